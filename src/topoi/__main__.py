@@ -1,0 +1,3 @@
+from topoi.cli.main import main
+
+main()

@@ -1,0 +1,60 @@
+"""The files that the commands write."""
+
+import os
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+
+from topoi.errors import FileError, InputError, file_error
+from topoi.models import model_file
+from topoi.models.base import TopicModel
+from topoi.writing import write_files
+
+FIT_FILES = ("model.topoi", "topics.csv", "documents.csv")
+_FORMULA = re.compile(r"(?!-[0-9.]+\Z)\s*[=+@-]")
+
+
+def as_csv(table: pd.DataFrame, file: BinaryIO) -> None:
+    """UTF-8, with an apostrophe before any text that a spreadsheet would run as a formula."""
+    text_columns = {name: table[name].map(_as_text) for name in table.select_dtypes(["object", "str"])}
+    table.assign(**text_columns).to_csv(
+        file, index=False, float_format="%.6g", lineterminator="\r\n", errors="backslashreplace"
+    )
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def check_targets(targets: list[Path], inputs: list[Path]) -> None:
+    """Refuse, before the work is done, outputs that cannot be written or that would replace an input."""
+    for target in targets:
+        if any(os.path.exists(source) and target.exists() and target.samefile(source) for source in inputs):
+            raise InputError(f"Writing {target} would replace the input. Choose another --out.")
+        nearest = next(folder for folder in target.absolute().parents if folder.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise FileError(f"Cannot write {target}: {nearest} is not a writable folder. Choose another --out.")
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    _make_folder(path.parent)
+    write_files({path: lambda file: as_csv(table, file)})
+
+
+def write_fit(model: TopicModel, folder: Path) -> None:
+    writers = (
+        lambda file: model_file.write(model, file),
+        lambda file: as_csv(model.topics(), file),
+        lambda file: as_csv(model.documents(), file),
+    )
+    _make_folder(folder)
+    write_files({folder / name: write for name, write in zip(FIT_FILES, writers, strict=True)})
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise file_error("create", folder, error) from error

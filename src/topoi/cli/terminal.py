@@ -1,0 +1,83 @@
+"""Printing. Users' text is never read as markup, and never reaches the terminal as control codes."""
+
+import logging
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from topoi.inference.progress import Progress
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+REPORT_EVERY = 100  # Passes between lines of progress where there is no terminal to draw a bar on.
+
+results = Console(markup=False, emoji=False, highlight=False)
+messages = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda code: ascii(code[0])[1:-1], text)
+
+
+def say(message: object) -> None:
+    messages.print(printable(str(message)), soft_wrap=True)
+
+
+class _Sayer(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def showing_messages() -> Iterator[None]:
+    """Print the library's log and its warnings as plain lines."""
+    logger, handler = logging.getLogger("topoi"), _Sayer()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+            yield
+    finally:
+        logger.removeHandler(handler)
+
+
+@contextmanager
+def progress_bar(first_stage: str) -> Iterator["Progress"]:
+    """A bar with no end, since a fit stops when it has converged."""
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn()
+    with bars.Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal) as bar:
+        task = bar.add_task(first_stage, total=None)
+
+        def advance(stage: str, n_done: int) -> None:
+            bar.update(task, description=f"{stage}, pass {n_done}")
+            if not messages.is_terminal and n_done % REPORT_EVERY == 0 and "chain" not in stage:
+                say(f"{stage}, pass {n_done}")
+
+        yield advance
+
+
+def print_table(table: Table) -> None:
+    """Wrapped to the terminal, or one line a row for a file or a pipe."""
+    console = results if results.is_terminal else Console(markup=False, emoji=False, highlight=False, width=10_000)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def print_topics(topics: "pd.DataFrame") -> None:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("topic", justify="right", no_wrap=True)
+    table.add_column("share", justify="right", no_wrap=True)
+    table.add_column("top words")
+    for topic, share, words, flags in topics[["topic", "share", "top_words", "flags"]].itertuples(index=False):
+        table.add_row(str(topic), f"{share:.1%}", printable(f"({flags}) {words}" if flags else words))
+    print_table(table)

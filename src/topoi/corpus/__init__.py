@@ -1,0 +1,1 @@
+"""The Corpus, and a reader for each file format."""

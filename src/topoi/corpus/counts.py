@@ -1,0 +1,43 @@
+"""Checking a matrix of counts that comes from outside."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array
+
+from topoi.errors import InputError, InputTypeError, TooLargeError
+
+MOST_TOKENS = 2**31 - 1  # Counts are int32.
+
+
+def as_counts(matrix: Any) -> sparse.csr_matrix:
+    """A copy in CSR form, sorted, with no zero or repeated entry. Whole counts become int32."""
+    try:
+        counts = sparse.csr_matrix(check_array(matrix, accept_sparse="csr"), dtype=np.float64, copy=True)
+    except (TypeError, ValueError) as error:
+        kind = InputTypeError if isinstance(error, TypeError) else InputError
+        raise kind(f"Counts must be a documents x words matrix of finite numbers. {error}") from error
+    counts.sum_duplicates()
+    counts.eliminate_zeros()
+    if (negative := counts.data < 0).any():
+        raise InputError(f"Negative values in data: {_first(counts, negative)}. Counts must be zero or more.")
+    if counts.data.sum() > MOST_TOKENS:
+        raise TooLargeError(
+            f"The counts add up to {counts.data.sum():,.0f} words, over the limit of {MOST_TOKENS:,}. Use a sample."
+        )
+    return counts if (counts.data % 1).any() else counts.astype(np.int32)
+
+
+def require_whole(counts: sparse.csr_matrix, purpose: str) -> None:
+    if counts.dtype.kind == "f" and (fractional := counts.data % 1 != 0).any():
+        raise InputError(
+            f"{purpose} needs whole counts, but {_first(counts, fractional)}, which is fractional. "
+            "Give raw counts, not TF-IDF or other weights."
+        )
+
+
+def _first(counts: sparse.csr_matrix, marked: np.ndarray) -> str:
+    entry = marked.argmax()
+    row = np.searchsorted(counts.indptr, entry, side="right") - 1
+    return f"row {row}, column {counts.indices[entry]} holds {counts.data[entry]:g}"

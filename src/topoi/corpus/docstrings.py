@@ -1,0 +1,41 @@
+"""A real corpus that is on every machine with topoi: the documentation of SciPy and scikit-learn."""
+
+import ast
+import re
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from topoi.corpus.corpus import Corpus
+
+PACKAGES = ("scipy", "sklearn")
+FEWEST_WORDS = 30
+_SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
+_MARKUP = re.compile(r"^ *\.\. .*(?:\n\n?  .*)*|^ *>>>.*|(?::\w+)*:?`+[^`]*`+|Read more in the|\\\w+", re.MULTILINE)
+
+
+def docstring_corpus() -> Corpus:
+    """The prose of each public function's and class's docstring, read from source without importing it."""
+    texts = dict(entry for package in PACKAGES for entry in _docstrings(package))
+    return Corpus.from_texts(texts.values(), texts.keys())
+
+
+def _docstrings(package: str) -> Iterator[tuple[str, str]]:
+    spec = find_spec(package)
+    assert spec is not None and spec.origin is not None
+    root = Path(spec.origin).parent
+    for path in sorted(root.rglob("*.py")):
+        parts = path.relative_to(root.parent).with_suffix("").parts
+        if {"tests", "externals", "_lib", "_external"}.isdisjoint(parts):
+            for node in ast.parse(path.read_bytes()).body:
+                if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_"):
+                    prose = _prose(ast.get_docstring(node) or "")
+                    if len(prose.split()) >= FEWEST_WORDS:
+                        yield ".".join([*parts, node.name]), prose
+
+
+def _prose(docstring: str) -> str:
+    """The summary and the notes, without the lists of parameters and the examples."""
+    summary, *sections = _SECTION.split(docstring)
+    notes = dict(zip(sections[::2], sections[1::2], strict=True)).get("Notes", "")
+    return _MARKUP.sub(" ", f"{summary}\n{notes}")

@@ -1,0 +1,1 @@
+"""What drives the kernels: the tile schedule, threads, priors and stopping."""

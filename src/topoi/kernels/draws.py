@@ -1,0 +1,46 @@
+"""Random draws that depend only on a key and a position, so on no thread and no earlier draw."""
+
+from typing import Any
+
+import numpy as np
+from numpy import uint64
+
+from topoi.kernels import vectors
+from topoi.kernels.jit import inlined, kernel
+
+# Indices are unsigned throughout the kernels: Numba tests every signed index for wrap-around.
+STEP = uint64(vectors.LANES)
+
+
+@inlined
+def uniform(key: uint64, position: uint64) -> np.float32:
+    """A number in [0, 1): the output at `position` of the SplitMix64 stream that starts at `key`."""
+    bits = key + position * uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
+    return np.float32(np.int32(bits >> uint64(40))) * np.float32(2.0**-24)
+
+
+@inlined
+def draw(running_sums: np.ndarray, start: uint64, width: uint64, chance: np.float32) -> Any:
+    """A column with probability in proportion to its weight, found without a branch.
+
+    Each lane of the row at `start` holds a running sum of its own weights. The lane totals choose
+    a lane, and the number of its sums below the threshold is the vector within that lane.
+    Rounding can, about once in ten million draws, name a column that has no weight.
+    """
+    last = start + width - STEP
+    lane_ends = vectors.prefix_sums(vectors.load(running_sums, last))
+    threshold = vectors.broadcast(vectors.lane(lane_ends, vectors.LANES - 1) * chance)
+    lane = vectors.count_at_most(lane_ends, threshold) % STEP
+    within_lane = threshold - vectors.shifted(lane_ends)
+    below = vectors.zeros()
+    for position in range(start, last, STEP):
+        below = vectors.tally_at_most(below, vectors.load(running_sums, position), within_lane)
+    return vectors.tally_of(below, lane) * STEP + lane
+
+
+@kernel
+def fill_at_random(topics: np.ndarray, n_topics: int, key: uint64) -> None:
+    for position in range(len(topics)):
+        topics[position] = int(np.float64(uniform(key, uint64(position))) * n_topics)

@@ -1,0 +1,51 @@
+"""How every kernel is compiled: without the GIL, once, and cached on disk where possible."""
+
+import logging
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+logger = logging.getLogger(__name__)
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile `function` at its first call. Fast-math stays off, so every CPU gives the same bits."""
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        _announcer.cached = False  # No folder can be written; the kernel still runs.
+    return cast(Callable[Arguments, Result], compiled)
+
+
+def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A step of a kernel, merged into its caller. It may not allocate, so it counts no references."""
+    compiled = numba.njit(function, forceinline=True, error_model="numpy", no_cpython_wrapper=True, _nrt=False)
+    return cast(Callable[Arguments, Result], compiled)
+
+
+class _Announcer(event.Listener):
+    """Explains the pause when the first kernel is compiled. Cache hits raise no event."""
+
+    cached = True
+    announced = False
+
+    def on_start(self, event: event.Event) -> None:
+        if not self.announced and event.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.announced = True
+            logger.info(
+                "Compiling for this CPU; %s.",
+                "this happens once" if self.cached else "set NUMBA_CACHE_DIR to a writable folder to keep the result",
+            )
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+_announcer = _Announcer()
+event.register("numba:compile", _announcer)

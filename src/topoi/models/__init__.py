@@ -1,0 +1,1 @@
+"""One module a model, what they share, and the model file."""

@@ -1,0 +1,39 @@
+"""The two tables that every model gives."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+
+def topic_columns(n_topics: int) -> list[str]:
+    return [f"topic_{topic}" for topic in range(n_topics)]
+
+
+def top_columns(weights: np.ndarray, n_columns: int) -> np.ndarray:
+    """The positions of the largest weights, largest first. Ties go to the earlier position."""
+    n_columns = min(n_columns, len(weights))
+    contenders = np.flatnonzero(weights >= np.partition(weights, -n_columns)[-n_columns])
+    return contenders[np.argsort(-weights[contenders], kind="stable")[:n_columns]]
+
+
+def top_words(topic_word: np.ndarray, vocabulary: list[str], n_words: int) -> list[list[str]]:
+    return [[vocabulary[column] for column in top_columns(weights, n_words)] for weights in topic_word]
+
+
+def topics(names: list[str], shares: np.ndarray, words: list[list[str]], n_tokens: float) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "topic": range(len(names)),
+            "name": names,
+            "share": shares,
+            "top_words": [", ".join(row) for row in words],
+            "flags": np.where(shares * n_tokens < 0.999, "unused", ""),
+        }
+    )
+
+
+def documents(ids: Sequence[str | int], statuses: list[str], n_words: np.ndarray, shares: np.ndarray) -> pd.DataFrame:
+    largest = pd.Series(shares.argmax(axis=1), dtype="Int64").where(np.array(statuses) == "ok")
+    facts = pd.DataFrame({"id": ids, "status": statuses, "n_words": n_words, "topic": largest})
+    return pd.concat([facts, pd.DataFrame(shares, columns=topic_columns(shares.shape[1]))], axis=1)

@@ -1,0 +1,1 @@
+"""From text to words: the Recipe and its steps."""
