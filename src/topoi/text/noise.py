@@ -13,7 +13,9 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]")
 _URL = re.compile(r"(?<![A-Za-z0-9])(?:[A-Za-z]{2,10}://|[Ww]{3}\.)[!#-;=?-~]*+")
 _EMAIL = re.compile(r"(?<![A-Za-z0-9_.+-])[A-Za-z0-9_.+-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")
-_ENCODED_LINE = re.compile(r"\n(?:M[!-`]{60}|[A-Za-z0-9+/]{60,}+={0,2})(?=\r?\n)")  # uuencode, base64
+_UUENCODED = r"M(?=(?:[^\n#%+<=>@\[-`]{0,60}+[#%+<=>@\[-`]){3})[ -`]{30,60}+"  # Capitals, with signs among them.
+_BASE64 = r"[A-Za-z0-9+/]{60,}+={0,2}"
+_ENCODED_LINE = re.compile(rf"\n(?:{_UUENCODED}|{_BASE64})(?=\r?\n)")
 
 
 def strip_noise(text: str) -> str:

@@ -103,7 +103,7 @@ class Recipe:
         forms: dict[str, int] = {}
         numbers = []
         for word in written.words:
-            form = word.removesuffix("'s")
+            form = word.rstrip("_").removesuffix("'s")
             wanted = (
                 self.min_length <= len(form) <= LONGEST_WORD
                 and any(map(str.isalpha, form))

@@ -25,7 +25,7 @@ class Sequences:
         numbers: dict[str, int] = defaultdict(count().__next__)
         tokens, starts = array("i"), [0]
         for document in documents:
-            tokens.extend(map(numbers.__getitem__, document))
+            tokens.fromlist(list(map(numbers.__getitem__, document)))
             starts.append(len(tokens))
         return cls(np.frombuffer(tokens, np.int32), np.array(starts), list(numbers))
 

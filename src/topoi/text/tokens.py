@@ -3,21 +3,22 @@
 import re
 import unicodedata
 
-import regex
-
 from topoi.text.noise import strip_noise
 
-_WORD = regex.compile(
-    r"""
-      (?: [a-z] \. ){2,8}+ (?! [\p{L}\p{N}] )     # u.s.
-    | (?: [a-z] - (?= \p{L} ) )?                  # x-ray; other hyphens part two words
-      [\p{L}\p{N}] [\p{L}\p{M}\p{N}]*+            # Combining marks are letters.
-      (?: ['_] [\p{L}\p{M}\p{N}]++ )*+            # don't, n_samples
-      (?: - [0-9]++ (?! \p{L} )                   # covid-19
-        | (?: \+\+ | \# ) (?! [\p{L}+\#] )        # c++, c#
-      )?
+# `\w` lacks the combining marks, with which many scripts write their vowels.
+_MARKS = "".join(chr(code) for code in range(0x10000) if unicodedata.category(chr(code))[0] == "M")
+_WORD = re.compile(
+    rf"""
+    [^\W_]
+    (?: (?: \. [a-z] ){{1,8}}+ \. (?! \w )              # u.s.
+      | (?: - (?<= [a-z]- ) (?= [^\W\d_] ) )?+          # x-ray; other hyphens part two words
+        [\w{_MARKS}]*+ (?: ' [^\W_] [\w{_MARKS}]*+ )*+  # don't
+        (?: - [0-9]++ (?! \w )                          # covid-19
+          | (?: \+\+ | \# ) (?! [^\W\d] | [+\#] )       # c++, c#
+        )?+
+    )
     """,
-    regex.VERBOSE,
+    re.VERBOSE,
 )
 _INVISIBLE = re.compile("[\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]")  # Soft hyphens, joiners and the like.
 _APOSTROPHE = re.compile("[\u2019\u02bc\u00b4]")
@@ -31,4 +32,4 @@ def split_words(text: str) -> list[str]:
     if not text.isascii():
         text = _SIGN.sub(" ", _APOSTROPHE.sub("'", _INVISIBLE.sub("", text)))
         text = unicodedata.normalize("NFKC", text).replace("\u2010", "-").replace("\u0130", "i")
-    return list(_WORD.findall(_BROKEN_WORD.sub("", text).lower()))
+    return _WORD.findall(_BROKEN_WORD.sub("", text).lower())

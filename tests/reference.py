@@ -1,0 +1,70 @@
+"""Plain, slow versions of the mathematics, written from the formulas and sharing no code with topoi."""
+
+import itertools
+from math import lgamma
+
+import numpy as np
+
+
+def gibbs(documents, words, n_words, alpha, beta, n_sweeps, seed):
+    """The textbook collapsed sampler. Yields the token topics and word-topic counts after each sweep."""
+    np.random.seed(seed)  # The legacy generator, so that a benchmark can compile this function as it is.
+    n_topics = len(alpha)
+    topics = np.random.randint(0, n_topics, len(words))
+    in_document, of_word = np.zeros((documents.max() + 1, n_topics)), np.zeros((n_words, n_topics))
+    totals = np.zeros(n_topics)
+    for i in range(len(words)):
+        in_document[documents[i], topics[i]] += 1
+        of_word[words[i], topics[i]] += 1
+        totals[topics[i]] += 1
+    for _ in range(n_sweeps):
+        for i in range(len(words)):
+            d, w, k = documents[i], words[i], topics[i]
+            in_document[d, k] -= 1
+            of_word[w, k] -= 1
+            totals[k] -= 1
+            cumulative = np.cumsum((in_document[d] + alpha) * (of_word[w] + beta) / (totals + n_words * beta))
+            topics[i] = k = np.searchsorted(cumulative, np.random.random() * cumulative[-1])
+            in_document[d, k] += 1
+            of_word[w, k] += 1
+            totals[k] += 1
+        yield topics, of_word
+
+
+def tokens_of(counts):
+    """The document and word of each token of a CSR matrix, row by row."""
+    entries = counts.tocoo()
+    return np.repeat(entries.row, entries.data), np.repeat(entries.col, entries.data)
+
+
+def log_dirichlet_multinomial(counts, prior):
+    """log p of one sequence with these counts, its distribution integrated out."""
+    gains = sum(lgamma(n + a) - lgamma(a) for n, a in zip(counts, prior, strict=True))
+    return gains + lgamma(sum(prior)) - lgamma(sum(prior) + sum(counts))
+
+
+def log_joint(documents, words, topics, n_words, alpha, beta):
+    """log p(w, z) of LDA."""
+    topics, n_topics = np.asarray(topics), len(alpha)
+    of_topics = (np.bincount(topics[documents == d], minlength=n_topics) for d in np.unique(documents))
+    of_words = (np.bincount(words[topics == k], minlength=n_words) for k in range(n_topics))
+    return sum(log_dirichlet_multinomial(row, alpha) for row in of_topics) + sum(
+        log_dirichlet_multinomial(row, [beta] * n_words) for row in of_words
+    )
+
+
+def exact_posterior(documents, words, n_words, alpha, beta):
+    """p(z | w) for every assignment, in the order of `itertools.product`."""
+    states = itertools.product(range(len(alpha)), repeat=len(words))
+    weights = np.exp([log_joint(documents, words, state, n_words, alpha, beta) for state in states])
+    return weights / weights.sum()
+
+
+def exact_shares(words, topic_word, alpha):
+    """The posterior mean of one document's shares under fixed topics, by enumeration."""
+    total, mean = 0.0, np.zeros(len(alpha))
+    for state in itertools.product(range(len(alpha)), repeat=len(words)):
+        counts = np.bincount(state, minlength=len(alpha))
+        weight = np.exp(log_dirichlet_multinomial(counts, alpha)) * np.prod(topic_word[state, words])
+        total, mean = total + weight, mean + weight * (counts + alpha) / (len(words) + sum(alpha))
+    return mean / total
