@@ -14,7 +14,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 
-
 @dataclass
 class Task:
     """Training counts, and test documents cut at random into a shown and a hidden half."""

@@ -22,4 +22,7 @@ for entry in arguments.entries:
         topic_word, seconds = getattr(peers, peer)(task, arguments.topics, int(iterations), arguments.threads, seed)
         runs.append((seconds, measure.perplexity(topic_word, task), measure.npmi(topic_word, task)))
     seconds, perplexity, npmi = np.median(runs, axis=0)
-    print(f"| {peer} | {int(iterations) or 'default'} | {n_seeds} | {seconds:.1f} | {perplexity:.0f} | {npmi:.3f} |", flush=True)
+    print(
+        f"| {peer} | {int(iterations) or 'default'} | {n_seeds} | {seconds:.1f} | {perplexity:.0f} | {npmi:.3f} |",
+        flush=True,
+    )

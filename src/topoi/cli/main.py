@@ -29,7 +29,9 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _about(
-    version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")] = False,
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     """Learn what documents are about."""
 
@@ -37,7 +39,10 @@ def _about(
 @app.command()
 def fit(
     source: Input,
-    n_topics: Annotated[int | None, Option("-k", "--topics", min=1, metavar="N", help="The number of topics. Default: by the amount of text.")] = None,
+    n_topics: Annotated[
+        int | None,
+        Option("-k", "--topics", min=1, metavar="N", help="The number of topics. Default: by the amount of text."),
+    ] = None,
     model: Annotated[str, Option(metavar="NAME", help="The kind of model.")] = "lda",
     text: Text = None,
     id: Id = None,

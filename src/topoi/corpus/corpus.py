@@ -63,7 +63,11 @@ class Corpus:
 
     @classmethod
     def from_texts(
-        cls, texts: Iterable[str | None], ids: Iterable[Id] | None = None, metadata: Any = None, recipe: Recipe | None = None
+        cls,
+        texts: Iterable[str | None],
+        ids: Iterable[Id] | None = None,
+        metadata: Any = None,
+        recipe: Recipe | None = None,
     ) -> "Corpus":
         """Clean raw strings. A missing value is an empty document."""
         if not isinstance(recipe, Recipe | None):
@@ -75,7 +79,9 @@ class Corpus:
         return cls(words.counts(), words.words, *labels, strings, recipe, cleaning, words)
 
     @classmethod
-    def from_tokens(cls, documents: Iterable[Iterable[str]], ids: Iterable[Id] | None = None, metadata: Any = None) -> "Corpus":
+    def from_tokens(
+        cls, documents: Iterable[Iterable[str]], ids: Iterable[Id] | None = None, metadata: Any = None
+    ) -> "Corpus":
         """Take lists of words as they are, with no cleaning and no pruning."""
         lists = checks.as_list("documents", documents)
         labels = _labels(len(lists), ids, metadata)

@@ -25,4 +25,6 @@ def read_documents(source: str | PathLike[str], text: str | None, id: str | None
     files = list(path.rglob("*")) if path.is_dir() else [Path(name) for name in glob.glob(str(path), recursive=True)]
     if not files and not path.is_dir():
         raise MissingFileError(f"There is no file or folder {path}. Check the spelling.")
+    if text or id:
+        raise InputError(f"Each file of {path} is a document, so there are no columns. Leave out --text and --id.")
     return read_files(path, files, encoding)

@@ -14,7 +14,11 @@ def fold_in(counts: sparse.csr_matrix, topic_word: np.ndarray, alpha: np.ndarray
     """The posterior mean of each document's shares. A row depends on its own document alone."""
     # Only the ratios between topics matter, and scaling each word keeps float32 from underflowing.
     word_topic, prior = aligned_copy((topic_word / topic_word.max(axis=0)).T), aligned_copy(alpha)
-    row_starts, words, values = counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data.astype(np.float32)
+    row_starts, words, values = (
+        counts.indptr.astype(np.int64),
+        counts.indices.astype(np.int32),
+        counts.data.astype(np.float32),
+    )
     expected = aligned_zeros(counts.shape[0], len(alpha), np.float32)
 
     def estimate(start: int, stop: int) -> None:

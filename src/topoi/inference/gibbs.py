@@ -41,7 +41,13 @@ def memory_needed(counts: sparse.csr_matrix, n_topics: int) -> float:
 
 
 def sample(
-    counts: sparse.csr_matrix, priors: Priors, max_iter: int, tol: float | None, seed: int, threads: Threads, progress: Progress
+    counts: sparse.csr_matrix,
+    priors: Priors,
+    max_iter: int,
+    tol: float | None,
+    seed: int,
+    threads: Threads,
+    progress: Progress,
 ) -> Sample:
     """Run as many chains as cost next to nothing, and keep the most probable."""
     tiles = Tiles.cut(counts)
@@ -66,7 +72,9 @@ def sample(
             estimate.observe(trace)
             progress(stage, chain.n_sweeps)
         expected = estimate.finish()[tiles.word_rows]
-        return Sample(expected, chain.state.topics[tiles.positions], chain.alpha, chain.beta, trace, converged, estimate.score)
+        return Sample(
+            expected, chain.state.topics[tiles.positions], chain.alpha, chain.beta, trace, converged, estimate.score
+        )
 
     return max(map(run, range(n_chains)), key=lambda found: found.score)
 
@@ -92,7 +100,9 @@ class _Average:
     def _add(self) -> None:
         self._n_seen += 1
         mean, counts, weight = self._mean, self.chain.state.word_topic_counts, (RECENCY + 1) / (RECENCY + self._n_seen)
-        self.chain.threads.map(lambda start, stop: blend(mean[start:stop], counts[start:stop], weight), len(mean), mean.size)
+        self.chain.threads.map(
+            lambda start, stop: blend(mean[start:stop], counts[start:stop], weight), len(mean), mean.size
+        )
 
 
 class _BestState:

@@ -21,7 +21,12 @@ SETTLED = 1e-3  # The share of a document's words that may still move in the las
 
 @kernel
 def expected_topic_counts(
-    row_starts: np.ndarray, words: np.ndarray, counts: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, out: np.ndarray
+    row_starts: np.ndarray,
+    words: np.ndarray,
+    counts: np.ndarray,
+    word_topic: np.ndarray,
+    alpha: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """Fill the zeroed rows of `out` with n_k for the rows of a CSR matrix."""
     width = uint64(word_topic.shape[1])
@@ -55,7 +60,12 @@ def expected_topic_counts(
 
 @inlined
 def _weigh(
-    word_topic: np.ndarray, word_row: uint64, alpha: np.ndarray, expected: np.ndarray, gamma: np.ndarray, weights: np.ndarray
+    word_topic: np.ndarray,
+    word_row: uint64,
+    alpha: np.ndarray,
+    expected: np.ndarray,
+    gamma: np.ndarray,
+    weights: np.ndarray,
 ) -> np.float32:
     sums = vectors.zeros()
     for column in range(uint64(0), uint64(len(weights)), STEP):
@@ -68,7 +78,9 @@ def _weigh(
 
 
 @inlined
-def _replace(gamma: np.ndarray, weights: np.ndarray, total: np.float32, count: np.float32, expected: np.ndarray) -> None:
+def _replace(
+    gamma: np.ndarray, weights: np.ndarray, total: np.float32, count: np.float32, expected: np.ndarray
+) -> None:
     scale = vectors.broadcast(np.float32(1) / total)
     for column in range(uint64(0), uint64(len(weights)), STEP):
         updated = vectors.load(weights, column) * scale

@@ -43,7 +43,9 @@ def as_corpus(documents: Any) -> Corpus:
 
 def training_batch(corpus: Corpus) -> Batch:
     if not corpus.counts.nnz:
-        cause = f"Cleaning left none. {corpus.cleaning} Check the text column and the recipe." if corpus.cleaning else ""
+        cause = (
+            f"Cleaning left none. {corpus.cleaning} Check the text column and the recipe." if corpus.cleaning else ""
+        )
         raise InputError(f"The corpus is empty: no document has any words. {cause}".strip())
     pruned = corpus.cleaning.unpruned_lengths - corpus.tokens.lengths if corpus.cleaning else np.zeros(len(corpus))
     return Batch(corpus.counts, corpus.ids, pruned)
@@ -90,12 +92,16 @@ def _classify(documents: Any) -> tuple[Any, str]:
         raise InputError("The corpus is empty: there are no documents. Give at least one.")
     if any(isinstance(item, str | bytes) for item in items) or all(item is None for item in items):
         return items, "texts"
-    first_values: Iterator[Any] = (value for item in items if isinstance(item, list | tuple | np.ndarray) for value in item)
+    first_values: Iterator[Any] = (
+        value for item in items if isinstance(item, list | tuple | np.ndarray) for value in item
+    )
     empty_lists = "" if isinstance(items[0], list | tuple) else None
     return (items, "tokens") if isinstance(next(first_values, empty_lists), str) else (items, "counts")
 
 
-def _align(counts: sparse.csr_matrix, words: list[str], ids: list[Id], vocabulary: list[str], recipe: Recipe | None) -> Batch:
+def _align(
+    counts: sparse.csr_matrix, words: list[str], ids: list[Id], vocabulary: list[str], recipe: Recipe | None
+) -> Batch:
     """Move each column to that of the same word in `vocabulary`, or of another form of it."""
     keys, known_keys = (recipe.keys(words), recipe.keys(vocabulary)) if recipe else (words, vocabulary)
     # Should two words of the vocabulary share a key, the one in lower case takes it.

@@ -20,7 +20,17 @@ FORMAT = "topoi model"
 VERSION = 1
 HEADER, DIGESTS = "model.json", "sha256.json"
 # All that zipfile, json and NumPy raise for bytes that they cannot follow.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, MemoryError, OSError, RuntimeError, TypeError, ValueError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    MemoryError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True)

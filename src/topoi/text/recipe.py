@@ -115,7 +115,9 @@ class Recipe:
     def _merge_forms(self, forms: Sequences) -> Sequences:
         keys, counts = self.keys(forms.words), forms.word_counts().tolist()
         shown: dict[str, str] = {}
-        for *_, form, key in sorted(zip((-count for count in counts), map(len, forms.words), forms.words, keys, strict=True)):
+        for *_, form, key in sorted(
+            zip((-count for count in counts), map(len, forms.words), forms.words, keys, strict=True)
+        ):
             shown.setdefault(key, form)
         numbers = {key: number for number, key in enumerate(shown)}
         return forms.recode((numbers[key] for key in keys), list(shown.values()))

@@ -1,0 +1,40 @@
+import sys
+from types import SimpleNamespace
+
+import pytest
+import samples
+from hypothesis import settings
+
+import topoi
+from topoi.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def model():
+    """Three clear topics. Tests must not change it."""
+    return topoi.LDA(3).fit(samples.texts())
+
+
+@pytest.fixture
+def table(tmp_path):
+    path = tmp_path / "in.csv"
+    path.write_text("id,text\n" + "".join(f"d{number},{text}\n" for number, text in enumerate(samples.texts())))
+    return path
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Run the command line in this process, from a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["topoi", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=ended.value.code, out=out, err=err)
+
+    return run

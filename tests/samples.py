@@ -1,0 +1,55 @@
+"""Small corpora, and helpers that several test modules share."""
+
+import os
+import subprocess
+import sys
+
+import corpora
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+
+FIVE_SENTENCES = [
+    "The baker kneads bread dough with flour.",
+    "Fresh bread comes from the baker's oven.",
+    "The telescope shows a distant planet.",
+    "Astronomers watch the planet orbit a star through a telescope.",
+    "Flour and yeast make the dough rise in the oven.",
+]
+SUBJECTS = [
+    "bread flour oven dough yeast baker crust butter",
+    "planet telescope orbit star comet galaxy moon rocket",
+    "violin melody concert piano rhythm choir tempo opera",
+]
+
+IMPORT_PATH = os.pathsep.join(os.path.dirname(file) for file in (__file__, corpora.__file__))
+
+needs_data = pytest.mark.skipif(not corpora.DATA.is_dir(), reason="the real corpora are absent; see TOPOI_DATA")
+
+
+def texts(n_documents=60, length=20, seed=0):
+    """Document d is about subject d % 3."""
+    rng = np.random.default_rng(seed)
+    return [" ".join(rng.choice(SUBJECTS[d % 3].split(), length)) for d in range(n_documents)]
+
+
+def planted(n_topics=5, n_documents=400, n_words=300, length=80, alpha=0.2, beta=0.05, seed=0):
+    """Counts drawn from LDA, with the true topics and shares."""
+    rng = np.random.default_rng(seed)
+    topics = rng.dirichlet(np.full(n_words, beta), n_topics)
+    shares = rng.dirichlet(np.broadcast_to(alpha, n_topics), n_documents)
+    return sparse.csr_matrix(rng.multinomial(length, shares @ topics)), topics, shares
+
+
+def match(found, true):
+    """For each true topic, the found one that pairs with it, and the distance between them."""
+    distances = np.abs(true[:, None] - found[None]).sum(axis=2) / 2
+    rows, columns = linear_sum_assignment(distances)
+    return columns, distances[rows, columns]
+
+
+def python(*arguments, env=None, **options):
+    environment = {**os.environ, "PYTHONUTF8": "1", **(env or {})}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, **options)

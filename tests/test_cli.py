@@ -1,0 +1,116 @@
+import csv
+import io
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import samples
+
+from topoi.cli import outputs, terminal
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def test_fit_needs_only_its_input_and_apply_repeats_its_table(run, table):
+    fit = run("fit", table)
+    assert fit.code == 0
+    assert "Using 4 topics" in fit.err and "Removed" in fit.err and "column 'text'" in fit.err
+    assert len(fit.out.splitlines()) == 5 and "telescope" in fit.out
+    assert sorted(contents("topoi-out")) == sorted(outputs.FIT_FILES)
+    written = contents("topoi-out")["documents.csv"]
+    assert run("apply", "topoi-out/model.topoi", table).out.encode() == written
+    assert run("apply", "topoi-out/model.topoi", table, "--out", "new/shares.csv").code == 0
+    assert contents("new") == {"shares.csv": written}
+
+
+def test_threads_give_identical_csv_files(run):
+    pd.DataFrame({"text": samples.texts(3000, 60)}).to_csv("large.csv")
+    for threads in 1, 2, 7:
+        assert run("fit", "large.csv", "-k", 9, "--max-iter", 20, "--threads", threads, "--out", threads).code == 0
+        for name in "topics.csv", "documents.csv":
+            assert contents(str(threads))[name] == contents("1")[name]
+
+
+def test_a_fit_cut_short_says_so(run, table):
+    assert "Warning: The fit reached max_iter=3" in run("fit", table, "--max-iter", 3).err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["fit", "absent.csv"], "absent.csv"),
+        (["fit", "in.csv", "-k", "0"], "-k"),
+        (["fit", "in.csv", "-k", "10000000"], "GB of memory"),
+        (["fit", "in.csv", "--text", "[red]\x1b[2J"], "[red]"),
+        (["fit", "in.csv", "--model", "x"], "'lda'"),
+        (["fit", "in.csv", "--out", "in.csv"], "not a writable folder"),
+        (["fit", "topoi-out/documents.csv"], "would replace the input"),
+        (["apply", "in.csv", "in.csv"], "not a topoi model"),
+        (["apply", "topoi-out/model.topoi", "in.csv", "--out", "in.csv"], "would replace the input"),
+        (["apply", "topoi-out/model.topoi", "in.csv", "--out", "topoi-out"], "folder"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_damages_nothing(run, table, model, arguments, cause):
+    outputs.write_fit(model, Path("topoi-out"))
+    before = contents("topoi-out"), table.read_bytes()
+    result = run(*arguments)
+    assert result.code in (1, 2)
+    assert result.err.count("Error:") == 1 and cause in result.err and "\x1b" not in result.err
+    assert (contents("topoi-out"), table.read_bytes()) == before
+
+
+@pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
+def test_a_failure_among_the_files_leaves_the_whole_earlier_set(run, table, model, monkeypatch, failure):
+    def fail(*_):
+        raise failure
+
+    outputs.write_fit(model, Path("topoi-out"))
+    before = contents("topoi-out")
+    monkeypatch.setattr(outputs, "as_csv", fail)
+    assert run("fit", table, "-k", 2).code != 0
+    assert contents("topoi-out") == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_stops_a_fit_quietly_and_writes_nothing(tmp_path):
+    pd.DataFrame({"text": samples.texts(3000, 200)}).to_csv(tmp_path / "large.csv")
+    command = [sys.executable, "-m", "topoi", "fit", "large.csv", "-k", "200"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        assert any("Corpus:" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 130
+    assert list(contents(tmp_path)) == ["large.csv"]
+
+
+def test_formulas_stay_text_and_other_ids_stay_as_typed():
+    risky, plain = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1"], ["00123", "1e5", "NA", "-5", "a\rb", "</script>"]
+    outputs.as_csv(pd.DataFrame({"id": risky + plain}), file := io.BytesIO())
+    cells = [row[0] for row in csv.reader(io.StringIO(file.getvalue().decode(), newline=""))]
+    assert cells == ["id", *(f"'{cell}" for cell in risky), *plain]
+
+
+def test_markup_and_escape_codes_stay_text_in_the_terminal(capsys):
+    terminal.print_topics(
+        pd.DataFrame({"topic": [0], "share": [1], "top_words": ["[red]a[/], \x1b[2J, :smile:"], "flags": [""]})
+    )
+    assert r"[red]a[/], \x1b[2J, :smile:" in capsys.readouterr().out
+
+
+def test_help_imports_nothing_heavy():
+    result = samples.python("-X", "importtime", "-m", "topoi", "--help", check=True)
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "apply" in result.stdout and "typer" in imported
+    assert not imported & {"numba", "sklearn", "pandas", "numpy"}
+
+
+def test_the_demo_finds_the_subjects_of_scipy(run):
+    result = run("demo", "--out", "demo")
+    assert result.code == 0
+    assert all(word in result.out for word in ("filter", "distribution", "matrix"))
+    assert sorted(contents("demo")) == sorted(outputs.FIT_FILES)

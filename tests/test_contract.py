@@ -1,0 +1,198 @@
+"""What every model promises."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import samples
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import topoi
+from topoi import LDA, Corpus, TopoiError
+
+MODELS = [LDA(3)]
+TEXTS = samples.texts()
+
+
+@pytest.fixture(params=MODELS, ids=repr, scope="module")
+def prototype(request):
+    return request.param
+
+
+@pytest.fixture
+def unfitted(prototype):
+    return clone(prototype)
+
+
+@pytest.fixture(scope="module")
+def fitted(prototype):
+    return clone(prototype).fit(TEXTS)
+
+
+def quick(model):
+    return clone(model).set_params(max_iter=12, tol=None)
+
+
+def assert_same_fit(first, second):
+    names = [name for name in vars(first) if name.endswith("_")]
+    assert sorted(names) == sorted(name for name in vars(second) if name.endswith("_"))
+    for name in names:
+        np.testing.assert_equal(getattr(first, name), getattr(second, name), err_msg=name)
+
+
+def test_shapes_and_sums(fitted):
+    assert fitted.topic_word_.shape == fitted.components_.shape == (3, len(fitted.vocabulary_))
+    assert fitted.doc_topic_.shape == (len(TEXTS), 3)
+    assert fitted.topic_word_.sum(axis=1) == pytest.approx(1)
+    assert fitted.doc_topic_.sum(axis=1) == pytest.approx(1)
+    assert len(fitted.trace_) == fitted.n_iter_
+
+
+def test_tables_agree_with_the_arrays(fitted):
+    topics, documents = fitted.topics(8), fitted.documents()
+    assert topics["share"].is_monotonic_decreasing
+    assert topics["share"].sum() == pytest.approx(1)
+    assert {frozenset(words.split(", ")) for words in topics["top_words"]} == {
+        frozenset(s.split()) for s in samples.SUBJECTS
+    }
+    assert list(documents) == ["id", "status", "n_words", "topic", *fitted.get_feature_names_out()]
+    assert np.array_equal(documents.iloc[:, 4:], fitted.doc_topic_)
+    for text, topic in zip(TEXTS, documents["topic"], strict=True):
+        assert text.split()[0] in topics["top_words"][topic]
+
+
+@pytest.mark.parametrize("middle", ["", None, np.nan, "the of and"])
+def test_an_empty_document_keeps_its_row(unfitted, middle):
+    corpus = Corpus.from_texts([TEXTS[0], middle, TEXTS[1]], ids=["a", "b", "c"])
+    table = quick(unfitted).fit(corpus).documents()
+    assert table["id"].tolist() == ["a", "b", "c"]
+    assert table["status"].tolist() == ["ok", "empty", "ok"]
+    assert table["topic"].isna().tolist() == [False, True, False]
+    assert np.isfinite(table.iloc[:, 4:]).all(axis=None)
+
+
+def test_unknown_words_are_flagged_and_known_ones_beside_them_used(fitted):
+    table = fitted.documents(["zebra giraffe", "Zebra PLANETS", "planet", ""])
+    assert table["status"].tolist() == ["unknown_words", "ok", "ok", "empty"]
+    assert pd.isna(table["topic"][0])
+    assert table.iloc[1, 1:].tolist() == table.iloc[2, 1:].tolist()
+
+
+def test_shares_do_not_depend_on_the_batch(fitted):
+    new = ["bread and a comet", "violins, pianos, one planet", *samples.texts(150, seed=1)]
+    together = fitted.transform(new)
+    assert np.array_equal(fitted.transform(new[::-1])[::-1], together)
+    assert np.array_equal(fitted.transform([new[1], new[1]]), together[[1, 1]])
+    assert np.array_equal(fitted.transform(new[:1]), together[:1])
+    pruned = Corpus.from_texts(new, recipe=topoi.Recipe(min_documents=1000))
+    assert np.array_equal(fitted.transform(pruned), together)
+
+
+def test_every_form_of_the_training_documents_gives_doc_topic(fitted):
+    corpus = Corpus.from_texts(TEXTS)
+    backwards = Corpus.from_counts(corpus.counts[:, ::-1], corpus.vocabulary[::-1])
+    forms = TEXTS, iter(TEXTS), np.array(TEXTS), pd.Series(TEXTS), [text.split() for text in TEXTS]
+    for documents in *forms, corpus, corpus.counts, corpus.counts.toarray(), backwards:
+        assert np.array_equal(fitted.transform(documents), fitted.doc_topic_)
+
+
+def test_a_model_of_given_words_reads_raw_text_and_one_of_bare_counts_refuses(unfitted):
+    named = quick(unfitted).fit(Corpus.from_tokens([["The", "x", "cats"], ["dogs", "x"], ["dogs"]]))
+    assert named.documents(["the X cats cat"])["n_words"].tolist() == [3]
+    with pytest.raises(TopoiError, match="no vocabulary"):
+        quick(unfitted).fit(np.eye(4)).transform(["cats"])
+
+
+def test_threads_change_nothing(unfitted):
+    for documents in samples.planted(n_documents=2500, n_words=2000)[0], samples.FIVE_SENTENCES:
+        first, *others = (quick(unfitted).set_params(n_jobs=n).fit(documents) for n in (1, 2, 7))
+        for other in others:
+            assert_same_fit(first, other)
+
+
+def test_the_seed_decides_the_result(unfitted):
+    counts = samples.planted()[0]
+    default, zero, one = (
+        quick(unfitted).set_params(**seed).fit(counts) for seed in ({}, {"random_state": 0}, {"random_state": 1})
+    )
+    assert_same_fit(default, zero)
+    assert not np.array_equal(zero.topic_word_, one.topic_word_)
+
+
+def test_save_then_load_brings_everything_back(fitted, tmp_path):
+    fitted.save(tmp_path / "model.topoi")
+    loaded = topoi.load(tmp_path / "model.topoi")
+    assert (type(loaded), loaded.get_params()) == (type(fitted), fitted.get_params())
+    assert_same_fit(loaded, fitted)
+    assert np.array_equal(loaded.transform(["Baking breads"]), fitted.transform(["Baking breads"]))
+
+
+@pytest.mark.parametrize(
+    "call", [lambda m: m.transform(["a"]), lambda m: m.save("x"), lambda m: m.topics(), lambda m: m.documents()]
+)
+def test_results_before_fit_are_refused(unfitted, call):
+    with pytest.raises(NotFittedError, match="not fitted") as raised:
+        call(unfitted)
+    assert isinstance(raised.value, TopoiError)
+
+
+@pytest.mark.parametrize(
+    ("documents", "cause"),
+    [
+        ([], "no documents"),
+        (["the", ""], "no document has any words"),
+        (np.zeros((2, 2)), "no document has any words"),
+        ("one string", "single string"),
+        (["text", 5], "Document 1 is a"),
+        (None, "must be a list"),
+        ([[1, np.nan]], "NaN"),
+        ([[1, -1]], "Negative"),
+        ([[1, 1e12]], "limit"),
+    ],
+)
+def test_bad_input_is_named(unfitted, documents, cause):
+    with pytest.raises(ValueError, match=cause) as raised:
+        unfitted.fit(documents)
+    assert isinstance(raised.value, TopoiError)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"n_topics": 0}, "n_topics"),
+        ({"n_topics": 2.5}, "n_topics"),
+        ({"n_topics": 10_000_000}, "GB of memory"),
+        ({"max_iter": 0}, "max_iter"),
+        ({"tol": -1}, "tol"),
+        ({"n_jobs": 0}, "n_jobs"),
+        ({"random_state": -1}, "random_state"),
+    ],
+)
+def test_bad_settings_are_named(unfitted, settings, cause):
+    with pytest.raises(TopoiError, match=cause):
+        unfitted.set_params(**settings).fit(TEXTS)
+
+
+def test_an_interrupted_refit_leaves_the_earlier_fit(unfitted):
+    def interrupt(stage, n_done):
+        raise KeyboardInterrupt
+
+    model = quick(unfitted).fit(TEXTS)
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(samples.FIVE_SENTENCES, progress=interrupt)
+    assert_same_fit(model, quick(unfitted).fit(TEXTS))
+
+
+@pytest.mark.parametrize("before", [[], [CountVectorizer()]])
+def test_it_works_in_a_pipeline(unfitted, before):
+    pipeline = make_pipeline(*before, unfitted, LogisticRegression()).fit(TEXTS, np.arange(len(TEXTS)) % 3)
+    assert pipeline.predict(samples.SUBJECTS).tolist() == [0, 1, 2]
+
+
+@parametrize_with_checks([quick(model) for model in MODELS])
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
