@@ -4,21 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from topoi.errors import TopoiError
+from topoi.version import __version__
 
 if TYPE_CHECKING:
     from topoi.corpus.corpus import Corpus
+    from topoi.corpus.docstrings import demo_corpus
     from topoi.models.catalogue import load
     from topoi.models.lda import LDA
     from topoi.text.recipe import Recipe
 
-__all__ = ["LDA", "Corpus", "Recipe", "TopoiError", "load"]
-__version__ = "0.1.0"
+__all__ = ["LDA", "Corpus", "Recipe", "TopoiError", "__version__", "demo_corpus", "load"]
 
 # Imported on first use, so that `topoi --help` does not wait for Numba and scikit-learn.
 _HOMES = {
     "Corpus": "corpus.corpus",
     "LDA": "models.lda",
     "Recipe": "text.recipe",
+    "demo_corpus": "corpus.docstrings",
     "load": "models.catalogue",
 }
 
@@ -30,4 +32,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return __all__

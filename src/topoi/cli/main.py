@@ -85,11 +85,10 @@ def apply(
 def demo(out: Folder = Path("topoi-demo")) -> None:
     """Find the topics in the documentation of SciPy and scikit-learn."""
     from topoi.cli import commands, outputs
-    from topoi.corpus.docstrings import docstring_corpus
 
     outputs.check_targets([out / name for name in outputs.FIT_FILES], [])
     with terminal.progress_bar("Reading the docstrings of SciPy and scikit-learn"):
-        corpus = docstring_corpus()
+        corpus = topoi.demo_corpus()
     commands.fit(topoi.LDA(12), corpus, out)
 
 

@@ -114,7 +114,8 @@ class Corpus:
         return f"<Corpus of {self.describe()}>"
 
     def describe(self) -> str:
-        return f"{counted(len(self), 'document')}, {counted(round(self.counts.sum()), 'word')}, {len(self.vocabulary):,} distinct"
+        size = f"{counted(len(self), 'document')}, {counted(round(self.counts.sum()), 'word')}"
+        return f"{size}, {len(self.vocabulary):,} distinct"
 
     @cached_property
     def tokens(self) -> Sequences:

@@ -11,13 +11,17 @@ from topoi.corpus.corpus import Corpus
 PACKAGES = ("scipy", "sklearn")
 FEWEST_WORDS = 30
 _SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
-_MARKUP = re.compile(r"^ *\.\. .*(?:\n\n?  .*)*|^ *>>>.*|(?::\w+)*:?`+[^`]*`+|Read more in the|\\\w+", re.MULTILINE)
+_MARKUP = re.compile(
+    r"^ *\.\. .*(?:\n\n?  .*)*|^ *>>>.*|(?::\w+)*:?`+[^`]*`+|%\(\w+\)s|Read more in the|\\\w+", re.MULTILINE
+)
 
 
-def docstring_corpus() -> Corpus:
+def demo_corpus() -> Corpus:
     """The prose of each public function's and class's docstring, read from source without importing it."""
     texts = dict(entry for package in PACKAGES for entry in _docstrings(package))
-    return Corpus.from_texts(texts.values(), texts.keys())
+    modules = [".".join(name.split(".")[:2]) for name in texts]
+    metadata = {"package": [module.split(".")[0] for module in modules], "module": modules}
+    return Corpus.from_texts(texts.values(), texts.keys(), metadata)
 
 
 def _docstrings(package: str) -> Iterator[tuple[str, str]]:

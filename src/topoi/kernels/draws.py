@@ -9,11 +9,12 @@ from topoi.kernels import vectors
 from topoi.kernels.jit import inlined, kernel
 
 # Indices are unsigned throughout the kernels: Numba tests every signed index for wrap-around.
+Index = uint64 | int  # To mypy, a range of unsigned numbers yields plain integers.
 STEP = uint64(vectors.LANES)
 
 
 @inlined
-def uniform(key: uint64, position: uint64) -> np.float32:
+def uniform(key: uint64, position: Index) -> np.float32:
     """A number in [0, 1): the output at `position` of the SplitMix64 stream that starts at `key`."""
     bits = key + position * uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy import uint64
 
 from topoi.kernels import vectors
-from topoi.kernels.draws import STEP, draw, uniform
+from topoi.kernels.draws import STEP, Index, draw, uniform
 from topoi.kernels.jit import inlined, kernel
 from topoi.kernels.layout import BATCH
 
@@ -104,7 +104,7 @@ def _resample(
 
 
 @inlined
-def _count(state: State, totals: np.ndarray, token: uint64, change: int) -> None:
+def _count(state: State, totals: np.ndarray, token: Index, change: int) -> None:
     topic = state.topics[token]
     state.document_topic_counts[state.documents[token], topic] += change
     state.word_topic_counts[state.words[token], topic] += change
@@ -119,7 +119,7 @@ def _rescale(scales: np.ndarray, totals: np.ndarray, topic: int, beta_sum: float
 @inlined
 def _weigh(
     state: State,
-    token: uint64,
+    token: Index,
     width: uint64,
     alpha: np.ndarray,
     beta: np.float32,
@@ -138,7 +138,7 @@ def _weigh(
 
 
 @inlined
-def _prefetch_rows(state: State, token: uint64, width: uint64) -> None:
+def _prefetch_rows(state: State, token: Index, width: uint64) -> None:
     document_row, word_row = state.documents[token] * width, state.words[token] * width
     for column in range(uint64(0), width + STEP, COUNTS_PER_LINE):  # A row may start in mid-line.
         vectors.prefetch(state.document_topic_counts, document_row + column)

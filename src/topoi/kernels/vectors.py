@@ -179,9 +179,10 @@ def tally_of(builder: Any, tally: Any, index: Any) -> Any:
 def _define_operator(symbol: Any, name: str) -> None:
     apply = _instruction(_vector)(lambda builder, left, right: getattr(builder, name)(left, right))
 
-    @overload(symbol, strict=False)
     def implementation(left: Any, right: Any) -> Any:
         return (lambda left, right: apply(left, right)) if left == right == _vector else None
+
+    overload(symbol, strict=False)(implementation)
 
 
 _define_operator(operator.add, "fadd")

@@ -60,7 +60,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         model.vocabulary_, model.recipe_ = list(corpus.vocabulary), corpus.recipe
         model.ids_, model.statuses_, model.n_words_ = list(batch.ids), batch.statuses, batch.n_words
         model.topic_names_ = [" / ".join(words) for words in tables.top_words(model.topic_word_, model.vocabulary_, 3)]
-        vars(self).update(vars(model))
+        self.__dict__.update(vars(model))
         if getattr(self, "tol", None) is not None and not self.converged_:
             message = f"The fit reached max_iter={self.n_iter_} before it converged. Raise it for better topics."
             warnings.warn(message, exceptions.ConvergenceWarning, stacklevel=2)

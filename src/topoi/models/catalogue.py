@@ -18,5 +18,5 @@ def load(path: str | PathLike[str]) -> TopicModel:
     model = classes[saved.kind]()
     if unknown := saved.settings.keys() - model.get_params().keys():
         raise InputError(f"{path} has settings that this version lacks: {sorted(unknown)}. Upgrade to a newer topoi.")
-    vars(model).update(saved.settings, **saved.fitted)
+    model.__dict__.update(saved.settings, **saved.fitted)
     return model

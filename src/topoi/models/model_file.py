@@ -11,9 +11,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from topoi import __version__, checks
+from topoi import checks
 from topoi.errors import InputError, TopoiError, file_error
 from topoi.text.recipe import Recipe
+from topoi.version import __version__
 from topoi.writing import write_files
 
 FORMAT = "topoi model"
@@ -112,5 +113,5 @@ def _digests(archive: zipfile.ZipFile) -> dict[str, str]:
     for name in archive.namelist():
         if name != DIGESTS:
             with archive.open(name) as member:
-                digests[name] = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+                digests[name] = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
     return digests
