@@ -1,8 +1,10 @@
 """Small corpora, and helpers that several test modules share."""
 
+import io
 import os
 import subprocess
 import sys
+import zipfile
 
 import corpora
 import numpy as np
@@ -53,3 +55,10 @@ def python(*arguments, env=None, **options):
     environment = {**os.environ, "PYTHONUTF8": "1", **(env or {})}
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, **options)
+
+
+def zipped(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

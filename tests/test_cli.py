@@ -9,7 +9,10 @@ import pandas as pd
 import pytest
 import samples
 
+import topoi
 from topoi.cli import outputs, terminal
+
+WRITTEN = ["documents.csv", "model.topoi", "topics.csv"]
 
 
 def contents(folder):
@@ -21,7 +24,7 @@ def test_fit_needs_only_its_input_and_apply_repeats_its_table(run, table):
     assert fit.code == 0
     assert "Using 4 topics" in fit.err and "Removed" in fit.err and "column 'text'" in fit.err
     assert len(fit.out.splitlines()) == 5 and "telescope" in fit.out
-    assert sorted(contents("topoi-out")) == sorted(outputs.FIT_FILES)
+    assert sorted(contents("topoi-out")) == WRITTEN
     written = contents("topoi-out")["documents.csv"]
     assert run("apply", "topoi-out/model.topoi", table).out.encode() == written
     assert run("apply", "topoi-out/model.topoi", table, "--out", "new/shares.csv").code == 0
@@ -105,7 +108,7 @@ def test_markup_and_escape_codes_stay_text_in_the_terminal(capsys):
 def test_help_imports_nothing_heavy():
     result = samples.python("-X", "importtime", "-m", "topoi", "--help", check=True)
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert "apply" in result.stdout and "typer" in imported
+    assert "apply" in result.stdout and "cyclopts" in imported
     assert not imported & {"numba", "sklearn", "pandas", "numpy"}
 
 
@@ -113,4 +116,33 @@ def test_the_demo_finds_the_subjects_of_scipy(run):
     result = run("demo", "--out", "demo")
     assert result.code == 0
     assert all(word in result.out for word in ("filter", "distribution", "matrix"))
-    assert sorted(contents("demo")) == sorted(outputs.FIT_FILES)
+    assert sorted(contents("demo")) == WRITTEN
+
+
+def test_inspect_shows_what_the_lists_did(run, table):
+    Path("stop.txt").write_bytes("Bread, flour\r\n".encode("utf-16"))
+    Path("replace.txt").write_text("comet = meteor\n")
+    shown = run("inspect", table, "--stop-words", "stop.txt", "--replacements", "replace.txt").out
+    facts = dict(line.split(": ", 1) for line in shown.splitlines() if ": " in line)
+    assert set(facts["Commonest stop words"].split(", ")) == {"bread", "flour"}
+    assert "meteor" in shown and "22 distinct" in facts["Corpus"]
+
+
+def test_passages_roll_up_to_their_documents_in_fit_and_in_apply(run):
+    first, second, *_ = samples.texts(3, 30)
+    pd.DataFrame({"id": ["mixed", "none"], "text": [f"{first} {first} {second}", ""]}).to_csv("long.csv", index=False)
+    assert run("fit", "long.csv", "-k", 2, "--passages", 30).code == 0
+    documents, passages = (pd.read_csv(f"topoi-out/{name}.csv") for name in ("documents", "passages"))
+    assert passages["id"].tolist() == ["mixed#1", "mixed#2", "mixed#3", "none#1"]
+    assert documents[["id", "status", "n_words"]].values.tolist() == [["mixed", "ok", 90], ["none", "empty", 0]]
+    assert documents["topic_0"][0] == pytest.approx(passages["topic_0"][:3].mean(), abs=1e-5)
+    assert run("apply", "topoi-out/model.topoi", "long.csv").out.encode() == contents("topoi-out")["documents.csv"]
+
+
+def test_a_model_goes_to_a_mallet_state_and_back(run, table):
+    run("fit", table, "-k", 3)
+    assert run("convert", table, "state.gz", "--to", "mallet-state", "--model", "topoi-out/model.topoi").code == 0
+    assert run("convert", "state.gz", "back.topoi", "--to", "model").code == 0
+    first, second = (topoi.load(path) for path in ("topoi-out/model.topoi", "back.topoi"))
+    assert (second.ids_, second.vocabulary_) == (first.ids_, first.vocabulary_)
+    assert second.source_topics_[second.token_topics_].tolist() == first.token_topics_.tolist()

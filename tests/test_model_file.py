@@ -4,13 +4,14 @@ import pickle
 import zipfile
 from pathlib import Path
 
+import corpora
 import numpy as np
 import pytest
 import samples
 
 import topoi
 from topoi import TopoiError
-from topoi.models import model_file
+from topoi.models import inputs, model_file
 
 DATA = Path(__file__).parent / "data"
 
@@ -118,3 +119,22 @@ def test_missing_paths_are_named(model, tmp_path):
         with pytest.raises(FileNotFoundError, match="nowhere") as raised:
             call(tmp_path / "nowhere" / "m")
         assert isinstance(raised.value, TopoiError)
+
+
+def test_a_tokenizer_is_reported_when_saving_and_asked_for_when_loading(tmp_path):
+    model = topoi.LDA(3).fit(topoi.Corpus.from_texts(samples.texts(), recipe=topoi.Recipe(tokenizer=str.split)))
+    with pytest.warns(UserWarning, match="cannot be saved"):
+        model.save(tmp_path / "m")
+    with pytest.raises(TopoiError, match="needs its tokenizer, split"):
+        topoi.load(tmp_path / "m")
+    assert np.array_equal(topoi.load(tmp_path / "m", str.split).transform(samples.texts()), model.doc_topic_)
+
+
+@samples.needs_data
+@pytest.mark.parametrize("name", ["20ng", "de", "zh_thuc"])
+def test_a_saved_model_counts_its_raw_training_text_as_the_corpus_did(name, tmp_path):
+    corpus = topoi.Corpus.from_texts([record["text"] for record in corpora.records(name)[:700]])
+    topoi.LDA(2, max_iter=1, tol=None).fit(corpus).save(tmp_path / "m")
+    loaded = topoi.load(tmp_path / "m")
+    assert corpus.cleaning.n_phrases > 10
+    assert (inputs.new_batch(corpus.texts, loaded.vocabulary_, loaded.recipe_, "").counts != corpus.counts).nnz == 0

@@ -1,12 +1,22 @@
 """Tables as people really save them."""
 
 import csv
+import gzip
 import io
 import json
+import lzma
+import sys
 
+import openpyxl
+import pandas as pd
+import polars
+import pyarrow
 import pytest
+from samples import zipped
 
 from topoi import Corpus, TopoiError
+from topoi.corpus import files, parts
+from topoi.corpus.readers import json_records
 
 HEADER = ["id", "text", "year"]
 ROWS = [
@@ -15,6 +25,7 @@ ROWS = [
     ["NA", "", "2003"],
     ["=1+1", "Müller plays the violin in Zürich", "2004"],
 ]
+FRAME = pd.DataFrame(ROWS, columns=HEADER)
 
 
 def as_csv(rows=(HEADER, *ROWS), **dialect):
@@ -24,6 +35,19 @@ def as_csv(rows=(HEADER, *ROWS), **dialect):
 
 def as_json_lines(separator="\n", **options):
     return separator.join(json.dumps(dict(zip(HEADER, row, strict=True)), **options) for row in ROWS)
+
+
+def as_workbook(rows):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Data")
+    for row in rows:
+        sheet.append(row)
+    for row in sheet:
+        for cell in row:
+            cell.data_type = cell.data_type.replace("f", "s")  # Text, not a formula.
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 @pytest.fixture
@@ -53,6 +77,18 @@ SAME_TABLE = {
     "clean.jsonl": as_json_lines(),
     "blank-lines.jsonl": as_json_lines("\r\n\r\n", ensure_ascii=False).encode("utf-8-sig"),
     "pretty.jsonl": as_json_lines(indent=2).encode("utf-16"),
+    "unicode.txt": as_csv(delimiter="\t").encode("utf-16"),
+    "packed.csv.gz": gzip.compress(as_csv().encode()),
+    "packed.jsonl.xz": lzma.compress(as_json_lines().encode()),
+    "packed.zip": zipped({"export/data.csv": as_csv(), "README.txt": "Notes", "__MACOSX/._data.csv": ""}),
+    **{f"{shape}.json": FRAME.to_json(orient=shape) for shape in ("records", "columns", "split", "index")},
+    "wrapped.json": f'{{"count": 4, "results": [{as_json_lines(",")}]}}',
+    "lists.json": json.dumps(FRAME.to_dict("list")),
+    "clean.parquet": FRAME.to_parquet(),
+    "clean.xlsx": as_workbook([HEADER, *ROWS]),
+    "title.xlsx": as_workbook(
+        [["Survey"], [], [None, " ID", "Text", "year"], *([None, *r[:2], int(r[2])] for r in ROWS)]
+    ),
     "array.jsonl": f"[{as_json_lines(',')}]",
 }
 
@@ -116,3 +152,64 @@ def test_the_obvious_column_is_taken(read):
 def test_a_fault_is_named(read, content, options, cause):
     with pytest.raises(TopoiError, match=cause):
         read(content, **options)
+
+
+@pytest.mark.parametrize("name", ["title.csv", "clean.jsonl", "pretty.jsonl", "array.jsonl", "clean.xlsx"])
+def test_reading_in_small_parts_changes_nothing(read, name, monkeypatch):
+    whole = read(SAME_TABLE[name], name)
+    monkeypatch.setattr(parts, "CHARACTERS_IN_PART", 7)
+    monkeypatch.setattr(json_records, "CHARACTERS_IN_PART", 7)
+    parted = read(SAME_TABLE[name], name)
+    assert (parted.ids, parted.texts) == (whole.ids, whole.texts) and parted.metadata.equals(whole.metadata)
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, polars.DataFrame, pyarrow.table])
+def test_frames_keep_their_types_and_columns_can_be_joined(make):
+    frame = make({"id": [7, 3], "Title": ["Cats", None], "body": ["purr", "bark"], "year": [2001, 2002]})
+    corpus = Corpus.read(frame, text=["title", "body"])
+    assert (corpus.ids, corpus.texts, corpus.metadata["year"].sum()) == ([7, 3], ["Cats\n\npurr", "bark"], 4003)
+    assert Corpus.from_texts(["a", "b"], metadata=frame).metadata["year"].tolist() == [2001, 2002]
+
+
+@pytest.mark.parametrize(
+    "dates", ["2021-03-04|2021-12-31T10:00:00Z", "04.03.2021|05.03.2021", "3/4/2021|3/25/2021", "4 March 2021|NA"]
+)
+def test_dates_become_dates(read, dates):
+    corpus = read(as_csv([["text", "when"], *(["cat", date] for date in dates.split("|"))]))
+    assert corpus.metadata["when"][0] == pd.Timestamp(2021, 3, 4)
+
+
+def test_dates_that_can_be_read_two_ways_stay_text(read, caplog):
+    assert read("text,when\ncat,03/04/2021\n").metadata["when"][0] == "03/04/2021"
+    assert "day or the month first" in caplog.text
+
+
+def test_one_document_a_line(read):
+    assert read("Cats, dogs\r\n\r\nRed: blue\r\n\r\n", "in.txt").texts == ["Cats, dogs", "", "Red: blue"]
+
+
+@pytest.mark.parametrize("content", ["cat\ndog\n", "id,text\n1,cat\n2,dog\n", '{"text": "cat"}\n{"text": "dog"}'])
+def test_standard_input(content, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode())))
+    assert Corpus.read("-").texts == ["cat", "dog"]
+
+
+def test_a_missing_extra_says_how_to_install_it(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(TopoiError, match=r"pip install .topoi\[parquet\]"):
+        read(SAME_TABLE["clean.parquet"], "in.parquet")
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"), [("in.txt.gz", gzip.compress), ("in.zip", lambda data: zipped({"a.txt": data}))]
+)
+def test_an_archive_past_the_limit_is_refused(read, monkeypatch, name, pack):
+    monkeypatch.setattr(files, "LARGEST_WHOLE", 10_000)
+    with pytest.raises(TopoiError, match="unpacks past the limit"):
+        read(pack(b"a\n" * 500_000), name)
+
+
+@pytest.mark.parametrize("name", ["packed.csv.gz", "packed.jsonl.xz", "packed.zip", "clean.parquet", "clean.xlsx"])
+def test_a_truncated_file_is_named(read, name):
+    with pytest.raises(TopoiError, match=name):
+        read(SAME_TABLE[name][:-30], name)

@@ -11,9 +11,20 @@ if TYPE_CHECKING:
     from topoi.corpus.docstrings import demo_corpus
     from topoi.models.catalogue import load
     from topoi.models.lda import LDA
+    from topoi.models.mallet import export_state, import_state
     from topoi.text.recipe import Recipe
 
-__all__ = ["LDA", "Corpus", "Recipe", "TopoiError", "__version__", "demo_corpus", "load"]
+__all__ = [
+    "LDA",
+    "Corpus",
+    "Recipe",
+    "TopoiError",
+    "__version__",
+    "demo_corpus",
+    "export_state",
+    "import_state",
+    "load",
+]
 
 # Imported on first use, so that `topoi --help` does not wait for Numba and scikit-learn.
 _HOMES = {
@@ -21,6 +32,8 @@ _HOMES = {
     "LDA": "models.lda",
     "Recipe": "text.recipe",
     "demo_corpus": "corpus.docstrings",
+    "export_state": "models.mallet",
+    "import_state": "models.mallet",
     "load": "models.catalogue",
 }
 

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
+from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
 
 import psutil
 
-from topoi.errors import InputError, InputTypeError, TooLargeError
+from topoi.errors import InputError, InputTypeError, MissingExtraError, TooLargeError
 
 
 def whole_number(name: str, value: Any, least: int) -> int:
@@ -55,3 +56,13 @@ def enough_memory(n_bytes: float, job: str, remedy: str) -> None:
             f"{job} needs about {n_bytes / 1e9:,.1f} GB of memory, and this machine has {installed / 1e9:,.1f} GB. "
             f"{remedy}"
         )
+
+
+def extra(module: str, name: str) -> Any:
+    """Import a module that comes with the extra `name`."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f'This needs the extra "{name}". Run pip install "topoi[{name}]" (in a checkout, ".[{name}]").'
+        ) from error

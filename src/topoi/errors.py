@@ -25,6 +25,10 @@ class TooLargeError(InputError, MemoryError):
     """A job past a stated limit, or past this machine's memory."""
 
 
+class MissingExtraError(TopoiError, ImportError):
+    """A job that needs a package which the plain install leaves out."""
+
+
 def file_error(action: str, path: object, cause: OSError) -> FileError:
     """The system's refusal to `action` a path, in our words."""
     kind = MissingFileError if isinstance(cause, FileNotFoundError) else FileError

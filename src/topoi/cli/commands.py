@@ -7,15 +7,23 @@ from pathlib import Path
 from topoi import checks
 from topoi.cli import outputs, terminal
 from topoi.corpus.corpus import Corpus
-from topoi.corpus.documents import Documents
+from topoi.corpus.source import Source
+from topoi.errors import InputError
 from topoi.models.base import TopicModel
-from topoi.models.catalogue import MODELS
+from topoi.models.catalogue import MODELS, load
+from topoi.models.mallet import export_state, import_state
+from topoi.text.recipe import Recipe
 from topoi.text.summary import counted
 
 
 def make_model(name: str, **settings: object) -> TopicModel:
     checks.one_of("--model", name, MODELS)
     return MODELS[name](**{setting: value for setting, value in settings.items() if value is not None})
+
+
+def read(source: Source, recipe: Recipe | None) -> Corpus:
+    with terminal.progress_bar("Reading and cleaning"):
+        return Corpus.of(source.load(), recipe)
 
 
 def fit(model: TopicModel, corpus: Corpus, out: Path) -> None:
@@ -25,24 +33,38 @@ def fit(model: TopicModel, corpus: Corpus, out: Path) -> None:
     if model.converged_:
         terminal.say(f"Converged after {model.n_iter_:,} passes.")
     _report_statuses(model.statuses_)
-    outputs.write_fit(model, out)
+    names = outputs.write_fit(model, out)
     terminal.print_topics(model.topics())
-    terminal.say(f"Wrote {', '.join(outputs.FIT_FILES)} to {out}")
+    terminal.say(f"Wrote {', '.join(names)} to {out}")
 
 
-def apply(model: TopicModel, documents: Documents, out: Path | None) -> None:
-    table = model.documents(documents.texts)
-    if documents.ids is not None:
-        table["id"] = documents.ids
+def apply(model: TopicModel, source: Source, out: Path | None) -> None:
+    table = model.documents(source.load())
     _report_statuses(table["status"].tolist())
     if out is not None:
         outputs.write_table(table, out)
         terminal.say(f"Wrote {counted(len(table), 'document')} to {out}")
     elif sys.stdout.isatty():
         outputs.as_csv(table, buffer := io.BytesIO())
-        print(terminal.printable(buffer.getvalue().decode().replace("\r\n", "\n")), end="")
+        terminal.print_text(buffer.getvalue().decode().replace("\r\n", "\n").rstrip())
     else:
         outputs.as_csv(table, sys.stdout.buffer)
+
+
+def convert(source: Source, recipe: Recipe, output: Path, format: str, model_path: Path | None) -> None:
+    if (format == "mallet-state") != (model_path is not None):
+        raise InputError("--to mallet-state and --model go together. Give both or neither.")
+    if format in ("model", "mallet-state") and recipe != Recipe():
+        raise InputError(f"Cleaning options do not apply to --to {format}. Leave them out.")
+    outputs.make_folder(output.parent)
+    if model_path is not None:
+        model = load(model_path)
+        export_state(model, read(source, model.recipe_), output)
+    elif format == "model":
+        import_state(source.where).save(output)
+    else:
+        read(source, recipe).write(output, format)
+    terminal.say(f"Wrote {output}")
 
 
 def _report_statuses(statuses: list[str]) -> None:

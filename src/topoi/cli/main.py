@@ -1,89 +1,111 @@
 """The commands and their arguments. The library is imported inside each, to keep `--help` quick."""
 
+import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-import typer
-from typer import Argument, Option
+from cyclopts import App, CycloptsError, Parameter
 
 import topoi
 from topoi.cli import terminal
+from topoi.cli.options import Cleaning, Count, Input, Reading, Threads
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True, rich_markup_mode=None)
-
-Input = Annotated[str, Argument(metavar="INPUT", help="A CSV or JSON Lines file, or a folder or glob of text files.")]
-Text = Annotated[str | None, Option(metavar="COLUMN", help="The column with the text. Default: the obvious one.")]
-Id = Annotated[str | None, Option(metavar="COLUMN", help="The column that names the documents. Default: id.")]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The encoding of the input. Default: detected.")]
-Threads = Annotated[int | None, Option(min=1, metavar="N", help="Default: every core. The result is the same.")]
-Folder = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"topoi {topoi.__version__}")
-        raise typer.Exit
+app = App(
+    "topoi",
+    help="Learn what documents are about.",
+    version=f"topoi {topoi.__version__}",
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+)
 
 
-@app.callback()
-def _about(
-    version: Annotated[
-        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Learn what documents are about."""
-
-
-@app.command()
+@app.command(sort_key=1)
 def fit(
-    source: Input,
-    n_topics: Annotated[
-        int | None,
-        Option("-k", "--topics", min=1, metavar="N", help="The number of topics. Default: by the amount of text."),
-    ] = None,
-    model: Annotated[str, Option(metavar="NAME", help="The kind of model.")] = "lda",
-    text: Text = None,
-    id: Id = None,
-    encoding: Encoding = None,
-    seed: Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same result.")] = 0,
-    max_iter: Annotated[int | None, Option(min=1, metavar="N", help="The most passes over the corpus.")] = None,
+    input: Input,
+    /,
+    *,
+    n_topics: Annotated[Count, Parameter(name=["-k", "--topics"])] = None,
+    model: str = "lda",
+    seed: int = 0,
+    max_iter: Count = None,
     threads: Threads = None,
-    out: Folder = Path("topoi-out"),
+    out: Path = Path("topoi-out"),
+    reading: Reading = Reading(),
+    cleaning: Cleaning = Cleaning(),
 ) -> None:
-    """Find topics, and write the model and its tables."""
+    """Find topics, and write the model and its tables.
+
+    Args:
+        n_topics: The number of topics; by default it follows the amount of text.
+        model: The kind of model.
+        seed: The same seed gives the same result.
+        max_iter: The most passes over the corpus.
+        out: The folder for the results.
+    """
     from topoi.cli import commands, outputs
 
     unfitted = commands.make_model(model, n_topics=n_topics, random_state=seed, max_iter=max_iter, n_jobs=threads)
-    outputs.check_targets([out / name for name in outputs.FIT_FILES], [Path(source)])
-    with terminal.progress_bar("Reading and cleaning"):
-        corpus = topoi.Corpus.read(source, text, id, encoding=encoding)
-    commands.fit(unfitted, corpus, out)
+    outputs.check_targets([out / name for name in outputs.FIT_FILES], [Path(input)])
+    commands.fit(unfitted, commands.read(reading.source(input), cleaning.recipe()), out)
 
 
-@app.command()
+@app.command(sort_key=2)
 def apply(
-    model: Annotated[Path, Argument(metavar="MODEL", help="A model.topoi file.")],
-    source: Input,
-    text: Text = None,
-    id: Id = None,
-    encoding: Encoding = None,
-    threads: Threads = None,
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Default: standard output.")] = None,
+    model: Path, input: Input, /, *, out: Path | None = None, threads: Threads = None, reading: Reading = Reading()
 ) -> None:
-    """Give new documents their shares of a saved model's topics."""
+    """Give new documents their shares of a saved model's topics.
+
+    Args:
+        model: A model.topoi file.
+        out: A CSV file; by default standard output.
+    """
     from topoi.cli import commands, outputs
-    from topoi.corpus.reading import read_documents
 
-    outputs.check_targets([out] if out else [], [model, Path(source)])
-    fitted = topoi.load(model).set_params(n_jobs=threads)
-    commands.apply(fitted, read_documents(source, text, id, encoding), out)
+    outputs.check_targets([out] if out else [], [model, Path(input)])
+    commands.apply(topoi.load(model).set_params(n_jobs=threads), reading.source(input), out)
 
 
-@app.command()
-def demo(out: Folder = Path("topoi-demo")) -> None:
-    """Find the topics in the documentation of SciPy and scikit-learn."""
+@app.command(sort_key=3)
+def inspect(input: Input, /, *, reading: Reading = Reading(), cleaning: Cleaning = Cleaning()) -> None:
+    """Show what cleaning does to the documents, before any fit."""
+    from topoi.cli import commands, inspection
+
+    terminal.print_text(inspection.account_of(commands.read(reading.source(input), cleaning.recipe())))
+
+
+@app.command(sort_key=8)
+def convert(
+    input: Input,
+    output: Path,
+    /,
+    *,
+    to: Literal["ldac", "uci", "mm", "svmlight", "gibbslda", "mallet", "mallet-state", "model"],
+    model: Path | None = None,
+    reading: Reading = Reading(),
+    cleaning: Cleaning = Cleaning(),
+) -> None:
+    """Write a corpus or a model for another tool, or make a model of MALLET's state.
+
+    Args:
+        output: The file to write.
+        to: Its format. For model, the input is a state file.
+        model: For mallet-state, the model that was fitted on the input.
+    """
+    from topoi.cli import commands, outputs
+
+    outputs.check_targets([output], [Path(input), *([model] if model else [])])
+    commands.convert(reading.source(input), cleaning.recipe(), output, to, model)
+
+
+@app.command(sort_key=9)
+def demo(*, out: Path = Path("topoi-demo")) -> None:
+    """Find the topics in the documentation of SciPy and scikit-learn.
+
+    Args:
+        out: The folder for the results.
+    """
     from topoi.cli import commands, outputs
 
     outputs.check_targets([out / name for name in outputs.FIT_FILES], [])
@@ -97,10 +119,12 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with terminal.showing_messages():
-            app(prog_name="topoi")
-    except topoi.TopoiError as error:
+            app(sys.argv[1:], exit_on_error=False, print_error=False)
+    except (topoi.TopoiError, CycloptsError) as error:
         terminal.say(f"Error: {error}")
-        sys.exit(1)
+        sys.exit(2 if isinstance(error, CycloptsError) else 1)
     except MemoryError:
         terminal.say("Error: out of memory. Use fewer topics or less text.")
         sys.exit(1)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -10,9 +10,9 @@ import pandas as pd
 from topoi.errors import FileError, InputError, file_error
 from topoi.models import model_file
 from topoi.models.base import TopicModel
-from topoi.writing import write_files
+from topoi.writing import Writer, write_files
 
-FIT_FILES = ("model.topoi", "topics.csv", "documents.csv")
+FIT_FILES = ("model.topoi", "topics.csv", "documents.csv", "passages.csv")
 _FORMULA = re.compile(r"(?!-[0-9.]+\Z)\s*[=+@-]")
 
 
@@ -39,21 +39,24 @@ def check_targets(targets: list[Path], inputs: list[Path]) -> None:
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    _make_folder(path.parent)
+    make_folder(path.parent)
     write_files({path: lambda file: as_csv(table, file)})
 
 
-def write_fit(model: TopicModel, folder: Path) -> None:
-    writers = (
-        lambda file: model_file.write(model, file),
-        lambda file: as_csv(model.topics(), file),
-        lambda file: as_csv(model.documents(), file),
-    )
-    _make_folder(folder)
-    write_files({folder / name: write for name, write in zip(FIT_FILES, writers, strict=True)})
+def write_fit(model: TopicModel, folder: Path) -> list[str]:
+    writers: dict[str, Writer] = {
+        "model.topoi": lambda file: model_file.write(model, file),
+        "topics.csv": lambda file: as_csv(model.topics(), file),
+        "documents.csv": lambda file: as_csv(model.documents(), file),
+    }
+    if model.sources_ is not None:
+        writers["passages.csv"] = lambda file: as_csv(model.passages(), file)
+    make_folder(folder)
+    write_files({folder / name: write for name, write in writers.items()})
+    return list(writers)
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -1,7 +1,9 @@
 """Printing. Users' text is never read as markup, and never reaches the terminal as control codes."""
 
+import io
 import logging
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,6 +42,8 @@ class _Sayer(logging.Handler):
 def showing_messages() -> Iterator[None]:
     """Print the library's log and its warnings as plain lines."""
     logger, handler = logging.getLogger("topoi"), _Sayer()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that lacks a word's letters.
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
@@ -63,6 +67,10 @@ def progress_bar(first_stage: str) -> Iterator["Progress"]:
                 say(f"{stage}, pass {n_done}")
 
         yield advance
+
+
+def print_text(text: str) -> None:
+    print(printable(text))
 
 
 def print_table(table: Table) -> None:

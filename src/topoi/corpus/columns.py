@@ -1,21 +1,24 @@
-"""From a table of strings to documents: which column is the text, which the id, and the rest."""
+"""From a table to documents: which column is the text, which the id, and the rest."""
 
 import logging
-import re
 import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from topoi.corpus.documents import Documents
+from topoi.corpus.documents import Documents, Id
+from topoi.corpus.files import decode
+from topoi.corpus.frames import Table
 from topoi.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-Table = dict[str, list[str]]
-
 TEXT_NAMES = ("text", "body", "content", "document", "abstract", "review", "comment", "message", "description")
 CLEAR_LEAD = 3  # How many times more prose than any other column makes a column the obvious one.
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")  # Not `00123`, which is a code.
+_ID_REMEDY = 'Give each its own, name another column with --id, or number the documents with --id "".'
 
 
 def name_key(name: str) -> str:
@@ -23,25 +26,44 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").split()).casefold()
 
 
-def documents_of(table: Table, source: str, text: str | None, id: str | None) -> Documents:
-    if not any(table.values()):
+def documents_of(tables: Iterable[Table], source: str, text: Sequence[str], id: str | None) -> Iterator[Documents]:
+    """The parts of a table as documents. Columns that were not named are chosen from the first part."""
+    n_done = 0
+    for table in tables:
+        if not any(table.values()):
+            continue
+        if id is None:
+            id = next((name for name in table if name_key(name) == "id"), "")
+        id_column = id and find_column(table, id, source)
+        if not text:
+            text = [_obvious_text(table, source, id_column)]
+            logger.info("Reading the text from the column %r.", text[0])
+        text_columns = [find_column(table, name, source) for name in text]
+        texts = list(map(_joined, zip(*(table[name] for name in text_columns), strict=True)))
+        numbers = range(n_done, n_done + len(texts))
+        ids = _ids(table[id_column], id_column, numbers) if id_column else list(numbers)
+        rest = {name: cells for name, cells in table.items() if name not in (*text_columns, id_column)}
+        yield Documents(texts, list(ids), pd.DataFrame(rest, range(len(texts))), np.zeros(len(texts), bool))
+        n_done += len(texts)
+    if not n_done:
         raise InputError(f"{source} has no documents. A table needs a header, then a row for each document.")
-    if id is None:
-        id = next((name for name in table if name_key(name) == "id"), "")
-    id = id and _find(table, id, source)
-    if text is None:
-        text = _obvious_text(table, source, id)
-        logger.info("Reading the text from the column %r.", text)
-    text = _find(table, text, source)
-    rest = {name: _typed(cells) for name, cells in table.items() if name not in (text, id)}
-    return Documents(table[text], _ids(table[id], id) if id else None, pd.DataFrame(rest) if rest else None)
 
 
-def _find(table: Table, wanted: str, source: str) -> str:
-    matches = [wanted] if wanted in table else [name for name in table if name_key(name) == name_key(str(wanted))]
+def find_column(names: Iterable[str], wanted: str, source: str) -> str:
+    names = list(names)
+    matches = [wanted] if wanted in names else [name for name in names if name_key(name) == name_key(str(wanted))]
     if len(matches) != 1:
-        raise InputError(f"{source} has no single column {wanted!r}. Choose from: {_listed(list(table))}.")
+        raise InputError(f"{source} has no single column {wanted!r}. Choose from: {_listed(names) or 'none'}.")
     return matches[0]
+
+
+def check_distinct(ids: Iterable[Id], source: str) -> None:
+    first_seen: dict[Id, int] = {}
+    for number, name in enumerate(ids, 1):
+        if first_seen.setdefault(name, number) != number:
+            raise InputError(
+                f"In {source}, document {number} repeats the id {name!r} of document {first_seen[name]}. {_ID_REMEDY}"
+            )
 
 
 def _obvious_text(table: Table, source: str, id: str) -> str:
@@ -65,30 +87,29 @@ def _obvious_text(table: Table, source: str, id: str) -> str:
     return candidates[0]
 
 
-def _prose_length(cells: list[str]) -> int:
+def _prose_length(cells: list[Any]) -> int:
     """Characters in cells that could be sentences, which addresses, dates and codes are not."""
-    return sum(len(cell) for cell in cells if (" " in cell or not cell.isascii()) and any(map(str.isalpha, cell)))
+    strings = (cell for cell in cells if isinstance(cell, str))
+    return sum(len(cell) for cell in strings if (" " in cell or not cell.isascii()) and any(map(str.isalpha, cell)))
 
 
-def _ids(cells: list[str], column: str) -> list[str]:
-    ids = [cell.strip() for cell in cells]
-    first_seen: dict[str, int] = {}
-    for number, name in enumerate(ids, 1):
-        if not name or first_seen.setdefault(name, number) != number:
-            fault = f"repeats the id {name!r} of document {first_seen[name]}" if name else "has no id"
-            raise InputError(
-                f"In the column {column!r}, document {number} {fault}. Give each its own, "
-                'name another column with --id, or number the documents with --id "".'
-            )
+def _joined(cells: tuple[Any, ...]) -> str:
+    return "\n\n".join(filter(None, map(_as_text, cells)))
+
+
+def _as_text(cell: Any) -> str:
+    if isinstance(cell, list | np.ndarray):
+        return "; ".join(map(_as_text, cell))
+    if isinstance(cell, bytes):
+        return decode(cell, "A cell", None)
+    return cell if isinstance(cell, str) else "" if pd.isna(cell) is True else str(cell)
+
+
+def _ids(cells: list[Any], column: str, numbers: range) -> list[Id]:
+    ids: list[Id] = [int(cell) if isinstance(cell, Integral) else _as_text(cell).strip() for cell in cells]
+    if "" in ids:
+        raise InputError(f"In the column {column!r}, document {numbers[ids.index('')] + 1} has no id. {_ID_REMEDY}")
     return ids
-
-
-def _typed(cells: list[str]) -> pd.Series:
-    values = pd.Series([cell.strip() or None for cell in cells], dtype="str")
-    present = values.dropna()
-    if len(present) and all(map(_PLAIN_NUMBER.fullmatch, present)):
-        return pd.to_numeric(values)
-    return values
 
 
 def _listed(names: list[str]) -> str:

@@ -1,11 +1,11 @@
 """The Corpus: documents as counted words, with their ids and metadata."""
 
 import logging
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,21 +13,25 @@ import pandas as pd
 from scipy import sparse
 
 from topoi import checks
+from topoi.corpus import statuses
 from topoi.corpus.counts import as_counts, require_whole
-from topoi.corpus.reading import read_documents
+from topoi.corpus.documents import Counted, Documents, Id, labels
+from topoi.corpus.formats.counted import matrix_of
+from topoi.corpus.formats.exporting import write_corpus
+from topoi.corpus.metadata import typed
+from topoi.corpus.source import Source
 from topoi.errors import InputError, InputTypeError
+from topoi.text.cleaning import clean
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
 from topoi.text.summary import Cleaning, counted
 
 logger = logging.getLogger(__name__)
 
-Id = str | int
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """Documents ready for a model. Make one with `read`, `from_texts`, `from_tokens` or `from_counts`.
+    """Documents ready for a model. Make one with `read`, or one of the `from_` methods.
 
     Every input document keeps its row, even when nothing is left of it.
     """
@@ -36,7 +40,9 @@ class Corpus:
     vocabulary: list[str]
     ids: list[Id]
     metadata: pd.DataFrame
+    statuses: list[str]
     texts: list[str] | None = None
+    sources: list[Id] | None = None  # If the rows are passages, the id of the document that each is from.
     recipe: Recipe | None = None
     cleaning: Cleaning | None = None
     ordered: Sequences | None = None  # The words in their order, where the source had one.
@@ -44,22 +50,27 @@ class Corpus:
     @classmethod
     def read(
         cls,
-        source: str | PathLike[str],
-        text: str | None = None,
+        source: Any,
+        text: str | Sequence[str] | None = None,
         id: str | None = None,
         *,
         recipe: Recipe | None = None,
+        format: str | None = None,
         encoding: str | None = None,
+        sheet: str | None = None,
+        vocabulary: str | PathLike[str] | None = None,
     ) -> "Corpus":
-        """Read and clean a table, or a folder or glob of text files.
+        """Read and clean a file, folder, glob, archive or data frame, or `"-"` for standard input.
 
         Args:
-            text: The column that holds the text. By default, the obvious one.
+            text: The column that holds the text, or several to join. By default, the obvious one.
             id: The column that names the documents. By default `id` if there is one; `""` numbers them.
+            format: The format, if it cannot be told from the file.
             encoding: The encoding of the files. By default it is detected.
+            sheet: The sheet of a workbook. By default, the one with the most text.
+            vocabulary: For a format that numbers its words, a file with one a line.
         """
-        documents = read_documents(source, text, id, encoding)
-        return cls.from_texts(documents.texts, documents.ids, documents.metadata, recipe)
+        return cls.of(Source(source, text, id, format, encoding, sheet, vocabulary).load(), recipe)
 
     @classmethod
     def from_texts(
@@ -70,13 +81,7 @@ class Corpus:
         recipe: Recipe | None = None,
     ) -> "Corpus":
         """Clean raw strings. A missing value is an empty document."""
-        if not isinstance(recipe, Recipe | None):
-            raise InputTypeError(f"recipe must be a topoi.Recipe, not {recipe!r}.")
-        strings = as_texts(texts)
-        labels = _labels(len(strings), ids, metadata)
-        recipe, words, cleaning = (recipe or Recipe()).fit(strings)
-        logger.info("%s", cleaning)
-        return cls(words.counts(), words.words, *labels, strings, recipe, cleaning, words)
+        return cls.of(Documents.of_texts(texts, ids, metadata), recipe)
 
     @classmethod
     def from_tokens(
@@ -84,10 +89,8 @@ class Corpus:
     ) -> "Corpus":
         """Take lists of words as they are, with no cleaning and no pruning."""
         lists = checks.as_list("documents", documents)
-        labels = _labels(len(lists), ids, metadata)
         words = Sequences.encode(_as_words("Each document", document) for document in lists)
-        words = words.keep(np.ones(len(words.words), bool))
-        return cls(words.counts(), words.words, *labels, ordered=words)
+        return cls._of_words(words.in_vocabulary(sorted(words.words)), ids, metadata)
 
     @classmethod
     def from_counts(
@@ -105,7 +108,63 @@ class Corpus:
                 "Give a row for each document and a column for each word."
             )
         checks.distinct("word", words)
-        return cls(counts, words, *_labels(n_documents, ids, metadata))
+        return cls(counts, words, *labels(n_documents, ids, metadata), statuses.of(np.diff(counts.indptr)))
+
+    @classmethod
+    def from_gensim(
+        cls,
+        bags: Iterable[Iterable[tuple[int, float]]],
+        dictionary: Mapping[int, str] | None = None,
+        ids: Iterable[Id] | None = None,
+        metadata: Any = None,
+    ) -> "Corpus":
+        """Take a gensim corpus, in which a document is pairs of a word's number and its count."""
+        try:
+            counts = matrix_of([list(bag) for bag in bags], "The corpus")
+        except (TypeError, ValueError) as error:
+            raise InputTypeError(f"Each document must be a list of (word number, count): {error}") from error
+        if (dictionary := dictionary or getattr(bags, "id2word", None)) is None:
+            return cls.from_counts(counts, None, ids, metadata)
+        counts.resize(counts.shape[0], max(counts.shape[1], max(dictionary.keys(), default=0) + 1))
+        words = [dictionary.get(number, f"word_{number}") for number in range(counts.shape[1])]
+        return cls.from_counts(counts, [w.decode() if isinstance(w, bytes) else w for w in words], ids, metadata)
+
+    @classmethod
+    def of(cls, documents: Documents | Counted, recipe: Recipe | None = None) -> "Corpus":
+        """What a reader gave, cleaned if it is raw text."""
+        if not isinstance(recipe, Recipe | None):
+            raise InputTypeError(f"recipe must be a topoi.Recipe, not {recipe!r}.")
+        if isinstance(documents, Counted):
+            if recipe not in (None, Recipe()):
+                raise InputError("This input is already words or counts, so it is not cleaned. Leave out the recipe.")
+            metadata = typed(pd.DataFrame(documents.metadata))
+            if isinstance(documents.words, Sequences):
+                return cls._of_words(documents.words, documents.ids, metadata)
+            return cls.from_counts(documents.words, documents.vocabulary, documents.ids, metadata)
+        documents = documents.in_passages(recipe.passage_words if recipe else None)
+        recipe, words, n_pruned, cleaning = clean(recipe or Recipe(), documents.texts)
+        logger.info("%s", cleaning)
+        return replace(
+            cls._of_words(words, documents.ids, documents.metadata),
+            statuses=statuses.of(words.lengths, n_pruned, documents.unreadable),
+            texts=documents.texts,
+            sources=documents.sources,
+            recipe=recipe,
+            cleaning=cleaning,
+        )
+
+    @classmethod
+    def _of_words(cls, words: Sequences, ids: Iterable[Id] | None, metadata: Any) -> "Corpus":
+        names, table = labels(len(words), ids, metadata)
+        return cls(words.counts(), words.words, names, table, statuses.of(words.lengths), ordered=words)
+
+    def write(self, path: str | PathLike[str], format: str) -> None:
+        """Write the counts as `ldac`, `uci`, `mm`, `svmlight`, `gibbslda` or `mallet`.
+
+        The vocabulary goes to `path.vocab`, and ids and metadata to `path.documents.json`.
+        """
+        target = Path(path).expanduser()
+        write_corpus(target, format, self.counts, self.vocabulary, lambda: self.tokens, self.ids, self.metadata)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -114,8 +173,10 @@ class Corpus:
         return f"<Corpus of {self.describe()}>"
 
     def describe(self) -> str:
-        size = f"{counted(len(self), 'document')}, {counted(round(self.counts.sum()), 'word')}"
-        return f"{size}, {len(self.vocabulary):,} distinct"
+        rows = counted(len(self), "document")
+        if self.sources is not None:
+            rows = f"{counted(len(set(self.sources)), 'document')} in {counted(len(self), 'passage')}"
+        return f"{rows}, {counted(round(self.counts.sum()), 'word')}, {len(self.vocabulary):,} distinct"
 
     @cached_property
     def tokens(self) -> Sequences:
@@ -135,19 +196,6 @@ class Corpus:
         return reordered
 
 
-def as_texts(texts: Any) -> list[str]:
-    strings = checks.as_list("texts", texts)
-    for position, text in enumerate(strings):
-        if not isinstance(text, str):
-            if pd.isna(text) is not True:
-                raise InputTypeError(
-                    f"Document {position} is a {type(text).__name__}, not a string. "
-                    "For lists of words use Corpus.from_tokens, and for numbers Corpus.from_counts."
-                )
-            strings[position] = ""
-    return strings
-
-
 def column_names(matrix: Any) -> list[str]:
     """A data frame's column names if they are words, or else nothing."""
     names = list(getattr(matrix, "columns", []))
@@ -160,19 +208,3 @@ def _as_words(name: str, words: Any) -> list[str]:
         if not isinstance(word, str):
             raise InputTypeError(f"{name} must be a list of strings, but one item is {word!r}.")
     return listed
-
-
-def _labels(n_documents: int, ids: Iterable[Id] | None, metadata: Any) -> tuple[list[Id], pd.DataFrame]:
-    if n_documents == 0:
-        raise InputError("The corpus is empty: there are no documents. Give at least one.")
-    given = range(n_documents) if ids is None else checks.as_list("ids", ids)
-    names: list[Id] = [int(name) if isinstance(name, Integral) else str(name) for name in given]
-    checks.distinct("id", names)
-    try:
-        table = pd.DataFrame(index=range(n_documents)) if metadata is None else pd.DataFrame(metadata)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"metadata must be a table, or a dict of columns of equal length: {error}.") from error
-    for what, length in ("ids", len(names)), ("rows of metadata", len(table)):
-        if length != n_documents:
-            raise InputError(f"There are {n_documents:,} documents but {length:,} {what}. Give one for each.")
-    return names, table.reset_index(drop=True)

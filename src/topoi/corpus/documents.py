@@ -1,8 +1,22 @@
-"""What every reader produces."""
+"""What readers produce: raw texts, or words that another tool has counted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
+
+from topoi import checks
+from topoi.corpus.frames import columns_of, is_frame
+from topoi.errors import InputError, InputTypeError, TooLargeError
+from topoi.text.passages import split_passages
+from topoi.text.sequences import Sequences
+
+Id = str | int
+LONGEST_DOCUMENT = 32_000_000  # Characters: ten times War and Peace.
 
 
 @dataclass(frozen=True)
@@ -10,5 +24,72 @@ class Documents:
     """Raw texts, before any cleaning."""
 
     texts: list[str]
-    ids: list[str] | None = None
-    metadata: pd.DataFrame | None = None
+    ids: list[Id]
+    metadata: pd.DataFrame
+    unreadable: np.ndarray  # A mask.
+    sources: list[Id] | None = None  # For passages, the id of the document that each was cut from.
+
+    def __post_init__(self) -> None:
+        for name, text in zip(self.ids, self.texts, strict=True):
+            if len(text) > LONGEST_DOCUMENT:
+                raise TooLargeError(
+                    f"Document {name!r} has {len(text):,} characters, over the limit of {LONGEST_DOCUMENT:,}. "
+                    "Split it into several documents."
+                )
+
+    @classmethod
+    def of_texts(cls, texts: Any, ids: Iterable[Id] | None = None, metadata: Any = None) -> "Documents":
+        strings = checks.as_list("texts", texts)
+        for position, text in enumerate(strings):
+            if not isinstance(text, str):
+                if pd.isna(text) is not True:
+                    raise InputTypeError(
+                        f"Document {position} is a {type(text).__name__}, not a string. "
+                        "For lists of words use Corpus.from_tokens, and for numbers Corpus.from_counts."
+                    )
+                strings[position] = ""
+        return cls(strings, *labels(len(strings), ids, metadata), np.zeros(len(strings), bool))
+
+    def in_passages(self, n_words: int | None) -> "Documents":
+        """Passages `id#1`, `id#2`, ... with their documents' metadata. Every document has at least one."""
+        if n_words is None or self.sources is not None:
+            return self
+        pieces = [split_passages(text, n_words) for text in self.texts]
+        rows = np.repeat(np.arange(len(pieces)), list(map(len, pieces)))
+        return Documents(
+            [passage for passages in pieces for passage in passages],
+            [f"{name}#{n}" for name, texts in zip(self.ids, pieces, strict=True) for n in range(1, len(texts) + 1)],
+            self.metadata.iloc[rows].reset_index(drop=True),
+            self.unreadable[rows],
+            [self.ids[row] for row in rows],
+        )
+
+
+@dataclass(frozen=True)
+class Counted:
+    """Documents that are already words: in order, or only counted."""
+
+    words: Sequences | sparse.csr_matrix
+    vocabulary: list[str] | None = None
+    ids: list[Id] | None = None
+    metadata: Any = None
+
+
+def labels(n_documents: int, ids: Iterable[Id] | None, metadata: Any) -> tuple[list[Id], pd.DataFrame]:
+    """A user's ids and metadata, checked."""
+    if n_documents == 0:
+        raise InputError("The corpus is empty: there are no documents. Give at least one.")
+    given = range(n_documents) if ids is None else checks.as_list("ids", ids)
+    names: list[Id] = [int(name) if isinstance(name, Integral) else str(name) for name in given]
+    checks.distinct("id", names)
+    try:
+        foreign = is_frame(metadata) and not isinstance(metadata, pd.DataFrame)
+        table = pd.DataFrame(columns_of(metadata) if foreign else metadata)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"metadata must be a table, or a dict of columns of equal length: {error}.") from error
+    if table.columns.empty:
+        table = pd.DataFrame(index=range(n_documents))
+    for what, length in ("ids", len(names)), ("rows of metadata", len(table)):
+        if length != n_documents:
+            raise InputError(f"There are {n_documents:,} documents but {length:,} {what}. Give one for each.")
+    return names, table.rename(columns=str).reset_index(drop=True)

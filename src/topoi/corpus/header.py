@@ -4,7 +4,9 @@ import logging
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from topoi.corpus.columns import TEXT_NAMES, Table, name_key
+from topoi.corpus.columns import TEXT_NAMES, name_key
+from topoi.corpus.frames import Table
+from topoi.corpus.parts import in_parts
 from topoi.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -13,32 +15,35 @@ ROWS_SEARCHED = 30
 Row = list[str]
 
 
-def table_of(numbered_rows: Iterable[tuple[int, Row]], source: str) -> Table:
-    """The columns under the header. Rows come with their line numbers, for messages."""
-    rows: Iterator[tuple[int, Row]] = iter(numbered_rows)
+def tables_of(numbered_rows: Iterable[tuple[int, Row]], source: str) -> Iterator[Table]:
+    """The columns under the header, in parts. Rows come with their line numbers, for messages."""
+    rows = ((line, row) for line, row in numbered_rows if row != ["```"])  # A table pasted from Markdown.
     top = list(islice(((line, row) for line, row in rows if _filled(row) or row == [""]), ROWS_SEARCHED))
     if not top:
-        return {}
+        return
     position = header_position([row for _, row in top])
     line, header = top[position]
     if position:
         logger.info("Taking line %d of %s as the header.", line, source)
-    columns: list[list[str]] = [[] for _ in header]
-    for line, row in chain(top[position + 1 :], rows):
-        if _filled(row[len(header) :]):
+    names: list[str] = []
+    for number, name in enumerate(header, 1):
+        names.append(_unused(name.strip() or f"column_{number}", names))
+    for part in in_parts(_body(chain(top[position + 1 :], rows), header, source), lambda row: sum(map(len, row))):
+        columns = zip(names, header, map(list, zip(*part, strict=True)), strict=True)
+        yield {name: cells for name, written, cells in columns if written.strip() or _filled(cells)}
+
+
+def _body(rows: Iterable[tuple[int, Row]], header: Row, source: str) -> Iterator[Row]:
+    width = len(header)
+    for line, row in rows:
+        if _filled(row[width:]):
             raise InputError(
-                f"Line {line} of {source} has {len(row)} cells, but the header has {len(header)}. "
+                f"Line {line} of {source} has {len(row)} cells, but the header has {width}. "
                 "Put quotes around any text that contains the separator."
             )
         # With one column, an empty cell is an empty document. With more, an empty row is spacing.
-        if (_filled(row) or len(row) == len(header) == 1) and (row != header or len(header) == 1):
-            for position, column in enumerate(columns):
-                column.append(row[position] if position < len(row) else "")
-    table: Table = {}
-    for position, (name, column) in enumerate(zip(header, columns, strict=True), 1):
-        if name.strip() or _filled(column):
-            table[_unused(name.strip() or f"column_{position}", table)] = column
-    return table
+        if (_filled(row) or len(row) == width == 1) and (row != header or width == 1):
+            yield row[:width] + [""] * (width - len(row))
 
 
 def header_position(rows: list[Row]) -> int:
@@ -57,5 +62,5 @@ def _filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell and not cell.isspace())
 
 
-def _unused(name: str, table: Table) -> str:
-    return name if name not in table else _unused(f"{name}_2", table)
+def _unused(name: str, taken: list[str]) -> str:
+    return name if name not in taken else _unused(f"{name}_2", taken)

@@ -39,6 +39,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
     n_jobs: int | None
     topic_word_: np.ndarray
     topic_shares_: np.ndarray
+    seed_: int
     n_iter_: int
     converged_: bool
 
@@ -50,16 +51,13 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self._check_settings()
         seed, n_threads = _seed(self.random_state), self._n_threads()
         corpus = inputs.as_corpus(X)
-        batch = inputs.training_batch(corpus)
+        inputs.require_words(corpus)
         # Fitted on a copy, so that a failure or Ctrl-C leaves an earlier fit whole.
         model = type(self)(**self.get_params())
         model.seed_ = seed
         with Threads(n_threads) as threads:
             model._fit(corpus, threads, progress)
-            model.doc_topic_ = model._transform(corpus.counts, threads)
-        model.vocabulary_, model.recipe_ = list(corpus.vocabulary), corpus.recipe
-        model.ids_, model.statuses_, model.n_words_ = list(batch.ids), batch.statuses, batch.n_words
-        model.topic_names_ = [" / ".join(words) for words in tables.top_words(model.topic_word_, model.vocabulary_, 3)]
+        model._describe(corpus)
         self.__dict__.update(vars(model))
         if getattr(self, "tol", None) is not None and not self.converged_:
             message = f"The fit reached max_iter={self.n_iter_} before it converged. Raise it for better topics."
@@ -68,33 +66,44 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """Each document's topic shares. They are the same alone and in any batch."""
-        return self._apply(X)[1]
+        batch, shares = self._apply(X)
+        if batch.sources is None or getattr(X, "sources", None) is not None:
+            return shares
+        return tables.roll_up(batch.sources, batch.statuses, batch.n_words, shares)[-1]
 
     def fit_transform(self, X: Any, y: object = None, *, progress: Progress = silent) -> np.ndarray:
         return self.fit(X, progress=progress).doc_topic_.copy()
 
     def topics(self, n_words: int = 10) -> pd.DataFrame:
         """A row for each topic: its name, share of the corpus's words, commonest words and flags."""
-        self._require_fitted()
+        self.require_fitted()
         words = tables.top_words(self.topic_word_, self.vocabulary_, checks.whole_number("n_words", n_words, 1))
         return tables.topics(self.topic_names_, self.topic_shares_, words, self.n_words_.sum())
 
     def documents(self, new: Any = None) -> pd.DataFrame:
         """A row for each training document, or for each of `new`: id, status, length and shares."""
-        self._require_fitted()
-        if new is None:
-            return tables.documents(self.ids_, self.statuses_, self.n_words_, self.doc_topic_)
-        batch, shares = self._apply(new)
-        return tables.documents(batch.ids, batch.statuses, batch.n_words, shares)
+        ids, sources, *columns = self._rows(new)
+        return (
+            tables.documents(ids, *columns) if sources is None else tables.documents(*tables.roll_up(sources, *columns))
+        )
+
+    def passages(self, new: Any = None) -> pd.DataFrame:
+        """Like `documents`, with a row for each passage and the id of its source."""
+        ids, sources, *columns = self._rows(new)
+        if sources is None:
+            raise InputError("These documents were not cut into passages. Use Recipe(passage_words=...) for that.")
+        table = tables.documents(ids, *columns)
+        table.insert(1, "source", sources)
+        return table
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to one file, which `topoi.load` opens."""
-        self._require_fitted()
+        self.require_fitted()
         model_file.save(self, Path(path).expanduser())
 
     @property
     def components_(self) -> np.ndarray:
-        self._require_fitted()
+        self.require_fitted()
         return self.topic_word_
 
     @property
@@ -124,14 +133,31 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
         raise NotImplementedError
 
+    def _describe(self, corpus: Corpus) -> None:
+        """Set what follows from the topics and the training corpus."""
+        batch = inputs.Batch(corpus.counts, corpus.ids, corpus.statuses, corpus.sources)
+        with Threads(self._n_threads()) as threads:
+            self.doc_topic_ = self._transform(corpus.counts, threads)
+        self.vocabulary_, self.recipe_ = list(corpus.vocabulary), corpus.recipe
+        self.ids_, self.sources_ = list(batch.ids), batch.sources
+        self.statuses_, self.n_words_ = list(batch.statuses), batch.n_words
+        self.topic_names_ = [" / ".join(words) for words in tables.top_words(self.topic_word_, self.vocabulary_, 3)]
+
+    def _rows(self, new: Any) -> tuple[Any, ...]:
+        self.require_fitted()
+        if new is None:
+            return self.ids_, self.sources_, self.statuses_, self.n_words_, self.doc_topic_
+        batch, shares = self._apply(new)
+        return batch.ids, batch.sources, batch.statuses, batch.n_words, shares
+
     def _apply(self, documents: Any) -> tuple[inputs.Batch, np.ndarray]:
-        self._require_fitted()
+        self.require_fitted()
         batch = inputs.new_batch(documents, self.vocabulary_, self.recipe_, type(self).__name__)
         checks.enough_memory(24.0 * len(batch.ids) * self.n_topics_, "This batch", "Give it in smaller parts.")
         with Threads(self._n_threads()) as threads:
             return batch, self._transform(batch.counts, threads)
 
-    def _require_fitted(self) -> None:
+    def require_fitted(self) -> None:
         if not hasattr(self, "topic_word_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 

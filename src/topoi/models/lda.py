@@ -4,7 +4,7 @@ Each topic is a distribution over words, phi_k ~ Dirichlet(beta). Each document 
 topics, theta_d ~ Dirichlet(alpha). Each token picks a topic z ~ theta_d, then a word w ~ phi_z.
 """
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -84,14 +84,27 @@ class LDA(TopicModel):
         priors = Priors.from_settings(n_topics, self.alpha, self.beta, self.learn_priors, enough_text)
         found = gibbs.sample(corpus.counts, priors, self.max_iter, self.tol, self.seed_, threads, progress)
 
-        sizes = found.word_topic_counts.sum(axis=0)
+        token_topics = corpus.in_text_order(found.token_topics)
+        self._set_topics(found.word_topic_counts, token_topics, found.alpha, found.beta)
+        self.trace_, self.n_iter_, self.converged_ = np.array(found.trace), len(found.trace), found.converged
+
+    def adopt(self, corpus: Corpus, counts: np.ndarray, topics: np.ndarray, alpha: np.ndarray, beta: float) -> Self:
+        """Take another sampler's words x topics counts, token topics and priors as this model's fit."""
+        priors = Priors.from_settings(len(alpha), alpha, beta, learn=False, enough_text=False)
+        self.source_topics_ = self._set_topics(counts, topics, priors.alpha, priors.beta)
+        self.trace_, self.n_iter_, self.converged_, self.seed_ = np.empty(0), 0, False, 0
+        self._describe(corpus)
+        return self
+
+    def _set_topics(self, counts: np.ndarray, token_topics: np.ndarray, alpha: np.ndarray, beta: float) -> np.ndarray:
+        sizes = counts.sum(axis=0)
         order = np.argsort(-sizes, kind="stable")
         self.topic_shares_ = sizes[order] / sizes.sum()
-        self.topic_word_ = np.ascontiguousarray(found.word_topic_counts.T[order]) + found.beta
+        self.topic_word_ = np.ascontiguousarray(counts.T[order]) + beta
         self.topic_word_ /= self.topic_word_.sum(axis=1, keepdims=True)
-        self.alpha_, self.beta_ = found.alpha[order], found.beta
-        self.token_topics_ = corpus.in_text_order(np.argsort(order).astype(np.uint16)[found.token_topics])
-        self.trace_, self.n_iter_, self.converged_ = np.array(found.trace), len(found.trace), found.converged
+        self.alpha_, self.beta_ = alpha[order], beta
+        self.token_topics_ = np.argsort(order).astype(np.uint16)[token_topics]
+        return order
 
     def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
         return fold_in(counts, self.topic_word_, self.alpha_, threads)

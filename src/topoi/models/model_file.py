@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -14,6 +15,7 @@ import numpy as np
 from topoi import checks
 from topoi.errors import InputError, TopoiError, file_error
 from topoi.text.recipe import Recipe
+from topoi.text.tokens import Tokenizer
 from topoi.version import __version__
 from topoi.writing import write_files
 
@@ -53,6 +55,9 @@ def write(model: Any, file: BinaryIO) -> None:
     settings = model.get_params()
     if isinstance(settings["random_state"], np.random.RandomState | np.random.Generator):
         settings["random_state"] = model.seed_
+    if recipe and recipe.tokenizer:
+        message = "A tokenizer cannot be saved. Give it again when loading: topoi.load(path, tokenizer=...)."
+        warnings.warn(message, stacklevel=2)
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -70,14 +75,14 @@ def write(model: Any, file: BinaryIO) -> None:
         archive.writestr(zipfile.ZipInfo(DIGESTS), json.dumps(_digests(archive)))
 
 
-def read(path: Path, kinds: Collection[str]) -> Saved:
+def read(path: Path, kinds: Collection[str], tokenizer: Tokenizer | None) -> Saved:
     try:
         file = path.open("rb")
     except OSError as error:
         raise file_error("read", path, error) from error
     try:
         with file, zipfile.ZipFile(file) as archive:
-            return _read(archive, path, kinds)
+            return _read(archive, path, kinds, tokenizer)
     except TopoiError:
         raise
     except _DAMAGE as error:
@@ -86,7 +91,7 @@ def read(path: Path, kinds: Collection[str]) -> Saved:
         ) from error
 
 
-def _read(archive: zipfile.ZipFile, path: Path, kinds: Collection[str]) -> Saved:
+def _read(archive: zipfile.ZipFile, path: Path, kinds: Collection[str], tokenizer: Tokenizer | None) -> Saved:
     checks.enough_memory(sum(member.file_size for member in archive.filelist), f"Opening {path}", "Use a larger one.")
     header = json.loads(archive.read(HEADER))
     if header["format"] != FORMAT:
@@ -98,7 +103,7 @@ def _read(archive: zipfile.ZipFile, path: Path, kinds: Collection[str]) -> Saved
         )
     if json.loads(archive.read(DIGESTS)) != _digests(archive):
         raise ValueError("its checksums do not match")
-    fitted = {**header["fitted"], "recipe_": header["recipe"] and Recipe(**header["recipe"])}
+    fitted = {**header["fitted"], "recipe_": _recipe(header["recipe"], path, tokenizer)}
     for name in archive.namelist():
         if name.endswith(".npy"):
             with archive.open(name) as member:
@@ -106,6 +111,15 @@ def _read(archive: zipfile.ZipFile, path: Path, kinds: Collection[str]) -> Saved
     if not all(name.endswith("_") and not name.startswith("_") for name in fitted):
         raise ValueError("it holds more than fitted attributes")
     return Saved(header["model"], header["settings"], fitted)
+
+
+def _recipe(stored: dict[str, Any] | None, path: Path, tokenizer: Tokenizer | None) -> Recipe | None:
+    needed = stored and stored["tokenizer"]
+    if needed and tokenizer is None:
+        raise InputError(f"{path} needs its tokenizer, {needed}. In Python: topoi.load(path, tokenizer=...).")
+    if tokenizer is not None and not needed:
+        raise InputError(f"{path} was not made with a tokenizer of yours. Leave that argument out.")
+    return None if stored is None else Recipe(**dict[str, Any](stored, tokenizer=tokenizer))
 
 
 def _digests(archive: zipfile.ZipFile) -> dict[str, str]:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from topoi.corpus.statuses import STATUSES
+
 
 def topic_columns(n_topics: int) -> list[str]:
     return [f"topic_{topic}" for topic in range(n_topics)]
@@ -37,3 +39,15 @@ def documents(ids: Sequence[str | int], statuses: list[str], n_words: np.ndarray
     largest = pd.Series(shares.argmax(axis=1), dtype="Int64").where(np.array(statuses) == "ok")
     facts = pd.DataFrame({"id": ids, "status": statuses, "n_words": n_words, "topic": largest})
     return pd.concat([facts, pd.DataFrame(shares, columns=topic_columns(shares.shape[1]))], axis=1)
+
+
+def roll_up(
+    sources: Sequence[str | int], statuses: list[str], n_words: np.ndarray, shares: np.ndarray
+) -> tuple[list[str | int], list[str], np.ndarray, np.ndarray]:
+    """The same columns for the documents that passages came from. Passages weigh as their words."""
+    starts = [row for row in range(len(sources)) if row == 0 or sources[row] != sources[row - 1]]
+    totals = np.add.reduceat(n_words, starts)
+    weights = np.where(np.repeat(totals, np.diff([*starts, len(sources)])) > 0, n_words, 1)
+    means = np.add.reduceat(shares * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
+    best = np.minimum.reduceat(list(map(STATUSES.index, statuses)), starts)
+    return [sources[row] for row in starts], [STATUSES[code] for code in best], totals, means

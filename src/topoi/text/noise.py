@@ -3,6 +3,8 @@
 import html
 import re
 
+from topoi.text.drafts import Draft
+
 # Every pattern starts with a literal or is bounded, so none takes more than linear time.
 _HIDDEN_ELEMENT = re.compile(r"<(script|style)\b[^<>]*+>(?:[^<]++|<(?!/?(?:script|style)\b))*+</\1\s*+>", re.IGNORECASE)
 _TAG = re.compile(
@@ -18,14 +20,15 @@ _BASE64 = r"[A-Za-z0-9+/]{60,}+={0,2}"
 _ENCODED_LINE = re.compile(rf"\n(?:{_UUENCODED}|{_BASE64})(?=\r?\n)")
 
 
-def strip_noise(text: str) -> str:
-    if "<" in text:
-        text = _TAG.sub(" ", _HIDDEN_ELEMENT.sub(" ", text))
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    text = _TERMINAL_CODE.sub("", _ENCODED_LINE.sub("", text))
+def strip_noise(draft: Draft) -> None:
+    if "<" in draft.text:
+        draft.replace(_HIDDEN_ELEMENT, " ")
+        draft.replace(_TAG, " ")
+    draft.replace(_ENTITY, lambda entity: html.unescape(entity[0]))
+    draft.replace(_ENCODED_LINE, "")
+    draft.replace(_TERMINAL_CODE, "")
     # These two patterns try every position, so they run only where they can match.
-    if "://" in text or "www." in text or "WWW." in text:
-        text = _URL.sub(" ", text)
-    if "@" in text:
-        text = _EMAIL.sub(" ", text)
-    return text
+    if "://" in draft.text or "www." in draft.text or "WWW." in draft.text:
+        draft.replace(_URL, " ")
+    if "@" in draft.text:
+        draft.replace(_EMAIL, " ")

@@ -7,9 +7,13 @@ MOST_TEXT_LOST_AS_COMMON = 0.1
 FEWEST_DOCUMENTS_TO_BE_COMMON = 500
 
 
+def usual_min_documents(n_documents: int) -> int:
+    return 1 if n_documents < 100 else round(n_documents ** (1 / 3) / 5) + 1
+
+
 def default_min_documents(n_documents: int, document_counts: np.ndarray, word_counts: np.ndarray) -> int:
     """A threshold that grows with the corpus, and gives way before it would remove most of the text."""
-    threshold = 1 if n_documents < 100 else round(n_documents ** (1 / 3) / 5) + 1
+    threshold = usual_min_documents(n_documents)
     while word_counts[document_counts < threshold].sum() > MOST_TEXT_LOST_AS_RARE * word_counts.sum():
         threshold -= 1
     return threshold

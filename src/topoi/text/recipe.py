@@ -1,127 +1,157 @@
 """The Recipe: how raw text becomes the words that a model counts."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
-import Stemmer
 
 from topoi import checks
-from topoi.errors import InputTypeError
-from topoi.text import pruning
-from topoi.text.sequences import DROP, Sequences
-from topoi.text.stop_words import stop_words_of
-from topoi.text.summary import Cleaning
-from topoi.text.tokens import split_words
+from topoi.errors import InputError, InputTypeError
+from topoi.text import boilerplate, languages, phrases
+from topoi.text.segmenting import is_word_alone
+from topoi.text.sequences import Sequences
+from topoi.text.tokens import Splitter, Tokenizer
 
 LONGEST_WORD = 64
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """Settings for cleaning text. A corpus holds a copy with every default filled in.
+    """Settings for cleaning text. A corpus holds a copy with all that was detected and learned filled in.
 
     Args:
-        language: The language of the stop words and stems.
-        stop_words: The whole list of words to remove. `None` is the language's own list.
+        language: A code such as `"de"`, or `"none"` for no stop words or stems. By default it is detected.
+        stop_words: Words and phrases to remove, besides the language's own.
+        builtin_stop_words: Whether to remove the language's own stop words.
+        keep_words: Words and phrases that no stop list, length or frequency removes.
+        replacements: Whole words or phrases to rewrite first, as in `{"nyc": "new york"}`.
+        tokenizer: A function from a text to its words, in place of the built-in one.
         stem: Count the forms of a word together, under the commonest of them.
+        phrases: `True` learns them from the corpus. A list gives them.
+        strip_boilerplate: Remove signatures and other text repeated through the corpus.
+        passage_words: Cut documents into passages of about so many words.
         min_length: Remove words of fewer letters.
         min_documents: Remove words found in fewer documents. `None` scales with the corpus.
         max_share: Remove words found in a larger share of the documents. `None` does likewise.
     """
 
-    language: str = "en"
-    stop_words: Collection[str] | None = None
+    language: str | None = None
+    stop_words: Collection[str] = field(default=(), repr=False)
+    builtin_stop_words: bool = True
+    keep_words: Collection[str] = ()
+    replacements: Mapping[str, str] = field(default_factory=dict, hash=False)
+    tokenizer: Tokenizer | None = None
     stem: bool = True
+    phrases: bool | Collection[str] = field(default=True, repr=False)
+    strip_boilerplate: bool = True
+    passage_words: int | None = None
     min_length: int = 2
     min_documents: int | None = None
     max_share: float | None = None
+    boilerplate_hashes: Collection[int] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        checks.one_of("language", self.language, ["en"])
-        checks.one_of("stem", self.stem, [True, False])
-        settings: dict[str, Any] = {"min_length": checks.whole_number("min_length", self.min_length, 1)}
-        if self.stop_words is not None:
-            settings["stop_words"] = tuple(sorted(set(map(str, checks.as_list("stop_words", self.stop_words)))))
-        if self.min_documents is not None:
-            settings["min_documents"] = checks.whole_number("min_documents", self.min_documents, 1)
+        checks.one_of("language", self.language, [None, *sorted(languages.NAMES)])
+        for name in "builtin_stop_words", "stem", "strip_boilerplate":
+            checks.one_of(name, getattr(self, name), [True, False])
+        if not isinstance(self.replacements, Mapping):
+            raise InputTypeError(f"replacements must be a dict from old words to new; got {self.replacements!r}.")
+        if not (self.tokenizer is None or callable(self.tokenizer)):
+            raise InputTypeError(f"tokenizer must be a function from a text to its words; got {self.tokenizer!r}.")
+        settings: dict[str, Any] = {"replacements": {str(old): str(new) for old, new in self.replacements.items()}}
+        for name in "stop_words", "keep_words", *([] if isinstance(self.phrases, bool) else ["phrases"]):
+            settings[name] = tuple(sorted(set(map(str, checks.as_list(name, getattr(self, name))))))
+        for name, least in ("min_length", 1), ("min_documents", 1), ("passage_words", 10):
+            if getattr(self, name) is not None or name == "min_length":
+                settings[name] = checks.whole_number(name, getattr(self, name), least)
         if self.max_share is not None:
             settings["max_share"] = checks.number("max_share", self.max_share, 0, 1)
+        if self.boilerplate_hashes is not None:
+            settings["boilerplate_hashes"] = tuple(self.boilerplate_hashes)
         for name, value in settings.items():
             object.__setattr__(self, name, value)
+        if both := set(self.keep_words) & set(self.stop_words) if self.builtin_stop_words else None:
+            raise InputError(f"{min(both)!r} is in both stop_words and keep_words. Leave it in one.")
 
     def tokenize(self, text: str) -> list[str]:
-        """The words that cleaning leaves of one text. Pruning needs a corpus, so it takes no part."""
+        """The words that cleaning leaves of one text.
+
+        Phrases and boilerplate are learned from a corpus, so only `corpus.recipe` knows them.
+        """
         if not isinstance(text, str):
             raise InputTypeError(f"tokenize takes one string, not a {type(text).__name__}.")
-        return self.words_of([text])[0]
+        recipe = self if self.language else replace(self, language=languages.detect([text]) or "en")
+        return recipe.words_of([text])[0]
 
-    def words_of(self, texts: Sequence[str]) -> Sequences:
-        """Every text's words, unpruned. What is left of a text does not depend on the others."""
-        return self._merge_forms(self._remove_stop_words(_split(texts)))
+    def words_of(self, texts: Sequence[str], locate: bool = False) -> Sequences:
+        """Every text's words as written, unpruned. What is left of a text does not depend on the others."""
+        return self.without_stop_words(self.with_phrases(self.without_boilerplate(self.split(texts, locate))))
 
     def keys(self, words: Sequence[str]) -> list[str]:
-        """For each word, what it shares with the other forms that count as the same word."""
-        folded = [word.casefold() for word in words]
-        if not self.stem:
-            return folded
-        stem = Stemmer.Stemmer(self.language, 0).stemWord
-        return [stem(word) if word.isalpha() else word for word in folded]
-
-    def fit(self, texts: Sequence[str]) -> tuple["Recipe", Sequences, Cleaning]:
-        """Clean a corpus: the recipe as it was applied, the words left, and what was removed."""
-        written = _split(texts)
-        words = self._merge_forms(self._remove_stop_words(written))
-        frequencies = np.bincount(words.counts().indices, minlength=len(words.words)), words.word_counts()
-        document_counts, word_counts = frequencies
-        min_documents = self.min_documents or pruning.default_min_documents(len(texts), *frequencies)
-        rare = document_counts < min_documents
-        if self.max_share is None:
-            common = pruning.common_by_default(len(texts), *frequencies)
-        else:
-            common = document_counts > self.max_share * len(texts)
-        kept = words.keep(~rare & ~common)
-        cleaning = Cleaning(
-            n_tokens=len(written.tokens),
-            n_stopped=len(written.tokens) - len(words.tokens),
-            n_rare=int(rare.sum()),
-            min_documents=min_documents,
-            common=[words.words[word] for word in np.argsort(-word_counts, kind="stable") if common[word]],
-            unpruned_lengths=words.lengths,
-        )
-        return replace(self, stop_words=self._stop_words()), kept, cleaning
+        """For each word or phrase, what it shares with the other forms that count as the same."""
+        stemmed = self.stem and self._language not in languages.UNSTEMMED
+        return list(map(languages.stemmer_of(self._language) if stemmed else str.casefold, words))
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        """The fields, of which the tokenizer is only named."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return values | {"tokenizer": getattr(self.tokenizer, "__name__", "tokenizer") if self.tokenizer else None}
 
-    def _stop_words(self) -> Collection[str]:
-        return stop_words_of(self.language) if self.stop_words is None else self.stop_words
+    # The steps, in order.
 
-    def _remove_stop_words(self, written: Sequences) -> Sequences:
-        stop_words = {word.casefold() for entry in self._stop_words() for word in split_words(entry)}
-        forms: dict[str, int] = {}
-        numbers = []
-        for word in written.words:
-            form = word.rstrip("_").removesuffix("'s")
-            wanted = (
-                self.min_length <= len(form) <= LONGEST_WORD
-                and any(map(str.isalpha, form))
-                and form.casefold() not in stop_words
+    def split(self, texts: Sequence[str], locate: bool = False) -> Sequences:
+        splitter = Splitter(self._language, self.replacements, self.tokenizer)
+        if locate:
+            located = list(map(splitter.locate, texts))
+            spans = np.array([span for _, spans in located for span in spans], np.int64).reshape(-1, 2)
+            written = replace(Sequences.encode(tokens for tokens, _ in located), spans=spans)
+        else:
+            written = Sequences.encode(map(splitter.split, texts))
+        if self.tokenizer:
+            return written
+        return written.respell(languages.bare_form(word, self._language) for word in written.words)
+
+    def without_boilerplate(self, written: Sequences) -> Sequences:
+        return boilerplate.remove(written, self.boilerplate_hashes or ()) if self.strip_boilerplate else written
+
+    def with_phrases(self, written: Sequences) -> Sequences:
+        given = () if isinstance(self.phrases, bool) else self.phrases
+        runs = [entry.split(" ") for entry in self.spelled([*given, *self.keep_words, *self.stop_words])]
+        keyed = [key.split(" ") for key in self.keys([" ".join(run) for run in runs if len(run) > 1])]
+        return phrases.join(written, self.keys(written.words), keyed) if keyed else written
+
+    def without_stop_words(self, written: Sequences) -> Sequences:
+        wanted = zip(written.words, self.are_content(written.words), strict=True)
+        return written.respell(word if is_content else None for word, is_content in wanted)
+
+    def are_content(self, words: Sequence[str]) -> list[bool]:
+        listed = self.all_stop_words()  # As typed too, since a word alone may be segmented otherwise than in a text.
+        stop_words = {word.casefold() for word in (*listed, *self.spelled(listed))}
+        stop_phrases = set(self.keys([entry for entry in stop_words if " " in entry]))
+        phrases = [word for word in words if " " in word]
+        stop_words |= {word for word, key in zip(phrases, self.keys(phrases), strict=True) if key in stop_phrases}
+        keep_words = {word.casefold() for word in self.spelled(self.keep_words)}
+        return [
+            word.casefold() in keep_words
+            or (
+                (self.min_length <= len(word) <= LONGEST_WORD or (self.min_length == 2 and is_word_alone(word)))
+                and any(map(str.isalpha, word))
+                and word.casefold() not in stop_words
             )
-            numbers.append(forms.setdefault(form, len(forms)) if wanted else DROP)
-        return written.recode(numbers, list(forms))
+            for word in words
+        ]
 
-    def _merge_forms(self, forms: Sequences) -> Sequences:
-        keys, counts = self.keys(forms.words), forms.word_counts().tolist()
-        shown: dict[str, str] = {}
-        for *_, form, key in sorted(
-            zip((-count for count in counts), map(len, forms.words), forms.words, keys, strict=True)
-        ):
-            shown.setdefault(key, form)
-        numbers = {key: number for number, key in enumerate(shown)}
-        return forms.recode((numbers[key] for key in keys), list(shown.values()))
+    def all_stop_words(self) -> list[str]:
+        return [*self.stop_words, *(languages.stop_words_of(self._language) if self.builtin_stop_words else ())]
 
+    def spelled(self, entries: Collection[str]) -> list[str]:
+        """Words and phrases that a user typed, as they would be spelled in a text's tokens."""
+        if self.tokenizer:
+            return [" ".join(entry.split()) for entry in entries]
+        split = Splitter(self._language, {}, None).split
+        return [" ".join(languages.bare_form(word, self._language) for word in split(entry)) for entry in entries]
 
-def _split(texts: Sequence[str]) -> Sequences:
-    return Sequences.encode(map(split_words, texts))
+    @property
+    def _language(self) -> str:
+        return self.language or "en"

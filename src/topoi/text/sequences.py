@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -19,6 +19,7 @@ class Sequences:
     tokens: np.ndarray
     starts: np.ndarray
     words: list[str]
+    spans: np.ndarray | None = None  # Where each token starts and stops in its text, if that was asked for.
 
     @classmethod
     def encode(cls, documents: Iterable[Iterable[str]]) -> "Sequences":
@@ -39,11 +40,15 @@ class Sequences:
         return len(self.starts) - 1
 
     def __getitem__(self, document: int) -> list[str]:
+        document = range(len(self))[document]
         return [self.words[token] for token in self.tokens[self.starts[document] : self.starts[document + 1]]]
 
     @property
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts)
+
+    def documents_at(self, positions: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.starts, positions, side="right") - 1
 
     def word_counts(self) -> np.ndarray:
         return np.bincount(self.tokens, minlength=len(self.words))
@@ -55,15 +60,30 @@ class Sequences:
         matrix.sum_duplicates()
         return matrix
 
+    def where(self, wanted: np.ndarray) -> "Sequences":
+        """Only the tokens that a mask marks."""
+        kept = np.flatnonzero(wanted)
+        spans = None if self.spans is None else self.spans[kept]
+        return Sequences(self.tokens[kept], np.searchsorted(kept, self.starts), self.words, spans)
+
+    def select(self, wanted: np.ndarray) -> "Sequences":
+        """Only the documents that a mask marks."""
+        starts = np.append(0, np.cumsum(self.lengths[wanted]))
+        return Sequences(self.tokens[np.repeat(wanted, self.lengths)], starts, self.words)
+
     def recode(self, numbers: Iterable[int], words: list[str]) -> "Sequences":
         """Replace word i by `words[numbers[i]]`, or remove it where that number is DROP."""
-        tokens = np.fromiter(numbers, np.int32, len(self.words))[self.tokens]
-        kept = np.flatnonzero(tokens != DROP)
-        return Sequences(tokens[kept], np.searchsorted(kept, self.starts), words)
+        table = np.fromiter(numbers, np.int32, len(self.words))
+        recoded = replace(self, tokens=table[self.tokens], words=words)
+        return recoded.where(recoded.tokens != DROP) if DROP in table else recoded
 
-    def keep(self, wanted: np.ndarray) -> "Sequences":
-        """Only the words that the mask `wanted` marks, numbered in alphabetical order."""
-        kept = sorted(np.flatnonzero(wanted).tolist(), key=self.words.__getitem__)
-        numbers = np.full(len(self.words), DROP)
-        numbers[kept] = np.arange(len(kept))
-        return self.recode(numbers, [self.words[word] for word in kept])
+    def respell(self, spellings: Iterable[str | None]) -> "Sequences":
+        """Give each word another spelling, merging those that become equal and removing those given None."""
+        numbers: dict[str, int] = {}
+        table = [DROP if word is None else numbers.setdefault(word, len(numbers)) for word in spellings]
+        return self.recode(table, list(numbers))
+
+    def in_vocabulary(self, vocabulary: list[str]) -> "Sequences":
+        """Only the words of `vocabulary`, numbered as they are there."""
+        numbers = {word: number for number, word in enumerate(vocabulary)}
+        return self.recode((numbers.get(word, DROP) for word in self.words), vocabulary)

@@ -1,40 +1,58 @@
 """CSV and TSV."""
 
 import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import TextIO
 
-from topoi.corpus.columns import TEXT_NAMES, Table, name_key
-from topoi.corpus.header import Row, table_of
-from topoi.errors import InputError
+from topoi.corpus.columns import TEXT_NAMES, name_key
+from topoi.corpus.documents import LONGEST_DOCUMENT
+from topoi.corpus.frames import Table
+from topoi.corpus.header import Row, tables_of
+from topoi.corpus.parts import lines_of
+from topoi.errors import InputError, TooLargeError
 
 SEPARATORS = "\t,;|"
-ROWS_SAMPLED = 200
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+ROWS_SAMPLED, CHARACTERS_SAMPLED = 200, 4_000_000
 _SEPARATOR_HINT = re.compile(r"sep=(.)[\r\n]")  # Excel's own first line.
 
 
-def read_delimited(content: str, source: str) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), len(content)))
-    if hint := _SEPARATOR_HINT.match(content):
-        separator, content = hint[1], content[hint.end() - 1 :]
-    else:
-        separator = _separator(content)
+def read_delimited(stream: TextIO, source: str) -> Iterator[Table]:
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_DOCUMENT))
+    head = stream.read(CHARACTERS_SAMPLED)
+    hint = _SEPARATOR_HINT.match(head)
+    separator = hint[1] if hint else _separator(head)
+
+    def rows(quoted: bool) -> Iterator[tuple[int, Row]]:
+        stream.seek(0)
+        return islice(_rows(lines_of(stream, source), separator, quoted), bool(hint), None)
+
     try:
-        return table_of(_rows(content, separator), source)
+        # Most programs write tab-separated text without quoting it.
+        yield from tables_of(rows(quoted=separator != "\t" or _parses(rows(quoted=True))), source)
     except csv.Error as error:
-        if separator == "\t":  # Most programs write tab-separated text without quoting it.
-            return table_of(_rows(content, separator, quoted=False), source)
+        if "field limit" in str(error.__cause__):
+            raise TooLargeError(
+                f"The row on {error} of {source} has a cell over the limit of {LONGEST_DOCUMENT:,} characters. "
+                "Split it, or close its quotation mark."
+            ) from error
         raise InputError(
             f"{source} has a quotation mark out of place in the row that starts on {error}. "
             'Close each quoted cell, and double any quotation mark inside it ("").'
         ) from error
 
 
-def _rows(content: str, separator: str, quoted: bool = True, strict: bool = True) -> Iterator[tuple[int, Row]]:
-    lines = (line[0] for line in _LINE.finditer(content))
+def _parses(rows: Iterator[object]) -> bool:
+    try:
+        return all(rows)
+    except csv.Error:
+        return False
+
+
+def _rows(lines: Iterable[str], separator: str, quoted: bool = True, strict: bool = True) -> Iterator[tuple[int, Row]]:
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict)  # type: ignore[arg-type]
     line = 1
@@ -50,7 +68,8 @@ def _separator(content: str) -> str:
     """The character that cuts the first rows most evenly, or NUL for a file of one column."""
     best, best_score = "\0", (0.5, True, 0)
     for separator in SEPARATORS:
-        rows = list(islice((row for _, row in _rows(content, separator, strict=False) if row), ROWS_SAMPLED))
+        numbered = _rows(io.StringIO(content, newline=""), separator, strict=False)
+        rows = list(islice((row for _, row in numbered if row), ROWS_SAMPLED))
         widths = Counter(map(len, rows))
         if not rows or (len(rows[0]) == 1 and name_key(rows[0][0]) in TEXT_NAMES):
             continue

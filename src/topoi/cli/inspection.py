@@ -1,0 +1,42 @@
+"""What `topoi inspect` prints."""
+
+from collections import Counter
+
+import numpy as np
+
+from topoi.corpus.corpus import Corpus
+from topoi.models.tables import top_columns
+from topoi.text.languages import NAMES
+
+N_WORDS, N_SAMPLES, SAMPLE_WIDTH = 20, 3, 300
+
+
+def account_of(corpus: Corpus) -> str:
+    totals = np.asarray(corpus.counts.sum(axis=0)).ravel()
+    commonest = [corpus.vocabulary[column] for column in top_columns(totals, len(totals))] if len(totals) else []
+    lengths = np.asarray(corpus.counts.sum(axis=1)).ravel()
+    facts = {
+        "Corpus": corpus.describe(),
+        "Statuses": ", ".join(f"{n:,} {status}" for status, n in Counter(corpus.statuses).most_common()),
+        "Words in a document": f"{lengths.min():,.0f} to {lengths.max():,.0f}, median {np.median(lengths):,.0f}",
+        "Metadata": ", ".join(f"{name} ({kind})" for name, kind in corpus.metadata.dtypes.items()),
+        "Commonest kept": ", ".join(commonest[:N_WORDS]),
+        "Commonest phrases": ", ".join([word for word in commonest if " " in word][:N_WORDS]),
+    }
+    if corpus.recipe and corpus.cleaning:
+        facts["Commonest stop words"] = ", ".join(corpus.cleaning.commonest_stopped)
+        facts["Dropped as too common"] = ", ".join(corpus.cleaning.common)
+        facts["Duplicates"] = f"{corpus.cleaning.n_duplicates:,}"
+        facts["Language"] = NAMES[corpus.recipe.language or "none"]
+    lines = [f"{name}: {fact or 'none'}" for name, fact in facts.items()]
+    if corpus.texts is not None:
+        usable = np.flatnonzero(lengths)
+        for row in usable[:: max(1, len(usable) // N_SAMPLES)][:N_SAMPLES]:
+            before, after = corpus.texts[row][: 10 * SAMPLE_WIDTH], ", ".join(corpus.tokens[row][:SAMPLE_WIDTH])
+            lines += "", f"Document {corpus.ids[row]}", f"  before: {_start(before)}", f"  after:  {_start(after)}"
+    return "\n".join(lines)
+
+
+def _start(text: str) -> str:
+    flat = " ".join(text.split())
+    return flat if len(flat) <= SAMPLE_WIDTH else f"{flat[:SAMPLE_WIDTH]}..."

@@ -1,0 +1,112 @@
+"""The options that several commands share."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter, validators
+
+from topoi.errors import InputError
+
+if TYPE_CHECKING:
+    from topoi.corpus.source import Source
+    from topoi.text.recipe import Recipe
+
+Input = Annotated[
+    str,
+    Parameter(
+        allow_leading_hyphen=True, help="A table, a folder, glob or archive of documents, or - for standard input."
+    ),
+]
+Count = Annotated[int | None, Parameter(validator=validators.Number(gte=1))]
+Threads = Annotated[Count, Parameter(help="By default, one a core. The result is the same.")]
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True)
+class Reading:
+    """
+    Args:
+        text: The column with the text; by default the obvious one. Repeat it to join several.
+        id: The column that names the documents; by default id.
+        format: csv, json, parquet, excel, lines, ldac, uci, mm, svmlight, gibbslda or mallet; by default detected.
+        encoding: By default, detected.
+        sheet: The sheet of a workbook; by default the one with the most text.
+        vocabulary: The words of a format that numbers them, one a line.
+    """
+
+    text: Annotated[list[str], Parameter(show_default=False, json_list=False)] = field(default_factory=list)
+    id: str | None = None
+    format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    vocabulary: Path | None = None
+
+    def source(self, where: str) -> "Source":
+        from topoi.corpus.source import Source
+
+        return Source(where, **vars(self))
+
+
+@Parameter(name="*", group="Cleaning")
+@dataclass(frozen=True)
+class Cleaning:
+    """
+    Args:
+        language: A code such as de or zh, or none; by default detected.
+        stop_words: A file of more words or phrases to remove, one a line.
+        keep_words: A file of words or phrases to keep, one a line.
+        replacements: A file with lines such as: nyc = new york
+        passages: Cut documents into passages of about so many words.
+        min_documents: Remove words found in fewer documents; by default it scales with the corpus.
+        no_stems: Count each form of a word apart.
+        no_phrases: Do not join words into phrases.
+        keep_boilerplate: Leave in signatures and other repeated text.
+    """
+
+    language: str | None = None
+    stop_words: Path | None = None
+    keep_words: Path | None = None
+    replacements: Path | None = None
+    passages: int | None = None
+    min_documents: Count = None
+    no_stems: bool = False
+    no_phrases: bool = False
+    keep_boilerplate: bool = False
+
+    def recipe(self) -> "Recipe":
+        from topoi.text.recipe import Recipe
+
+        return Recipe(
+            language=self.language,
+            stop_words=read_list(self.stop_words),
+            keep_words=read_list(self.keep_words),
+            replacements=read_pairs(self.replacements, "=", "nyc = new york"),
+            passage_words=self.passages,
+            min_documents=self.min_documents,
+            stem=not self.no_stems,
+            phrases=not self.no_phrases,
+            strip_boilerplate=not self.keep_boilerplate,
+        )
+
+
+def read_list(path: Path | None) -> list[str]:
+    """Entries one a line, or parted by commas."""
+    return [entry.strip() for line in _lines(path) for entry in line.split(",") if entry.strip()]
+
+
+def read_pairs(path: Path | None, separator: str, example: str) -> dict[str, str]:
+    pairs = {}
+    for line in _lines(path):
+        name, found, value = line.partition(separator)
+        if not found or name.strip() in pairs:
+            raise InputError(f"In {path}, the line {line!r} repeats a name or is not like {example!r}. Mend it.")
+        pairs[name.strip()] = value.strip()
+    return pairs
+
+
+def _lines(path: Path | None) -> list[str]:
+    from topoi.corpus.files import File, decode
+
+    lines = decode(File.at(path).read(), str(path), None).splitlines() if path else []
+    return [line for line in lines if line.strip() and not line.startswith("# ")]

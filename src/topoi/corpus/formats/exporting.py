@@ -1,0 +1,64 @@
+"""Writing a corpus for another tool."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from scipy import sparse
+
+from topoi import checks
+from topoi.corpus import metadata
+from topoi.corpus.documents import Id
+from topoi.corpus.files import UNPACKERS
+from topoi.corpus.formats import counted, listed, sidecars
+from topoi.errors import InputError
+from topoi.text.sequences import Sequences
+from topoi.writing import Writer, write_files
+
+WRITTEN = ("ldac", "uci", "mm", "svmlight", "gibbslda", "mallet")
+
+
+def write_corpus(
+    path: Path,
+    format: str,
+    counts: sparse.csr_matrix,
+    vocabulary: list[str],
+    tokens: Callable[[], Sequences],
+    ids: list[Id],
+    table: pd.DataFrame,
+) -> None:
+    checks.one_of("format", format, WRITTEN)
+    if path.suffix in UNPACKERS:
+        raise InputError(f"topoi does not pack what it writes. Leave {path.suffix} out of the name.")
+    for word in vocabulary:
+        if word != word.strip() or len(word.splitlines()) != 1:
+            raise InputError(f"The word {word!r} cannot be one line of a vocabulary file. Remove it from the corpus.")
+    labels = ["_".join(str(label).split()) or "0" for label in table.get("label", [0] * len(ids))]
+
+    def words() -> Sequences:
+        return replace(tokens(), words=sidecars.unspaced(vocabulary))
+
+    lines = {
+        "ldac": lambda: counted.write_ldac(counts),
+        "uci": lambda: counted.write_uci(counts),
+        "mm": lambda: counted.write_matrix_market(counts),
+        "svmlight": lambda: counted.write_svmlight(counts, _numbered(labels)),
+        "gibbslda": lambda: listed.write_gibbslda(words()),
+        "mallet": lambda: listed.write_mallet(words(), sidecars.unspaced(list(map(str, ids))), labels),
+    }[format]()
+    stored = json.dumps({"format": format, "ids": ids, "metadata": metadata.to_json(table)})
+    contents = {"": lines, sidecars.VOCABULARY: vocabulary, sidecars.LABELS: [stored]}
+    write_files({sidecars.beside(path, suffix): _writer(content) for suffix, content in contents.items()})
+
+
+def _numbered(labels: list[str]) -> list[str]:
+    """SVMlight's own readers take only numbers."""
+    if all(label.lstrip("+-").replace(".", "", 1).isdecimal() for label in labels):
+        return labels
+    return [str(code + 1) for code in pd.factorize(pd.Series(labels), sort=True)[0]]
+
+
+def _writer(lines: Iterable[str]) -> Writer:
+    return lambda file: file.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)

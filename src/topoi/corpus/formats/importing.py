@@ -1,0 +1,68 @@
+"""Reading another tool's corpus, with the files beside it."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+from topoi.corpus.documents import Counted
+from topoi.corpus.formats import counted, listed, sidecars, states
+from topoi.corpus.parts import bare_lines, lines_of
+from topoi.errors import InputError
+from topoi.text.sequences import Sequences
+
+logger = logging.getLogger(__name__)
+
+_COUNTS = {
+    "ldac": counted.read_ldac,
+    "svmlight": counted.read_svmlight,
+    "uci": counted.read_uci,
+    "mm": counted.read_matrix_market,
+}
+STATES = ("mallet-state", "gibbslda-state")
+COUNTED = (*_COUNTS, "gibbslda", *STATES)
+
+
+def read_state(stream: TextIO, path: Path, format: str) -> states.State:
+    if format == "mallet-state":
+        return states.read_mallet_state(bare_lines(stream, str(path)), str(path))
+    return states.read_gibbslda_state(lines_of(stream, str(path)), path)
+
+
+def read_counted(stream: TextIO, path: Path, format: str, vocabulary: Path | None, encoding: str | None) -> Counted:
+    lines, ours = bare_lines(stream, str(path)), sidecars.read_labels(path)
+    if format in STATES:
+        state = read_state(stream, path, format)
+        found = Counted(state.documents, ids=state.ids)
+    elif format == "gibbslda":
+        found = listed.read_gibbslda(lines_of(stream, str(path)), str(path))
+    elif format == "mallet":
+        found = Counted(Sequences.encode(line.split()[2:] for line in lines))
+    else:
+        found = _COUNTS[format](lines, str(path))
+    if ours:
+        found = replace(found, ids=ours["ids"], metadata=ours["metadata"])
+
+    has_words = isinstance(found.words, Sequences) or found.vocabulary is not None
+    if has_words and vocabulary:
+        raise InputError(f"{path} holds its own words. Leave out --vocabulary.")
+    if has_words and not ours:
+        return found
+    if not (vocabulary := vocabulary or sidecars.find_vocabulary(path)):
+        logger.warning("Found no vocabulary beside %s, so words are numbered. Give one with --vocabulary.", path)
+        return found
+    logger.info("Reading the words from %s.", vocabulary)
+    return _with_vocabulary(found, sidecars.read_vocabulary(vocabulary, encoding), vocabulary)
+
+
+def _with_vocabulary(found: Counted, words: list[str], source: Path) -> Counted:
+    if isinstance(found.words, Sequences):
+        spellings = sidecars.unspaced(words)
+        if missing := set(found.words.words) - set(spellings):
+            raise InputError(f"{source} lacks the word {min(missing)!r}. Mend or remove it.")
+        return replace(found, words=replace(found.words.in_vocabulary(spellings), words=words), vocabulary=words)
+    n_documents, n_words = found.words.shape
+    if len(words) < n_words:
+        raise InputError(f"{source} has {len(words):,} words, but the corpus has {n_words:,}. Give its own vocabulary.")
+    found.words.resize(n_documents, len(words))
+    return replace(found, vocabulary=words)

@@ -1,0 +1,55 @@
+"""The files beside a corpus that hold what its format cannot: the vocabulary, ids and metadata."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from topoi.corpus import metadata
+from topoi.corpus.files import UNPACKERS, File
+from topoi.corpus.parts import bare_lines
+from topoi.errors import InputError
+
+VOCABULARY, LABELS = ".vocab", ".documents.json"
+
+
+def beside(path: Path, suffix: str) -> Path:
+    name = path.stem if path.suffix in UNPACKERS else path.name
+    return path.with_name(name + suffix)
+
+
+def find_vocabulary(path: Path) -> Path | None:
+    """The vocabulary, under any of the names that the tools give it."""
+    name = beside(path, "").name
+    stem = Path(name).stem
+    names = [name + VOCABULARY, *(stem + end for end in (VOCABULARY, ".vocab.txt", ".tokens"))]
+    names += [name.replace("docword", "vocab")] if "docword" in name else ["vocab.txt"]
+    return next(filter(Path.is_file, map(path.with_name, names)), None)
+
+
+def read_vocabulary(path: Path, encoding: str | None) -> list[str]:
+    with File.at(path).text(encoding) as stream:
+        return [line.strip() for line in bare_lines(stream, str(path))]
+
+
+def read_labels(path: Path) -> dict[str, Any]:
+    """The format, ids and metadata, if topoi wrote this corpus."""
+    if not (sidecar := beside(path, LABELS)).is_file():
+        return {}
+    try:
+        stored = json.loads(File.at(sidecar).read())
+        return {"format": stored["format"], "ids": stored["ids"], "metadata": metadata.from_json(stored["metadata"])}
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{sidecar} is damaged ({error}). Mend or remove it.") from error
+
+
+def unspaced(words: list[str]) -> list[str]:
+    """Distinct spellings for the formats in which a space ends a word."""
+    taken, spellings = set(words), []
+    for word in words:
+        spelling = re.sub(r"\s", "_", word)
+        while spelling != word and spelling in taken:
+            spelling += "_"
+        taken.add(spelling)
+        spellings.append(spelling)
+    return spellings

@@ -1,0 +1,68 @@
+"""The files in a folder, a glob or an archive, named by their paths within it."""
+
+import glob
+import io
+import os
+import tarfile
+import zipfile
+from functools import partial
+from pathlib import Path
+
+from topoi.corpus.files import UNPACKERS, File, check_expansion
+from topoi.errors import FileError, MissingFileError
+
+ARCHIVES = (".zip", ".tar", ".tgz", *(f".tar{suffix}" for suffix in UNPACKERS))
+
+
+def is_collection(path: Path) -> bool:
+    return path.is_dir() or not path.exists() or path.name.lower().endswith(ARCHIVES)
+
+
+def list_files(path: Path) -> list[File]:
+    """In order of name, without hidden files and what editors and archivers leave behind."""
+    files = _unpacked(path) if path.is_file() else _on_disk(path)
+    junk = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+    return sorted(
+        (file for file in files if not any(part.startswith(junk) for part in file.name.split("/"))),
+        key=lambda file: file.name,
+    )
+
+
+def _on_disk(path: Path) -> list[File]:
+    paths = list(path.rglob("*")) if path.is_dir() else [Path(name) for name in glob.glob(str(path), recursive=True)]
+    if not paths and not path.is_dir():
+        raise MissingFileError(f"There is no file or folder {path}. Check the spelling.")
+    root = path if path.is_dir() else Path(os.path.commonpath([file.parent for file in paths]))
+    # A link that leads nowhere is a document that cannot be read.
+    files = (file for file in paths if file.is_file() or not file.exists())
+    return [File.at(file, file.relative_to(root).as_posix()) for file in files]
+
+
+def _unpacked(path: Path) -> list[File]:
+    """Members are read from the archive and never written out, so their names can do no harm."""
+    try:
+        files = _of_zip(path) if path.suffix.lower() == ".zip" else _of_tar(path)
+    except (OSError, EOFError, zipfile.BadZipFile, tarfile.TarError) as error:
+        raise FileError(f"Cannot unpack {path}: {error}. Use another copy.") from error
+    if nested := [file.name for file in files if file.name.lower().endswith(tuple(UNPACKERS))]:
+        raise FileError(f"{path} holds files that are packed again, such as {nested[0]}. Unpack it first.")
+    return files
+
+
+def _of_zip(path: Path) -> list[File]:
+    archive = zipfile.ZipFile(path)
+    members = [member for member in archive.filelist if not member.is_dir()]
+    check_expansion(str(path), path.stat().st_size, sum(member.file_size for member in members))
+    if any(member.flag_bits & 1 for member in members):
+        raise zipfile.BadZipFile("it has a password")
+    return [File(member.filename, partial(archive.open, member)) for member in members]
+
+
+def _of_tar(path: Path) -> list[File]:
+    files = []
+    with tarfile.open(path) as archive:
+        for member in archive:
+            check_expansion(str(path), path.stat().st_size, member.offset_data + member.size)
+            if member.isfile() and (stream := archive.extractfile(member)):
+                files.append(File(member.name.removeprefix("./"), partial(io.BytesIO, stream.read())))
+    return files

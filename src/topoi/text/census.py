@@ -1,0 +1,93 @@
+"""Counting a corpus's words, part by part, and choosing its vocabulary."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from topoi.text import hashes, pruning
+from topoi.text.recipe import Recipe
+from topoi.text.sequences import Sequences
+from topoi.text.summary import Cleaning
+
+N_LISTED = 20
+
+
+class Census:
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self._form_counts: Counter[str] = Counter()
+        self._document_counts: Counter[str] = Counter()  # By key.
+        self._stopped: Counter[str] = Counter()
+        self._fingerprints: list[np.ndarray] = []
+        self._n_tokens = self._n_boilerplate = self._n_stopped = 0
+
+    def add(self, written: Sequences) -> Sequences:
+        """Count some documents, and return what cleaning leaves of them before pruning."""
+        self._fingerprints.append(hashes.Runs(written).of_documents())
+        stripped = self.recipe.without_boilerplate(written)
+        joined = self.recipe.with_phrases(stripped)
+        forms = self.recipe.without_stop_words(joined)
+        is_word = np.array([word[:1].isalnum() for word in joined.words], bool)  # Those of `written`, then phrases.
+        n_tokens, n_unrepeated, n_joined = (int(is_word[step.tokens].sum()) for step in (written, stripped, joined))
+        self._n_tokens += n_tokens
+        self._n_boilerplate += n_tokens - n_unrepeated
+        self._n_stopped += max(n_joined - len(forms.tokens), 0)
+        counts, kept = joined.word_counts() * is_word, set(forms.words)
+        commonest = (word for word in np.argsort(-counts)[: 50 * N_LISTED] if counts[word])
+        self._stopped.update({joined.words[word]: counts[word] for word in commonest if joined.words[word] not in kept})
+
+        keyed = forms.respell(self.recipe.keys(forms.words))
+        spread = np.bincount(keyed.counts().indices, minlength=len(keyed.words))
+        self._form_counts.update(_counter(forms.words, forms.word_counts()))
+        self._document_counts.update(_counter(keyed.words, spread))
+        return forms
+
+    def conclude(self) -> tuple[list[str], Cleaning]:
+        """The vocabulary, in alphabetical order, and an account of the rest."""
+        recipe, fingerprints = self.recipe, np.concatenate(self._fingerprints)
+        forms, counts = list(self._form_counts), np.array(list(self._form_counts.values()), np.int64)
+        keys = recipe.keys(forms)
+        shown = commonest_forms(forms, keys, counts)
+        numbers = {key: number for number, key in enumerate(shown)}
+        words = np.array(list(shown.values()), object)
+        word_counts = np.bincount([numbers[key] for key in keys], counts, len(words))
+        document_counts = np.array([self._document_counts[key] for key in shown], np.int64)
+
+        frequencies = len(fingerprints), document_counts, word_counts
+        min_documents = recipe.min_documents or pruning.default_min_documents(*frequencies)
+        rare = document_counts < min_documents
+        if recipe.max_share is None:
+            common = pruning.common_by_default(*frequencies)
+        else:
+            common = document_counts > recipe.max_share * len(fingerprints)
+        protected = [numbers[key] for key in recipe.keys(recipe.spelled(recipe.keep_words)) if key in numbers]
+        rare[protected] = common[protected] = False
+
+        vocabulary = sorted(words[~rare & ~common])
+        fingerprints = fingerprints[fingerprints != hashes.NO_RUN]
+        return vocabulary, Cleaning(
+            n_tokens=self._n_tokens,
+            n_boilerplate=self._n_boilerplate,
+            n_stopped=self._n_stopped,
+            commonest_stopped=[word for word, _ in self._stopped.most_common(N_LISTED)],
+            n_rare=int(rare.sum()),
+            min_documents=min_documents,
+            common=list(words[common]),
+            n_phrases=sum(" " in word for word in vocabulary),
+            n_duplicates=len(fingerprints) - len(np.unique(fingerprints)),
+        )
+
+
+def commonest_forms(forms: list[str], keys: list[str], counts: np.ndarray) -> dict[str, str]:
+    """The form under which each key is shown, commonest first. A tie goes to the shorter."""
+    shown: dict[str, str] = {}
+    by_spelling = np.array(sorted(range(len(forms)), key=forms.__getitem__), np.int64)
+    lengths = np.fromiter(map(len, forms), np.int64, len(forms))
+    for form in by_spelling[np.lexsort((lengths[by_spelling], -counts[by_spelling]))].tolist():
+        shown.setdefault(keys[form], forms[form])
+    return shown
+
+
+def _counter(words: Iterable[str], counts: np.ndarray) -> Counter[str]:
+    return Counter({word: count for word, count in zip(words, counts.tolist(), strict=True) if count})

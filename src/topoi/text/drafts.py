@@ -1,0 +1,54 @@
+"""A text that is being rewritten, and one that remembers where each character came from."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+Replacement = str | Callable[[re.Match[str]], str]
+
+# `\w` lacks the combining marks, with which many scripts write their vowels.
+MARKS = "".join(chr(code) for code in range(0x10000) if unicodedata.category(chr(code))[0] == "M")
+_JOINS_BACKWARDS = f"{MARKS}\u1160-\u11ff\u314f-\u3163\uff9e\uff9f"  # Marks, and parts of Korean and kana syllables.
+_CLUSTER = re.compile(rf".[{_JOINS_BACKWARDS}]++|[^\x00-\x7f]", re.DOTALL)
+
+
+class Draft:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def replace(self, pattern: re.Pattern[str], replacement: Replacement) -> None:
+        self.text = pattern.sub(replacement, self.text)
+
+    def normalize(self) -> None:
+        self.text = unicodedata.normalize("NFKC", self.text)
+
+
+class TracedDraft(Draft):
+    """Character i stands for `original[starts[i] : stops[i]]`."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.starts, self.stops = list(range(len(text))), list(range(1, len(text) + 1))
+
+    def replace(self, pattern: re.Pattern[str], replacement: Replacement) -> None:
+        pieces: list[str] = []
+        starts: list[int] = []
+        stops: list[int] = []
+        done = 0
+        for match in pattern.finditer(self.text):
+            new, (start, stop) = replacement(match) if callable(replacement) else replacement, match.span()
+            pieces += self.text[done:start], new
+            starts += self.starts[done:start]
+            stops += self.stops[done:start]
+            only_spaced = new.replace(" ", "") == match[0]
+            for character in new:
+                position = min(start, stop - 1)
+                starts.append(self.starts[position])
+                stops.append(self.stops[position if only_spaced else stop - 1])
+                start += only_spaced and character != " "
+            done = stop
+        self.text = "".join(pieces) + self.text[done:]
+        self.starts, self.stops = starts + self.starts[done:], stops + self.stops[done:]
+
+    def normalize(self) -> None:
+        self.replace(_CLUSTER, lambda cluster: unicodedata.normalize("NFKC", cluster[0]))

@@ -1,0 +1,69 @@
+"""Runs of words as 64-bit numbers that are the same in every corpus and process."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from hashlib import blake2b
+
+import numpy as np
+import pandas as pd
+
+from topoi.text.sequences import Sequences
+
+NO_RUN = 0
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@lru_cache(maxsize=1)  # Several steps in a row see the same words.
+def _of_words(words: tuple[str, ...]) -> np.ndarray:
+    digests = (blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest() for word in words)
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+class Runs:
+    """The runs of words in some documents."""
+
+    def __init__(self, documents: Sequences) -> None:
+        self.documents = documents
+        self._words = _of_words(tuple(documents.words))
+
+    def at(self, positions: np.ndarray, length: int) -> np.ndarray:
+        """The hashes of the runs that start at these positions."""
+        hashes = np.zeros(len(positions), np.uint64)
+        for offset in range(length):
+            hashes = hashes * _MULTIPLIER + self._words[self.documents.tokens[positions + offset]]
+        return hashes
+
+    def everywhere(self, length: int) -> np.ndarray:
+        """The hash of the run that starts at each token, or NO_RUN where its document ends too soon."""
+        singles = self._words[self.documents.tokens]
+        hashes = singles.copy()
+        for offset in range(1, length):
+            hashes *= _MULTIPLIER
+            hashes[:-offset] += singles[offset:]
+        for offset in range(1, length):
+            ends = self.documents.starts[1:] - offset
+            hashes[ends[ends >= 0]] = NO_RUN
+        return hashes
+
+    def of_documents(self) -> np.ndarray:
+        """One hash for each document; an empty one has NO_RUN."""
+        starts = self.documents.starts
+        mixed = np.arange(1, starts[-1] + 1, dtype=np.uint64)
+        mixed -= np.repeat(starts[:-1].astype(np.uint64), self.documents.lengths)
+        mixed *= _MULTIPLIER
+        mixed ^= self._words[self.documents.tokens]
+        mixed *= mixed >> np.uint64(29)
+        return np.diff(np.append(np.uint64(0), np.cumsum(mixed, out=mixed))[starts])
+
+
+def among(hashes: np.ndarray, known: Collection[int] | np.ndarray) -> np.ndarray:
+    """A mask of the hashes that are known. A hash table is several times faster here than `np.isin`."""
+    return pd.Series(hashes, copy=False).isin(np.fromiter(known, np.uint64, len(known))).to_numpy()
+
+
+def repeated(hashes: np.ndarray, least: int) -> np.ndarray:
+    """The hashes that occur at least so often."""
+    ordered = np.sort(hashes)
+    ordered = ordered[np.searchsorted(ordered, np.uint64(NO_RUN), side="right") :]
+    later = ordered[least - 1 :]
+    return np.unique(later[later == ordered[: len(later)]])

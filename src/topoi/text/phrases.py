@@ -1,0 +1,71 @@
+"""Words that belong together: finding them, and joining them into one token."""
+
+import numpy as np
+import pandas as pd
+
+from topoi.text import hashes
+from topoi.text.sequences import Sequences
+
+LEAST_NPMI = 0.5
+FEWEST_DOCUMENTS = 5
+LEAST_ORDER = 3  # Standard errors by which "a b" must outnumber "b a". Words that only share a subject do not.
+
+
+def learn(keyed: Sequences, content: np.ndarray, min_documents: int) -> list[list[int]]:
+    """Phrases of two and three words, as word numbers. `content` marks the tokens that can take part."""
+    tokens, n_words = keyed.tokens, len(keyed.words)
+    adjacent = np.append(content[:-1] & content[1:], False)
+    adjacent[keyed.starts[keyed.starts > 0] - 1] = False
+    starts = np.flatnonzero(adjacent)
+    codes = tokens[starts].astype(np.int64) * n_words + tokens[starts + 1]
+    least = max(FEWEST_DOCUMENTS, min_documents)
+
+    everything = pd.Series(codes).value_counts(sort=False)
+    pairs = everything[everything >= max(least, LEAST_ORDER**2)]
+    first, second = np.divmod(pairs.index.to_numpy(), n_words)
+    backwards = everything.reindex(second * n_words + first, fill_value=0).to_numpy()
+    joint, single = pairs / len(tokens), keyed.word_counts() / max(len(tokens), 1)
+    npmi = np.log(joint / (single[first] * single[second])) / -np.log(joint)
+    pairs = pairs[(npmi >= LEAST_NPMI) & (pairs - backwards >= LEAST_ORDER * np.sqrt(pairs + backwards))]
+
+    is_pair = pd.Series(codes).isin(pairs.index).to_numpy()
+    starts, codes = starts[is_pair], codes[is_pair]
+    uses = pd.DataFrame({"pair": codes, "next": np.roll(codes, -1), "document": keyed.documents_at(starts)})
+    spread = uses.groupby("pair")["document"].nunique()
+    phrases = [list(divmod(code, n_words)) for code in spread.index[spread >= least].tolist()]
+    # Two pairs that overlap make a phrase of three, if that is where the rarer of them mostly occurs.
+    triples = uses[np.roll(starts, -1) == starts + 1].groupby(["pair", "next"])["document"].agg(["size", "nunique"])
+    for (code, following), count, _ in triples[triples["nunique"] >= least].itertuples():
+        if 2 * count > min(pairs[code], pairs[following]):
+            phrases.append([*divmod(code, n_words), following % n_words])
+    return phrases
+
+
+def join(forms: Sequences, keys: list[str], phrases: list[list[str]]) -> Sequences:
+    """Make one token of each run of forms whose keys are a phrase: the leftmost, then the longest."""
+    if not phrases:
+        return forms
+    known = Sequences.encode(phrases)
+    in_phrases = {key: number for number, key in enumerate(known.words)}
+    keyed = forms.recode((in_phrases.get(key, len(in_phrases)) for key in keys), [*known.words, ""])
+    runs, known_runs = hashes.Runs(keyed), hashes.Runs(known)
+    lengths = np.zeros(len(forms.tokens), np.int16)
+    starts = np.flatnonzero(np.isin(keyed.tokens, known.tokens[known.starts[:-1]], kind="table"))
+    room = forms.starts[forms.documents_at(starts) + 1] - starts
+    for length in np.unique(known.lengths).tolist():
+        wanted, fitting = known_runs.at(known.starts[:-1][known.lengths == length], length), starts[room >= length]
+        lengths[fitting[hashes.among(runs.at(fitting, length), wanted)]] = length
+
+    tokens, kept = forms.tokens.copy(), np.ones(len(lengths), bool)
+    spans = None if forms.spans is None else forms.spans.copy()
+    numbers: dict[bytes, int] = {}
+    free = 0
+    for start, length in zip(np.flatnonzero(lengths).tolist(), lengths[lengths > 0].tolist(), strict=True):
+        if start >= free:
+            free = start + length
+            tokens[start] = numbers.setdefault(forms.tokens[start:free].tobytes(), len(forms.words) + len(numbers))
+            kept[start + 1 : free] = False
+            if spans is not None:
+                spans[start, 1] = spans[free - 1, 1]
+    joined = [" ".join(forms.words[word] for word in np.frombuffer(run, np.int32)) for run in numbers]
+    return Sequences(tokens, forms.starts, forms.words + joined, spans).where(kept)

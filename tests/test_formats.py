@@ -1,0 +1,110 @@
+"""The corpus formats of other tools."""
+
+import corpora
+import numpy as np
+import pytest
+import samples
+from gensim import corpora as gensim
+
+import topoi
+from topoi import Corpus, TopoiError
+
+DOCUMENTS = [["new york", "b:1", "b:1"], [], ["new_york", "é", "#"], []]
+CORPUS = Corpus.from_tokens(DOCUMENTS, ["a b", 7, "007", "z"], {"label": ["x y", "z", "z", "z"], "n": [1, 2, 3, 4]})
+GENSIM_READERS = {
+    "ldac": gensim.BleiCorpus,
+    "uci": gensim.UciCorpus,
+    "mm": gensim.MmCorpus,
+    "svmlight": gensim.SvmLightCorpus,
+    "gibbslda": gensim.LowCorpus,
+    "mallet": gensim.MalletCorpus,
+}
+
+
+@pytest.mark.parametrize("format", GENSIM_READERS)
+def test_writing_then_reading_gives_the_same_corpus(format, tmp_path):
+    CORPUS.write(tmp_path / "corpus", format)
+    again = Corpus.read(tmp_path / "corpus")
+    assert (again.vocabulary, again.ids) == (CORPUS.vocabulary, CORPUS.ids)
+    assert again.metadata.equals(CORPUS.metadata) and (again.counts != CORPUS.counts).nnz == 0
+
+
+@pytest.mark.parametrize("format", GENSIM_READERS)
+def test_gensim_reads_what_we_write_and_we_take_its_corpus(format, tmp_path):
+    corpus = Corpus.from_tokens([["a", "b", "b"], [], ["c", "é", "a"]])
+    corpus.write(tmp_path / "corpus", format)
+    theirs = GENSIM_READERS[format](str(tmp_path / "corpus"))
+    again = Corpus.from_gensim(theirs, None if hasattr(theirs, "id2word") else dict(enumerate(corpus.vocabulary)))
+    assert again.vocabulary == corpus.vocabulary and (again.counts != corpus.counts).nnz == 0
+
+
+@samples.needs_data
+@pytest.mark.parametrize(
+    ("name", "n_documents", "n_tokens", "word"),
+    [
+        *((f"gensim/testcorpus.{end}", 9, 29, "human") for end in ("blei", "uci", "low", "mallet")),
+        *((f"gensim/testcorpus.{end}", 9, 29, "word_11") for end in ("mm", "svmlight")),
+        ("ldac/ap.dat", 2246, 435_838, "percent"),
+        ("ldac/reuters.ldac", 395, 84_010, "pope"),
+        ("uci/docword.kos.txt.gz", 3430, 467_714, "word_6905"),
+        ("uci/docword.parser_test.txt", 2, 18, "token3"),
+        ("mm/lda.mm", 1000, None, "word_35291"),
+        ("gibbslda/trndocs.dat", 1000, 234_698, "abil"),
+        ("gibbslda/newdocs.dat", 100, 22_570, "assassin"),
+        ("gibbslda/newdocs.dat.tassign", 100, 22_175, "assassin"),
+        ("mallet/training.svmlight", 200, None, "spinning"),
+        ("mallet/training.tsv", 200, None, "particle"),
+        ("mallet/topic-state.gz", 12, None, "needham"),
+    ],
+)
+def test_real_files(name, n_documents, n_tokens, word):
+    path = corpora.DATA / "formats" / name
+    corpus = Corpus.read(path)
+    assert len(corpus) == n_documents and word in corpus.vocabulary
+    if name == "mm/lda.mm":
+        n_tokens = np.loadtxt(path, skiprows=2)[:, 2].sum()
+    if name == "mallet/training.svmlight":
+        n_tokens = sum(
+            int(field.split(":")[-1])
+            for line in path.read_bytes().decode(errors="replace").splitlines()
+            for field in line.split()[1:]
+        )
+    assert n_tokens in (None, corpus.counts.sum())
+
+
+def test_a_state_becomes_the_model_that_its_counts_imply(tmp_path):
+    tokens = ["0 my a.txt 0 0 cat 1", "0 my a.txt 1 0 cat 1", "2 b.txt 0 1 dog 0"]
+    (tmp_path / "state").write_text(
+        "\n".join(["#doc source pos typeindex type topic", "#alpha : 0.1 0.2", "#beta : 0.5", *tokens])
+    )
+    model = topoi.import_state(tmp_path / "state")
+    assert (model.ids_, model.statuses_) == (["my a.txt", 1, "b.txt"], ["ok", "empty", "ok"])
+    assert model.topic_word_ == pytest.approx(np.array([[2.5 / 3, 0.5 / 3], [0.25, 0.75]]))
+    assert (model.alpha_.tolist(), model.source_topics_.tolist()) == ([0.2, 0.1], [1, 0])
+    assert model.documents(["Dog"])["n_words"][0] == 1
+
+
+@samples.needs_data
+@pytest.mark.parametrize(("name", "n_topics"), [("mallet/topic-state.gz", 20), ("gibbslda/newdocs.dat.tassign", 100)])
+def test_real_states(name, n_topics):
+    model = topoi.import_state(corpora.DATA / "formats" / name)
+    assert np.bincount(model.token_topics_, minlength=n_topics) == pytest.approx(
+        model.topic_shares_ * model.n_words_.sum()
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "format", "cause"),
+    [
+        ("2 0:1\n", "ldac", "Line 1 .* declares 2 words"),
+        ("1 -1:1\n", "ldac", "outside"),
+        ("1 99999999999999:1\n", "ldac", "GB of memory"),
+        ("1\n1\n1\n1 2 1\n", None, "outside"),
+        ("3\ncat\n", None, "3 documents, but has 1"),
+        ("%%MatrixMarket matrix array real general\n1 1\n1\n", None, "coordinates"),
+    ],
+)
+def test_a_fault_is_named(content, format, cause, tmp_path):
+    (tmp_path / "corpus").write_text(content)
+    with pytest.raises(TopoiError, match=cause):
+        Corpus.read(tmp_path / "corpus", format=format)
