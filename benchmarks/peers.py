@@ -2,10 +2,9 @@
 
 Seconds cover training alone, not loading the documents. A library that can learn its priors
 does so; all else is its default. Install what you call: tomotopy,
-topica, gensim, lda, scikit-learn; MALLET (conda-forge has it) on PATH or named by $MALLET.
+topica, gensim, scikit-learn; MALLET (conda-forge has it) on PATH or named by $MALLET.
 """
 
-import logging
 import os
 import subprocess
 import tempfile
@@ -15,6 +14,10 @@ from time import perf_counter
 
 import numpy as np
 from measure import Task
+from sklearn.base import clone
+
+from topoi import Corpus
+from topoi.models.catalogue import make_model
 
 Fit = tuple[np.ndarray, float]
 
@@ -24,17 +27,16 @@ def _in_task_order(topic_word: np.ndarray, words: list[str], task: Task) -> np.n
     return np.asarray(topic_word)[:, [column[word] for word in task.vocabulary]]
 
 
-def topoi(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
+def topoi(task: Task, k: int, iterations: int, threads: int, seed: int, name: str = "lda") -> Fit:
     """Ours, kernels already compiled. Zero iterations means the default stopping rule."""
-    import topoi as ours
-
-    corpus = ours.Corpus.from_counts(task.train, task.vocabulary)
-    ours.LDA(k, max_iter=2, tol=None, n_jobs=threads).fit(corpus)
-    budget = {"max_iter": iterations, "tol": None} if iterations else {}
+    corpus = Corpus.from_counts(task.train, task.vocabulary)
+    model = make_model(name, n_topics=k, n_jobs=threads, random_state=seed)
+    clone(model).set_params(n_topics=2, max_iter=2, tol=None).fit(task.train[:500])
+    if iterations:
+        model.set_params(max_iter=iterations, tol=None)
     start = perf_counter()
-    model = ours.LDA(k, n_jobs=threads, random_state=seed, **budget).fit(corpus)
-    seconds = perf_counter() - start
-    return _in_task_order(model.topic_word_, list(model.vocabulary_), task), seconds
+    model.fit(corpus)
+    return model.topic_word_, perf_counter() - start
 
 
 def tomotopy(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
@@ -51,23 +53,25 @@ def tomotopy(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fi
     return _in_task_order(topic_word, list(model.used_vocabs), task), seconds
 
 
-def topica(task: Task, k: int, iterations: int, threads: int, seed: int, sampler: str = "sparse") -> Fit:
+def topica(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
     import topica as tc
 
     corpus = tc.Corpus.from_documents(task.token_lists())
-    model = tc.LDA(k, seed=seed, num_threads=threads, sampler=sampler)
+    model = tc.LDA(k, seed=seed, num_threads=threads)
     start = perf_counter()
     model.fit(corpus, iters=iterations, progress=False, keep_theta_draws=False)
     seconds = perf_counter() - start
     return _in_task_order(model.topic_word, list(model.vocabulary), task), seconds
 
 
-def topica_cvb0(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
-    return topica(task, k, iterations, threads, seed, sampler="cvb0")
+def topica_ctm(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
+    import topica as tc
 
-
-def topica_warp(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
-    return topica(task, k, iterations, threads, seed, sampler="warp")
+    corpus, model = tc.Corpus.from_documents(task.token_lists()), tc.CTM(k, seed=seed)
+    start = perf_counter()
+    model.fit(corpus, iters=iterations)
+    seconds = perf_counter() - start
+    return _in_task_order(model.topic_word, list(model.vocabulary), task), seconds
 
 
 def mallet(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
@@ -92,13 +96,15 @@ def mallet(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
     return _in_task_order(topic_word, [row[1] for row in rows], task), seconds
 
 
-def lda(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
-    import lda as package
+def sklearn_nmf(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:
+    """With the Kullback-Leibler loss, NMF is pLSA."""
+    from sklearn.decomposition import NMF
 
-    logging.getLogger("lda").setLevel(logging.ERROR)
+    model = NMF(k, solver="mu", beta_loss="kullback-leibler", max_iter=iterations, tol=0, random_state=seed)
     start = perf_counter()
-    model = package.LDA(k, n_iter=iterations, random_state=seed, refresh=10**6).fit(task.train)
-    return model.topic_word_, perf_counter() - start
+    with warnings.catch_warnings(action="ignore"):
+        model.fit(task.train.astype(float))
+    return model.components_, perf_counter() - start
 
 
 def sklearn(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:

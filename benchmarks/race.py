@@ -1,4 +1,4 @@
-"""Race libraries on one corpus: python benchmarks/race.py 20ng 100 topoi:0 tomotopy:1000"""
+"""Race libraries on one corpus: python benchmarks/race.py 20ng 100 topoi:0 topoi/plsa:50 tomotopy:1000"""
 
 import argparse
 
@@ -19,7 +19,9 @@ for entry in arguments.entries:
     peer, iterations, n_seeds = [*entry.split(":"), "1"][:3]
     runs = []
     for seed in range(1, int(n_seeds) + 1):
-        topic_word, seconds = getattr(peers, peer)(task, arguments.topics, int(iterations), arguments.threads, seed)
+        library, *model = peer.split("/")
+        settings = arguments.topics, int(iterations), arguments.threads, seed, *model
+        topic_word, seconds = getattr(peers, library)(task, *settings)
         runs.append((seconds, measure.perplexity(topic_word, task), measure.npmi(topic_word, task)))
     seconds, perplexity, npmi = np.median(runs, axis=0)
     print(

@@ -68,3 +68,22 @@ def exact_shares(words, topic_word, alpha):
         weight = np.exp(log_dirichlet_multinomial(counts, alpha)) * np.prod(topic_word[state, words])
         total, mean = total + weight, mean + weight * (counts + alpha) / (len(words) + sum(alpha))
     return mean / total
+
+
+def plsa(counts, start, alpha, beta, n_passes):
+    """EM on the dense documents x topics x words array, updating shares and topics in turn."""
+
+    def normalised(weights):
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    def expected(shares, topics):
+        return counts[:, None] * normalised(shares[:, :, None] * topics)
+
+    shares, topics, trace = normalised(np.ones((len(counts), len(start)))), normalised(start + beta), []
+    for _ in range(n_passes):
+        trace.append(
+            np.sum(counts * np.log(shares @ topics)) + alpha * np.log(shares).sum() + beta * np.log(topics).sum()
+        )
+        shares = normalised(expected(shares, topics).sum(axis=2) + alpha)
+        topics = normalised(expected(shares, topics).sum(axis=0) + beta)
+    return topics, trace

@@ -11,6 +11,7 @@ import samples
 
 import topoi
 from topoi.cli import outputs, terminal
+from topoi.models.catalogue import MODELS
 
 WRITTEN = ["documents.csv", "model.topoi", "topics.csv"]
 
@@ -146,3 +147,14 @@ def test_a_model_goes_to_a_mallet_state_and_back(run, table):
     first, second = (topoi.load(path) for path in ("topoi-out/model.topoi", "back.topoi"))
     assert (second.ids_, second.vocabulary_) == (first.ids_, first.vocabulary_)
     assert second.source_topics_[second.token_topics_].tolist() == first.token_topics_.tolist()
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_model_fits_and_applies(run, table, name):
+    assert run("fit", table, "--model", name).code == 0
+    assert run("apply", "topoi-out/model.topoi", table).out.encode() == contents("topoi-out")["documents.csv"]
+
+
+def test_short_documents_get_advice(run):
+    Path("titles.txt").write_text("\n".join(samples.texts(length=4)))
+    assert "--model nmf" in run("fit", "titles.txt", "--max-iter", 2).err

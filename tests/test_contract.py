@@ -12,13 +12,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import topoi
-from topoi import LDA, Corpus, TopoiError
+from topoi import LSA, Corpus, TopoiError
+from topoi.models.catalogue import MODELS, make_model
 
-MODELS = [LDA(3)]
+PROTOTYPES = [make_model(name, n_topics=1 if name in ("unigram", "smoothed") else 3) for name in MODELS]
 TEXTS = samples.texts()
 
 
-@pytest.fixture(params=MODELS, ids=repr, scope="module")
+@pytest.fixture(params=PROTOTYPES, ids=repr, scope="module")
 def prototype(request):
     return request.param
 
@@ -34,7 +35,11 @@ def fitted(prototype):
 
 
 def quick(model):
-    return clone(model).set_params(max_iter=12, tol=None)
+    return clone(model).set_params(**{"max_iter": 12, "tol": None} if has_topics(model) else {})
+
+
+def has_topics(model):
+    return "n_topics" in model.get_params()
 
 
 def assert_same_fit(first, second):
@@ -45,22 +50,21 @@ def assert_same_fit(first, second):
 
 
 def test_shapes_and_sums(fitted):
-    assert fitted.topic_word_.shape == fitted.components_.shape == (3, len(fitted.vocabulary_))
-    assert fitted.doc_topic_.shape == (len(TEXTS), 3)
-    assert fitted.topic_word_.sum(axis=1) == pytest.approx(1)
-    assert fitted.doc_topic_.sum(axis=1) == pytest.approx(1)
+    n_topics = 3 if has_topics(fitted) else 1
+    assert fitted.topic_word_.shape == fitted.components_.shape == (n_topics, len(fitted.vocabulary_))
+    assert fitted.doc_topic_.shape == (len(TEXTS), n_topics)
+    for matrix in [] if isinstance(fitted, LSA) else [fitted.topic_word_, fitted.doc_topic_]:
+        assert matrix.min() >= 0 and matrix.sum(axis=1) == pytest.approx(1)
     assert len(fitted.trace_) == fitted.n_iter_
 
 
 def test_tables_agree_with_the_arrays(fitted):
-    topics, documents = fitted.topics(8), fitted.documents()
+    topics, documents = fitted.topics(24 // fitted.n_topics_), fitted.documents()
     assert topics["share"].is_monotonic_decreasing
     assert topics["share"].sum() == pytest.approx(1)
-    assert {frozenset(words.split(", ")) for words in topics["top_words"]} == {
-        frozenset(s.split()) for s in samples.SUBJECTS
-    }
     assert list(documents) == ["id", "status", "n_words", "topic", *fitted.get_feature_names_out()]
     assert np.array_equal(documents.iloc[:, 4:], fitted.doc_topic_)
+    assert len(set(", ".join(topics["top_words"]).split(", "))) == 24
     for text, topic in zip(TEXTS, documents["topic"], strict=True):
         assert text.split()[0] in topics["top_words"][topic]
 
@@ -115,12 +119,12 @@ def test_threads_change_nothing(unfitted):
 
 
 def test_the_seed_decides_the_result(unfitted):
-    counts = samples.planted()[0]
+    counts = np.random.default_rng(0).poisson(1, (100, 50))  # No structure, so no one best answer.
     default, zero, one = (
         quick(unfitted).set_params(**seed).fit(counts) for seed in ({}, {"random_state": 0}, {"random_state": 1})
     )
     assert_same_fit(default, zero)
-    assert not np.array_equal(zero.topic_word_, one.topic_word_)
+    assert not np.array_equal(zero.topic_word_, one.topic_word_) or not has_topics(zero)
 
 
 def test_save_then_load_brings_everything_back(fitted, tmp_path):
@@ -172,11 +176,13 @@ def test_bad_input_is_named(unfitted, documents, cause):
         ({"random_state": -1}, "random_state"),
     ],
 )
-def test_bad_settings_are_named(unfitted, settings, cause):
-    with pytest.raises(TopoiError, match=cause):
-        unfitted.set_params(**settings).fit(TEXTS)
+def test_bad_settings_are_named(settings, cause):
+    for model in filter(lambda model: settings.keys() <= model.get_params().keys(), PROTOTYPES):
+        with pytest.raises(TopoiError, match=cause):
+            clone(model).set_params(**settings).fit(TEXTS)
 
 
+@pytest.mark.parametrize("unfitted", filter(has_topics, PROTOTYPES), ids=repr)
 def test_an_interrupted_refit_leaves_the_earlier_fit(unfitted):
     def interrupt(stage, n_done):
         raise KeyboardInterrupt
@@ -188,11 +194,27 @@ def test_an_interrupted_refit_leaves_the_earlier_fit(unfitted):
 
 
 @pytest.mark.parametrize("before", [[], [CountVectorizer()]])
+@pytest.mark.parametrize("unfitted", filter(has_topics, PROTOTYPES), ids=repr)
 def test_it_works_in_a_pipeline(unfitted, before):
-    pipeline = make_pipeline(*before, unfitted, LogisticRegression()).fit(TEXTS, np.arange(len(TEXTS)) % 3)
+    pipeline = make_pipeline(*before, clone(unfitted), LogisticRegression()).fit(TEXTS, np.arange(len(TEXTS)) % 3)
     assert pipeline.predict(samples.SUBJECTS).tolist() == [0, 1, 2]
 
 
-@parametrize_with_checks([quick(model) for model in MODELS])
+@pytest.mark.parametrize("n_topics", [1, 12])
+@pytest.mark.parametrize("unfitted", filter(has_topics, PROTOTYPES), ids=repr)
+def test_one_topic_and_more_topics_than_documents_work(unfitted, n_topics):
+    model = quick(unfitted).set_params(n_topics=n_topics).fit(samples.FIVE_SENTENCES)
+    assert np.isfinite(model.topic_word_).all() and np.isfinite(model.doc_topic_).all()
+    assert len(model.topics()) == n_topics
+
+
+@pytest.mark.parametrize("unfitted", [model for model in PROTOTYPES if model.is_probabilistic], ids=repr)
+def test_generated_documents_have_the_words_of_the_corpus_as_often(unfitted):
+    counts = samples.planted(n_topics=3, n_documents=200, n_words=20, beta=0.5)[0]
+    drawn = topoi.generate(clone(unfitted).fit(counts), 2000, 20).corpus.counts
+    assert drawn.sum(axis=0).A1 / drawn.sum() == pytest.approx(counts.sum(axis=0).A1 / counts.sum(), abs=0.02)
+
+
+@parametrize_with_checks([quick(model) for model in PROTOTYPES])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

@@ -4,21 +4,19 @@ import io
 import sys
 from pathlib import Path
 
-from topoi import checks
+import numpy as np
+
+import topoi
 from topoi.cli import outputs, terminal
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.source import Source
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
-from topoi.models.catalogue import MODELS, load
+from topoi.models.catalogue import load
 from topoi.models.mallet import export_state, import_state
+from topoi.text.phrases import SHORT_DOCUMENT
 from topoi.text.recipe import Recipe
 from topoi.text.summary import counted
-
-
-def make_model(name: str, **settings: object) -> TopicModel:
-    checks.one_of("--model", name, MODELS)
-    return MODELS[name](**{setting: value for setting, value in settings.items() if value is not None})
 
 
 def read(source: Source, recipe: Recipe | None) -> Corpus:
@@ -28,9 +26,12 @@ def read(source: Source, recipe: Recipe | None) -> Corpus:
 
 def fit(model: TopicModel, corpus: Corpus, out: Path) -> None:
     terminal.say(f"Corpus: {corpus.describe()}.")
+    typical = np.median(np.asarray(corpus.counts.sum(axis=1)))
+    if typical < SHORT_DOCUMENT and isinstance(model, topoi.LDA | topoi.PLSA | topoi.CTM):
+        terminal.say(f"These documents are short, typically {typical:.0f} words. --model nmf suits them better.")
     with terminal.progress_bar("Starting") as progress:
         model.fit(corpus, progress=progress)
-    if model.converged_:
+    if model.converged_ and model.n_iter_ > 1:
         terminal.say(f"Converged after {model.n_iter_:,} passes.")
     _report_statuses(model.statuses_)
     names = outputs.write_fit(model, out)

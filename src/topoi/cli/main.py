@@ -39,14 +39,15 @@ def fit(
 
     Args:
         n_topics: The number of topics; by default it follows the amount of text.
-        model: The kind of model.
+        model: lda, lda-variational, lda-online, ctm, plsa, nmf, lsa, mixture, mixture-em, smoothed or unigram.
         seed: The same seed gives the same result.
         max_iter: The most passes over the corpus.
         out: The folder for the results.
     """
     from topoi.cli import commands, outputs
+    from topoi.models.catalogue import make_model
 
-    unfitted = commands.make_model(model, n_topics=n_topics, random_state=seed, max_iter=max_iter, n_jobs=threads)
+    unfitted = make_model(model, n_topics=n_topics, random_state=seed, max_iter=max_iter, n_jobs=threads)
     outputs.check_targets([out / name for name in outputs.FIT_FILES], [Path(input)])
     commands.fit(unfitted, commands.read(reading.source(input), cleaning.recipe()), out)
 

@@ -6,14 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from topoi.inference.chain import Chain
+from topoi.inference.job import Job
 from topoi.inference.priors import Priors
-from topoi.inference.progress import Progress
 from topoi.inference.stopping import WINDOW, has_levelled
-from topoi.inference.threads import Threads
 from topoi.inference.tiles import Tiles
 from topoi.kernels.gibbs import blend
 
-MOST_TOPICS = 2**16 - 1  # A token's topic is a uint16.
 TINY_CORPUS = 500  # Tokens. Up to here topics trade places as the chain runs, and an average would blur them.
 MOST_CHAINS = 16
 WORK_FOR_CHAINS = 5_000_000  # What one sweep of all chains may cost, in the unit of `Threads.map`.
@@ -40,27 +38,19 @@ def memory_needed(counts: sparse.csr_matrix, n_topics: int) -> float:
     return 40.0 * int(counts.sum()) + (28.0 * counts.shape[0] + 36.0 * counts.shape[1]) * n_topics
 
 
-def sample(
-    counts: sparse.csr_matrix,
-    priors: Priors,
-    max_iter: int,
-    tol: float | None,
-    seed: int,
-    threads: Threads,
-    progress: Progress,
-) -> Sample:
+def sample(counts: sparse.csr_matrix, priors: Priors, job: Job) -> Sample:
     """Run as many chains as cost next to nothing, and keep the most probable."""
     tiles = Tiles.cut(counts)
     work = Chain.work_of_sweep(tiles, len(priors.alpha)) + sum(counts.shape) * len(priors.alpha)
     n_chains = int(np.clip(WORK_FOR_CHAINS // work, 1, MOST_CHAINS))
 
     def run(number: int) -> Sample:
-        chain = Chain(tiles, priors.alpha, priors.beta, (seed, number), threads)
+        chain = Chain(tiles, priors.alpha, priors.beta, (job.seed, number), job.threads)
         stage = "Sampling" if n_chains == 1 else f"Sampling chain {number + 1} of {n_chains}"
         estimate = _BestState(chain) if chain.n_tokens <= TINY_CORPUS else _Average(chain)
         trace: list[float] = []
         converged = False
-        while chain.n_sweeps < max_iter and not converged:
+        while chain.n_sweeps < job.max_iter and not converged:
             chain.sweep()
             if chain.n_sweeps >= FIRST_LEARNING and chain.n_sweeps % LEARN_EVERY == 0:
                 if priors.learn_alpha:
@@ -68,9 +58,9 @@ def sample(
                 if priors.learn_beta:
                     chain.learn_beta()
             trace.append(chain.log_likelihood())
-            converged = has_levelled(trace, tol)
+            converged = has_levelled(trace, job.tol)
             estimate.observe(trace)
-            progress(stage, chain.n_sweeps)
+            job.progress(stage, chain.n_sweeps)
         expected = estimate.finish()[tiles.word_rows]
         return Sample(
             expected, chain.state.topics[tiles.positions], chain.alpha, chain.beta, trace, converged, estimate.score

@@ -4,7 +4,10 @@ import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Self, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
 
@@ -12,6 +15,8 @@ Result = TypeVar("Result")
 LEAST_WORK = 300_000  # Below this, waking a thread costs more than it saves.
 MOST_WORK = 100_000_000  # Python sees Ctrl-C only between kernel calls.
 SLICES_PER_THREAD = 4
+
+_libraries = cache(ThreadpoolController)
 
 
 class Threads:
@@ -22,10 +27,13 @@ class Threads:
         self._pool = ThreadPoolExecutor(n_threads, thread_name_prefix="topoi")
 
     def __enter__(self) -> Self:
+        # BLAS cuts its sums by its number of threads, which would change the last bits.
+        self._limits = _libraries().limit(limits=1, user_api="blas")
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._pool.shutdown()
+        self._limits.restore_original_limits()
 
     def map(self, function: Callable[[int, int], Result], n_items: int, work: float) -> list[Result]:
         """Call `function(start, stop)` on slices that cover `range(n_items)`; results are in order."""

@@ -4,6 +4,7 @@ LLVM does not vectorise a running sum by itself, so kernels spell their vectors 
 is fixed and every sum has a fixed order: a CPU with narrower or wider registers gives the same bits.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -43,6 +44,10 @@ def aligned_copy(matrix: np.ndarray) -> np.ndarray:
     copy = aligned_zeros(len(rows), rows.shape[1], np.float32)
     copy[:, : rows.shape[1]] = rows
     return copy
+
+
+def padded_row(values: np.ndarray) -> np.ndarray:
+    return aligned_copy(values)[0]
 
 
 class _VectorType(types.Type):
@@ -121,7 +126,9 @@ def zeros(builder: Any) -> Any:
 
 @_instruction(_vector)
 def broadcast(builder: Any, value: Any) -> Any:
-    """A float32 in every lane."""
+    """A float in every lane."""
+    if value.type != ir.FloatType():
+        value = builder.fptrunc(value, ir.FloatType())
     return _shuffle(builder, builder.insert_element(_ZEROS, value, _INT(0)), _ZEROS, [0] * LANES)
 
 
@@ -157,6 +164,25 @@ def maximum(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
+@_instruction(_vector)
+def exp(builder: Any, x: Any) -> Any:
+    """e ** x to about 1e-7, for x from -80 to 80: a power of two, times a Taylor series in what is left."""
+
+    def constant(value: float) -> Any:
+        return ir.Constant(_FLOATS, [float(np.float32(value))] * LANES)
+
+    rounder = constant(1.5 * 2**23)  # Adding this leaves a whole number, in the low bits.
+    rounded = builder.fadd(builder.fmul(x, constant(1 / math.log(2))), rounder)
+    power = builder.fsub(rounded, rounder)
+    for part_of_log_2 in 0.693359375, math.log(2) - 0.693359375:
+        x = builder.fsub(x, builder.fmul(power, constant(part_of_log_2)))
+    series = constant(1 / math.factorial(6))
+    for order in range(5, -1, -1):
+        series = builder.fadd(builder.fmul(series, x), constant(1 / math.factorial(order)))
+    exponent = builder.shl(builder.bitcast(rounded, _INTS), ir.Constant(_INTS, [23] * LANES))
+    return builder.bitcast(builder.add(builder.bitcast(series, _INTS), exponent), _FLOATS)
+
+
 @_instruction(types.uint64)
 def count_at_most(builder: Any, left: Any, right: Any) -> Any:
     """The number of lanes where `left <= right`."""
@@ -188,3 +214,4 @@ def _define_operator(symbol: Any, name: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")

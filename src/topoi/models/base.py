@@ -10,6 +10,7 @@ from typing import Any, Self
 import joblib
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn import exceptions
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -17,12 +18,16 @@ from sklearn.utils import Tags
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
-from topoi.errors import InputError, TopoiError
-from topoi.inference.progress import Progress, silent
+from topoi.errors import InputError, TooLargeError, TopoiError
+from topoi.inference.blocks import parts_of
+from topoi.inference.job import Job, Progress, silent
 from topoi.inference.threads import Threads
+from topoi.measures.held_out import word_probabilities
 from topoi.models import inputs, model_file, tables
 
 logger = logging.getLogger(__name__)
+
+MOST_TOPICS = 2**16 - 1  # A token's topic is a uint16.
 
 
 class NotFittedError(TopoiError, exceptions.NotFittedError):
@@ -32,8 +37,10 @@ class NotFittedError(TopoiError, exceptions.NotFittedError):
 class TopicModel(TransformerMixin, BaseEstimator):
     """A scikit-learn transformer from documents to topic shares.
 
-    A model supplies `_check_settings`, `_fit` and `_transform`.
+    A model supplies `_fit` and `_transform`, and what else differs from the defaults below them.
     """
+
+    is_probabilistic = True
 
     random_state: Any
     n_jobs: int | None
@@ -43,23 +50,32 @@ class TopicModel(TransformerMixin, BaseEstimator):
     n_iter_: int
     converged_: bool
 
-    def fit(self, X: Any, y: object = None, *, progress: Progress = silent) -> Self:
+    def fit(self, X: Any, y: object = None, *, progress: Progress = silent, start: ArrayLike | None = None) -> Self:
         """Learn topics from a Corpus, raw strings, lists of words or a matrix of counts.
 
-        `progress(stage, n_done)` is called after each pass over the corpus.
+        Args:
+            progress: Called with the stage and its number of passes, after each.
+            start: Topics x words to begin from, in place of random topics.
         """
         self._check_settings()
-        seed, n_threads = _seed(self.random_state), self._n_threads()
         corpus = inputs.as_corpus(X)
         inputs.require_words(corpus)
         # Fitted on a copy, so that a failure or Ctrl-C leaves an earlier fit whole.
         model = type(self)(**self.get_params())
-        model.seed_ = seed
-        with Threads(n_threads) as threads:
-            model._fit(corpus, threads, progress)
+        model.seed_ = _seed(self.random_state)
+        n_topics, (max_iter, tol) = self._n_topics(corpus), self._stopping()
+        needed = self._memory_needed(corpus.counts, n_topics)
+        checks.enough_memory(needed, f"Fitting {n_topics:,} topics", "Use fewer topics or less text.")
+        if n_topics > MOST_TOPICS:
+            raise TooLargeError(
+                f"The limit is {MOST_TOPICS:,} topics. {n_topics:,} need {needed / 1e9:,.1f} GB of memory."
+            )
+        with self.threads() as threads:
+            first = inputs.as_topics(start, n_topics, len(corpus.vocabulary))
+            model._fit(corpus, Job(n_topics, max_iter, tol, model.seed_, threads, progress, first))
         model._describe(corpus)
-        self.__dict__.update(vars(model))
-        if getattr(self, "tol", None) is not None and not self.converged_:
+        self.__dict__ = {name: value for name, value in vars(self).items() if not name.endswith("_")} | vars(model)
+        if tol is not None and not self.converged_:
             message = f"The fit reached max_iter={self.n_iter_} before it converged. Raise it for better topics."
             warnings.warn(message, exceptions.ConvergenceWarning, stacklevel=2)
         return self
@@ -120,24 +136,83 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
-        tags.input_tags.categorical = True  # scikit-learn's only way to say "whole numbers".
+        # scikit-learn's only way to say "whole numbers", which samplers need.
+        tags.input_tags.categorical = getattr(self, "method", None) == "gibbs"
         return tags
 
-    def _check_settings(self) -> None:
-        raise NotImplementedError
+    def threads(self) -> Threads:
+        n_jobs = -1 if self.n_jobs is None else self.n_jobs
+        if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
+            raise InputError(f"n_jobs must be a number of threads, or None for every core; got {n_jobs!r}.")
+        return Threads(int(n_jobs if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + n_jobs)))
 
-    def _fit(self, corpus: Corpus, threads: Threads, progress: Progress) -> None:
-        """Set `topic_word_` and `topic_shares_`, largest topic first, and the model's own attributes."""
+    def require_fitted(self) -> None:
+        if not hasattr(self, "topic_word_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def count(self, documents: Any) -> inputs.Batch:
+        """Documents as counts of this model's words."""
+        self.require_fitted()
+        return inputs.new_batch(documents, self.vocabulary_, self.recipe_, type(self).__name__)
+
+    def shares_of(self, counts: sparse.csr_matrix) -> np.ndarray:
+        checks.enough_memory(24.0 * counts.shape[0] * self.n_topics_, "This batch", "Give it in smaller parts.")
+        shares = np.empty((counts.shape[0], self.n_topics_))
+        with self.threads() as threads:
+            for rows, part in parts_of(counts):
+                shares[rows] = self._transform(part, threads)
+        return shares
+
+    def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix) -> np.ndarray:
+        """For each entry of `hidden`, the probability of its word given the words shown of its document."""
+        return word_probabilities(self.shares_of(shown), self.topic_word_, hidden)
+
+    def draw_shares(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
+        """Shares for new documents. A model with no prior on them repeats those of its training documents."""
+        return random.choice(self.doc_topic_[np.array(self.statuses_) == "ok"], n_documents)
+
+    def _fit(self, corpus: Corpus, job: Job) -> None:
+        """Call `_set_topics` and `_set_trace`, and set the model's own attributes."""
         raise NotImplementedError
 
     def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
         raise NotImplementedError
 
+    def _check_settings(self) -> None:
+        if getattr(self, "n_topics", None) is not None:
+            checks.whole_number("n_topics", self.n_topics, 1)
+        max_iter, tol = self._stopping()
+        checks.whole_number("max_iter", max_iter, 1)
+        if tol is not None:
+            checks.number("tol", tol, 0)
+
+    def _n_topics(self, corpus: Corpus) -> int:
+        return rule_of_thumb(corpus) if self.n_topics is None else int(self.n_topics)
+
+    def _stopping(self) -> tuple[int, float | None]:
+        return self.max_iter, self.tol
+
+    def _memory_needed(self, counts: sparse.csr_matrix, n_topics: int) -> float:
+        """Bytes at the peak of a fit, roughly."""
+        return 40.0 * counts.nnz + 40.0 * sum(counts.shape) * n_topics
+
+    def _set_topics(self, word_counts: np.ndarray, beta: float) -> np.ndarray:
+        """Set the topics, largest first, from words x topics counts. Returns the order, for other attributes."""
+        sizes = word_counts.sum(axis=0)
+        order = np.argsort(-sizes, kind="stable")
+        self.topic_shares_ = sizes[order] / sizes.sum()
+        self.topic_word_ = np.ascontiguousarray(word_counts.T[order], float) + beta
+        self.topic_word_[self.topic_word_.sum(axis=1) == 0] = 1
+        self.topic_word_ /= self.topic_word_.sum(axis=1, keepdims=True)
+        return order
+
+    def _set_trace(self, trace: list[float], converged: bool) -> None:
+        self.trace_, self.n_iter_, self.converged_ = np.array(trace, float), len(trace), converged
+
     def _describe(self, corpus: Corpus) -> None:
         """Set what follows from the topics and the training corpus."""
         batch = inputs.Batch(corpus.counts, corpus.ids, corpus.statuses, corpus.sources)
-        with Threads(self._n_threads()) as threads:
-            self.doc_topic_ = self._transform(corpus.counts, threads)
+        self.doc_topic_ = self.shares_of(corpus.counts)
         self.vocabulary_, self.recipe_ = list(corpus.vocabulary), corpus.recipe
         self.ids_, self.sources_ = list(batch.ids), batch.sources
         self.statuses_, self.n_words_ = list(batch.statuses), batch.n_words
@@ -151,27 +226,12 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return batch.ids, batch.sources, batch.statuses, batch.n_words, shares
 
     def _apply(self, documents: Any) -> tuple[inputs.Batch, np.ndarray]:
-        self.require_fitted()
-        batch = inputs.new_batch(documents, self.vocabulary_, self.recipe_, type(self).__name__)
-        checks.enough_memory(24.0 * len(batch.ids) * self.n_topics_, "This batch", "Give it in smaller parts.")
-        with Threads(self._n_threads()) as threads:
-            return batch, self._transform(batch.counts, threads)
-
-    def require_fitted(self) -> None:
-        if not hasattr(self, "topic_word_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-
-    def _n_threads(self) -> int:
-        n_jobs = -1 if self.n_jobs is None else self.n_jobs
-        if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
-            raise InputError(f"n_jobs must be a number of threads, or None for every core; got {n_jobs!r}.")
-        return int(n_jobs if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + n_jobs))
+        batch = self.count(documents)
+        return batch, self.shares_of(batch.counts)
 
 
-def choose_n_topics(n_topics: Any, corpus: Corpus) -> int:
-    """The number asked for, or else one that grows slowly with the text and stays few enough to read."""
-    if n_topics is not None:
-        return int(n_topics)
+def rule_of_thumb(corpus: Corpus) -> int:
+    """A number of topics that grows slowly with the text and stays few enough to read."""
     chosen = min(max(round(0.6 * float(corpus.counts.sum()) ** 0.25), 2), 50, max(len(corpus), 2))
     logger.info("Using %d topics, by a rule of thumb for this much text. Set -k (n_topics) for another number.", chosen)
     return int(chosen)

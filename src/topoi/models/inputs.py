@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from topoi import checks
@@ -13,6 +14,7 @@ from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Counted, Documents, Id
 from topoi.corpus.frames import is_frame
 from topoi.errors import InputError, InputTypeError
+from topoi.text.census import commonest_forms
 from topoi.text.cleaning import columns_of
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP
@@ -67,6 +69,39 @@ def new_batch(documents: Any, vocabulary: list[str], recipe: Recipe | None, mode
         return Batch(given.counts, given.ids, given.statuses)
     counts, n_unknown = align(given.counts, given.vocabulary, vocabulary, recipe)
     return Batch(counts, given.ids, statuses.of(np.diff(counts.indptr), n_unknown), given.sources)
+
+
+def more_documents(documents: Any, vocabulary: list[str], recipe: Recipe | None, model_name: str) -> Corpus:
+    """More training documents, in a vocabulary that is extended by their new words."""
+    given = _classified(documents)
+    if given.texts is not None:
+        forms = text_recipe(vocabulary, recipe).words_of(given.texts)
+        words, frequencies = forms.words, forms.word_counts()
+    else:
+        assert isinstance(given, Corpus)
+        words = [] if is_numbered(given.vocabulary) else given.vocabulary
+        frequencies = np.ones(len(words))
+    is_new = columns_of(words, vocabulary, recipe or (PLAIN if given.texts else None)) == DROP
+    new = [word for word, wanted in zip(words, is_new, strict=True) if wanted]
+    extended = vocabulary + sorted(
+        commonest_forms(new, recipe.keys(new) if recipe else new, frequencies[is_new]).values()
+    )
+    batch = new_batch(given, extended, recipe, model_name)
+    metadata = pd.DataFrame(index=range(len(batch.ids)))
+    return Corpus(batch.counts, extended, batch.ids, metadata, batch.statuses, sources=batch.sources, recipe=recipe)
+
+
+def as_topics(start: Any, n_topics: int, n_words: int) -> np.ndarray | None:
+    if start is None:
+        return None
+    topics = np.asarray(start, float)
+    if (
+        topics.shape != (n_topics, n_words)
+        or not (np.isfinite(topics) & (topics >= 0)).all()
+        or not topics.any(1).all()
+    ):
+        raise InputError(f"start must be {n_topics} topics x {n_words} words of non-negative weights.")
+    return topics / topics.sum(axis=1, keepdims=True)
 
 
 def text_recipe(vocabulary: list[str], recipe: Recipe | None) -> Recipe:

@@ -9,31 +9,38 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
+from sklearn.utils.metaestimators import available_if
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.counts import require_whole
-from topoi.errors import TooLargeError
-from topoi.inference import gibbs
+from topoi.inference import gibbs, online, plsa, variational
 from topoi.inference.fold_in import fold_in
+from topoi.inference.job import Job
 from topoi.inference.priors import Priors
-from topoi.inference.progress import Progress
 from topoi.inference.threads import Threads
-from topoi.models.base import TopicModel, choose_n_topics
+from topoi.models import inputs
+from topoi.models.base import TopicModel
+
+TOLERANCES = {"gibbs": 1e-3, "variational": 2e-4, "online": 3e-3}
+WARM_UP_PASSES = 30
+WARM_UP_DOCUMENTS = 8192  # For the online method, which never passes over everything at once.
 
 
 class LDA(TopicModel):
-    """Latent Dirichlet allocation, fitted by collapsed Gibbs sampling.
+    """Latent Dirichlet allocation.
 
     Args:
         n_topics: The number of topics, K. `None` picks one from the size of the corpus.
+        method: `"gibbs"` is collapsed Gibbs sampling, and finds the best topics. `"variational"` is
+            variational EM. `"online"` is its stochastic form, which has `partial_fit`.
         alpha: The prior on each document's shares: one number, or one a topic.
         beta: The prior on each topic's words.
         learn_priors: `"auto"` learns the priors that were not given; `True` learns both, starting
-            from any given; `False` learns neither.
+            from any given; `False` learns neither. The online method learns only alpha.
         max_iter: The most passes over the corpus.
-        tol: Stop when 50 more passes raise the log-likelihood by at most this fraction. `None`
-            runs exactly `max_iter` passes.
+        tol: Stop when a pass (for Gibbs sampling, 50 passes) raises the objective by at most this
+            fraction. `"auto"` suits the method. `None` runs exactly `max_iter` passes.
         random_state: The seed.
         n_jobs: The number of threads, by default one a core. It does not change the result.
     """
@@ -47,7 +54,7 @@ class LDA(TopicModel):
         beta: float | None = None,
         learn_priors: bool | str = "auto",
         max_iter: int = 2000,
-        tol: float | None = 1e-3,
+        tol: float | str | None = "auto",
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -61,50 +68,93 @@ class LDA(TopicModel):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _check_settings(self) -> None:
-        if self.n_topics is not None:
-            checks.whole_number("n_topics", self.n_topics, 1)
-        checks.one_of("method", self.method, ["gibbs"])
-        checks.one_of("learn_priors", self.learn_priors, ["auto", True, False])
-        checks.whole_number("max_iter", self.max_iter, 1)
-        if self.tol is not None:
-            checks.number("tol", self.tol, 0)
+    @available_if(lambda self: self.method == "online")  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Any, y: object = None) -> Self:
+        """Learn from more documents, in one pass. Their new words join the vocabulary, and the tables then list them.
 
-    def _fit(self, corpus: Corpus, threads: Threads, progress: Progress) -> None:
-        require_whole(corpus.counts, "Gibbs sampling")
-        n_topics = choose_n_topics(self.n_topics, corpus)
-        needed = gibbs.memory_needed(corpus.counts, n_topics)
-        checks.enough_memory(needed, f"Fitting {n_topics:,} topics", "Use fewer topics or less text.")
-        if n_topics > gibbs.MOST_TOPICS:
-            raise TooLargeError(
-                f"{n_topics:,} topics would need about {needed / 1e9:,.1f} GB of memory, "
-                f"and the limit is {gibbs.MOST_TOPICS:,} topics. Use fewer."
-            )
-        enough_text = corpus.counts.sum() > gibbs.TINY_CORPUS
-        priors = Priors.from_settings(n_topics, self.alpha, self.beta, self.learn_priors, enough_text)
-        found = gibbs.sample(corpus.counts, priors, self.max_iter, self.tol, self.seed_, threads, progress)
-
-        token_topics = corpus.in_text_order(found.token_topics)
-        self._set_topics(found.word_topic_counts, token_topics, found.alpha, found.beta)
-        self.trace_, self.n_iter_, self.converged_ = np.array(found.trace), len(found.trace), found.converged
+        Topics are renumbered by size, and are named afresh.
+        """
+        if not hasattr(self, "n_updates_"):
+            return self.fit(X)
+        corpus = inputs.more_documents(X, self.vocabulary_, self.recipe_, type(self).__name__)
+        grown = np.pad(self.word_topic_counts_, [(0, len(corpus.vocabulary) - len(self.vocabulary_)), (0, 0)])
+        estimate = online.Estimate(grown, self.alpha_, self.beta_, self.n_updates_)
+        n_seen, priors = self.n_documents_seen_ + len(corpus), self._priors(corpus, self.n_topics_)
+        with self.threads() as threads:
+            bound = estimate.learn(corpus.counts, n_seen, priors, np.random.default_rng([self.seed_, n_seen]), threads)
+        self._set_online(estimate, n_seen)
+        self._set_trace([*self.trace_, bound], self.converged_)
+        self._describe(corpus)
+        return self
 
     def adopt(self, corpus: Corpus, counts: np.ndarray, topics: np.ndarray, alpha: np.ndarray, beta: float) -> Self:
         """Take another sampler's words x topics counts, token topics and priors as this model's fit."""
         priors = Priors.from_settings(len(alpha), alpha, beta, learn=False, enough_text=False)
-        self.source_topics_ = self._set_topics(counts, topics, priors.alpha, priors.beta)
-        self.trace_, self.n_iter_, self.converged_, self.seed_ = np.empty(0), 0, False, 0
+        self.source_topics_ = self._set_estimate(counts, priors.alpha, priors.beta, topics)
+        self.seed_ = 0
+        self._set_trace([], converged=False)
         self._describe(corpus)
         return self
 
-    def _set_topics(self, counts: np.ndarray, token_topics: np.ndarray, alpha: np.ndarray, beta: float) -> np.ndarray:
-        sizes = counts.sum(axis=0)
-        order = np.argsort(-sizes, kind="stable")
-        self.topic_shares_ = sizes[order] / sizes.sum()
-        self.topic_word_ = np.ascontiguousarray(counts.T[order]) + beta
-        self.topic_word_ /= self.topic_word_.sum(axis=1, keepdims=True)
+    def draw_shares(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
+        return random.dirichlet(self.alpha_, n_documents)
+
+    def _check_settings(self) -> None:
+        checks.one_of("method", self.method, TOLERANCES)
+        checks.one_of("learn_priors", self.learn_priors, ["auto", True, False])
+        super()._check_settings()
+
+    def _stopping(self) -> tuple[int, Any]:
+        return self.max_iter, TOLERANCES[self.method] if self.tol == "auto" else self.tol
+
+    def _memory_needed(self, counts: sparse.csr_matrix, n_topics: int) -> float:
+        return (gibbs.memory_needed if self.method == "gibbs" else super()._memory_needed)(counts, n_topics)
+
+    def _fit(self, corpus: Corpus, job: Job) -> None:
+        fit = {"gibbs": self._sample, "variational": self._fit_in_batch, "online": self._fit_online}[self.method]
+        fit(corpus, self._priors(corpus, job.n_topics), job)
+
+    def _sample(self, corpus: Corpus, priors: Priors, job: Job) -> None:
+        require_whole(corpus.counts, "Gibbs sampling")
+        found = gibbs.sample(corpus.counts, priors, job)
+        self._set_estimate(found.word_topic_counts, found.alpha, found.beta, corpus.in_text_order(found.token_topics))
+        self._set_trace(found.trace, found.converged)
+
+    def _fit_in_batch(self, corpus: Corpus, priors: Priors, job: Job) -> None:
+        rough = plsa.warm_up(corpus.counts, job, WARM_UP_PASSES)
+        estimate = variational.Estimate(rough.blocks, rough.word_counts, priors)
+        self._set_trace(*job.climb(estimate.step, "Fitting"))
+        self._set_estimate(estimate.word_counts, estimate.alpha, estimate.beta)
+
+    def _fit_online(self, corpus: Corpus, priors: Priors, job: Job) -> None:
+        random, usable = job.random(), np.flatnonzero(np.diff(corpus.counts.indptr))
+        sample = corpus.counts[np.sort(random.permutation(usable)[:WARM_UP_DOCUMENTS])]
+        rough = plsa.warm_up(sample, job, WARM_UP_PASSES).word_counts * len(usable) / sample.shape[0]
+        estimate = online.Estimate(rough, priors.alpha, priors.beta)
+
+        def step() -> float:
+            return estimate.learn(corpus.counts, len(corpus), priors, job.random(estimate.n_updates), job.threads)
+
+        self._set_trace(*job.climb(step, "Fitting"))
+        self._set_online(estimate, len(corpus))
+
+    def _priors(self, corpus: Corpus, n_topics: int) -> Priors:
+        enough_text = corpus.counts.sum() > gibbs.TINY_CORPUS
+        return Priors.from_settings(n_topics, self.alpha, self.beta, self.learn_priors, enough_text)
+
+    def _set_estimate(
+        self, counts: np.ndarray, alpha: np.ndarray, beta: float, token_topics: np.ndarray | None = None
+    ) -> np.ndarray:
+        order = self._set_topics(counts, beta)
         self.alpha_, self.beta_ = alpha[order], beta
-        self.token_topics_ = np.argsort(order).astype(np.uint16)[token_topics]
+        if token_topics is not None:
+            self.token_topics_ = np.argsort(order).astype(np.uint16)[token_topics]
         return order
+
+    def _set_online(self, estimate: online.Estimate, n_documents_seen: int) -> None:
+        order = self._set_estimate(estimate.word_counts.astype(float), estimate.alpha, estimate.beta)
+        self.word_topic_counts_ = np.ascontiguousarray(estimate.word_counts[:, order])
+        self.n_updates_, self.n_documents_seen_ = estimate.n_updates, n_documents_seen
 
     def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
         return fold_in(counts, self.topic_word_, self.alpha_, threads)

@@ -36,7 +36,7 @@ def topics(names: list[str], shares: np.ndarray, words: list[list[str]], n_token
 
 
 def documents(ids: Sequence[str | int], statuses: list[str], n_words: np.ndarray, shares: np.ndarray) -> pd.DataFrame:
-    largest = pd.Series(shares.argmax(axis=1), dtype="Int64").where(np.array(statuses) == "ok")
+    largest = pd.Series(np.abs(shares).argmax(axis=1), dtype="Int64").where(np.array(statuses) == "ok")
     facts = pd.DataFrame({"id": ids, "status": statuses, "n_words": n_words, "topic": largest})
     return pd.concat([facts, pd.DataFrame(shares, columns=topic_columns(shares.shape[1]))], axis=1)
 

@@ -7,6 +7,8 @@ from topoi.text import hashes
 from topoi.text.sequences import Sequences
 
 LEAST_NPMI = 0.5
+# In a title, a word may be the only sign of the subject. So there a phrase takes only words that are seldom apart.
+SHORT_DOCUMENT, LEAST_NPMI_IF_SHORT = 10, 0.85
 FEWEST_DOCUMENTS = 5
 LEAST_ORDER = 3  # Standard errors by which "a b" must outnumber "b a". Words that only share a subject do not.
 
@@ -26,7 +28,8 @@ def learn(keyed: Sequences, content: np.ndarray, min_documents: int) -> list[lis
     backwards = everything.reindex(second * n_words + first, fill_value=0).to_numpy()
     joint, single = pairs / len(tokens), keyed.word_counts() / max(len(tokens), 1)
     npmi = np.log(joint / (single[first] * single[second])) / -np.log(joint)
-    pairs = pairs[(npmi >= LEAST_NPMI) & (pairs - backwards >= LEAST_ORDER * np.sqrt(pairs + backwards))]
+    least_npmi = LEAST_NPMI_IF_SHORT if content.sum() < SHORT_DOCUMENT * len(keyed) else LEAST_NPMI
+    pairs = pairs[(npmi >= least_npmi) & (pairs - backwards >= LEAST_ORDER * np.sqrt(pairs + backwards))]
 
     is_pair = pd.Series(codes).isin(pairs.index).to_numpy()
     starts, codes = starts[is_pair], codes[is_pair]

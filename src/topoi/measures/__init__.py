@@ -1,0 +1,1 @@
+"""Held-out likelihood, coherence and diagnostics: arrays in, numbers out."""

@@ -1,0 +1,110 @@
+"""Running a model's generative story."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+
+from topoi import checks
+from topoi.corpus.corpus import Corpus
+from topoi.corpus.documents import Counted
+from topoi.errors import InputError
+from topoi.inference.priors import Priors
+from topoi.models.base import TopicModel
+from topoi.models.smoothed import SmoothedDocuments
+from topoi.text.sequences import Sequences
+
+
+@dataclass(frozen=True)
+class Generated:
+    """Drawn documents, and the truth behind them. `token_topics` follows `corpus.tokens`."""
+
+    corpus: Corpus
+    topic_word: np.ndarray
+    doc_topic: np.ndarray
+    token_topics: np.ndarray
+
+
+def generate(model: TopicModel, n_documents: int, length: ArrayLike = 100, random_state: Any = 0) -> Generated:
+    """Draw documents from a fitted model. `length` is their number of words: one for all, or one each."""
+    model.require_fitted()
+    if not model.is_probabilistic:
+        raise InputError(f"{type(model).__name__} has no generative story. Use a probabilistic model.")
+    random, lengths = np.random.default_rng(random_state), _lengths(n_documents, length, model.n_topics_)
+    topic_word, shares = model.topic_word_, model.draw_shares(n_documents, random)
+    mu = model.mu_ if isinstance(model, SmoothedDocuments) else None
+    return _draw(topic_word, shares, lengths, model.vocabulary_, random, mu)
+
+
+def simulate(
+    n_topics: int,
+    n_words: int,
+    n_documents: int,
+    length: ArrayLike = 100,
+    *,
+    alpha: ArrayLike | None = None,
+    beta: float = 0.05,
+    covariance: ArrayLike | None = None,
+    one_topic_each: bool = False,
+    random_state: Any = 0,
+) -> Generated:
+    """Draw topics and documents from priors.
+
+    The story is LDA's; with one topic, the unigram's; with `covariance`, CTM's; with `one_topic_each`, the mixture's.
+    """
+    priors = Priors.from_settings(checks.whole_number("n_topics", n_topics, 1), alpha, beta, False, False)
+    random, lengths = np.random.default_rng(random_state), _lengths(n_documents, length, n_topics)
+    checks.enough_memory(16.0 * n_topics * checks.whole_number("n_words", n_words, 1), "This", "Ask for fewer words.")
+    topic_word = random.dirichlet(np.full(n_words, priors.beta), n_topics)
+    if covariance is not None:
+        if alpha is not None or one_topic_each or np.shape(covariance) != (n_topics, n_topics):
+            raise InputError(f"covariance must be {n_topics} x {n_topics}, with no alpha and no one_topic_each.")
+        try:
+            logs = random.multivariate_normal(np.zeros(n_topics), np.array(covariance), n_documents, method="cholesky")
+        except np.linalg.LinAlgError as error:
+            raise InputError("covariance must be positive definite. Weaken its correlations.") from error
+        shares = softmax(logs, axis=1)
+    elif one_topic_each:
+        shares = random.multinomial(1, priors.alpha / priors.alpha.sum(), n_documents).astype(float)
+    else:
+        shares = random.dirichlet(priors.alpha, n_documents)
+    return _draw(topic_word, shares, lengths, [f"w{word}" for word in range(n_words)], random)
+
+
+def _lengths(n_documents: int, length: ArrayLike, n_topics: int) -> np.ndarray:
+    lengths = np.asarray(length)
+    checks.whole_number("n_documents", n_documents, 1)
+    if lengths.dtype.kind not in "iu" or lengths.shape not in [(), (n_documents,)] or (lengths < 0).any():
+        raise InputError(f"length must be a whole number of words, or {n_documents:,} of them.")
+    checks.enough_memory(n_documents * (40.0 * lengths.mean() + 24.0 * n_topics), "This", "Ask for less text.")
+    return np.broadcast_to(lengths, n_documents)
+
+
+def _draw(
+    topic_word: np.ndarray,
+    shares: np.ndarray,
+    lengths: np.ndarray,
+    vocabulary: list[str],
+    random: np.random.Generator,
+    mu: float | None = None,
+) -> Generated:
+    in_documents, starts = random.multinomial(lengths, shares), np.append(0, np.cumsum(lengths))
+    topics = np.repeat(np.tile(np.arange(len(topic_word), dtype=np.uint16), len(shares)), in_documents.ravel())
+    for start, stop in pairwise(starts):
+        random.shuffle(topics[start:stop])
+    words = np.empty(len(topics), np.int32)
+    words[np.argsort(topics, kind="stable")] = np.concatenate(
+        [
+            random.choice(len(vocabulary), n, p=topic)
+            for topic, n in zip(topic_word, in_documents.sum(axis=0), strict=True)
+        ]
+    )
+    if mu is not None:  # Polya's urn: after n words, the next repeats one of them with probability n / (n + mu).
+        for start, stop in pairwise(starts):
+            for position, pick in enumerate(random.random(stop - start) * (np.arange(stop - start) + mu)):
+                if pick < position:
+                    words[start + position] = words[start + int(pick)]
+    return Generated(Corpus.of(Counted(Sequences(words, starts, list(vocabulary)))), topic_word, shares, topics)

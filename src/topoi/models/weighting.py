@@ -1,0 +1,61 @@
+"""Weights that make telling words count for more than common ones."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import xlogy
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import normalize
+
+from topoi import checks
+from topoi.models import inputs
+from topoi.models.base import NotFittedError
+
+WEIGHTINGS = ("tfidf", "log-entropy", "counts")
+
+
+def word_weights(counts: sparse.csr_matrix, weighting: str) -> np.ndarray:
+    """Each word's global weight."""
+    n_documents, n_words = counts.shape
+    if weighting == "tfidf":
+        return 1 + np.log((1 + n_documents) / (1 + np.bincount(counts.indices, minlength=n_words)))
+    if weighting == "log-entropy":
+        shares = counts.data / np.bincount(counts.indices, counts.data, n_words)[counts.indices]
+        return 1 + np.bincount(counts.indices, xlogy(shares, shares), n_words) / np.log(n_documents + 1)
+    return np.ones(n_words)
+
+
+def weighted(counts: sparse.csr_matrix, weighting: str, word_weights: np.ndarray) -> sparse.csr_matrix:
+    """Local times global weights. Unless they are raw counts, rows have length one."""
+    matrix = counts.astype(float)
+    matrix.data = (np.log1p(matrix.data) if weighting == "log-entropy" else matrix.data) * word_weights[matrix.indices]
+    return matrix if weighting == "counts" else normalize(matrix, copy=False)
+
+
+class TfIdf(TransformerMixin, BaseEstimator):
+    """Documents as sparse vectors of weighted words: a baseline, with no topics.
+
+    Args:
+        weighting: `"tfidf"`, `"log-entropy"` or `"counts"`.
+    """
+
+    def __init__(self, weighting: str = "tfidf") -> None:
+        self.weighting = weighting
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        checks.one_of("weighting", self.weighting, WEIGHTINGS)
+        corpus = inputs.as_corpus(X)
+        inputs.require_words(corpus)
+        self.word_weights_ = word_weights(corpus.counts, self.weighting)
+        self.vocabulary_, self.recipe_ = corpus.vocabulary, corpus.recipe
+        return self
+
+    def transform(self, X: Any) -> sparse.csr_matrix:
+        batch = inputs.new_batch(X, list(self.get_feature_names_out()), self.recipe_, type(self).__name__)
+        return weighted(batch.counts, self.weighting, self.word_weights_)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        if not hasattr(self, "vocabulary_"):
+            raise NotFittedError("This TfIdf is not fitted yet. Call fit first.")
+        return np.array(self.vocabulary_, object)
