@@ -64,7 +64,7 @@ def exact_shares(words, topic_word, alpha):
     """The posterior mean of one document's shares under fixed topics, by enumeration."""
     total, mean = 0.0, np.zeros(len(alpha))
     for state in itertools.product(range(len(alpha)), repeat=len(words)):
-        counts = np.bincount(state, minlength=len(alpha))
+        counts = np.bincount(state := np.array(state, int), minlength=len(alpha))
         weight = np.exp(log_dirichlet_multinomial(counts, alpha)) * np.prod(topic_word[state, words])
         total, mean = total + weight, mean + weight * (counts + alpha) / (len(words) + sum(alpha))
     return mean / total
@@ -87,3 +87,10 @@ def plsa(counts, start, alpha, beta, n_passes):
         shares = normalised(expected(shares, topics).sum(axis=2) + alpha)
         topics = normalised(expected(shares, topics).sum(axis=0) + beta)
     return topics, trace
+
+
+def log_evidence(words, topic_word, alpha):
+    """log p(w) of one document under fixed topics, by enumeration."""
+    states = itertools.product(range(len(alpha)), repeat=len(words))
+    priors = ((s, log_dirichlet_multinomial(np.bincount(s, minlength=len(alpha)), alpha)) for s in states)
+    return np.log(sum(np.exp(prior) * np.prod(topic_word[state, words]) for state, prior in priors))

@@ -13,7 +13,7 @@ import topoi
 from topoi.cli import outputs, terminal
 from topoi.models.catalogue import MODELS
 
-WRITTEN = ["documents.csv", "model.topoi", "topics.csv"]
+WRITTEN = ["documents.csv", "model.topoi", "report.html", "topics.csv"]
 
 
 def contents(folder):
@@ -60,7 +60,7 @@ def test_a_fit_cut_short_says_so(run, table):
     ],
 )
 def test_a_mistake_gets_one_message_and_damages_nothing(run, table, model, arguments, cause):
-    outputs.write_fit(model, Path("topoi-out"))
+    outputs.write_fit(model, samples.texts(), Path("topoi-out"), True)
     before = contents("topoi-out"), table.read_bytes()
     result = run(*arguments)
     assert result.code in (1, 2)
@@ -73,7 +73,7 @@ def test_a_failure_among_the_files_leaves_the_whole_earlier_set(run, table, mode
     def fail(*_):
         raise failure
 
-    outputs.write_fit(model, Path("topoi-out"))
+    outputs.write_fit(model, samples.texts(), Path("topoi-out"), True)
     before = contents("topoi-out")
     monkeypatch.setattr(outputs, "as_csv", fail)
     assert run("fit", table, "-k", 2).code != 0
@@ -101,7 +101,9 @@ def test_formulas_stay_text_and_other_ids_stay_as_typed():
 
 def test_markup_and_escape_codes_stay_text_in_the_terminal(capsys):
     terminal.print_topics(
-        pd.DataFrame({"topic": [0], "share": [1], "top_words": ["[red]a[/], \x1b[2J, :smile:"], "flags": [""]})
+        pd.DataFrame(
+            {"topic": [0], "share": [1], "name": ["[b]"], "top_words": ["[red]a[/], \x1b[2J, :smile:"], "flags": [""]}
+        )
     )
     assert r"[red]a[/], \x1b[2J, :smile:" in capsys.readouterr().out
 
@@ -158,3 +160,45 @@ def test_every_model_fits_and_applies(run, table, name):
 def test_short_documents_get_advice(run):
     Path("titles.txt").write_text("\n".join(samples.texts(length=4)))
     assert "--model nmf" in run("fit", "titles.txt", "--max-iter", 2).err
+
+
+def test_choosing_steering_editing_and_scoring(run, table):
+    chosen = run("fit", table, "-k", "auto")
+    assert "Chose 3 topics" in chosen.err and "choice.csv" in contents("topoi-out")
+    assert "Converged: all 3 runs" in run("evaluate", "topoi-out/model.topoi", table, "--runs", 2).out
+    Path("new.txt").write_text("\n".join(samples.texts(seed=1)))
+    assert "Held-out perplexity: 8." in run("evaluate", "topoi-out/model.topoi", "new.txt").out
+    Path("seeds.txt").write_text("Sky: comet, moon\n")
+    assert "Sky: " in run("fit", table, "-k", 3, "--seed-words", "seeds.txt").out
+    assert run("edit", "topoi-out/model.topoi", "--merge", "1,2", "--out", "merged.topoi").code == 0
+    assert run("apply", "merged.topoi", table).out.split()[0].endswith("topic_0,topic_1")
+    assert len(run("compare", table, "-k", 3, "--models", "unigram,plsa").out.splitlines()) == 3
+
+
+@pytest.mark.parametrize(
+    ("question", "column"),
+    [
+        ("words M 0", "lift"),
+        ("word M comet", "similarity"),
+        ("matrix M word-topics", "topic_2"),
+        ("matrix M correlation", "topic"),
+        ("matrix M hierarchy", "distance"),
+        ("annotate M comet", "stop"),
+        ("typical M D 0", "passage"),
+        ("senses M D comet", "passage"),
+        ("search M D comet", "score"),
+        ("similar M D --to 4", "similarity"),
+        ("similar M D -n 1", "neighbour"),
+        ("clusters M D 2", "cluster"),
+        ("groups M D group", "n_documents"),
+        ("groups M D group --like a", "similarity"),
+        ("trends M D date --text text", "period"),
+        ("differences M D group --holding date", "p_value"),
+    ],
+)
+def test_exploring(run, model, question, column):
+    model.save("M")
+    dates = pd.date_range("2020-01-01", periods=60, freq="5D")
+    pd.DataFrame({"text": samples.texts(), "group": list("abc") * 20, "date": dates}).to_csv("D", index=False)
+    result = run("explore", *question.split())
+    assert result.code == 0 and column in result.out.splitlines()[0] and len(result.out.splitlines()) > 1

@@ -11,7 +11,7 @@ import samples
 
 import topoi
 from topoi import TopoiError
-from topoi.models import inputs, model_file
+from topoi.models import model_file
 
 DATA = Path(__file__).parent / "data"
 
@@ -137,4 +137,4 @@ def test_a_saved_model_counts_its_raw_training_text_as_the_corpus_did(name, tmp_
     topoi.LDA(2, max_iter=1, tol=None).fit(corpus).save(tmp_path / "m")
     loaded = topoi.load(tmp_path / "m")
     assert corpus.cleaning.n_phrases > 10
-    assert (inputs.new_batch(corpus.texts, loaded.vocabulary_, loaded.recipe_, "").counts != corpus.counts).nnz == 0
+    assert (loaded.corpus_of(corpus.texts).counts != corpus.counts).nnz == 0

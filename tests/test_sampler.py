@@ -10,6 +10,7 @@ from scipy import optimize, sparse
 
 from topoi.inference import threads as threading
 from topoi.inference.chain import Chain
+from topoi.inference.priors import Priors
 from topoi.inference.stopping import WINDOW, has_levelled
 from topoi.inference.threads import Threads
 from topoi.inference.tiles import Tiles, grid_size
@@ -20,9 +21,8 @@ TOPIC_COUNTS = [1, 2, 7, 8, 9, 16, 17, 24, 25, 33]
 
 
 def chain_of(counts, alpha, beta=0.3, size=None, seed=0, n_threads=1):
-    return Chain(
-        Tiles.cut(sparse.csr_matrix(counts), size), np.asarray(alpha, float), beta, (seed,), Threads(n_threads)
-    )
+    priors = Priors(np.asarray(alpha, float), beta, False, False)
+    return Chain(Tiles.cut(sparse.csr_matrix(counts), size), priors, (seed,), Threads(n_threads))
 
 
 def redraw(chain, key, batch_starts=None):

@@ -1,8 +1,11 @@
+from . import explore as explore
 from .corpus.corpus import Corpus as Corpus
 from .corpus.docstrings import demo_corpus as demo_corpus
 from .errors import TopoiError as TopoiError
 from .models.catalogue import load as load
 from .models.ctm import CTM as CTM
+from .models.editing import merge_topics as merge_topics
+from .models.editing import name_topics as name_topics
 from .models.generation import generate as generate
 from .models.generation import simulate as simulate
 from .models.lda import LDA as LDA
@@ -15,5 +18,15 @@ from .models.plsa import PLSA as PLSA
 from .models.smoothed import SmoothedDocuments as SmoothedDocuments
 from .models.unigram import Unigram as Unigram
 from .models.weighting import TfIdf as TfIdf
+from .report import figures as figures
+from .report.page import write_report as write_report
+from .selection.choosing import choose_k as choose_k
+from .selection.comparing import compare as compare
+from .selection.consensus import consensus as consensus
+from .selection.scores import coherence as coherence
+from .selection.scores import held_out as held_out
+from .selection.scores import quality as quality
+from .selection.stability import align as align
+from .selection.stability import stability as stability
 from .text.recipe import Recipe as Recipe
 from .version import __version__ as __version__

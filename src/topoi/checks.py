@@ -66,3 +66,8 @@ def extra(module: str, name: str) -> Any:
         raise MissingExtraError(
             f'This needs the extra "{name}". Run pip install "topoi[{name}]" (in a checkout, ".[{name}]").'
         ) from error
+
+
+def require(condition: Any, message: str) -> None:
+    if not condition:
+        raise InputError(message)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from topoi.corpus.corpus import Corpus
-from topoi.models.tables import top_columns
+from topoi.measures.ranking import largest
 from topoi.text.languages import NAMES
 
 N_WORDS, N_SAMPLES, SAMPLE_WIDTH = 20, 3, 300
@@ -13,8 +13,8 @@ N_WORDS, N_SAMPLES, SAMPLE_WIDTH = 20, 3, 300
 
 def account_of(corpus: Corpus) -> str:
     totals = np.asarray(corpus.counts.sum(axis=0)).ravel()
-    commonest = [corpus.vocabulary[column] for column in top_columns(totals, len(totals))] if len(totals) else []
-    lengths = np.asarray(corpus.counts.sum(axis=1)).ravel()
+    commonest = [corpus.vocabulary[column] for column in largest(totals, len(totals))]
+    lengths = corpus.lengths
     facts = {
         "Corpus": corpus.describe(),
         "Statuses": ", ".join(f"{n:,} {status}" for status, n in Counter(corpus.statuses).most_common()),

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,6 +20,9 @@ Input = Annotated[
     ),
 ]
 Count = Annotated[int | None, Parameter(validator=validators.Number(gte=1))]
+ModelFile = Annotated[Path, Parameter(help="A model.topoi file.")]
+CsvFile = Annotated[Path | None, Parameter(help="A CSV file to write, in place of printing.")]
+NoExcerpts = Annotated[bool, Parameter(help="Quote no document in the report.")]
 Threads = Annotated[Count, Parameter(help="By default, one a core. The result is the same.")]
 
 
@@ -105,8 +109,24 @@ def read_pairs(path: Path | None, separator: str, example: str) -> dict[str, str
     return pairs
 
 
+def read_names(path: Path | None) -> dict[str, str]:
+    if path is None or not (text := _text(path).strip()).startswith("{"):
+        return read_pairs(path, "=", "3 = Space")
+    try:
+        return dict(json.loads(text))
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON ({error}). Save the names again.") from error
+
+
+def as_topic(text: str) -> int | str:
+    return int(text) if text.strip().isdecimal() else text
+
+
 def _lines(path: Path | None) -> list[str]:
+    return [line for line in (_text(path).splitlines() if path else []) if line.strip() and not line.startswith("# ")]
+
+
+def _text(path: Path) -> str:
     from topoi.corpus.files import File, decode
 
-    lines = decode(File.at(path).read(), str(path), None).splitlines() if path else []
-    return [line for line in lines if line.strip() and not line.startswith("# ")]
+    return decode(File.at(path).read(), str(path), None)

@@ -1,5 +1,6 @@
 """The files that the commands write."""
 
+import logging
 import os
 import re
 from pathlib import Path
@@ -7,12 +8,16 @@ from typing import BinaryIO
 
 import pandas as pd
 
+from topoi.corpus.corpus import Corpus
 from topoi.errors import FileError, InputError, file_error
 from topoi.models import model_file
 from topoi.models.base import TopicModel
+from topoi.report import page
 from topoi.writing import Writer, write_files
 
-FIT_FILES = ("model.topoi", "topics.csv", "documents.csv", "passages.csv")
+logger = logging.getLogger(__name__)
+
+FIT_FILES = ("model.topoi", "topics.csv", "documents.csv", "report.html", "passages.csv", "choice.csv")
 _FORMULA = re.compile(r"(?!-[0-9.]+\Z)\s*[=+@-]")
 
 
@@ -43,16 +48,21 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     write_files({path: lambda file: as_csv(table, file)})
 
 
-def write_fit(model: TopicModel, folder: Path) -> list[str]:
+def write_fit(model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool) -> list[str]:
     writers: dict[str, Writer] = {
         "model.topoi": lambda file: model_file.write(model, file),
         "topics.csv": lambda file: as_csv(model.topics(), file),
         "documents.csv": lambda file: as_csv(model.documents(), file),
+        "report.html": lambda file: file.write(page.render(model, corpus, excerpts)),
     }
     if model.sources_ is not None:
         writers["passages.csv"] = lambda file: as_csv(model.passages(), file)
+    if hasattr(model, "choice_"):
+        writers["choice.csv"] = lambda file: as_csv(pd.DataFrame(model.choice_["table"]), file)
     make_folder(folder)
     write_files({folder / name: write for name, write in writers.items()})
+    if stale := [name for name in FIT_FILES if name not in writers and (folder / name).exists()]:
+        logger.warning("%s in %s is from an earlier fit, and does not match this one.", " and ".join(stale), folder)
     return list(writers)
 
 

@@ -63,7 +63,7 @@ def progress_bar(first_stage: str) -> Iterator["Progress"]:
 
         def advance(stage: str, n_done: int) -> None:
             bar.update(task, description=f"{stage}, pass {n_done}")
-            if not messages.is_terminal and n_done % REPORT_EVERY == 0 and "chain" not in stage:
+            if not messages.is_terminal and n_done % REPORT_EVERY == 0 and stage in ("Sampling", "Fitting"):
                 say(f"{stage}, pass {n_done}")
 
         yield advance
@@ -81,11 +81,26 @@ def print_table(table: Table) -> None:
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def print_topics(topics: "pd.DataFrame") -> None:
+def print_frame(frame: "pd.DataFrame") -> None:
     table = Table(box=None, pad_edge=False)
-    table.add_column("topic", justify="right", no_wrap=True)
-    table.add_column("share", justify="right", no_wrap=True)
-    table.add_column("top words")
-    for topic, share, words, flags in topics[["topic", "share", "top_words", "flags"]].itertuples(index=False):
-        table.add_row(str(topic), f"{share:.1%}", printable(f"({flags}) {words}" if flags else words))
+    for name, kind in frame.dtypes.items():
+        numeric = kind.kind in "iuf"
+        table.add_column(printable(str(name)), justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
+    for row in frame.astype(object).where(frame.notna(), "").itertuples(index=False):
+        table.add_row(*map(_cell, row))
     print_table(table)
+
+
+def print_topics(topics: "pd.DataFrame") -> None:
+    """A line for each: its number, its share, a name if it was given one, its words and any flags."""
+    lines = []
+    for name, words, flags in topics[["name", "top_words", "flags"]].itertuples(index=False):
+        named = "" if " / " in name or name == words else f"{name}: "
+        lines.append(f"{named}{words} ({flags})" if flags else f"{named}{words}")
+    print_frame(topics[["topic"]].assign(share=topics["share"].map("{:5.1%}".format), words=lines))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3f}" if abs(value) >= 0.001 else f"{value:.2g}"
+    return printable(re.sub(r"\s*\n\s*", " ", str(value)))

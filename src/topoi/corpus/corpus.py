@@ -1,5 +1,7 @@
 """The Corpus: documents as counted words, with their ids and metadata."""
 
+import hashlib
+import html
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -43,6 +45,7 @@ class Corpus:
     statuses: list[str]
     texts: list[str] | None = None
     sources: list[Id] | None = None  # If the rows are passages, the id of the document that each is from.
+    n_unknown: np.ndarray | None = None  # Each row's words that are not in the vocabulary.
     recipe: Recipe | None = None
     cleaning: Cleaning | None = None
     ordered: Sequences | None = None  # The words in their order, where the source had one.
@@ -144,14 +147,13 @@ class Corpus:
         documents = documents.in_passages(recipe.passage_words if recipe else None)
         recipe, words, n_pruned, cleaning = clean(recipe or Recipe(), documents.texts)
         logger.info("%s", cleaning)
-        return replace(
-            cls._of_words(words, documents.ids, documents.metadata),
-            statuses=statuses.of(words.lengths, n_pruned, documents.unreadable),
-            texts=documents.texts,
-            sources=documents.sources,
-            recipe=recipe,
-            cleaning=cleaning,
-        )
+        return replace(cls.of_cleaned(documents, words, n_pruned, recipe), cleaning=cleaning)
+
+    @classmethod
+    def of_cleaned(cls, raw: Documents, words: Sequences, n_unknown: np.ndarray, recipe: Recipe | None) -> "Corpus":
+        known = statuses.of(words.lengths, n_unknown, raw.unreadable)
+        columns = words.counts(), words.words, raw.ids, raw.metadata, known, raw.texts, raw.sources, n_unknown, recipe
+        return cls(*columns, ordered=words)
 
     @classmethod
     def _of_words(cls, words: Sequences, ids: Iterable[Id] | None, metadata: Any) -> "Corpus":
@@ -172,11 +174,50 @@ class Corpus:
     def __repr__(self) -> str:
         return f"<Corpus of {self.describe()}>"
 
+    def _repr_html_(self) -> str:
+        head = self.select(np.arange(len(self)) < 5)
+        facts = pd.DataFrame({"id": head.ids, "status": head.statuses, "n_words": head.lengths})
+        table = pd.concat([facts, head.metadata], axis=1).to_html(index=False)
+        summary = f"Corpus of {self.describe()}. {self.cleaning or ''}"
+        return f"<p>{html.escape(summary)}</p>{table}"
+
     def describe(self) -> str:
         rows = counted(len(self), "document")
         if self.sources is not None:
             rows = f"{counted(len(set(self.sources)), 'document')} in {counted(len(self), 'passage')}"
         return f"{rows}, {counted(round(self.counts.sum()), 'word')}, {len(self.vocabulary):,} distinct"
+
+    def select(self, wanted: np.ndarray) -> "Corpus":
+        """The rows that a mask marks, in the same vocabulary."""
+        rows = np.flatnonzero(wanted)
+        lists = {name: getattr(self, name) for name in ("ids", "statuses", "texts", "sources")}
+        return replace(
+            self,
+            counts=self.counts[rows],
+            metadata=self.metadata.iloc[rows].reset_index(drop=True),
+            n_unknown=None if self.n_unknown is None else self.n_unknown[rows],
+            ordered=None if self.ordered is None else self.ordered.select(np.asarray(wanted, bool)),
+            **{name: values and [values[row] for row in rows] for name, values in lists.items()},
+        )
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Each row's number of words."""
+        return np.asarray(self.counts.sum(axis=1)).ravel()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the counts."""
+        digest = hashlib.sha256()
+        for array in self.counts.indptr, self.counts.indices, self.counts.data:
+            for start in range(0, len(array), 1 << 22):
+                digest.update(array[start : start + (1 << 22)].astype("<f8"))
+        return digest.hexdigest()
+
+    @cached_property
+    def source_numbers(self) -> np.ndarray:
+        """For each row, the number of the document that it is, or that it is a passage of."""
+        return np.arange(len(self)) if self.sources is None else pd.factorize(pd.Series(self.sources, dtype=object))[0]
 
     @cached_property
     def tokens(self) -> Sequences:

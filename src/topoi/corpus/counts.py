@@ -13,6 +13,7 @@ MOST_TOKENS = 2**31 - 1  # Counts are int32.
 
 def as_counts(matrix: Any) -> sparse.csr_matrix:
     """A copy in CSR form, sorted, with no zero or repeated entry. Whole counts become int32."""
+    matrix = np.asarray(matrix) if isinstance(matrix, np.matrix) else matrix
     try:
         counts = sparse.csr_matrix(check_array(matrix, accept_sparse="csr"), dtype=np.float64, copy=True)
     except (TypeError, ValueError) as error:

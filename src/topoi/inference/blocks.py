@@ -32,11 +32,11 @@ class Block:
 
     @cached_property
     def by_document(self) -> Rows:
-        return _rows(self.counts)
+        return Rows.of(self.counts)
 
     @cached_property
     def by_word(self) -> Rows:
-        return _rows(self.counts.tocsc())
+        return Rows.of(self.counts.tocsc())
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -86,7 +86,3 @@ def parts_of(counts: sparse.csr_matrix) -> Iterator[tuple[slice, sparse.csr_matr
     cuts = np.unique([*by_entries, *range(0, counts.shape[0], DOCUMENTS_IN_BLOCK), counts.shape[0]]).tolist()
     for start, stop in pairwise(cuts):
         yield slice(start, stop), counts if len(cuts) == 2 else counts[start:stop]
-
-
-def _rows(matrix: Any) -> Rows:
-    return Rows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data.astype(np.float32))

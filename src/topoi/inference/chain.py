@@ -6,6 +6,7 @@ import numpy as np
 
 from topoi.inference import dirichlet
 from topoi.inference.dirichlet import Histogram
+from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
 from topoi.inference.tiles import Tiles
 from topoi.kernels import draws, gibbs
@@ -17,13 +18,21 @@ WORK_PER_TOKEN = 40  # What a token costs besides its row, in the unit of `Threa
 class Chain:
     """A topic for every token, the counts that follow, and the priors."""
 
-    def __init__(self, tiles: Tiles, alpha: np.ndarray, beta: float, seed: tuple[int, ...], threads: Threads) -> None:
-        self.tiles, self.alpha, self.beta, self.seed, self.threads = tiles, alpha, beta, seed, threads
-        self.n_topics, self.n_words, self.n_tokens = len(alpha), len(tiles.word_rows), len(tiles.words)
+    def __init__(
+        self, tiles: Tiles, priors: Priors, seed: tuple[int, ...], threads: Threads, start: np.ndarray | None = None
+    ) -> None:
+        self.tiles, self.seed, self.threads = tiles, seed, threads
+        self.alpha, self.beta, self.anchors = priors.alpha, priors.beta, priors.anchors
+        self.n_topics, self.n_words, self.n_tokens = len(self.alpha), len(tiles.word_rows), len(tiles.words)
         self.n_sweeps = 0
         self._lengths = Histogram.of_totals(tiles.document_lengths)
         topics = np.empty(self.n_tokens, np.uint16)
-        draws.fill_at_random(topics, self.n_topics, self._key())
+        if start is None:
+            draws.fill_at_random(topics, self.n_topics, self._key())
+        else:
+            draws.fill_by_word(
+                topics, tiles.words, np.cumsum(start.T[np.argsort(tiles.word_rows)] + 1e-30, axis=1), self._key()
+            )
         self.assign(topics)
 
     @staticmethod
@@ -40,6 +49,8 @@ class Chain:
             aligned_zeros(self.n_words, self.n_topics, np.int32),
         )
         gibbs.count_topics(self.state)
+        if self.anchors is not None:
+            self.word_topic_counts[self.tiles.word_rows[self.anchors.col], self.anchors.row] += self.anchors.data
         self.topic_totals = self.word_topic_counts.sum(axis=0, dtype=np.int64)
         self._summarise()
 
@@ -79,7 +90,9 @@ class Chain:
         return np.random.SeedSequence(self.seed, spawn_key=[self.n_sweeps]).generate_state(1, np.uint64)[0]
 
     def _summarise(self) -> None:
-        of_matrix = partial(Histogram.of_matrix, n_topics=self.n_topics, n_tokens=self.n_tokens, threads=self.threads)
+        of_matrix = partial(
+            Histogram.of_matrix, n_topics=self.n_topics, n_tokens=int(self.topic_totals.sum()), threads=self.threads
+        )
         self._document_cells = of_matrix(self.state.document_topic_counts)
         self._word_cells = of_matrix(self.state.word_topic_counts)
         self._totals = Histogram.of_totals(self.topic_totals)

@@ -45,7 +45,7 @@ def sample(counts: sparse.csr_matrix, priors: Priors, job: Job) -> Sample:
     n_chains = int(np.clip(WORK_FOR_CHAINS // work, 1, MOST_CHAINS))
 
     def run(number: int) -> Sample:
-        chain = Chain(tiles, priors.alpha, priors.beta, (job.seed, number), job.threads)
+        chain = Chain(tiles, priors, (job.seed, number), job.threads, job.start)
         stage = "Sampling" if n_chains == 1 else f"Sampling chain {number + 1} of {n_chains}"
         estimate = _BestState(chain) if chain.n_tokens <= TINY_CORPUS else _Average(chain)
         trace: list[float] = []
@@ -62,6 +62,8 @@ def sample(counts: sparse.csr_matrix, priors: Priors, job: Job) -> Sample:
             estimate.observe(trace)
             job.progress(stage, chain.n_sweeps)
         expected = estimate.finish()[tiles.word_rows]
+        if priors.anchors is not None and isinstance(estimate, _Average):
+            expected = np.maximum(expected - priors.anchors.T.toarray(), 0)
         return Sample(
             expected, chain.state.topics[tiles.positions], chain.alpha, chain.beta, trace, converged, estimate.score
         )

@@ -49,7 +49,7 @@ class Chain:
 
     def __init__(self, counts: sparse.csr_matrix, topics: np.ndarray, n_topics: int, alpha: float, beta: float) -> None:
         self.alpha, self.beta = alpha, beta
-        self._rows = Rows(counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data.astype(np.int32))
+        self._rows = Rows.of(counts, np.int32)
         members = np.eye(n_topics, dtype=np.int32)[topics] * (np.diff(counts.indptr) > 0)[:, None]
         word_counts = np.ascontiguousarray(counts.T @ members, np.int32)
         self.state = mixture.State(topics.astype(np.int64), members.sum(axis=0), word_counts, word_counts.sum(axis=0))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from topoi import checks
 from topoi.errors import InputError
@@ -18,6 +19,7 @@ class Priors:
     beta: float  # On each topic's words.
     learn_alpha: bool
     learn_beta: bool
+    anchors: sparse.coo_matrix | None = None  # Topics x words: counts that a sampler takes as already seen.
 
     @classmethod
     def from_settings(cls, n_topics: int, alpha: Any, beta: Any, learn: bool | str, enough_text: bool) -> "Priors":

@@ -45,3 +45,11 @@ def draw(running_sums: np.ndarray, start: uint64, width: uint64, chance: np.floa
 def fill_at_random(topics: np.ndarray, n_topics: int, key: uint64) -> None:
     for position in range(len(topics)):
         topics[position] = int(np.float64(uniform(key, uint64(position))) * n_topics)
+
+
+@kernel
+def fill_by_word(topics: np.ndarray, words: np.ndarray, running_sums: np.ndarray, key: uint64) -> None:
+    """Draw each token's topic from its word's row of weights, given as running sums."""
+    for position in range(len(topics)):
+        sums = running_sums[words[position]]
+        topics[position] = np.searchsorted(sums, sums[-1] * uniform(key, uint64(position)), side="right")

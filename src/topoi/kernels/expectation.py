@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64
+from numpy.typing import DTypeLike
 
 from topoi.kernels import vectors
 from topoi.kernels.draws import STEP
@@ -25,6 +26,10 @@ class Rows(NamedTuple):
     starts: np.ndarray
     columns: np.ndarray
     counts: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: Any, dtype: DTypeLike = np.float32) -> "Rows":
+        return cls(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data.astype(dtype))
 
 
 @kernel

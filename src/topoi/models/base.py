@@ -1,5 +1,7 @@
 """What every model shares: its inputs, its tables and its file."""
 
+import copy
+import html
 import logging
 import secrets
 import warnings
@@ -15,6 +17,7 @@ from scipy import sparse
 from sklearn import exceptions
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
@@ -22,7 +25,7 @@ from topoi.errors import InputError, TooLargeError, TopoiError
 from topoi.inference.blocks import parts_of
 from topoi.inference.job import Job, Progress, silent
 from topoi.inference.threads import Threads
-from topoi.measures.held_out import word_probabilities
+from topoi.measures import diagnostics, held_out
 from topoi.models import inputs, model_file, tables
 
 logger = logging.getLogger(__name__)
@@ -46,6 +49,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
     n_jobs: int | None
     topic_word_: np.ndarray
     topic_shares_: np.ndarray
+    procedure_: str
+    choice_: dict[str, Any]
+    merges_: np.ndarray
     seed_: int
     n_iter_: int
     converged_: bool
@@ -62,7 +68,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         inputs.require_words(corpus)
         # Fitted on a copy, so that a failure or Ctrl-C leaves an earlier fit whole.
         model = type(self)(**self.get_params())
-        model.seed_ = _seed(self.random_state)
+        model.seed_ = seed_of(self.random_state)
         n_topics, (max_iter, tol) = self._n_topics(corpus), self._stopping()
         needed = self._memory_needed(corpus.counts, n_topics)
         checks.enough_memory(needed, f"Fitting {n_topics:,} topics", "Use fewer topics or less text.")
@@ -85,16 +91,22 @@ class TopicModel(TransformerMixin, BaseEstimator):
         batch, shares = self._apply(X)
         if batch.sources is None or getattr(X, "sources", None) is not None:
             return shares
-        return tables.roll_up(batch.sources, batch.statuses, batch.n_words, shares)[-1]
+        return tables.roll_up(batch.sources, batch.statuses, batch.lengths, shares)[-1]
 
     def fit_transform(self, X: Any, y: object = None, *, progress: Progress = silent) -> np.ndarray:
         return self.fit(X, progress=progress).doc_topic_.copy()
+
+    @available_if(lambda self: self.is_probabilistic)  # type: ignore[untyped-decorator]
+    def score(self, X: Any, y: object = None) -> float:
+        """The log-likelihood for each word of half of each document, given the other half. Higher is better."""
+        return held_out.complete(self.corpus_of(X).counts, self.predict_words).per_word
 
     def topics(self, n_words: int = 10) -> pd.DataFrame:
         """A row for each topic: its name, share of the corpus's words, commonest words and flags."""
         self.require_fitted()
         words = tables.top_words(self.topic_word_, self.vocabulary_, checks.whole_number("n_words", n_words, 1))
-        return tables.topics(self.topic_names_, self.topic_shares_, words, self.n_words_.sum())
+        flags = diagnostics.flags(self.topic_word_, self.topic_shares_, self.doc_topic_, self.n_words_)
+        return tables.topics(self.topic_names_, self.topic_shares_, words, flags)
 
     def documents(self, new: Any = None) -> pd.DataFrame:
         """A row for each training document, or for each of `new`: id, status, length and shares."""
@@ -116,6 +128,11 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """Write the model to one file, which `topoi.load` opens."""
         self.require_fitted()
         model_file.save(self, Path(path).expanduser())
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        """In a notebook, a fitted model shows its topics."""
+        shown = self.topics().to_html(index=False, max_rows=60) if hasattr(self, "topic_word_") else ""
+        return {"text/plain": repr(self), "text/html": f"<pre>{html.escape(repr(self))}</pre>{shown}"}
 
     @property
     def components_(self) -> np.ndarray:
@@ -150,22 +167,38 @@ class TopicModel(TransformerMixin, BaseEstimator):
         if not hasattr(self, "topic_word_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
-    def count(self, documents: Any) -> inputs.Batch:
-        """Documents as counts of this model's words."""
+    def corpus_of(self, documents: Any) -> Corpus:
+        """Documents as a corpus in this model's vocabulary."""
         self.require_fitted()
-        return inputs.new_batch(documents, self.vocabulary_, self.recipe_, type(self).__name__)
+        return inputs.in_vocabulary(documents, self.vocabulary_, self.recipe_, type(self).__name__)
+
+    def was_fitted_on(self, corpus: Corpus) -> bool:
+        """Whether a corpus in this model's vocabulary is its training corpus."""
+        return corpus.ids == self.ids_ and corpus.fingerprint == self.fingerprint_
 
     def shares_of(self, counts: sparse.csr_matrix) -> np.ndarray:
         checks.enough_memory(24.0 * counts.shape[0] * self.n_topics_, "This batch", "Give it in smaller parts.")
+        if hasattr(self, "merges_"):
+            return np.asarray(
+                self.unmerged().shares_of(counts) @ sparse.eye(self.n_topics_, format="csr")[self.merges_]
+            )
         shares = np.empty((counts.shape[0], self.n_topics_))
         with self.threads() as threads:
             for rows, part in parts_of(counts):
                 shares[rows] = self._transform(part, threads)
         return shares
 
+    def unmerged(self) -> Self:
+        """The model as it was before `merge_topics`, as far as finding shares needs."""
+        model = copy.copy(self)
+        for name in [name for name in vars(self) if name.startswith("unmerged_")]:
+            setattr(model, name.removeprefix("unmerged_"), model.__dict__.pop(name))
+        model.__dict__.pop("merges_", None)
+        return model
+
     def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix) -> np.ndarray:
         """For each entry of `hidden`, the probability of its word given the words shown of its document."""
-        return word_probabilities(self.shares_of(shown), self.topic_word_, hidden)
+        return held_out.word_probabilities(self.shares_of(shown), self.topic_word_, hidden)
 
     def draw_shares(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
         """Shares for new documents. A model with no prior on them repeats those of its training documents."""
@@ -211,22 +244,25 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def _describe(self, corpus: Corpus) -> None:
         """Set what follows from the topics and the training corpus."""
-        batch = inputs.Batch(corpus.counts, corpus.ids, corpus.statuses, corpus.sources)
         self.doc_topic_ = self.shares_of(corpus.counts)
         self.vocabulary_, self.recipe_ = list(corpus.vocabulary), corpus.recipe
-        self.ids_, self.sources_ = list(batch.ids), batch.sources
-        self.statuses_, self.n_words_ = list(batch.statuses), batch.n_words
-        self.topic_names_ = [" / ".join(words) for words in tables.top_words(self.topic_word_, self.vocabulary_, 3)]
+        self.ids_, self.sources_ = list(corpus.ids), corpus.sources
+        self.statuses_, self.n_words_ = list(corpus.statuses), corpus.lengths
+        self.fingerprint_, self.cleaning_ = corpus.fingerprint, str(corpus.cleaning or "")
+        self.topic_names_ = self._names()
+
+    def _names(self) -> list[str]:
+        return tables.names(self.topic_word_, self.topic_shares_, self.vocabulary_)
 
     def _rows(self, new: Any) -> tuple[Any, ...]:
         self.require_fitted()
         if new is None:
             return self.ids_, self.sources_, self.statuses_, self.n_words_, self.doc_topic_
         batch, shares = self._apply(new)
-        return batch.ids, batch.sources, batch.statuses, batch.n_words, shares
+        return batch.ids, batch.sources, batch.statuses, batch.lengths, shares
 
-    def _apply(self, documents: Any) -> tuple[inputs.Batch, np.ndarray]:
-        batch = self.count(documents)
+    def _apply(self, documents: Any) -> tuple[Corpus, np.ndarray]:
+        batch = self.corpus_of(documents)
         return batch, self.shares_of(batch.counts)
 
 
@@ -237,7 +273,7 @@ def rule_of_thumb(corpus: Corpus) -> int:
     return int(chosen)
 
 
-def _seed(random_state: Any) -> int:
+def seed_of(random_state: Any) -> int:
     if random_state is None:
         return secrets.randbits(32)
     if isinstance(random_state, np.random.RandomState | np.random.Generator):

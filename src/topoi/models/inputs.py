@@ -1,40 +1,25 @@
 """Whatever a user passes to a model, as a corpus or as counts of the model's own words."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from topoi import checks
 from topoi.corpus import statuses
 from topoi.corpus.corpus import Corpus
-from topoi.corpus.documents import Counted, Documents, Id
+from topoi.corpus.documents import Counted, Documents
 from topoi.corpus.frames import is_frame
 from topoi.errors import InputError, InputTypeError
 from topoi.text.census import commonest_forms
-from topoi.text.cleaning import columns_of
+from topoi.text.cleaning import columns_of, in_model_words
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP
 
 # How raw text is matched to a model whose words were given, not found by a recipe.
 PLAIN = Recipe(language="none", stem=False, min_length=1)
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Documents, or their passages, counted in a model's vocabulary."""
-
-    counts: sparse.csr_matrix
-    ids: list[Id]
-    statuses: list[str]
-    sources: list[Id] | None = None
-
-    @property
-    def n_words(self) -> np.ndarray:
-        return np.asarray(self.counts.sum(axis=1)).ravel()
 
 
 def as_corpus(documents: Any) -> Corpus:
@@ -48,27 +33,40 @@ def require_words(corpus: Corpus) -> None:
         raise InputError(f"The corpus is empty: no document has any words.{cause if corpus.cleaning else ''}")
 
 
-def new_batch(documents: Any, vocabulary: list[str], recipe: Recipe | None, model_name: str) -> Batch:
-    """Count new documents. Raw text is cleaned by the model's recipe, whatever cleaned it before."""
+def in_vocabulary(documents: Any, vocabulary: list[str], recipe: Recipe | None, model_name: str) -> Corpus:
+    """Documents in a model's words. Raw text is cleaned by the model's recipe, whatever cleaned it before."""
     given = _classified(documents)
+    if isinstance(given, Corpus) and given.vocabulary == vocabulary and (given.texts is None or given.recipe == recipe):
+        return given
     if isinstance(given, Corpus) and given.texts is not None:
-        unreadable = np.array(given.statuses) == "unreadable"
-        given = Documents(given.texts, given.ids, given.metadata, unreadable, given.sources)
+        given = Documents(
+            given.texts, given.ids, given.metadata, np.array(given.statuses) == "unreadable", given.sources
+        )
     if isinstance(given, Documents):
-        recipe = text_recipe(vocabulary, recipe)
-        raw = given.in_passages(recipe.passage_words)
-        words = recipe.words_of(raw.texts)
-        counts, n_unknown = align(words.counts(), words.words, vocabulary, recipe)
-        return Batch(counts, raw.ids, statuses.of(np.diff(counts.indptr), n_unknown, raw.unreadable), raw.sources)
+        cleaner = text_recipe(vocabulary, recipe)
+        raw = given.in_passages(cleaner.passage_words)
+        forms = cleaner.words_of(raw.texts)
+        words = in_model_words(forms, vocabulary, cleaner)
+        return Corpus.of_cleaned(raw, words, forms.lengths - words.lengths, recipe)
     if is_numbered(given.vocabulary):
         if len(given.vocabulary) != len(vocabulary):
             raise InputError(
                 f"X has {len(given.vocabulary)} features, but {model_name} is expecting {len(vocabulary)} features "
                 "as input. Give a column for each word of vocabulary_, or a Corpus, which names its words."
             )
-        return Batch(given.counts, given.ids, given.statuses)
-    counts, n_unknown = align(given.counts, given.vocabulary, vocabulary, recipe)
-    return Batch(counts, given.ids, statuses.of(np.diff(counts.indptr), n_unknown), given.sources)
+        return replace(given, vocabulary=vocabulary, ordered=None)
+    targets = columns_of(given.vocabulary, vocabulary, recipe)
+    sources = np.flatnonzero(targets != DROP)
+    moves = np.ones(len(sources), given.counts.dtype), (sources, targets[sources])
+    counts = (given.counts @ sparse.csr_matrix(moves, shape=(len(targets), len(vocabulary)))).sorted_indices()
+    return replace(
+        given,
+        counts=counts,
+        vocabulary=vocabulary,
+        n_unknown=(n_unknown := given.counts @ (targets == DROP)),
+        statuses=statuses.of(np.diff(counts.indptr), n_unknown),
+        ordered=None if given.ordered is None else given.ordered.recode(targets, vocabulary),
+    )
 
 
 def more_documents(documents: Any, vocabulary: list[str], recipe: Recipe | None, model_name: str) -> Corpus:
@@ -86,9 +84,7 @@ def more_documents(documents: Any, vocabulary: list[str], recipe: Recipe | None,
     extended = vocabulary + sorted(
         commonest_forms(new, recipe.keys(new) if recipe else new, frequencies[is_new]).values()
     )
-    batch = new_batch(given, extended, recipe, model_name)
-    metadata = pd.DataFrame(index=range(len(batch.ids)))
-    return Corpus(batch.counts, extended, batch.ids, metadata, batch.statuses, sources=batch.sources, recipe=recipe)
+    return replace(in_vocabulary(given, extended, recipe, model_name), recipe=recipe)
 
 
 def as_topics(start: Any, n_topics: int, n_words: int) -> np.ndarray | None:
@@ -115,19 +111,6 @@ def text_recipe(vocabulary: list[str], recipe: Recipe | None) -> Recipe:
 
 def is_numbered(vocabulary: list[str]) -> bool:
     return bool(vocabulary) and all(word == f"word_{column}" for column, word in enumerate(vocabulary))
-
-
-def align(
-    counts: sparse.csr_matrix, words: list[str], vocabulary: list[str], recipe: Recipe | None
-) -> tuple[sparse.csr_matrix, np.ndarray]:
-    """The counts in the columns of `vocabulary`, and each document's number of other words."""
-    if words == vocabulary:
-        return counts, np.zeros(counts.shape[0])
-    targets = columns_of(words, vocabulary, recipe)
-    sources = np.flatnonzero(targets != DROP)
-    moves = (np.ones(len(sources), counts.dtype), (sources, targets[sources]))
-    aligned = (counts @ sparse.csr_matrix(moves, shape=(len(words), len(vocabulary)))).sorted_indices()
-    return aligned, counts @ (targets == DROP)
 
 
 def _classified(documents: Any) -> Corpus | Documents:

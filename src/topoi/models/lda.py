@@ -4,6 +4,8 @@ Each topic is a distribution over words, phi_k ~ Dirichlet(beta). Each document 
 topics, theta_d ~ Dirichlet(alpha). Each token picks a topic z ~ theta_d, then a word w ~ phi_z.
 """
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,12 +16,13 @@ from sklearn.utils.metaestimators import available_if
 from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.counts import require_whole
+from topoi.errors import InputError
 from topoi.inference import gibbs, online, plsa, variational
 from topoi.inference.fold_in import fold_in
 from topoi.inference.job import Job
 from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
-from topoi.models import inputs
+from topoi.models import inputs, seeds
 from topoi.models.base import TopicModel
 
 TOLERANCES = {"gibbs": 1e-3, "variational": 2e-4, "online": 3e-3}
@@ -38,12 +41,15 @@ class LDA(TopicModel):
         beta: The prior on each topic's words.
         learn_priors: `"auto"` learns the priors that were not given; `True` learns both, starting
             from any given; `False` learns neither. The online method learns only alpha.
+        seed_words: `{"name": ["word", ...]}`: a topic to steer towards each list of words.
         max_iter: The most passes over the corpus.
         tol: Stop when a pass (for Gibbs sampling, 50 passes) raises the objective by at most this
             fraction. `"auto"` suits the method. `None` runs exactly `max_iter` passes.
         random_state: The seed.
         n_jobs: The number of threads, by default one a core. It does not change the result.
     """
+
+    seeded_topics_: np.ndarray
 
     def __init__(
         self,
@@ -53,6 +59,7 @@ class LDA(TopicModel):
         alpha: ArrayLike | None = None,
         beta: float | None = None,
         learn_priors: bool | str = "auto",
+        seed_words: Mapping[str, Sequence[str]] | None = None,
         max_iter: int = 2000,
         tol: float | str | None = "auto",
         random_state: Any = 0,
@@ -63,6 +70,7 @@ class LDA(TopicModel):
         self.alpha = alpha
         self.beta = beta
         self.learn_priors = learn_priors
+        self.seed_words = seed_words
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -76,6 +84,8 @@ class LDA(TopicModel):
         """
         if not hasattr(self, "n_updates_"):
             return self.fit(X)
+        if hasattr(self, "merges_"):
+            raise InputError("A model with merged topics cannot learn more. Merge after the last partial_fit.")
         corpus = inputs.more_documents(X, self.vocabulary_, self.recipe_, type(self).__name__)
         grown = np.pad(self.word_topic_counts_, [(0, len(corpus.vocabulary) - len(self.vocabulary_)), (0, 0)])
         estimate = online.Estimate(grown, self.alpha_, self.beta_, self.n_updates_)
@@ -112,7 +122,20 @@ class LDA(TopicModel):
 
     def _fit(self, corpus: Corpus, job: Job) -> None:
         fit = {"gibbs": self._sample, "variational": self._fit_in_batch, "online": self._fit_online}[self.method]
-        fit(corpus, self._priors(corpus, job.n_topics), job)
+        priors = self._priors(corpus, job.n_topics)
+        if self.seed_words is not None:
+            anchors = seeds.anchors(self.seed_words, corpus, job.n_topics)
+            job = replace(job, start=seeds.start(anchors, corpus, job.start))
+            priors = replace(priors, anchors=anchors)
+        fit(corpus, priors, job)
+
+    def _n_topics(self, corpus: Corpus) -> int:
+        n_seeded = len(seeds.by_name(self.seed_words)) if self.n_topics is None else 0
+        return max(super()._n_topics(corpus), n_seeded)
+
+    def _names(self) -> list[str]:
+        given = dict(zip(getattr(self, "seeded_topics_", []), seeds.by_name(self.seed_words), strict=False))
+        return [given.get(topic, name) for topic, name in enumerate(super()._names())]
 
     def _sample(self, corpus: Corpus, priors: Priors, job: Job) -> None:
         require_whole(corpus.counts, "Gibbs sampling")
@@ -147,6 +170,8 @@ class LDA(TopicModel):
     ) -> np.ndarray:
         order = self._set_topics(counts, beta)
         self.alpha_, self.beta_ = alpha[order], beta
+        if self.seed_words is not None:  # They start as the first topics.
+            self.seeded_topics_ = np.argsort(order)[getattr(self, "seeded_topics_", slice(len(self.seed_words)))]
         if token_topics is not None:
             self.token_topics_ = np.argsort(order).astype(np.uint16)[token_topics]
         return order

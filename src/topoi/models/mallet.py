@@ -35,9 +35,7 @@ def export_state(model: TopicModel, corpus: Corpus, path: str | PathLike[str]) -
     model.require_fitted()
     if not isinstance(model, LDA) or not hasattr(model, "token_topics_"):
         raise InputError("Only LDA fitted by Gibbs sampling has a topic for each token. Fit with method='gibbs'.")
-    if (corpus.vocabulary, corpus.ids) != (model.vocabulary_, model.ids_) or any(
-        corpus.tokens.lengths != model.n_words_
-    ):
+    if corpus.vocabulary != model.vocabulary_ or not model.was_fitted_on(corpus):
         raise InputError("This is not the corpus that the model was fitted on. Give that one, cleaned the same way.")
     state = states.State(corpus.tokens, corpus.ids, model.token_topics_, model.alpha_, model.beta_)
     write_files({Path(path).expanduser(): lambda file: states.write_mallet_state(state, file)})

@@ -68,7 +68,10 @@ def write(model: Any, file: BinaryIO) -> None:
         "fitted": fitted,
     }
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, default=lambda value: value.tolist()))
+        archive.writestr(
+            zipfile.ZipInfo(HEADER),
+            json.dumps(header, default=lambda value: value.tolist() if hasattr(value, "tolist") else sorted(value)),
+        )
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)

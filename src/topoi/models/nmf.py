@@ -71,7 +71,7 @@ class NMF(TopicModel):
 
         self._set_trace(*job.climb(step, "Factorising"))
         assert amounts is not None and topics is not None
-        sizes = np.asarray(corpus.counts.sum(axis=1)).ravel() @ _shares(amounts, topics)
+        sizes = corpus.lengths @ _shares(amounts, topics)
         self._set_topics(normalize(topics, "l1").T * sizes, 0)
 
     def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:

@@ -31,9 +31,9 @@ class SmoothedDocuments(OneTopicModel):
 
     def word_probabilities(self, documents: Any) -> np.ndarray:
         """Documents x words: p(w | d)."""
-        batch = self.count(documents)
+        batch = self.corpus_of(documents)
         checks.enough_memory(24.0 * np.prod(batch.counts.shape, dtype=float), "This batch", "Give it in smaller parts.")
-        return (batch.counts.toarray() + self.mu_ * self.topic_word_) / (batch.n_words[:, None] + self.mu_)
+        return (batch.counts.toarray() + self.mu_ * self.topic_word_) / (batch.lengths[:, None] + self.mu_)
 
     def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix) -> np.ndarray:
         entries, lengths = hidden.tocoo(), np.asarray(shown.sum(axis=1)).ravel()
@@ -47,7 +47,7 @@ class SmoothedDocuments(OneTopicModel):
     def _fit(self, corpus: Corpus, job: Job) -> None:
         self._set_topics(np.asarray(corpus.counts.sum(axis=0, dtype=float)).T, UNUSED_WORD)
         counts = corpus.counts
-        lengths, background = np.asarray(counts.sum(axis=1)).ravel(), self.topic_word_[0, counts.indices]
+        lengths, background = corpus.lengths, self.topic_word_[0, counts.indices]
         repeats, others = np.maximum(counts.data - 1, 0), np.maximum(lengths - 1, 0)
 
         def left_out(mu: float) -> float:

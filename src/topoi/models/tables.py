@@ -6,31 +6,34 @@ import numpy as np
 import pandas as pd
 
 from topoi.corpus.statuses import STATUSES
+from topoi.measures.ranking import largest, top_columns
+
+RELEVANCE = 0.6  # The weight of probability against lift (Sievert and Shirley, 2014).
 
 
 def topic_columns(n_topics: int) -> list[str]:
     return [f"topic_{topic}" for topic in range(n_topics)]
 
 
-def top_columns(weights: np.ndarray, n_columns: int) -> np.ndarray:
-    """The positions of the largest weights, largest first. Ties go to the earlier position."""
-    n_columns = min(n_columns, len(weights))
-    contenders = np.flatnonzero(weights >= np.partition(weights, -n_columns)[-n_columns])
-    return contenders[np.argsort(-weights[contenders], kind="stable")[:n_columns]]
-
-
 def top_words(topic_word: np.ndarray, vocabulary: list[str], n_words: int) -> list[list[str]]:
-    return [[vocabulary[column] for column in top_columns(weights, n_words)] for weights in topic_word]
+    return [[vocabulary[column] for column in columns] for columns in top_columns(topic_word, n_words)]
 
 
-def topics(names: list[str], shares: np.ndarray, words: list[list[str]], n_tokens: float) -> pd.DataFrame:
+def names(topic_word: np.ndarray, shares: np.ndarray, vocabulary: list[str]) -> list[str]:
+    """Each topic's three most relevant words: common in it, and not just common everywhere."""
+    weights = shares.astype(topic_word.dtype) @ topic_word if topic_word.min() >= 0 else np.ones(len(vocabulary))
+    weights = (weights + 1e-30) ** (RELEVANCE - 1)
+    return [" / ".join(vocabulary[column] for column in largest(row * weights, 3)) for row in topic_word]
+
+
+def topics(names: list[str], shares: np.ndarray, words: list[list[str]], flags: list[str]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "topic": range(len(names)),
             "name": names,
             "share": shares,
             "top_words": [", ".join(row) for row in words],
-            "flags": np.where(shares * n_tokens < 0.999, "unused", ""),
+            "flags": flags,
         }
     )
 

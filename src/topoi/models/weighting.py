@@ -52,7 +52,7 @@ class TfIdf(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> sparse.csr_matrix:
-        batch = inputs.new_batch(X, list(self.get_feature_names_out()), self.recipe_, type(self).__name__)
+        batch = inputs.in_vocabulary(X, list(self.get_feature_names_out()), self.recipe_, type(self).__name__)
         return weighted(batch.counts, self.weighting, self.word_weights_)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

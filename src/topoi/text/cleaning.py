@@ -80,7 +80,11 @@ def in_model_words(forms: Sequences, vocabulary: list[str], recipe: Recipe) -> S
 
 def columns_of(words: Sequence[str], vocabulary: list[str], recipe: Recipe | None) -> np.ndarray:
     """For each word, the column of `vocabulary` that holds it or another form of it, or else DROP."""
-    keys, known_keys = (recipe.keys(words), recipe.keys(vocabulary)) if recipe else (words, vocabulary)
-    # Should two words of the vocabulary share a key, the one in lower case takes it.
-    columns = {known_keys[column]: column for column in sorted(range(len(vocabulary)), key=vocabulary.__getitem__)}
-    return np.array([columns.get(key, DROP) for key in keys], np.int64)
+    columns = columns_by_key(vocabulary, recipe)
+    return np.array([columns.get(key, DROP) for key in (recipe.keys(words) if recipe else words)], np.int64)
+
+
+def columns_by_key(vocabulary: list[str], recipe: Recipe | None) -> dict[str, int]:
+    """Should two words of the vocabulary share a key, the one in lower case takes it."""
+    keys = recipe.keys(vocabulary) if recipe else vocabulary
+    return {keys[column]: column for column in sorted(range(len(vocabulary)), key=vocabulary.__getitem__)}

@@ -13,7 +13,7 @@ NO_RUN = 0
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-@lru_cache(maxsize=1)  # Several steps in a row see the same words.
+@lru_cache(maxsize=4)  # Several steps in a row see the same words.
 def _of_words(words: tuple[str, ...]) -> np.ndarray:
     digests = (blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest() for word in words)
     return np.frombuffer(b"".join(digests), "<u8")

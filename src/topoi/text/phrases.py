@@ -1,5 +1,7 @@
 """Words that belong together: finding them, and joining them into one token."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -44,14 +46,11 @@ def learn(keyed: Sequences, content: np.ndarray, min_documents: int) -> list[lis
     return phrases
 
 
-def join(forms: Sequences, keys: list[str], phrases: list[list[str]]) -> Sequences:
-    """Make one token of each run of forms whose keys are a phrase: the leftmost, then the longest."""
-    if not phrases:
-        return forms
-    known = Sequences.encode(phrases)
+def join(forms: Sequences, keys: list[str], known: Sequences) -> Sequences:
+    """Make one token of each run of forms whose keys are a known phrase: the leftmost, then the longest."""
     in_phrases = {key: number for number, key in enumerate(known.words)}
     keyed = forms.recode((in_phrases.get(key, len(in_phrases)) for key in keys), [*known.words, ""])
-    runs, known_runs = hashes.Runs(keyed), hashes.Runs(known)
+    runs, known_runs = hashes.Runs(keyed), hashes.Runs(replace(known, words=keyed.words))
     lengths = np.zeros(len(forms.tokens), np.int16)
     starts = np.flatnonzero(np.isin(keyed.tokens, known.tokens[known.starts[:-1]], kind="table"))
     room = forms.starts[forms.documents_at(starts) + 1] - starts

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ class Recipe:
 
     language: str | None = None
     stop_words: Collection[str] = field(default=(), repr=False)
-    builtin_stop_words: bool = True
+    builtin_stop_words: bool = field(default=True, repr=False)
     keep_words: Collection[str] = ()
     replacements: Mapping[str, str] = field(default_factory=dict, hash=False)
     tokenizer: Tokenizer | None = None
@@ -116,22 +117,16 @@ class Recipe:
         return boilerplate.remove(written, self.boilerplate_hashes or ()) if self.strip_boilerplate else written
 
     def with_phrases(self, written: Sequences) -> Sequences:
-        given = () if isinstance(self.phrases, bool) else self.phrases
-        runs = [entry.split(" ") for entry in self.spelled([*given, *self.keep_words, *self.stop_words])]
-        keyed = [key.split(" ") for key in self.keys([" ".join(run) for run in runs if len(run) > 1])]
-        return phrases.join(written, self.keys(written.words), keyed) if keyed else written
+        return phrases.join(written, self.keys(written.words), self._phrases) if len(self._phrases) else written
 
     def without_stop_words(self, written: Sequences) -> Sequences:
         wanted = zip(written.words, self.are_content(written.words), strict=True)
         return written.respell(word if is_content else None for word, is_content in wanted)
 
     def are_content(self, words: Sequence[str]) -> list[bool]:
-        listed = self.all_stop_words()  # As typed too, since a word alone may be segmented otherwise than in a text.
-        stop_words = {word.casefold() for word in (*listed, *self.spelled(listed))}
-        stop_phrases = set(self.keys([entry for entry in stop_words if " " in entry]))
-        phrases = [word for word in words if " " in word]
-        stop_words |= {word for word, key in zip(phrases, self.keys(phrases), strict=True) if key in stop_phrases}
-        keep_words = {word.casefold() for word in self.spelled(self.keep_words)}
+        stop_words, stop_phrases, keep_words = self._lists
+        joined = [word for word in words if " " in word]
+        stop_words |= {word for word, key in zip(joined, self.keys(joined), strict=True) if key in stop_phrases}
         return [
             word.casefold() in keep_words
             or (
@@ -151,6 +146,20 @@ class Recipe:
             return [" ".join(entry.split()) for entry in entries]
         split = Splitter(self._language, {}, None).split
         return [" ".join(languages.bare_form(word, self._language) for word in split(entry)) for entry in entries]
+
+    @cached_property
+    def _phrases(self) -> Sequences:
+        given = () if isinstance(self.phrases, bool) else self.phrases
+        entries = [entry for entry in self.spelled([*given, *self.keep_words, *self.stop_words]) if " " in entry]
+        return Sequences.encode(key.split(" ") for key in self.keys(entries))
+
+    @cached_property
+    def _lists(self) -> tuple[frozenset[str], ...]:
+        """Stop words, the keys of stop phrases, and words to keep."""
+        listed = self.all_stop_words()  # As typed too, since a word alone may be segmented otherwise than in a text.
+        stop_words = frozenset(word.casefold() for word in (*listed, *self.spelled(listed)))
+        stop_phrases = frozenset(self.keys([entry for entry in stop_words if " " in entry]))
+        return stop_words, stop_phrases, frozenset(word.casefold() for word in self.spelled(self.keep_words))
 
     @property
     def _language(self) -> str:

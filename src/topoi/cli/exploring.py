@@ -1,0 +1,167 @@
+"""`topoi explore`: each command puts one question to a model and its documents, and prints a table."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import App, Parameter
+
+import topoi
+from topoi.cli.options import CsvFile, Input, ModelFile, Reading, as_topic
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+explore = App("explore", help="Ask about words, documents, groups and trends.", sort_key=6)
+
+Topic = Annotated[str, Parameter(help="A topic's number or name.")]
+Column = Annotated[str, Parameter(help="A column of the metadata.")]
+Rows = Annotated[int, Parameter(name="-n", help="How many to show.")]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Options:
+    out: CsvFile = None
+    reading: Reading = field(default_factory=Reading)
+
+    def load(self, model: Path, input: str) -> tuple[Any, Any]:
+        from topoi.cli import outputs, steps
+
+        outputs.check_targets([self.out] if self.out else [], [model, Path(input)])
+        return steps.load(model, self.reading.source(input))
+
+    def show(self, table: "pd.DataFrame") -> None:
+        from topoi.cli import steps
+
+        steps.show(table, self.out)
+
+
+@explore.command
+def words(
+    model: ModelFile, topic: Topic, /, *, by: Literal["probability", "relevance", "frex"] = "relevance", n: Rows = 15
+) -> None:
+    """A topic's words."""
+    Options().show(topoi.explore.top_words(topoi.load(model), as_topic(topic), by, n=n))
+
+
+@explore.command
+def word(model: ModelFile, word: str, /, *, n: Rows = 10) -> None:
+    """The words related to a word."""
+    Options().show(topoi.explore.related_words(topoi.load(model), word, n))
+
+
+@explore.command
+def matrix(
+    model: ModelFile, what: Literal["word-topics", "similarity", "correlation", "hierarchy"], /, *, out: CsvFile = None
+) -> None:
+    """p(topic | word) for every word, or how topics relate."""
+    from topoi.cli import outputs
+
+    outputs.check_targets([out] if out else [], [model])
+    table = getattr(topoi.explore, "word_topics" if what == "word-topics" else f"topic_{what}")(topoi.load(model))
+    Options(out).show(table.rename_axis(table.index.name or "topic").reset_index(drop=what == "hierarchy"))
+
+
+@explore.command
+def annotate(model: ModelFile, text: str, /) -> None:
+    """The topic and position of each word of a text."""
+    Options().show(topoi.explore.annotate(topoi.load(model), text))
+
+
+@explore.command
+def typical(model: ModelFile, input: Input, topic: Topic, /, *, n: Rows = 5, options: Options = Options()) -> None:
+    """A topic's most typical documents."""
+    options.show(topoi.explore.typical_documents(*options.load(model, input), as_topic(topic), n))
+
+
+@explore.command
+def senses(model: ModelFile, input: Input, word: str, /, *, n: Rows = 3, options: Options = Options()) -> None:
+    """A word's topics, with passages."""
+    options.show(topoi.explore.senses(*options.load(model, input), word, n))
+
+
+@explore.command
+def search(model: ModelFile, input: Input, query: str, /, *, n: Rows = 10, options: Options = Options()) -> None:
+    """The documents for a query, also those that use other words."""
+    options.show(topoi.explore.search(*options.load(model, input), query, n))
+
+
+@explore.command
+def similar(
+    model: ModelFile,
+    input: Input,
+    /,
+    *,
+    to: str | None = None,
+    to_text: str | None = None,
+    n: Rows = 10,
+    options: Options = Options(),
+) -> None:
+    """Similar documents; with neither option, those of every document.
+
+    Args:
+        to: The id of a document.
+        to_text: A new text.
+    """
+    if to is None and to_text is None:
+        options.show(topoi.explore.neighbours(*options.load(model, input), n))
+    else:
+        options.show(topoi.explore.similar_documents(*options.load(model, input), id=to, text=to_text, n=n))
+
+
+@explore.command
+def clusters(model: ModelFile, input: Input, number: int, /, *, options: Options = Options()) -> None:
+    """Each document's cluster, out of NUMBER."""
+    options.show(topoi.explore.clusters(*options.load(model, input), number))
+
+
+@explore.command
+def groups(
+    model: ModelFile, input: Input, column: Column, /, *, like: str | None = None, options: Options = Options()
+) -> None:
+    """What each author or group writes about.
+
+    Args:
+        like: List the groups most like this one instead.
+    """
+    fitted, corpus = options.load(model, input)
+    if like is None:
+        options.show(_named(topoi.explore.profiles(fitted, corpus, column), fitted))
+    else:
+        options.show(topoi.explore.similar_groups(fitted, corpus, column, like))
+
+
+@explore.command
+def trends(model: ModelFile, input: Input, column: Column, /, *, options: Options = Options()) -> None:
+    """Shares over time."""
+    fitted, corpus = options.load(model, input)
+    options.show(_named(topoi.explore.trends(fitted, corpus, column), fitted))
+
+
+@explore.command
+def differences(
+    model: ModelFile,
+    input: Input,
+    column: Column,
+    /,
+    *,
+    holding: list[str] | None = None,
+    cluster: str | None = None,
+    baseline: str | None = None,
+    options: Options = Options(),
+) -> None:
+    """How topics differ between groups, with intervals.
+
+    Args:
+        holding: A column to hold fixed. Repeat it for more.
+        cluster: A column, such as the author, whose documents are not independent.
+        baseline: The group to compare with; by default the largest.
+    """
+    settings: dict[str, Any] = {"holding": holding or (), "cluster": cluster, "baseline": baseline}
+    options.show(topoi.explore.differences(*options.load(model, input), column, **settings))
+
+
+def _named(table: "pd.DataFrame", model: Any) -> "pd.DataFrame":
+    table.insert(2, "name", [model.topic_names_[topic] for topic in table["topic"]])
+    return table

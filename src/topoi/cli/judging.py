@@ -1,0 +1,87 @@
+"""The commands that score models."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import topoi
+from topoi.cli import terminal
+from topoi.cli.options import Cleaning, Count, CsvFile, Input, ModelFile, Reading, Threads
+from topoi.errors import InputError
+
+
+def evaluate(
+    model: ModelFile,
+    input: Input,
+    /,
+    *,
+    runs: Count = None,
+    window: Count = None,
+    out: CsvFile = None,
+    threads: Threads = None,
+    reading: Reading = Reading(),
+) -> None:
+    """Score a model's topics on its own documents, or its held-out fit on others.
+
+    Args:
+        runs: Refit so many times under other seeds, for stability and a verdict on convergence.
+        window: Count coherence within so many words; by default within documents.
+    """
+    from topoi.cli import outputs, steps
+
+    outputs.check_targets([out] if out else [], [model, Path(input)])
+    fitted, corpus = steps.load(model, reading.source(input))
+    trained_on, notes = fitted.set_params(n_jobs=threads).was_fitted_on(corpus), []
+    if runs and not trained_on:
+        raise InputError("--runs refits the model, so it needs the training documents. Give those.")
+    table = topoi.quality(fitted, corpus, window=window).drop(columns="top_words")
+    if runs:
+        with terminal.progress_bar("Refitting") as progress:
+            stability = topoi.stability(fitted, corpus, runs, progress=progress)
+        table["stability"] = stability.topics["stability"]
+        notes.append(stability.verdict)
+    if trained_on:
+        notes.append("These are the training documents. For held-out fit, give others, or use topoi compare.")
+    elif fitted.is_probabilistic:
+        score = topoi.held_out(fitted, corpus)
+        notes.append(f"Held-out perplexity: {score.perplexity:,.1f}. Unknown words, left out: {score.n_unknown:,.0f}.")
+    means = table.drop(columns=["topic", "share"]).mean(numeric_only=True)
+    steps.show(table, out)
+    terminal.print_text(
+        "\n".join(["Means: " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items()), *notes])
+    )
+
+
+def compare(
+    input: Input,
+    /,
+    *,
+    n_topics: Annotated[Count, Parameter(name=["-k", "--topics"])] = None,
+    models: str = "unigram,mixture,lsa,nmf,plsa,lda,ctm",
+    seed: int = 0,
+    out: CsvFile = None,
+    threads: Threads = None,
+    reading: Reading = Reading(),
+    cleaning: Cleaning = Cleaning(),
+) -> None:
+    """Fit several kinds of model on one split, and score them on the rest.
+
+    Args:
+        n_topics: The number of topics; by default it follows the amount of text.
+        models: Names as for fit --model, parted by commas.
+        seed: The same seed gives the same split and fits.
+    """
+    from topoi.cli import outputs, steps
+    from topoi.models.base import rule_of_thumb
+    from topoi.models.catalogue import make_model
+
+    outputs.check_targets([out] if out else [], [Path(input)])
+    named = {name: make_model(name, random_state=seed, n_jobs=threads) for name in map(str.strip, models.split(","))}
+    corpus = steps.read(reading.source(input), cleaning.recipe())
+    n_topics = n_topics or rule_of_thumb(corpus)
+    for model in named.values():
+        model.set_params(**{"n_topics": n_topics} if "n_topics" in model.get_params() else {})
+    with terminal.progress_bar("Comparing") as progress:
+        table = topoi.compare(corpus, named, random_state=seed, progress=progress)
+    steps.show(table, out)

@@ -1,0 +1,29 @@
+"""From topics to findings. Each function takes a fitted model, and those about documents take them too."""
+
+from topoi.explore.documents import clusters, neighbours, search, similar_documents
+from topoi.explore.groups import differences, profiles, similar_groups, trends
+from topoi.explore.passages import annotate, senses, typical_documents
+from topoi.explore.topics import topic_correlation, topic_hierarchy, topic_map, topic_similarity
+from topoi.explore.words import pyldavis_arguments, related_words, top_words, word_topics
+
+__all__ = [
+    "annotate",
+    "clusters",
+    "differences",
+    "neighbours",
+    "profiles",
+    "pyldavis_arguments",
+    "related_words",
+    "search",
+    "senses",
+    "similar_documents",
+    "similar_groups",
+    "top_words",
+    "topic_correlation",
+    "topic_hierarchy",
+    "topic_map",
+    "topic_similarity",
+    "trends",
+    "typical_documents",
+    "word_topics",
+]

@@ -1,0 +1,125 @@
+"""Finding documents: like another, in a cluster, or for a query."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
+
+from topoi import checks
+from topoi.errors import InputError
+from topoi.explore.passages import best_passage
+from topoi.explore.view import View
+from topoi.measures.ranking import largest
+from topoi.models import weighting
+from topoi.models.base import TopicModel
+from topoi.models.smoothed import SmoothedDocuments
+from topoi.text.cleaning import columns_of
+from topoi.text.sequences import DROP
+
+WORDS_IN_SIMILARITY = 0.7  # The rest is by topics.
+WORDS_IN_SEARCH = 0.6
+CELLS_AT_ONCE = 4_000_000
+
+
+def similar_documents(
+    model: TopicModel, documents: Any, *, id: Any = None, text: str | None = None, n: int = 10
+) -> pd.DataFrame:
+    """The documents most like the one with this `id`, or like a new `text`, by their words and their topics."""
+    checks.require((id is None) != (text is None), "Give either the id of a document or a text.")
+    view = View.of(model, documents)
+    own = [] if id is None else [view.row_of(id)]
+    counts = view.corpus.counts[own] if own else sparse.csr_matrix(model.corpus_of([text]).counts.sum(axis=0))
+    checks.require(counts.nnz > 0, "That document has no words that the model knows. Give another.")
+    similarities = next(_similarities(view, counts, model.shares_of(counts)))[0]
+    similarities[own] = -np.inf
+    rows = _best(similarities, n)
+    return view.table(rows, similarity=similarities[rows])
+
+
+def neighbours(model: TopicModel, documents: Any, n: int = 10) -> pd.DataFrame:
+    """For every document, its `n` most similar. Time grows with the square of their number; memory does not."""
+    view, found = View.of(model, documents), []
+    usable = np.flatnonzero(view.usable)
+    parts = _similarities(view, view.corpus.counts[usable], view.doc_topic[usable])
+    for row, similarities in zip(usable, (row for part in parts for row in part), strict=True):
+        similarities[row] = -np.inf
+        ids = view.corpus.ids
+        found += [(ids[row], ids[other], similarities[other]) for other in _best(similarities, n)]
+    return pd.DataFrame(found, columns=["id", "neighbour", "similarity"])
+
+
+def clusters(model: TopicModel, documents: Any, n_clusters: int, random_state: int = 0) -> pd.DataFrame:
+    """Each document's cluster, by k-means on its topics. Cluster 0 is the largest."""
+    view = View.of(model, documents)
+    checks.require(checks.whole_number("n_clusters", n_clusters, 1) <= view.usable.sum(), "Ask for fewer clusters.")
+    with threadpool_limits(1):  # The sums of k-means depend on the number of threads.
+        labels = KMeans(n_clusters, n_init=3, random_state=random_state).fit_predict(
+            _points(view.doc_topic[view.usable])
+        )
+    by_size = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    return pd.DataFrame(
+        {"id": view.corpus.ids, "cluster": pd.Series(by_size, np.flatnonzero(view.usable), "Int64")},
+        range(len(view.corpus)),
+    )
+
+
+def search(model: TopicModel, documents: Any, query: str, n: int = 10) -> pd.DataFrame:
+    """Documents by the likelihood of the query under their smoothed words, blended with their topics.
+
+    So a document can be found although it uses other words for the same thing (Wei and Croft, 2006).
+    """
+    view = View.of(model, documents)
+    words = view.recipe.words_of([query])[0]
+    matches = [_columns_with(word, model) for word in words]
+    if not any(matches):
+        raise InputError(f"The model knows no word of {query!r}. Try others.")
+    if unknown := [word for word, columns in zip(words, matches, strict=True) if not columns]:
+        warnings.warn(f"The model does not know these words: {', '.join(unknown)}.", stacklevel=2)
+    smoothed, scores = SmoothedDocuments(n_jobs=model.n_jobs).fit(view.corpus), np.where(view.usable, 0, -np.inf)
+    wanted = np.zeros(len(model.vocabulary_))
+    for columns in filter(None, matches):
+        seen = view.corpus.counts[:, columns].sum(axis=1).A1 + smoothed.mu_ * smoothed.topic_word_[0, columns].sum()
+        by_topics = view.shares @ view.topic_word[:, columns].sum(axis=1)
+        scores += np.log(
+            WORDS_IN_SEARCH * seen / (view.corpus.lengths + smoothed.mu_) + (1 - WORDS_IN_SEARCH) * by_topics
+        )
+        wanted[columns] = 1
+    rows = _best(scores, n)
+    return view.table(rows, score=scores[rows], passage=[best_passage(view, row, wanted) for row in rows])
+
+
+def _columns_with(word: str, model: TopicModel) -> list[int]:
+    """The word's own column, and those of the phrases that hold it."""
+    own = [int(column) for column in columns_of([word], model.vocabulary_, model.recipe_) if column != DROP]
+    if model.recipe_ is None:
+        return own
+    key, *keys = model.recipe_.keys([word, *model.vocabulary_])
+    return own + [column for column, other in enumerate(keys) if other != key and f" {key} " in f" {other} "]
+
+
+def _similarities(view: View, counts: sparse.csr_matrix, doc_topic: np.ndarray) -> Iterator[np.ndarray]:
+    """Blocks of rows of the similarity between some documents and those of the view."""
+    weights = weighting.word_weights(view.corpus.counts, "log-entropy")
+    asked, known = (weighting.weighted(matrix, "log-entropy", weights) for matrix in (counts, view.corpus.counts))
+    by_word, points, step = known.T.tocsr(), _points(view.doc_topic), max(1, CELLS_AT_ONCE // known.shape[0])
+    for start in range(0, asked.shape[0], step):
+        rows = slice(start, start + step)
+        by_topics = _points(doc_topic[rows]) @ points.T
+        blend = WORDS_IN_SIMILARITY * (asked[rows] @ by_word).toarray() + (1 - WORDS_IN_SIMILARITY) * by_topics
+        yield np.where(view.usable, blend, -np.inf)
+
+
+def _points(doc_topic: np.ndarray) -> np.ndarray:
+    """On the unit sphere, where the cosine of square roots compares shares better than their own does."""
+    roots = np.sign(doc_topic) * np.sqrt(np.abs(doc_topic))
+    return roots / np.maximum(np.linalg.norm(roots, axis=1, keepdims=True), 1e-12)
+
+
+def _best(scores: np.ndarray, n: int) -> np.ndarray:
+    rows = largest(scores, checks.whole_number("n", n, 1))
+    return rows[np.isfinite(scores[rows])]

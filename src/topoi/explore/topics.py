@@ -1,0 +1,56 @@
+"""How topics relate to each other."""
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+from sklearn.manifold import smacof
+
+from topoi.measures.ranking import as_distributions
+from topoi.models.base import TopicModel
+
+
+def topic_similarity(model: TopicModel) -> pd.DataFrame:
+    """Topics x topics: how far their words overlap, from 0 to 1 (the Bhattacharyya coefficient)."""
+    roots = np.sqrt(as_distributions(model.components_))
+    return pd.DataFrame(np.minimum(roots @ roots.T, 1))
+
+
+def topic_correlation(model: TopicModel) -> pd.DataFrame:
+    """Topics x topics: the correlation of their shares in the training documents.
+
+    Shares sum to one, so unrelated topics are slightly negative.
+    """
+    model.require_fitted()
+    shares = model.doc_topic_[model.n_words_ > 0]
+    centred = shares - shares.mean(axis=0)
+    centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
+    return pd.DataFrame(np.where(np.eye(model.n_topics_), 1, centred.T @ centred))
+
+
+def topic_hierarchy(model: TopicModel) -> pd.DataFrame:
+    """A row for each merge of average-linkage clustering, closest first: the topics on each side, and how far."""
+    distances = squareform(_distances(model), checks=False)
+    groups, rows = [[topic] for topic in range(model.n_topics_)], []
+    for left, right, distance, _ in hierarchy.linkage(distances, "average") if len(distances) else ():
+        rows.append((groups[int(left)], groups[int(right)], distance))
+        groups.append(groups[int(left)] + groups[int(right)])
+    return pd.DataFrame(rows, columns=["left", "right", "distance"])
+
+
+def topic_map(model: TopicModel) -> pd.DataFrame:
+    """A point for each topic, so that topics with like words are near (multidimensional scaling)."""
+    distances = _distances(model) ** 4  # Topics are all far apart, and this draws out which are less so.
+    squares = distances**2 - np.mean(distances**2, axis=0)
+    values, axes = np.linalg.eigh(-(squares - squares.mean(axis=1, keepdims=True)) / 2)
+    points = np.pad(axes * np.sqrt(np.abs(values)), [(0, 0), (1, 0)])[:, :-3:-1]
+    points *= np.sign(points[np.abs(points).argmax(axis=0), [0, 1]])
+    if 3 < len(points) <= 500 and distances.any():
+        points = smacof(distances, init=points, n_init=1, max_iter=100, eps=1e-6)[0]
+    return pd.DataFrame({"topic": range(len(points)), "x": points[:, 0], "y": points[:, 1]})
+
+
+def _distances(model: TopicModel) -> np.ndarray:
+    """Hellinger's."""
+    distances = np.sqrt(1 - topic_similarity(model).to_numpy())
+    return np.where(np.eye(len(distances)), 0, (distances + distances.T) / 2)

@@ -1,0 +1,86 @@
+"""Documents as a model sees them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from topoi.corpus.corpus import Corpus
+from topoi.errors import InputError
+from topoi.measures.ranking import as_distributions
+from topoi.models.base import TopicModel
+from topoi.models.inputs import text_recipe
+from topoi.text.cleaning import columns_by_key, columns_of
+from topoi.text.recipe import Recipe
+from topoi.text.sequences import DROP, Sequences
+
+
+@dataclass(frozen=True)
+class View:
+    model: TopicModel
+    corpus: Corpus
+    doc_topic: np.ndarray
+
+    @classmethod
+    def of(cls, model: TopicModel, documents: Any) -> "View":
+        if isinstance(documents, View):
+            return documents
+        corpus = model.corpus_of(documents)
+        return cls(model, corpus, model.doc_topic_ if model.was_fitted_on(corpus) else model.shares_of(corpus.counts))
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        return as_distributions(self.doc_topic)
+
+    @cached_property
+    def topic_word(self) -> np.ndarray:
+        return as_distributions(self.model.topic_word_)
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """A mask of the rows that have words."""
+        return self.corpus.lengths > 0
+
+    @property
+    def recipe(self) -> Recipe:
+        return text_recipe(self.model.vocabulary_, self.model.recipe_)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return columns_by_key(self.model.vocabulary_, self.recipe)
+
+    def words_of(self, texts: list[str], locate: bool = False) -> Sequences:
+        """Pieces of text in the model's words."""
+        forms = self.recipe.words_of(texts, locate)
+        return forms.recode(
+            (self._columns.get(key, DROP) for key in self.recipe.keys(forms.words)), self.corpus.vocabulary
+        )
+
+    def row_of(self, id: Any) -> int:
+        for names in self.corpus.ids, list(map(str, self.corpus.ids)):
+            if id in names:
+                return names.index(id)
+        raise InputError(f"There is no document {id!r}. Ids look like {self.corpus.ids[0]!r}.")
+
+    def text_of(self, row: int) -> str:
+        """Its text or, where there never was one, its words."""
+        if self.corpus.texts is not None:
+            return self.corpus.texts[row]
+        entries = self.corpus.counts[row]
+        ordered = self.corpus.ordered
+        return " ".join(ordered[row] if ordered is not None else (self.corpus.vocabulary[w] for w in entries.indices))
+
+    def table(self, rows: np.ndarray, **columns: Any) -> pd.DataFrame:
+        largest = np.abs(self.doc_topic[rows]).argmax(axis=1)
+        return pd.DataFrame({"id": [self.corpus.ids[row] for row in rows], "topic": largest, **columns})
+
+
+def column_of(model: TopicModel, word: str) -> int:
+    """The column of a word, in any of its forms."""
+    model.require_fitted()
+    spelled = model.recipe_.spelled([word]) if model.recipe_ else [word]
+    if (column := int(columns_of(spelled, model.vocabulary_, model.recipe_)[0])) == DROP:
+        raise InputError(f"The model does not know the word {word!r}. It may be too rare, too common or a stop word.")
+    return column

@@ -1,0 +1,69 @@
+"""Naming and merging the topics of a fitted model."""
+
+import copy
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.sparse import coo_matrix, csgraph
+
+from topoi import checks
+from topoi.errors import InputError
+from topoi.models.base import TopicModel
+from topoi.models.lsa import LSA
+
+Model = TypeVar("Model", bound=TopicModel)
+
+
+def name_topics(model: Model, names: Mapping[int, str]) -> Model:
+    """A copy of the model in which these topics have these names."""
+    named = copy.copy(model)
+    given = {topic_number(model, topic): str(name) for topic, name in names.items()}
+    named.topic_names_ = [given.get(topic, name) for topic, name in enumerate(model.topic_names_)]
+    return named
+
+
+def merge_topics(model: Model, groups: Iterable[Iterable[int]]) -> Model:
+    """A copy of the model in which each group is one topic, with the sum of their shares and the largest's name.
+
+    Topics are then renumbered by size. `merges_` has the new number of each topic as it was fitted.
+    """
+    if isinstance(model, LSA):
+        raise InputError("The topics of LSA are directions, which do not add up. Merge those of another model.")
+    numbers = _new_numbers(model, [checks.as_list("Each group", group) for group in checks.as_list("groups", groups)])
+    sums = np.eye(numbers.max() + 1)[numbers].T
+    means = sums * (model.topic_shares_ + 1e-300)
+    means /= means.sum(axis=1, keepdims=True)
+    old, merged = vars(model), copy.copy(model)
+    rules: dict[str, Any] = {
+        "topic_word_": lambda value: means @ value,
+        "mean_": lambda value: means @ value,
+        "covariance_": lambda value: means @ value @ means.T,
+        "alpha_": lambda value: sums @ value,
+        "weights_": lambda value: sums @ value,
+    }
+    for name in rules.keys() & old.keys():
+        merged.__dict__.setdefault(f"unmerged_{name}", old[name])
+        setattr(merged, name, rules[name](old[name]))
+    for name in {"token_topics_", "seeded_topics_"} & old.keys():
+        setattr(merged, name, numbers.astype(old[name].dtype)[old[name]])
+    merged.merges_ = numbers[old.get("merges_", slice(None))]
+    merged.topic_shares_, merged.doc_topic_ = sums @ model.topic_shares_, model.doc_topic_ @ sums.T
+    merged.topic_names_ = [model.topic_names_[topic] for topic in sums.argmax(axis=1)]
+    return merged
+
+
+def topic_number(model: TopicModel, topic: Any) -> int:
+    """A topic's number, given that or its name."""
+    if isinstance(topic, int | np.integer) and 0 <= topic < model.n_topics_:
+        return int(topic)
+    if model.n_topics_ and isinstance(topic, str) and topic in model.topic_names_:
+        return model.topic_names_.index(topic)
+    raise InputError(f"There is no topic {topic!r}. Give a name, or a number from 0 to {model.n_topics_ - 1}.")
+
+
+def _new_numbers(model: TopicModel, groups: list[list[Any]]) -> np.ndarray:
+    links = np.array([[topic_number(model, t) for t in (group[0], other)] for group in groups for other in group], int)
+    graph = coo_matrix((np.ones(len(links)), tuple(links.reshape(-1, 2).T)), (model.n_topics_, model.n_topics_))
+    components = csgraph.connected_components(graph, directed=False)[1]
+    return np.argsort(np.argsort(-np.bincount(components, model.topic_shares_), kind="stable"))[components]

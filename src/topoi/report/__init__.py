@@ -1,0 +1,5 @@
+"""Figures, and the page that holds them."""
+
+from topoi.report import figures
+
+__all__ = ["figures"]

@@ -1,0 +1,75 @@
+"""The figures of the report, for notebooks. Each function returns a Plotly figure."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from topoi import checks, explore
+from topoi.explore.view import View
+from topoi.models.base import TopicModel
+from topoi.models.editing import topic_number
+from topoi.report import charts
+
+IN_TRIANGLE = 0.5  # The share that three topics must have of a document for it to be drawn.
+
+
+def topic_map(model: TopicModel) -> Figure:
+    """Topics with like words are near. Area follows share."""
+    return Figure(charts.topic_map(model))
+
+
+def words(model: TopicModel, topic: int | str, by: str = "relevance", **options: Any) -> Figure:
+    """A topic's words. The options are those of `explore.top_words`."""
+    return Figure(charts.words(explore.top_words(model, topic, by, **options)))
+
+
+def trend(model: TopicModel, documents: Any, topic: int | str, time: str) -> Figure:
+    table = explore.trends(model, documents, time)
+    return Figure(charts.trend(table[table["topic"] == topic_number(model, topic)]))
+
+
+def groups(model: TopicModel, documents: Any, topic: int | str, by: str) -> Figure:
+    table = explore.profiles(model, documents, by)
+    return Figure(charts.groups(table[table["topic"] == topic_number(model, topic)]))
+
+
+def convergence(model: TopicModel) -> Figure:
+    model.require_fitted()
+    return Figure(charts.convergence(model))
+
+
+def choice(model: TopicModel, measure: str = "perplexity") -> Figure:
+    """`"perplexity"`, `"npmi"` or `"stability"` by number of topics, for a model from `choose_k`."""
+    checks.require(hasattr(model, "choice_"), "This model's number of topics was given. Use choose_k for its curves.")
+    checks.one_of("measure", measure, ["perplexity", "npmi", "stability"])
+    return Figure(charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], measure))
+
+
+def simplex(model: TopicModel, documents: Any, topics: Sequence[int | str]) -> Figure:
+    """The documents that are mostly about three topics, in their triangle."""
+    view, corners = View.of(model, documents), _corners(model, topics)
+    shares = view.shares[view.usable][:, corners]
+    return Figure(charts.simplex(shares[shares.sum(axis=1) >= IN_TRIANGLE], [f"topic {topic}" for topic in corners]))
+
+
+def prior(model: TopicModel, topics: Sequence[int | str]) -> Figure:
+    """The log-density that LDA or CTM gives the shares of three topics among themselves."""
+    corners, logs = _corners(model, topics), np.log(charts.simplex_grid())
+    if hasattr(model, "covariance_"):
+        contrasts = np.array([[1, 0, -1], [0, 1, -1]])
+        precision = np.linalg.inv(contrasts @ model.covariance_[np.ix_(corners, corners)] @ contrasts.T)
+        offsets = (logs - model.mean_[corners]) @ contrasts.T
+        densities = -np.sum(offsets @ precision * offsets, axis=1) / 2 - logs.sum(axis=1)
+    else:
+        checks.require(hasattr(model, "alpha_"), f"{type(model).__name__} has no prior on shares. Use LDA or CTM.")
+        densities = logs @ (model.alpha_[corners] - 1)
+    return Figure(charts.simplex(charts.simplex_grid(), [f"topic {topic}" for topic in corners], densities))
+
+
+def _corners(model: TopicModel, topics: Sequence[int | str]) -> list[int]:
+    corners = [topic_number(model, topic) for topic in topics]
+    checks.require(len(corners) == len(set(corners)) == 3, "A triangle needs three different topics.")
+    return corners

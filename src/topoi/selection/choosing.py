@@ -1,0 +1,123 @@
+"""Choosing the number of topics.
+
+A few fits with too many topics are merged down, a topic at a time. That gives every smaller number at little cost,
+on curves that are far smoother than those of separate fits.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.preprocessing import normalize
+
+from topoi import checks
+from topoi.corpus.corpus import Corpus
+from topoi.errors import InputError
+from topoi.inference import plsa
+from topoi.inference.job import Progress, silent
+from topoi.measures import coherence, held_out, matching
+from topoi.measures.ranking import top_columns
+from topoi.models import inputs
+from topoi.models.base import TopicModel, seed_of
+from topoi.models.lda import LDA
+from topoi.selection.merging import merge_path
+from topoi.selection.refitting import require_choice, rough_fit, split
+
+LADDER = (0.16, 0.45, 1)  # Of the most topics.
+N_RUNS, MOST_WORDS, GRID_RATIO = 3, 3_000_000, 1.04
+PRICE = 0.2  # Fit has levelled off where a topic adds under this part of the average one's gain.
+ROOM = 0.8  # To see that, the level must be reached by this part of the topics tried.
+SHARP = 0.06  # A true number of topics shows as a corner: its last fifth adds at least this part of the gain.
+ENOUGH = (0.65, 0.75, 0.85)  # Without a corner: the parts of the gain that give the range and the choice.
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`table` has `perplexity`, `npmi` and `stability` by `n_topics`. `model` is fitted to the whole corpus."""
+
+    n_topics: int
+    range: tuple[int, int]
+    reason: str
+    table: pd.DataFrame
+    model: TopicModel
+
+    def __str__(self) -> str:
+        return f"Chose {self.n_topics} topics (from {self.range[0]} to {self.range[1]} would do). {self.reason}"
+
+
+def choose_k(
+    documents: Any, model: TopicModel | None = None, *, max_topics: int = 100, progress: Progress = silent
+) -> Choice:
+    """Recommend a number of topics for a person to read, and fit it. `model` has the settings; by default it is LDA."""
+    model, corpus = clone(LDA() if model is None else model), inputs.as_corpus(documents)
+    require_choice(model, "Choosing the number of topics")
+    if getattr(model, "seed_words", None):
+        raise InputError("Seed words and choosing the number of topics do not go together. Give a number.")
+    inputs.require_words(corpus)
+    train, test = split(corpus, seed_of(model.random_state), MOST_WORDS)
+    most = min(checks.whole_number("max_topics", max_topics, 2), max(len(train) // 2, 2), len(corpus.vocabulary) + 1)
+
+    for top in sorted({min(max(round(part * max_topics), 2), most) for part in LADDER}):
+        fits = [rough_fit(model, train, 0, progress, n_topics=top)]
+        if top == most or _level(_gains(_survey(fits, train, test)[0])) <= ROOM * top:
+            fits += [rough_fit(model, train, run, progress, n_topics=top) for run in range(1, N_RUNS)]
+            progress("Comparing numbers of topics", 1)
+            table, scores = _survey(fits, train, test)
+            if top == most or _level(_gains(table)) <= ROOM * top:
+                break
+
+    n_topics, limits, reason = _advise(_gains(table), [run - run[1] for _, run in scores.items()])
+    start = next(topics for topics in merge_path(_counts(fits[0])) if len(topics) == n_topics)
+    model.set_params(n_topics=n_topics).fit(corpus, start=start + 1e-9, progress=progress)
+    model.procedure_ = f"choose_k(max_topics={max_topics}), or -k auto"
+    model.choice_ = {"n_topics": n_topics, "range": list(limits), "reason": reason, "table": table.to_dict("list")}
+    return Choice(n_topics, limits, reason, table, model)
+
+
+def _survey(fits: list[TopicModel], train: Corpus, test: Corpus) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table, and each run's held-out log-likelihood a word by number of topics."""
+    top, (shown, hidden) = fits[0].n_topics_, held_out.halve(test.counts)
+    if not hidden.nnz:
+        shown = hidden = test.counts
+    grid = set(np.round(top / GRID_RATIO ** np.arange(np.log(top) / np.log(GRID_RATIO) + 1)))
+    rows, scores = [], {}
+    with fits[0].threads() as threads:
+        for runs in zip(*(merge_path(_counts(fit)) for fit in fits), strict=True):
+            if (n_topics := len(runs[0])) in grid:
+                first, *others = topics = [normalize(counts.astype(float) + plsa.START_BETA, "l1") for counts in runs]
+                shares = (plsa.fold_in(shown, topic_word, plsa.START_ALPHA, threads) for topic_word in topics)
+                logs = (np.log(held_out.word_probabilities(*fit, hidden)) for fit in zip(shares, topics, strict=True))
+                scores[n_topics] = [np.average(run, weights=hidden.data) for run in logs]
+                npmi = coherence.npmi(*coherence.document_counts(train.counts, top_columns(first, 10))).mean()
+                stability = np.mean([matching.recurs(first, other) for other in others] or [np.nan])
+                rows.append((n_topics, np.exp(-np.mean(scores[n_topics])), npmi, stability))
+    table = pd.DataFrame(rows[::-1], columns=["n_topics", "perplexity", "npmi", "stability"])
+    return table, pd.DataFrame(scores).T.sort_index()
+
+
+def _advise(gains: pd.Series, runs: list[pd.Series]) -> tuple[int, tuple[int, int], str]:
+    level, top = _level(gains), int(gains.index[-1])
+    if gains.max() <= 0:
+        return 2, (1, 2), "No number of topics predicts held-out text better than one, so take them with care."
+    if level <= ROOM * top and gains[level] - np.interp(0.8 * level, gains.index, gains) >= SHARP * gains[level]:
+        levels = [level, *map(_level, runs)]
+        return level, (min(levels), max(levels)), "Held-out fit improves up to there, and then stops."
+    low, chosen, high = (int((gains >= part * gains.max()).idxmax()) for part in ENOUGH)
+    reason = f"That is the fewest with {ENOUGH[1]:.0%} of the gain in held-out fit that up to {top} topics give"
+    return chosen, (low, high), f"{reason}, so more would add much reading and little fit."
+
+
+def _gains(table: pd.DataFrame) -> pd.Series:
+    """By number of topics, the log-likelihood a word over that of one topic."""
+    perplexities = table.set_index("n_topics")["perplexity"]
+    return np.log(perplexities[1] / perplexities)
+
+
+def _level(gains: pd.Series) -> int:
+    return int((gains - PRICE * gains.max() * gains.index / gains.index[-1]).idxmax())
+
+
+def _counts(fit: TopicModel) -> np.ndarray:
+    return fit.topic_word_ * fit.topic_shares_[:, None] * fit.n_words_.sum()

@@ -1,0 +1,54 @@
+"""One model from the topics that many runs agree on."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
+
+from topoi import checks
+from topoi.inference.job import Progress, silent
+from topoi.models import inputs
+from topoi.models.base import TopicModel, rule_of_thumb
+from topoi.selection.refitting import require_choice, rough_fit
+
+N_GROUPINGS = 30
+DIMENSIONS_PER_TOPIC = 6
+
+
+def consensus(model: TopicModel, documents: Any, n_runs: int = 24, *, progress: Progress = silent) -> TopicModel:
+    """An ordinary fit with the settings of `model`, started from the topics that recur in `n_runs` short ones.
+
+    It depends far less on the seed than a single fit does.
+    """
+    require_choice(model, "A consensus fit")
+    checks.require(
+        not getattr(model, "seed_words", None), "Seed words and a consensus fit both choose the start. Use one."
+    )
+    corpus, n_runs = inputs.as_corpus(documents), checks.whole_number("n_runs", n_runs, 2)
+    inputs.require_words(corpus)
+    result = clone(model).set_params(n_topics=rule_of_thumb(corpus) if model.n_topics is None else model.n_topics)
+    n_pooled = n_runs * checks.whole_number("n_topics", result.n_topics, 1)
+    checks.enough_memory(
+        n_pooled * (8.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
+    )
+    pool = np.concatenate(
+        [rough_fit(result, corpus, run, progress).topic_word_.astype(np.float32) for run in range(n_runs)]
+    )
+    result.fit(corpus, start=_centres(pool, result.n_topics), progress=progress)
+    result.procedure_ = f"consensus(n_runs={n_runs}), or --consensus"
+    if hasattr(model, "choice_"):
+        result.choice_, result.procedure_ = model.choice_, f"{model.procedure_}; then {result.procedure_}"
+    return result
+
+
+def _centres(pool: np.ndarray, n_topics: int) -> np.ndarray:
+    """The means of the best grouping of topics by Hellinger distance."""
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # That some topics are equal.
+        roots = np.sqrt(pool)
+        values, axes = np.linalg.eigh(roots @ roots.T)
+        points = (axes * np.sqrt(np.abs(values)))[:, -DIMENSIONS_PER_TOPIC * n_topics :]
+        groups = KMeans(n_topics, n_init=N_GROUPINGS, random_state=0).fit_predict(points)
+    return np.array([pool[groups == group].sum(axis=0) + 1e-12 for group in range(n_topics)])
