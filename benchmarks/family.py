@@ -9,13 +9,10 @@ from time import perf_counter
 
 import measure
 import numpy as np
+from machine import peak_megabytes
 
 from topoi import Corpus
 from topoi.models.catalogue import MODELS, make_model
-
-
-def peak_megabytes() -> float:
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3
 
 
 def cells(name: str, n_topics: int, task: measure.Task) -> str:

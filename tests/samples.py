@@ -62,3 +62,10 @@ def zipped(members):
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def assert_same_fit(first, second):
+    names = [name for name in vars(first) if name.endswith("_")]
+    assert sorted(names) == sorted(name for name in vars(second) if name.endswith("_"))
+    for name in names:
+        np.testing.assert_equal(getattr(first, name), getattr(second, name), err_msg=name)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import samples
+from samples import assert_same_fit
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
@@ -40,13 +41,6 @@ def quick(model):
 
 def has_topics(model):
     return "n_topics" in model.get_params()
-
-
-def assert_same_fit(first, second):
-    names = [name for name in vars(first) if name.endswith("_")]
-    assert sorted(names) == sorted(name for name in vars(second) if name.endswith("_"))
-    for name in names:
-        np.testing.assert_equal(getattr(first, name), getattr(second, name), err_msg=name)
 
 
 def test_shapes_and_sums(fitted):

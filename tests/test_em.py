@@ -15,6 +15,8 @@ from topoi import CTM, LDA, NMF, PLSA, MixtureOfUnigrams, TopoiError
 from topoi.inference import blocks, correlated, variational
 from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
+from topoi.inference.crew import Crew
+from topoi.scratch import Scratch
 
 COUNTS = samples.planted(n_topics=3, n_documents=30, n_words=25, length=40, beta=0.5)[0]
 BATCH_EM = [
@@ -46,9 +48,11 @@ def test_variational_updates_and_bound_are_those_of_scikit_learn():
     theirs = LatentDirichletAllocation(4, doc_topic_prior=0.3, topic_word_prior=0.2, max_iter=1, random_state=0)
     theirs.set_params(max_doc_update_iter=500, mean_change_tol=1e-9).fit(COUNTS)
     priors = Priors(np.full(4, 0.3), 0.2, False, False)
-    ours = variational.Estimate(blocks.Blocks(COUNTS, Threads(1)), theirs.components_.T - 0.2, priors)
+    ours = variational.Estimate(
+        blocks.Blocks(COUNTS, Threads(1), Crew(Threads(1), Scratch())), theirs.components_.T - 0.2, priors
+    )
     for _ in range(60):
-        ours.blocks.states = [None]  # scikit-learn starts each document afresh.
+        ours.blocks.set_states([None])  # scikit-learn starts each document afresh.
         bound = ours.step(500, 0.0)
         theirs.components_ = 0.2 + theirs._e_step(COUNTS.astype(float), cal_sstats=True, random_init=False)[1]
         logs = digamma(theirs.components_) - digamma(theirs.components_.sum(axis=1, keepdims=True))
@@ -106,7 +110,7 @@ def test_planted_topics_are_recovered(model):
 @pytest.mark.parametrize("model", [PLSA(3), LDA(3, method="variational"), CTM(3)], ids=repr)
 def test_blocks_change_only_the_rounding(model, monkeypatch):
     whole = model.set_params(max_iter=10, tol=None).fit(COUNTS).topic_word_
-    monkeypatch.setattr(blocks, "ENTRIES_IN_BLOCK", 100)
+    monkeypatch.setattr("topoi.matrices.ENTRIES_IN_PART", 100)
     assert samples.match(model.fit(COUNTS).topic_word_, whole)[1].max() < 1e-3
 
 

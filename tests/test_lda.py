@@ -5,8 +5,9 @@ import samples
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+import topoi
 from topoi import LDA, Corpus, TopoiError
-from topoi.inference.fold_in import fold_in
+from topoi.inference.fold_in import FoldIn
 from topoi.inference.threads import Threads
 
 
@@ -53,8 +54,16 @@ def test_folding_in_is_exact_for_one_word_and_close_for_a_few():
     topic_word, alpha = rng.dirichlet(np.full(6, 0.5), 3), np.array([0.3, 0.6, 1.0])
     for words, tolerance in ([2], 1e-6), ([0, 1, 1, 4, 5], 0.02):
         counts = sparse.csr_matrix(np.bincount(words, minlength=6))
-        shares = fold_in(counts, topic_word, alpha, Threads(1))[0]
+        shares = FoldIn(topic_word, alpha, Threads(1))(counts)[0]
         assert shares == pytest.approx(reference.exact_shares(words, topic_word, alpha), abs=tolerance)
+
+
+def test_folding_in_among_likely_topics_is_close_to_weighing_all(monkeypatch):
+    truth, alpha = topoi.simulate(400, 3000, 30, alpha=0.01, beta=0.01), np.full(400, 0.01)
+    likely = FoldIn(truth.topic_word + 1e-9, alpha, Threads(1))(truth.corpus.counts)
+    monkeypatch.setattr("topoi.inference.fold_in.MOST_WEIGHED", 400)
+    every = FoldIn(truth.topic_word + 1e-9, alpha, Threads(1))(truth.corpus.counts)
+    assert 0 < np.abs(likely - every).sum(axis=1).mean() / 2 < 0.02
 
 
 def test_given_priors_are_kept_unless_learning_is_asked_for():
@@ -113,8 +122,9 @@ def test_a_generic_cpu_gives_the_same_arrays_and_needs_no_cache(tmp_path):
     script = (
         "import hashlib, logging, samples, topoi\n"
         "logging.basicConfig(level='INFO')\n"
-        "model = topoi.LDA(11, max_iter=20, tol=None).fit(samples.planted()[0])\n"
-        "print(hashlib.sha256(model.topic_word_.tobytes() + model.doc_topic_.tobytes()).hexdigest())"
+        "for n_topics in 11, 300:\n"
+        "    model = topoi.LDA(n_topics, max_iter=20, tol=None).fit(samples.planted()[0])\n"
+        "    print(hashlib.sha256(model.topic_word_.tobytes() + model.doc_topic_.tobytes()).hexdigest())"
     )
     path = {"PYTHONPATH": samples.IMPORT_PATH}
     # The only place allowed for a cache is one that was not named, as on a read-only system.

@@ -10,8 +10,7 @@ import pytest
 import samples
 
 import topoi
-from topoi import TopoiError
-from topoi.models import model_file
+from topoi import TopoiError, archives
 
 DATA = Path(__file__).parent / "data"
 
@@ -28,8 +27,8 @@ def rewrite(path, name, change, sign=False):
     members[name] = change(members[name])
     with zipfile.ZipFile(path, "w") as archive:
         for member, content in members.items():
-            signed = sign and member == model_file.DIGESTS
-            archive.writestr(member, json.dumps(model_file._digests(archive)) if signed else content)
+            signed = sign and member == archives.DIGESTS
+            archive.writestr(member, json.dumps(archives.digests(archive)) if signed else content)
 
 
 def test_a_file_of_version_1_opens_whole():

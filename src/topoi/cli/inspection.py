@@ -12,7 +12,7 @@ N_WORDS, N_SAMPLES, SAMPLE_WIDTH = 20, 3, 300
 
 
 def account_of(corpus: Corpus) -> str:
-    totals = np.asarray(corpus.counts.sum(axis=0)).ravel()
+    totals = corpus.word_totals
     commonest = [corpus.vocabulary[column] for column in largest(totals, len(totals))]
     lengths = corpus.lengths
     facts = {

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import topoi
 from topoi.cli import terminal
-from topoi.cli.options import Cleaning, Count, CsvFile, Input, ModelFile, Reading, Threads
+from topoi.cli.options import Cleaning, Count, CsvFile, Input, ModelFile, Reading, Scheduler, Threads
 from topoi.errors import InputError
 
 
@@ -20,6 +20,7 @@ def evaluate(
     window: Count = None,
     out: CsvFile = None,
     threads: Threads = None,
+    scheduler: Scheduler = None,
     reading: Reading = Reading(),
 ) -> None:
     """Score a model's topics on its own documents, or its held-out fit on others.
@@ -28,8 +29,10 @@ def evaluate(
         runs: Refit so many times under other seeds, for stability and a verdict on convergence.
         window: Count coherence within so many words; by default within documents.
     """
-    from topoi.cli import outputs, steps
+    from topoi.cli import outputs, steps, workspace
 
+    if scheduler and not runs:
+        raise InputError("--scheduler is for --runs. Give both or neither.")
     outputs.check_targets([out] if out else [], [model, Path(input)])
     fitted, corpus = steps.load(model, reading.source(input))
     trained_on, notes = fitted.set_params(n_jobs=threads).was_fitted_on(corpus), []
@@ -37,8 +40,8 @@ def evaluate(
         raise InputError("--runs refits the model, so it needs the training documents. Give those.")
     table = topoi.quality(fitted, corpus, window=window).drop(columns="top_words")
     if runs:
-        with terminal.progress_bar("Refitting") as progress:
-            stability = topoi.stability(fitted, corpus, runs, progress=progress)
+        with terminal.progress_bar("Refitting") as progress, workspace.connection(scheduler) as client:
+            stability = topoi.stability(fitted, corpus, runs, progress=progress, client=client)
         table["stability"] = stability.topics["stability"]
         notes.append(stability.verdict)
     if trained_on:

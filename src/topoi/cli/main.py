@@ -16,12 +16,16 @@ app = App(
     help_format="plaintext",
     default_parameter=Parameter(negative=()),
 )
-COMMANDS = (
-    *(modelling.demo, preparing.inspect, modelling.fit, modelling.apply, modelling.report, modelling.edit),
-    *(exploring.explore, judging.evaluate, judging.compare, preparing.convert),
-)
-for position, command in enumerate(COMMANDS):
-    app.command(command) if isinstance(command, App) else app.command(command, sort_key=position)
+app.command(modelling.demo, sort_key=0)
+app.command(preparing.inspect, sort_key=1)
+app.command(modelling.fit, sort_key=2)
+app.command(modelling.apply, sort_key=3)
+app.command(modelling.report, sort_key=4)
+app.command(modelling.edit, sort_key=5)
+app.command(exploring.explore)
+app.command(judging.evaluate, sort_key=7)
+app.command(judging.compare, sort_key=8)
+app.command(preparing.convert, sort_key=9)
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from topoi.cli.options import (
     ModelFile,
     NoExcerpts,
     Reading,
+    Scheduler,
     Threads,
     as_topic,
     read_names,
@@ -36,6 +37,9 @@ def fit(
     threads: Threads = None,
     out: Path = Path("topoi-out"),
     no_excerpts: NoExcerpts = False,
+    on_disk: bool = False,
+    restart: bool = False,
+    scheduler: Scheduler = None,
     reading: Reading = Reading(),
     cleaning: Cleaning = Cleaning(),
 ) -> None:
@@ -49,8 +53,10 @@ def fit(
         seed: The same seed gives the same result.
         max_iter: The most passes over the corpus.
         out: The folder for the results.
+        on_disk: Keep the corpus on the disk, in the folder for the results. Large input is kept there anyway.
+        restart: Start again, though an earlier run left a checkpoint.
     """
-    from topoi.cli import outputs, steps
+    from topoi.cli import outputs, steps, workspace
     from topoi.models.catalogue import make_model
 
     if n_topics not in (None, "auto") and not (str(n_topics).isdecimal() and int(str(n_topics)) > 0):
@@ -65,18 +71,34 @@ def fit(
         n_jobs=threads,
     )
     outputs.check_targets([out / name for name in outputs.FIT_FILES], [Path(input)])
-    corpus = steps.read(reading.source(input), cleaning.recipe())
-    steps.finish(steps.fit(unfitted, corpus, n_topics == "auto", consensus), corpus, out, not no_excerpts)
+    source, recipe, checkpoint = reading.source(input), cleaning.recipe(), out / workspace.CHECKPOINT
+    with workspace.claim(out), workspace.connection(scheduler) as client:
+        if restart:
+            checkpoint.unlink(missing_ok=True)
+        storing = {"store": out / workspace.STORE, "n_jobs": threads, "client": client}
+        corpus = steps.read(source, recipe, **storing if on_disk or steps.is_large(source) else {})
+        fitted = steps.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
+        steps.finish(fitted, corpus, out, not no_excerpts)
+        if fitted is unfitted and fitted.is_resumable:  # Otherwise it is that of another fit.
+            checkpoint.unlink(missing_ok=True)
 
 
 def apply(
-    model: ModelFile, input: Input, /, *, out: CsvFile = None, threads: Threads = None, reading: Reading = Reading()
+    model: ModelFile,
+    input: Input,
+    /,
+    *,
+    out: CsvFile = None,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+    reading: Reading = Reading(),
 ) -> None:
     """Give new documents their shares of a saved model's topics, as CSV."""
-    from topoi.cli import outputs, steps
+    from topoi.cli import outputs, steps, workspace
 
     outputs.check_targets([out] if out else [], [model, Path(input)])
-    steps.apply(topoi.load(model).set_params(n_jobs=threads), reading.source(input), out)
+    with workspace.connection(scheduler) as client:
+        steps.apply(topoi.load(model).set_params(n_jobs=threads), reading.source(input), out, client)
 
 
 def report(
@@ -128,12 +150,13 @@ def demo(*, out: Path = Path("topoi-demo")) -> None:
     Args:
         out: The folder for the results.
     """
-    from topoi.cli import outputs, steps
+    from topoi.cli import outputs, steps, workspace
 
     outputs.check_targets([out / name for name in outputs.FIT_FILES], [])
     with terminal.progress_bar("Reading the docstrings of SciPy and scikit-learn"):
         corpus = topoi.demo_corpus()
-    steps.finish(steps.fit(topoi.LDA(12), corpus), corpus, out, excerpts=True)
+    with workspace.claim(out):
+        steps.finish(steps.fit(topoi.LDA(12), corpus), corpus, out, excerpts=True)
 
 
 def _words(line: str) -> list[str]:

@@ -21,8 +21,9 @@ Input = Annotated[
 ]
 Count = Annotated[int | None, Parameter(validator=validators.Number(gte=1))]
 ModelFile = Annotated[Path, Parameter(help="A model.topoi file.")]
-CsvFile = Annotated[Path | None, Parameter(help="A CSV file to write, in place of printing.")]
+CsvFile = Annotated[Path | None, Parameter(help="A CSV or Parquet file to write, in place of printing.")]
 NoExcerpts = Annotated[bool, Parameter(help="Quote no document in the report.")]
+Scheduler = Annotated[str | None, Parameter(help="The address of a Dask scheduler to do the work.", metavar="ADDRESS")]
 Threads = Annotated[Count, Parameter(help="By default, one a core. The result is the same.")]
 
 

@@ -3,11 +3,16 @@
 import logging
 import os
 import re
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
 
+from topoi import checks
+from topoi.corpus import listing
 from topoi.corpus.corpus import Corpus
 from topoi.errors import FileError, InputError, file_error
 from topoi.models import model_file
@@ -17,15 +22,15 @@ from topoi.writing import Writer, write_files
 
 logger = logging.getLogger(__name__)
 
-FIT_FILES = ("model.topoi", "topics.csv", "documents.csv", "report.html", "passages.csv", "choice.csv")
+FIT_FILES = listing.RESULTS
 _FORMULA = re.compile(r"(?!-[0-9.]+\Z)\s*[=+@-]")
 
 
-def as_csv(table: pd.DataFrame, file: BinaryIO) -> None:
+def as_csv(table: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
     """UTF-8, with an apostrophe before any text that a spreadsheet would run as a formula."""
     text_columns = {name: table[name].map(_as_text) for name in table.select_dtypes(["object", "str"])}
     table.assign(**text_columns).to_csv(
-        file, index=False, float_format="%.6g", lineterminator="\r\n", errors="backslashreplace"
+        file, header=header, index=False, float_format="%.6g", lineterminator="\r\n", errors="backslashreplace"
     )
 
 
@@ -43,9 +48,23 @@ def check_targets(targets: list[Path], inputs: list[Path]) -> None:
             raise FileError(f"Cannot write {target}: {nearest} is not a writable folder. Choose another --out.")
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+def write_table(parts: Iterable[pd.DataFrame], path: Path) -> None:
+    """A table that comes in parts, as Parquet if the name says so, and otherwise as CSV."""
     make_folder(path.parent)
-    write_files({path: lambda file: as_csv(table, file)})
+    write_files({path: partial(_as_parquet if path.suffix.lower() == ".parquet" else parts_as_csv, parts)})
+
+
+def parts_as_csv(parts: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    for number, part in enumerate(parts):
+        as_csv(part, file, header=number == 0)
+
+
+def _as_parquet(parts: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    parquet, arrow = (checks.extra(module, "parquet") for module in ("pyarrow.parquet", "pyarrow"))
+    tables = (arrow.Table.from_pandas(part.rename(columns=str), preserve_index=False) for part in parts)
+    with parquet.ParquetWriter(file, (first := next(tables)).schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
 def write_fit(model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool) -> list[str]:

@@ -2,7 +2,11 @@
 
 import io
 import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,24 +16,38 @@ from topoi.cli import outputs, terminal
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.source import Source
 from topoi.models.base import TopicModel
+from topoi.parallel import run_all
 from topoi.text.phrases import SHORT_DOCUMENT
 from topoi.text.recipe import Recipe
 from topoi.text.summary import counted
 
+LARGEST_IN_MEMORY = 200_000_000  # Bytes of text. Cleaning takes about ten times that in memory.
 
-def read(source: Source, recipe: Recipe) -> Corpus:
+
+def read(source: Source, recipe: Recipe, **storing: Any) -> Corpus:
+    options = {field.name: getattr(source, field.name) for field in fields(source)[1:]}
     with terminal.progress_bar("Reading and cleaning"):
-        return Corpus.of(source.load(), recipe)
+        return Corpus.read(source.where, recipe=recipe, **options, **storing)
+
+
+def is_large(source: Source) -> bool:
+    return not source.is_store and source.n_bytes > LARGEST_IN_MEMORY and not source.is_counted
 
 
 def load(model_path: Path, source: Source) -> tuple[TopicModel, Corpus]:
     """A saved model, and documents in its words."""
     model = topoi.load(model_path)
-    with terminal.progress_bar("Reading and cleaning"):
-        return model, model.corpus_of(source.load())
+    return model, model.corpus_of(_whole(source))
 
 
-def fit(model: TopicModel, corpus: Corpus, choose_k: bool = False, consensus: bool = False) -> TopicModel:
+def fit(
+    model: TopicModel,
+    corpus: Corpus,
+    choose_k: bool = False,
+    consensus: bool = False,
+    checkpoint: Path | None = None,
+    client: Any = None,
+) -> TopicModel:
     terminal.say(f"Corpus: {corpus.describe()}.")
     if (typical := np.median(corpus.lengths)) < SHORT_DOCUMENT and isinstance(
         model, topoi.LDA | topoi.PLSA | topoi.CTM
@@ -37,20 +55,20 @@ def fit(model: TopicModel, corpus: Corpus, choose_k: bool = False, consensus: bo
         terminal.say(f"These documents are short, typically {typical:.0f} words. --model nmf suits them better.")
     with terminal.progress_bar("Starting") as progress:
         if choose_k:
-            choice = topoi.choose_k(corpus, model, progress=progress)
+            choice = topoi.choose_k(corpus, model, progress=progress, client=client)
             terminal.say(choice)
             model = choice.model
         if consensus:
-            model = topoi.consensus(model, corpus, progress=progress)
+            model = topoi.consensus(model, corpus, progress=progress, client=client)
         elif not choose_k:
-            model.fit(corpus, progress=progress)
+            model.fit(corpus, progress=progress, checkpoint=checkpoint if model.is_resumable else None, client=client)
     if model.converged_ and model.n_iter_ > 1:
         terminal.say(f"Converged after {model.n_iter_:,} passes.")
     return model
 
 
 def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool) -> None:
-    _report_statuses(model.statuses_)
+    _report_statuses(Counter(model.statuses_))
     with terminal.progress_bar("Writing"):
         names = outputs.write_fit(model, corpus, out, excerpts)
     terminal.print_topics(model.topics())
@@ -59,26 +77,39 @@ def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool) -> None
         terminal.say("The report quotes the documents; --no-excerpts leaves them out.")
 
 
-def apply(model: TopicModel, source: Source, out: Path | None) -> None:
-    table = model.documents(source.load())
-    _report_statuses(table["status"].tolist())
+def apply(model: TopicModel, source: Source, out: Path | None, client: Any) -> None:
+    """Raw text is read, scored and written a part at a time."""
+    parts: Iterable[Any] = [_whole(source)] if source.is_store or source.is_counted else source.parts()
+    statuses: Counter[str] = Counter()
+
+    def tables() -> Iterator[pd.DataFrame]:
+        for table in run_all(model.without_documents().documents, parts, client=client):
+            statuses.update(table["status"])
+            yield table
+
     if out is not None:
-        show(table, out)
+        outputs.write_table(tables(), out)
+        terminal.say(f"Wrote {counted(statuses.total(), 'document')} to {out}")
     elif sys.stdout.isatty():
-        outputs.as_csv(table, buffer := io.BytesIO())
+        outputs.parts_as_csv(tables(), buffer := io.BytesIO())
         terminal.print_text(buffer.getvalue().decode().replace("\r\n", "\n").rstrip())
     else:
-        outputs.as_csv(table, sys.stdout.buffer)
+        outputs.parts_as_csv(tables(), sys.stdout.buffer)
+    _report_statuses(statuses)
 
 
 def show(table: pd.DataFrame, out: Path | None) -> None:
     if out is None:
         terminal.print_frame(table)
     else:
-        outputs.write_table(table, out)
+        outputs.write_table([table], out)
         terminal.say(f"Wrote {counted(len(table), 'row')} to {out}")
 
 
-def _report_statuses(statuses: list[str]) -> None:
-    if tallies := [f"{statuses.count(status):,} {status}" for status in sorted(set(statuses) - {"ok"})]:
+def _whole(source: Source) -> Any:
+    return read(source, Recipe()) if source.is_store else source.load()
+
+
+def _report_statuses(statuses: Counter[str]) -> None:
+    if tallies := [f"{n:,} {status}" for status, n in sorted(statuses.items()) if status != "ok"]:
         terminal.say(f"Documents with no topic, by status: {', '.join(tallies)}.")

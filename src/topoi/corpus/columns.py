@@ -57,13 +57,15 @@ def find_column(names: Iterable[str], wanted: str, source: str) -> str:
     return matches[0]
 
 
-def check_distinct(ids: Iterable[Id], source: str) -> None:
+def with_distinct_ids(parts: Iterable[Documents], source: str) -> Iterator[Documents]:
     first_seen: dict[Id, int] = {}
-    for number, name in enumerate(ids, 1):
-        if first_seen.setdefault(name, number) != number:
-            raise InputError(
-                f"In {source}, document {number} repeats the id {name!r} of document {first_seen[name]}. {_ID_REMEDY}"
-            )
+    for part in parts:
+        for number, name in enumerate(part.ids, len(first_seen) + 1):
+            if first_seen.setdefault(name, number) != number:
+                raise InputError(
+                    f"In {source}, document {number} repeats the id {name!r} of number {first_seen[name]}. {_ID_REMEDY}"
+                )
+        yield part
 
 
 def _obvious_text(table: Table, source: str, id: str) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topoi import checks
+from topoi import checks, matrices
 from topoi.corpus import statuses
 from topoi.corpus.counts import as_counts, require_whole
 from topoi.corpus.documents import Counted, Documents, Id, labels
@@ -22,7 +22,10 @@ from topoi.corpus.formats.counted import matrix_of
 from topoi.corpus.formats.exporting import write_corpus
 from topoi.corpus.metadata import typed
 from topoi.corpus.source import Source
+from topoi.corpus.store import open_store
+from topoi.corpus.storing import ensure_store
 from topoi.errors import InputError, InputTypeError
+from topoi.parallel import n_workers
 from topoi.text.cleaning import clean
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
@@ -43,12 +46,13 @@ class Corpus:
     ids: list[Id]
     metadata: pd.DataFrame
     statuses: list[str]
-    texts: list[str] | None = None
+    texts: Sequence[str] | None = None
     sources: list[Id] | None = None  # If the rows are passages, the id of the document that each is from.
     n_unknown: np.ndarray | None = None  # Each row's words that are not in the vocabulary.
     recipe: Recipe | None = None
     cleaning: Cleaning | None = None
     ordered: Sequences | None = None  # The words in their order, where the source had one.
+    folder: Path | None = None  # If it is on the disk. Large working arrays then go there too.
 
     @classmethod
     def read(
@@ -62,6 +66,9 @@ class Corpus:
         encoding: str | None = None,
         sheet: str | None = None,
         vocabulary: str | PathLike[str] | None = None,
+        store: str | PathLike[str] | None = None,
+        n_jobs: int | None = None,
+        client: Any = None,
     ) -> "Corpus":
         """Read and clean a file, folder, glob, archive or data frame, or `"-"` for standard input.
 
@@ -72,8 +79,36 @@ class Corpus:
             encoding: The encoding of the files. By default it is detected.
             sheet: The sheet of a workbook. By default, the one with the most text.
             vocabulary: For a format that numbers its words, a file with one a line.
+            store: A folder in which to keep the corpus, for one too large for memory. It is reused while
+                the files and settings stay the same, and can itself be read.
+            n_jobs: With a store, the processes that clean the text. By default, one a core.
+            client: With a store, a Dask client whose workers do so instead.
         """
-        return cls.of(Source(source, text, id, format, encoding, sheet, vocabulary).load(), recipe)
+        checks.require(store or (n_jobs is None and client is None), "n_jobs and client are for a store. Give one.")
+        checks.require(isinstance(recipe, Recipe | None), f"recipe must be a topoi.Recipe, not {recipe!r}.")
+        found, tokenizer = (
+            Source(source, text, id, format, encoding, sheet, vocabulary),
+            recipe.tokenizer if recipe else None,
+        )
+        if found.is_store:
+            unused = (
+                text,
+                id,
+                format,
+                encoding,
+                sheet,
+                vocabulary,
+                store,
+                recipe not in (None, Recipe(tokenizer=tokenizer)),
+            )
+            checks.require(
+                not any(unused), f"{found.name} is already read and cleaned. Leave out the options for that."
+            )
+            return cls(**open_store(found.path, tokenizer))
+        if store is None:
+            return cls.of(found.load(), recipe)
+        ensure_store(found, recipe or Recipe(), folder := Path(store).expanduser(), n_workers(n_jobs), client)
+        return cls(**open_store(folder, tokenizer))
 
     @classmethod
     def from_texts(
@@ -185,25 +220,31 @@ class Corpus:
         rows = counted(len(self), "document")
         if self.sources is not None:
             rows = f"{counted(len(set(self.sources)), 'document')} in {counted(len(self), 'passage')}"
-        return f"{rows}, {counted(round(self.counts.sum()), 'word')}, {len(self.vocabulary):,} distinct"
+        return f"{rows}, {counted(round(self.lengths.sum()), 'word')}, {len(self.vocabulary):,} distinct"
 
     def select(self, wanted: np.ndarray) -> "Corpus":
         """The rows that a mask marks, in the same vocabulary."""
         rows = np.flatnonzero(wanted)
         lists = {name: getattr(self, name) for name in ("ids", "statuses", "texts", "sources")}
+        chosen: dict[str, Any] = {name: values and [values[row] for row in rows] for name, values in lists.items()}
         return replace(
             self,
             counts=self.counts[rows],
+            folder=None,
             metadata=self.metadata.iloc[rows].reset_index(drop=True),
             n_unknown=None if self.n_unknown is None else self.n_unknown[rows],
             ordered=None if self.ordered is None else self.ordered.select(np.asarray(wanted, bool)),
-            **{name: values and [values[row] for row in rows] for name, values in lists.items()},
+            **chosen,
         )
 
     @cached_property
     def lengths(self) -> np.ndarray:
         """Each row's number of words."""
-        return np.asarray(self.counts.sum(axis=1)).ravel()
+        return matrices.row_totals(self.counts)
+
+    @cached_property
+    def word_totals(self) -> np.ndarray:
+        return matrices.column_totals(self.counts)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -227,14 +268,12 @@ class Corpus:
         require_whole(self.counts, "Listing tokens")
         return Sequences.of_counts(self.counts, self.vocabulary)
 
-    def in_text_order(self, values: np.ndarray) -> np.ndarray:
-        """Reorder a value for each token of `counts`, read row by row, to follow `tokens`."""
-        if self.ordered is None:
-            return values
-        documents = np.repeat(np.arange(len(self)), self.ordered.lengths)
-        reordered = np.empty_like(values)
-        reordered[np.argsort(documents * len(self.vocabulary) + self.ordered.tokens, kind="stable")] = values
-        return reordered
+    def put_in_text_order(self, values: np.ndarray) -> None:
+        """Reorder, in place, a value for each token of `counts` read row by row, to follow `tokens`."""
+        for rows, _ in matrices.parts_of(self.counts) if self.ordered is not None else ():
+            part, own = self.tokens.part(rows), values[self.tokens.starts[rows.start] : self.tokens.starts[rows.stop]]
+            keys = np.repeat(np.arange(len(part)), part.lengths) * len(self.vocabulary) + part.tokens
+            own[np.argsort(keys, kind="stable")] = own.copy()
 
 
 def column_names(matrix: Any) -> list[str]:

@@ -1,6 +1,6 @@
 """What readers produce: raw texts, or words that another tool has counted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -23,7 +23,7 @@ LONGEST_DOCUMENT = 32_000_000  # Characters: ten times War and Peace.
 class Documents:
     """Raw texts, before any cleaning."""
 
-    texts: list[str]
+    texts: Sequence[str]
     ids: list[Id]
     metadata: pd.DataFrame
     unreadable: np.ndarray  # A mask.

@@ -34,10 +34,11 @@ _UNLIKELY = [
 class File:
     name: str
     open_packed: Callable[[], IO[bytes]]
+    path: Path | None = None
 
     @classmethod
     def at(cls, path: Path, name: str | None = None) -> "File":
-        return cls(name or str(path), lambda: path.open("rb"))
+        return cls(name or str(path), lambda: path.open("rb"), path)
 
     @property
     def suffix(self) -> str:

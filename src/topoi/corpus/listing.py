@@ -8,9 +8,11 @@ import zipfile
 from functools import partial
 from pathlib import Path
 
+from topoi.corpus import store
 from topoi.corpus.files import UNPACKERS, File, check_expansion
 from topoi.errors import FileError, MissingFileError
 
+RESULTS = ("model.topoi", "topics.csv", "documents.csv", "report.html", "passages.csv", "choice.csv")
 ARCHIVES = (".zip", ".tar", ".tgz", *(f".tar{suffix}" for suffix in UNPACKERS))
 
 
@@ -34,8 +36,15 @@ def _on_disk(path: Path) -> list[File]:
         raise MissingFileError(f"There is no file or folder {path}. Check the spelling.")
     root = path if path.is_dir() else Path(os.path.commonpath([file.parent for file in paths]))
     # A link that leads nowhere is a document that cannot be read.
-    files = (file for file in paths if file.is_file() or not file.exists())
+    files = (file for file in paths if (file.is_file() or not file.exists()) and not _is_ours(file))
     return [File.at(file, file.relative_to(root).as_posix()) for file in files]
+
+
+def _is_ours(path: Path) -> bool:
+    """The results of an earlier run may lie among the documents."""
+    if path.name in RESULTS:
+        return path.with_name(RESULTS[0]).exists()
+    return path.suffix in (".bin", ".json") and store.is_store(path.parent)
 
 
 def _unpacked(path: Path) -> list[File]:

@@ -1,5 +1,6 @@
 """A source of documents, and the choice of its reader."""
 
+import hashlib
 import io
 import logging
 import sys
@@ -14,10 +15,10 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
-from topoi.corpus import listing, metadata, sniffing
-from topoi.corpus.columns import check_distinct, documents_of
+from topoi.corpus import listing, metadata, sniffing, store
+from topoi.corpus.columns import documents_of, with_distinct_ids
 from topoi.corpus.documents import Counted, Documents
-from topoi.corpus.files import File, check_encoding
+from topoi.corpus.files import UNPACKERS, File, check_encoding
 from topoi.corpus.formats import importing, listed, sidecars
 from topoi.corpus.frames import Table, columns_of, is_frame
 from topoi.corpus.parts import bare_lines, in_parts
@@ -68,11 +69,9 @@ class Source:
             with self.files[0].text(self.encoding) as stream:
                 return importing.read_counted(stream, self.path, self.kind, vocabulary, self.encoding)
         parts = list(self.parts())
-        ids = [name for part in parts for name in part.ids]
-        check_distinct(ids, self.name)
         return Documents(
             [text for part in parts for text in part.texts],
-            ids,
+            [name for part in parts for name in part.ids],
             metadata.typed(pd.concat([part.metadata for part in parts], ignore_index=True)),
             np.concatenate([part.unreadable for part in parts]),
         )
@@ -83,7 +82,34 @@ class Source:
             return prose.read_prose(self.files, self.encoding)
         tables = [columns_of(self.where)] if self.kind == "frame" else self._tables()
         text = [self.text] if isinstance(self.text, str) else list(self.text or [])
-        return documents_of(tables, self.name, ["text"] if self.kind == "lines" else text, self.id)
+        return with_distinct_ids(
+            documents_of(tables, self.name, ["text"] if self.kind == "lines" else text, self.id), self.name
+        )
+
+    def stamp(self) -> dict[str, Any] | None:
+        """What changes if the documents do, without reading them. A frame or a pipe has none."""
+        if not self._paths:
+            return None
+        files = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in self._paths]
+        options = {name: getattr(self, name) for name in ("text", "id", "format", "encoding", "sheet")}
+        return options | {"files": hashlib.sha256(repr(files).encode()).hexdigest()}
+
+    @property
+    def n_bytes(self) -> int:
+        """Roughly, once unpacked."""
+        packed = (*UNPACKERS, *listing.ARCHIVES, ".parquet")
+        return sum(path.stat().st_size * (3 if path.name.lower().endswith(packed) else 1) for path in self._paths)
+
+    @property
+    def is_store(self) -> bool:
+        return not is_frame(self.where) and store.is_store(self.path)
+
+    @cached_property
+    def _paths(self) -> list[Path]:
+        paths = (
+            [] if is_frame(self.where) else [self.path] if self.path.is_file() else [file.path for file in self.files]
+        )
+        return [path for path in paths if path is not None and path.is_file()]
 
     @property
     def is_counted(self) -> bool:

@@ -42,7 +42,7 @@ def senses(model: TopicModel, documents: Any, word: str, n_examples: int = 3) ->
     uses = view.corpus.counts[:, column].tocoo()
     weights = responsibilities(view, uses.row, np.full(uses.nnz, column))
     shares, found = uses.data @ weights / max(uses.data.sum(), 1e-300), []
-    for topic in largest(shares, np.count_nonzero(shares >= LEAST_SENSE)):
+    for topic in largest(shares, int(np.sum(shares >= LEAST_SENSE))):
         clearest = weights[:, topic] * view.shares[uses.row, topic] * _evidence(view)[uses.row]
         for row in uses.row[largest(clearest, checks.whole_number("n_examples", n_examples, 1))]:
             example = view.corpus.ids[row], _in_context(view, row, column)

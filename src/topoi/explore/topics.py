@@ -22,10 +22,14 @@ def topic_correlation(model: TopicModel) -> pd.DataFrame:
     Shares sum to one, so unrelated topics are slightly negative.
     """
     model.require_fitted()
-    shares = model.doc_topic_[model.n_words_ > 0]
-    centred = shares - shares.mean(axis=0)
-    centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
-    return pd.DataFrame(np.where(np.eye(model.n_topics_), 1, centred.T @ centred))
+    n_parts, sums, products = model.doc_topic_.size // 10**6 + 1, np.zeros(model.n_topics_), 0
+    for shares, lengths in zip(
+        *(np.array_split(rows, n_parts) for rows in (model.doc_topic_, model.n_words_)), strict=True
+    ):
+        sums, products = sums + shares[lengths > 0].sum(axis=0), products + shares[lengths > 0].T @ shares[lengths > 0]
+    scatter = products - np.outer(sums, sums) / max(int(np.count_nonzero(model.n_words_)), 1)
+    sizes = np.sqrt(np.maximum(scatter.diagonal(), 1e-9))
+    return pd.DataFrame(np.where(np.eye(model.n_topics_), 1, scatter / np.outer(sizes, sizes)))
 
 
 def topic_hierarchy(model: TopicModel) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from topoi.errors import InputError
 from topoi.measures.ranking import as_distributions
 from topoi.models.base import TopicModel
 from topoi.models.inputs import text_recipe
+from topoi.models.tables import largest_topics
 from topoi.text.cleaning import columns_by_key, columns_of
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP, Sequences
@@ -28,7 +29,11 @@ class View:
         if isinstance(documents, View):
             return documents
         corpus = model.corpus_of(documents)
-        return cls(model, corpus, model.doc_topic_ if model.was_fitted_on(corpus) else model.shares_of(corpus.counts))
+        return cls(
+            model,
+            corpus,
+            model.doc_topic_ if model.was_fitted_on(corpus) else model.shares_of(corpus.counts, corpus.folder),
+        )
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -73,7 +78,7 @@ class View:
         return " ".join(ordered[row] if ordered is not None else (self.corpus.vocabulary[w] for w in entries.indices))
 
     def table(self, rows: np.ndarray, **columns: Any) -> pd.DataFrame:
-        largest = np.abs(self.doc_topic[rows]).argmax(axis=1)
+        largest = largest_topics(self.doc_topic[rows])
         return pd.DataFrame({"id": [self.corpus.ids[row] for row in rows], "topic": largest, **columns})
 
 

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from topoi.inference import plsa
-from topoi.inference.blocks import Block, Sums
+from topoi.inference.blocks import Block, Saved, Sums
 from topoi.inference.threads import Threads
 from topoi.kernels import correlated
 from topoi.kernels.expectation import FLOOR
@@ -15,8 +15,10 @@ STEPS_IN_PASS, FOLD_IN_STEPS, SETTLED = 1, 100, 1e-3
 PRIOR_DOCUMENTS = 2.0  # The covariance is estimated as if so many more documents had had the identity.
 
 
-class Estimate:
+class Estimate(Saved):
     """Topics and the normal prior, which each `step` improves."""
+
+    SAVED = ("_word_counts", "mean", "covariance")
 
     def __init__(self, start: plsa.Estimate, beta: float) -> None:
         self.blocks, self.beta, self.n_topics = start.blocks, beta, start.n_topics

@@ -4,26 +4,30 @@ import numpy as np
 from scipy import sparse
 
 from topoi.inference.threads import Threads
-from topoi.kernels.fold_in import expected_topic_counts
-from topoi.kernels.vectors import aligned_copy, aligned_zeros
+from topoi.kernels.expectation import Rows
+from topoi.kernels.fold_in import among_all, among_likely
+from topoi.kernels.vectors import aligned_zeros, padded_row
 
-TYPICAL_PASSES = 40
+TYPICAL_PASSES = 30
+MOST_WEIGHED = 256  # Topics.
 
 
-def fold_in(counts: sparse.csr_matrix, topic_word: np.ndarray, alpha: np.ndarray, threads: Threads) -> np.ndarray:
-    """The posterior mean of each document's shares. A row depends on its own document alone."""
-    # Only the ratios between topics matter, and scaling each word keeps float32 from underflowing.
-    word_topic, prior = aligned_copy((topic_word / topic_word.max(axis=0)).T), aligned_copy(alpha)
-    row_starts, words, values = (
-        counts.indptr.astype(np.int64),
-        counts.indices.astype(np.int32),
-        counts.data.astype(np.float32),
-    )
-    expected = aligned_zeros(counts.shape[0], len(alpha), np.float32)
+class FoldIn:
+    """Gives the posterior mean of each document's shares. A row depends on its own document alone."""
 
-    def estimate(start: int, stop: int) -> None:
-        expected_topic_counts(row_starts[start : stop + 1], words, values, word_topic, prior, expected[start:stop])
+    def __init__(self, topic_word: np.ndarray, alpha: np.ndarray, threads: Threads) -> None:
+        self.alpha, self.threads = alpha, threads
+        self._word_topic = aligned_zeros(topic_word.shape[1], len(alpha), np.float32)
+        # Only the ratios between topics matter, and scaling each word keeps float32 from underflowing.
+        np.divide(
+            topic_word.T, topic_word.max(axis=0)[:, None], out=self._word_topic[:, : len(alpha)], casting="unsafe"
+        )
 
-    threads.map(estimate, len(expected), counts.nnz * word_topic.shape[1] * TYPICAL_PASSES)
-    shares = np.maximum(expected[:, : len(alpha)], 0) + alpha
-    return shares / shares.sum(axis=1, keepdims=True)
+    def __call__(self, counts: sparse.csr_matrix) -> np.ndarray:
+        expected = aligned_zeros(counts.shape[0], len(self.alpha), np.float32)
+        settings = Rows.of(counts), self._word_topic, padded_row(self.alpha), expected
+        kernel = among_all if len(self.alpha) <= MOST_WEIGHED else among_likely
+        work = counts.nnz * expected.shape[1] * TYPICAL_PASSES
+        self.threads.map(lambda start, stop: kernel(*settings, start, stop), len(expected), work)
+        shares = np.maximum(expected[:, : len(self.alpha)], 0) + self.alpha
+        return shares / shares.sum(axis=1, keepdims=True)

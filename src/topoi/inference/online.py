@@ -7,6 +7,7 @@ from scipy import sparse
 
 from topoi.inference import variational
 from topoi.inference.blocks import Block
+from topoi.inference.checkpoints import Arrays
 from topoi.inference.dirichlet import SMALLEST_PRIOR
 from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
@@ -24,6 +25,12 @@ class Estimate:
     alpha: np.ndarray
     beta: float
     n_updates: int = 0
+
+    def state(self) -> Arrays:
+        return {name: np.asarray(value) for name, value in vars(self).items()}
+
+    def restore(self, state: Arrays) -> None:
+        self.word_counts, self.alpha, self.n_updates = state["word_counts"], state["alpha"], int(state["n_updates"])
 
     def learn(
         self, counts: sparse.csr_matrix, n_in_corpus: int, priors: Priors, random: np.random.Generator, threads: Threads

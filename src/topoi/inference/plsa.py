@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from topoi.inference.blocks import Block, Blocks, Sums
+from topoi import matrices
+from topoi.inference.blocks import Block, Blocks, Saved, Sums
 from topoi.inference.job import Job
 from topoi.inference.threads import Threads
 from topoi.kernels import plsa
@@ -19,8 +20,10 @@ START_ALPHA, START_BETA = 0.1, 0.01
 FOLD_IN_STEPS, SETTLED = 200, 1e-3
 
 
-class Estimate:
+class Estimate(Saved):
     """Expected words x topics counts, which each `step` improves."""
+
+    SAVED = ("_word_counts",)
 
     def __init__(self, blocks: Blocks, word_counts: np.ndarray, alpha: float, beta: float) -> None:
         self.blocks, self.alpha, self.beta, self.n_topics = blocks, alpha, beta, word_counts.shape[1]
@@ -43,7 +46,7 @@ class Estimate:
 def begin(counts: sparse.csr_matrix, job: Job, alpha: float, beta: float) -> Estimate:
     """A random start or, where trials cost next to nothing, the best of several."""
     n_starts = min(WORK_FOR_STARTS // ((counts.nnz + sum(counts.shape)) * (job.n_topics + 30)), MOST_STARTS)
-    frequencies, usable = np.asarray(counts.sum(axis=0, dtype=float)).T, np.flatnonzero(np.diff(counts.indptr))
+    frequencies, usable = matrices.column_totals(counts)[:, None], np.flatnonzero(np.diff(counts.indptr))
     n_seeds = np.clip(len(usable) // job.n_topics, 1, DOCUMENTS_IN_START)
 
     def drawn(number: int) -> np.ndarray:
@@ -55,20 +58,20 @@ def begin(counts: sparse.csr_matrix, job: Job, alpha: float, beta: float) -> Est
         return (means.T.toarray() * frequencies.sum() + frequencies * noise) / (2 * job.n_topics)
 
     def tried(number: int) -> tuple[float, np.ndarray]:
-        trial = Estimate(Blocks(counts, job.threads), drawn(number), START_ALPHA, START_BETA)
+        trial = Estimate(Blocks(counts, job.threads, job.aside().crew), drawn(number), START_ALPHA, START_BETA)
         return [trial.step() for _ in range(TRIAL_PASSES)][-1], trial.word_counts
 
     if job.start is not None:
         word_counts = job.start.T * (frequencies.sum() / job.n_topics)
     else:
         word_counts = drawn(0) if n_starts < 2 else max(map(tried, range(n_starts)), key=lambda trial: trial[0])[1]
-    return Estimate(job.blocks(counts), word_counts, alpha, beta)
+    return Estimate(Blocks(counts, job.threads, job.crew), word_counts, alpha, beta)
 
 
 def warm_up(counts: sparse.csr_matrix, job: Job, n_passes: int) -> Estimate:
     """Rough topics. Sharper updates settle within a few passes, and from random topics they settle badly."""
     estimate = begin(counts, job, START_ALPHA, START_BETA)
-    replace(job, max_iter=n_passes, tol=None).climb(estimate.step, "Finding a start")
+    replace(job, max_iter=n_passes, tol=None).climb(estimate.step, "Finding a start", estimate)
     return estimate
 
 

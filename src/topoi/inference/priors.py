@@ -19,6 +19,7 @@ class Priors:
     beta: float  # On each topic's words.
     learn_alpha: bool
     learn_beta: bool
+    given: bool = False  # Whether the user gave either.
     anchors: sparse.coo_matrix | None = None  # Topics x words: counts that a sampler takes as already seen.
 
     @classmethod
@@ -36,4 +37,5 @@ class Priors:
             checks.number("beta", DEFAULT_BETA if beta is None else beta, SMALLEST, LARGEST),
             learned(alpha),
             learned(beta),
+            alpha is not None or beta is not None,
         )

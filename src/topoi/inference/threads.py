@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -14,9 +14,13 @@ Result = TypeVar("Result")
 # Work is counted in matrix cells visited, of which a core does a few billion a second.
 LEAST_WORK = 300_000  # Below this, waking a thread costs more than it saves.
 MOST_WORK = 100_000_000  # Python sees Ctrl-C only between kernel calls.
-SLICES_PER_THREAD = 4
 
 _libraries = cache(ThreadpoolController)
+
+
+def hold_blas() -> Any:
+    """Keep BLAS to one thread. It cuts its sums by their number, which would change the last bits."""
+    return _libraries().limit(limits=1, user_api="blas")
 
 
 class Threads:
@@ -27,19 +31,20 @@ class Threads:
         self._pool = ThreadPoolExecutor(n_threads, thread_name_prefix="topoi")
 
     def __enter__(self) -> Self:
-        # BLAS cuts its sums by its number of threads, which would change the last bits.
-        self._limits = _libraries().limit(limits=1, user_api="blas")
+        self._limits = hold_blas()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._pool.shutdown()
         self._limits.restore_original_limits()
 
-    def map(self, function: Callable[[int, int], Result], n_items: int, work: float) -> list[Result]:
+    def map(
+        self, function: Callable[[int, int], Result], n_items: int, work: float, slices_per_thread: int = 4
+    ) -> list[Result]:
         """Call `function(start, stop)` on slices that cover `range(n_items)`; results are in order."""
         n_threads = max(1, min(self.n_threads, n_items, int(work / LEAST_WORK)))
         # Several slices a thread let a fast core take over from a slow one.
-        n_even = SLICES_PER_THREAD * n_threads if n_threads > 1 else 1
+        n_even = slices_per_thread * n_threads if n_threads > 1 else 1
         n_slices = min(n_items, max(n_even, math.ceil(work / MOST_WORK)))
         waiting = deque(range(n_slices))
         results: dict[int, Result] = {}

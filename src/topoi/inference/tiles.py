@@ -1,80 +1,91 @@
 """The tile schedule: which tokens can be sampled at the same time.
 
-Documents and words are each cut into G blocks with about equal numbers of tokens. A tile is the
-tokens of one document block and one word block. The G tiles of a diagonal share no row of any count
-matrix, so they can run in any order, on any thread, with the same result.
+Documents are cut into G strips and words into G blocks, with about equal numbers of tokens. A tile is the tokens of
+one strip and one block. On diagonal g, strip s takes block (s + g) mod G. Those G tiles share no row of any count
+matrix, so they can run in any order, on any thread or machine, with the same result.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
+from topoi import matrices
 from topoi.kernels import layout
+from topoi.scratch import Scratch
 
-SMALLEST_GRID = 4  # Topic totals are stale for 1 / G of a sweep, so a smaller grid is too coarse.
-TOKENS_IN_SMALLEST_TILE = 1024
-TOKENS_IN_TILE = 4096
-LARGEST_GRID = 128
+# Each size is used from so many tokens. Topic totals are stale for 1 / G of a sweep, so a grid under 4 is too coarse.
+GRID_SIZES = {0: 1, 2**14: 4, 2**18: 8, 2**22: 16, 2**26: 32, 2**29: 64}
 
 
 def grid_size(n_tokens: int) -> int:
     """G, from the corpus alone. It is 1 for a small corpus, which is then sampled exactly."""
-    if n_tokens < SMALLEST_GRID**2 * TOKENS_IN_SMALLEST_TILE:
-        return 1
-    size = SMALLEST_GRID
-    while size < LARGEST_GRID and (2 * size) ** 2 * TOKENS_IN_TILE <= n_tokens:
-        size *= 2
-    return size
+    return max(size for least, size in GRID_SIZES.items() if least <= n_tokens)
 
 
 @dataclass(frozen=True)
-class Tiles:
-    """A corpus's tokens, stored diagonal by diagonal and tile by tile."""
-
-    size: int  # G
-    documents: np.ndarray  # Each token's document.
-    words: np.ndarray  # Each token's word row.
-    positions: np.ndarray  # Where each token of the count matrix, read row by row, has gone.
-    word_rows: np.ndarray  # Each word's row. The rows of a block are adjacent.
-    document_lengths: np.ndarray
-    batch_starts: np.ndarray
-    first_batches: np.ndarray  # Each tile's first entry in `batch_starts`.
+class Grid:
+    strip_starts: np.ndarray  # Each strip's first document.
+    word_blocks: np.ndarray
+    word_rows: np.ndarray  # Each word's row within its block.
+    word_totals: np.ndarray
 
     @classmethod
-    def cut(cls, counts: sparse.csr_matrix, size: int | None = None) -> "Tiles":
-        lengths = np.asarray(counts.sum(axis=1, dtype=np.int64)).ravel()
-        n_tokens = int(lengths.sum())
-        size = size or grid_size(n_tokens)
-        midpoints = np.cumsum(lengths) - (lengths + 1) // 2
-        document_blocks = (midpoints * size // n_tokens).astype(np.int16)
-        word_blocks = _deal(np.asarray(counts.sum(axis=0, dtype=np.int64)).ravel(), size)
-        word_rows = np.argsort(np.argsort(word_blocks, kind="stable")).astype(np.uint32)
+    def of(cls, counts: sparse.csr_matrix, size: int | None = None) -> "Grid":
+        lengths, totals = matrices.row_totals(counts), matrices.column_totals(counts)
+        size = size or grid_size(totals.sum())
+        strips = np.clip((np.cumsum(lengths) - (lengths + 1) // 2) * size // totals.sum(), 0, size - 1)
+        # Words are dealt from the commonest down, turning round at each end to even out the totals.
+        rows, seats = np.divmod(np.argsort(np.argsort(-totals, kind="stable")), size)
+        blocks = np.where(rows % 2, size - 1 - seats, seats).astype(np.int16)
+        return cls(np.searchsorted(strips, np.arange(size + 1)), blocks, rows.astype(np.uint32), totals)
 
-        token_blocks = np.repeat(document_blocks, lengths)
-        diagonals = (np.repeat(word_blocks[counts.indices], counts.data) - token_blocks) % size
-        token_tiles = diagonals * size + token_blocks
-        tile_starts = np.cumsum(np.bincount(token_tiles + 1, minlength=size**2 + 1))
-        positions = layout.place_tokens(token_tiles, tile_starts)
-        documents, words = np.empty_like(positions), np.empty_like(positions)
+    @property
+    def size(self) -> int:
+        return len(self.strip_starts) - 1
+
+    def words_of(self, block: int) -> np.ndarray:
+        """In the order of their rows."""
+        words = np.flatnonzero(self.word_blocks == block)
+        return words[np.argsort(self.word_rows[words])]
+
+    def strips_of(self, counts: sparse.csr_matrix) -> list[sparse.csr_matrix]:
+        return [matrices.rows_of(counts, *ends) for ends in pairwise(self.strip_starts)]
+
+
+@dataclass(frozen=True)
+class Strip:
+    """The tokens of some documents, tile by tile."""
+
+    documents: np.ndarray  # Each token's row in the strip.
+    words: np.ndarray  # Each token's row in its block.
+    positions: np.ndarray  # Where each token of the count matrix, read row by row, has gone.
+    lengths: np.ndarray
+    tile_starts: np.ndarray
+    batch_starts: list[np.ndarray]  # Within each tile, for the dense kernel.
+
+    @classmethod
+    def cut(cls, counts: sparse.csr_matrix, grid: Grid, by_word: bool, scratch: Scratch) -> "Strip":
+        lengths, blocks = matrices.row_totals(counts), np.repeat(grid.word_blocks[counts.indices], counts.data)
+        tile_starts = np.cumsum(np.bincount(blocks + 1, minlength=grid.size + 1))
+        if by_word:
+            ranks = np.argsort(np.lexsort((grid.word_rows, grid.word_blocks))).astype(np.int32)
+            keys = np.repeat(ranks[counts.indices], counts.data)
+            positions = layout.place_by_word(keys, np.cumsum(np.bincount(keys + 1, minlength=1)))
+        else:
+            positions = layout.place_by_document(blocks, tile_starts)
+        documents, words = (scratch.zeros(positions.shape, np.uint32) for _ in range(2))
         documents[positions] = np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths)
-        words[positions] = np.repeat(word_rows[counts.indices], counts.data)
+        words[positions] = np.repeat(grid.word_rows[counts.indices], counts.data)
 
-        starts_batch = np.full(n_tokens + 1, size == 1)  # Exact totals change with every token.
-        starts_batch[tile_starts] = True
-        layout.mark_batches(documents, words, starts_batch)
-        batch_starts = np.flatnonzero(starts_batch)
-        first_batches = np.searchsorted(batch_starts, tile_starts)
-        return cls(size, documents, words, positions, word_rows, lengths, batch_starts.astype(np.uint32), first_batches)
+        batch_starts = []
+        for start, stop in () if by_word else pairwise(tile_starts):
+            starts_batch = np.full(stop - start + 1, grid.size == 1)  # Exact totals change with every token.
+            starts_batch[[0, -1]] = True
+            layout.mark_batches(documents[start:stop], words[start:stop], starts_batch)
+            batch_starts.append(scratch.keep(np.flatnonzero(starts_batch).astype(np.uint32)))
+        return cls(documents, words, scratch.keep(positions), lengths, tile_starts, batch_starts)
 
-    def batches(self, diagonal: int, start: int, stop: int) -> np.ndarray:
-        """The boundaries of the batches in tiles `start` to `stop` of a diagonal."""
-        first = diagonal * self.size
-        return self.batch_starts[self.first_batches[first + start] : self.first_batches[first + stop] + 1]
-
-
-def _deal(frequencies: np.ndarray, n_blocks: int) -> np.ndarray:
-    """Deal words to blocks from the commonest down, turning round at each end to even out the totals."""
-    rank = np.argsort(np.argsort(-frequencies, kind="stable"))
-    turn, seat = np.divmod(rank, n_blocks)
-    return np.where(turn % 2, n_blocks - 1 - seat, seat).astype(np.int16)
+    def tile(self, block: int) -> slice:
+        return slice(self.tile_starts[block], self.tile_starts[block + 1])

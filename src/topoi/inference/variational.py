@@ -11,7 +11,7 @@ from itertools import chain
 import numpy as np
 from scipy.special import digamma, gammaln
 
-from topoi.inference.blocks import Block, Blocks, Sums, add
+from topoi.inference.blocks import Block, Blocks, Saved, Sums, add
 from topoi.inference.dirichlet import SMALLEST_PRIOR
 from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
@@ -23,8 +23,10 @@ STEPS_IN_PASS, SETTLED = 3, 1e-3
 ROWS_IN_SUM = 1024
 
 
-class Estimate:
+class Estimate(Saved):
     """Expected words x topics counts and the priors, which each `step` improves."""
+
+    SAVED = ("_word_counts", "alpha", "beta")
 
     def __init__(self, blocks: Blocks, word_counts: np.ndarray, priors: Priors) -> None:
         self.blocks, self.priors, self.alpha, self.beta = blocks, priors, priors.alpha, priors.beta

@@ -1,5 +1,6 @@
 """Random draws that depend only on a key and a position, so on no thread and no earlier draw."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,11 @@ from topoi.kernels.jit import inlined, kernel
 # Indices are unsigned throughout the kernels: Numba tests every signed index for wrap-around.
 Index = uint64 | int  # To mypy, a range of unsigned numbers yields plain integers.
 STEP = uint64(vectors.LANES)
+
+
+def mixed(number: int) -> int:
+    """A 64-bit hash of a small number, to give parts of one sweep streams of their own."""
+    return int.from_bytes(hashlib.blake2b(number.to_bytes(8), digest_size=8).digest())
 
 
 @inlined
@@ -30,9 +36,14 @@ def draw(running_sums: np.ndarray, start: uint64, width: uint64, chance: np.floa
     a lane, and the number of its sums below the threshold is the vector within that lane.
     Rounding can, about once in ten million draws, name a column that has no weight.
     """
-    last = start + width - STEP
-    lane_ends = vectors.prefix_sums(vectors.load(running_sums, last))
-    threshold = vectors.broadcast(vectors.lane(lane_ends, vectors.LANES - 1) * chance)
+    lane_ends = vectors.prefix_sums(vectors.load(running_sums, start + width - STEP))
+    return column_at(running_sums, start, width, lane_ends, vectors.lane(lane_ends, vectors.LANES - 1) * chance)
+
+
+@inlined
+def column_at(running_sums: np.ndarray, start: uint64, width: uint64, lane_ends: Any, mass: np.float32) -> Any:
+    """The column in which the weights pass `mass`, given the prefix sums of the lanes' totals."""
+    last, threshold = start + width - STEP, vectors.broadcast(mass)
     lane = vectors.count_at_most(lane_ends, threshold) % STEP
     within_lane = threshold - vectors.shifted(lane_ends)
     below = vectors.zeros()

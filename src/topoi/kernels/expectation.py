@@ -69,7 +69,7 @@ def expect(rows: Rows, row: int, own: np.ndarray, other: np.ndarray, out: np.nda
                 if count == 1:
                     product *= np.float64(p)  # Most counts are one, and a product saves their logarithms.
                 elif count > 0:
-                    score += count * math.log(np.float64(p))
+                    score += np.float64(count) * math.log(np.float64(p))
             if not 1e-150 < product < 1e150:
                 score, product = score + math.log(product), 1.0
     for column in range(uint64(0), width, STEP):

@@ -13,49 +13,73 @@ from numpy import uint64
 
 from topoi.kernels import vectors
 from topoi.kernels.draws import STEP
+from topoi.kernels.expectation import FLOOR, Rows, moved
 from topoi.kernels.jit import inlined, kernel
 
 MAX_PASSES = 100
+LEAST_LIKELY = 0.05  # The tokens that a topic must get in the first pass to stay in.
 SETTLED = 1e-3  # The share of a document's words that may still move in the last pass.
 
 
 @kernel
-def expected_topic_counts(
-    row_starts: np.ndarray,
+def among_all(rows: Rows, word_topic: np.ndarray, alpha: np.ndarray, out: np.ndarray, start: int, stop: int) -> None:
+    """Fill rows `start` to `stop` of the zeroed `out` with n_k."""
+    for row in range(start, stop):
+        entries = slice(rows.starts[row], rows.starts[row + 1])
+        _settle(rows.columns[entries], rows.counts[entries], word_topic, alpha, out[row], np.int64(MAX_PASSES))
+
+
+@kernel
+def among_likely(rows: Rows, word_topic: np.ndarray, alpha: np.ndarray, out: np.ndarray, start: int, stop: int) -> None:
+    """The same for very many topics, of which a document has few. One pass over all shows which are worth more."""
+    listed = np.empty(len(alpha), np.int64)
+    for row in range(start, stop):
+        entries = slice(rows.starts[row], rows.starts[row + 1])
+        words, counts = rows.columns[entries], rows.counts[entries]
+        _settle(words, counts, word_topic, alpha, out[row], np.int64(1))
+        least, n_listed = np.float32(LEAST_LIKELY), 0
+        while n_listed == 0 and len(words):
+            for topic in range(len(alpha)):
+                listed[n_listed] = topic
+                n_listed += out[row, topic] >= least and alpha[topic] > 0
+            least /= 4
+        width = -(-n_listed // vectors.LANES) * vectors.LANES
+        table, places = np.zeros((len(words), width), np.float32), np.empty(len(words), np.int32)
+        prior, expected = np.zeros(width, np.float32), np.zeros(width, np.float32)
+        for entry, word in enumerate(words):
+            places[entry] = entry
+            for place in range(n_listed):
+                table[entry, place], prior[place] = max(word_topic[word, listed[place]], FLOOR), alpha[listed[place]]
+        _settle(places, counts, table, prior, expected, np.int64(MAX_PASSES))
+        out[row] = 0
+        for place in range(n_listed):
+            out[row, listed[place]] = expected[place]
+
+
+@kernel
+def _settle(
     words: np.ndarray,
     counts: np.ndarray,
     word_topic: np.ndarray,
     alpha: np.ndarray,
-    out: np.ndarray,
+    expected: np.ndarray,
+    most: np.int64,
 ) -> None:
-    """Fill the zeroed rows of `out` with n_k for the rows of a CSR matrix."""
-    width = uint64(word_topic.shape[1])
-    most_words = 0
-    for document in range(len(out)):
-        most_words = max(most_words, row_starts[document + 1] - row_starts[document])
-    gammas = np.empty((most_words, word_topic.shape[1]), np.float32)
-    weights, before = np.empty(width, np.float32), np.empty(width, np.float32)
-
-    for document in range(len(out)):
-        start, stop, expected = row_starts[document], row_starts[document + 1], out[document]
-        length = 0.0
-        # Every word starts from the prior alone, so the start does not favour the first words' topics.
-        for entry in range(start, stop):
-            gamma = gammas[entry - start]
-            gamma[:] = 0
-            length += counts[entry]
-        before[:] = 0
-        for n_passes in range(MAX_PASSES):
-            for entry in range(start, stop):
-                gamma, word_row = gammas[entry - start], uint64(words[entry]) * width
-                total = _weigh(word_topic, word_row, alpha, expected if n_passes else before, gamma, weights)
-                _replace(gamma, weights, total, np.float32(counts[entry]), expected)
-            moved = 0.0
-            for topic in range(len(expected)):
-                moved += abs(expected[topic] - before[topic])
-                before[topic] = expected[topic]
-            if moved <= 2 * SETTLED * length:
-                break
+    width = uint64(len(alpha))
+    gammas = np.zeros((len(words) if most > 1 else 1, len(alpha)), np.float32)
+    weights, before = np.empty(width, np.float32), np.zeros(width, np.float32)
+    for n_passes in range(most):
+        for entry in range(len(words)):
+            gamma = gammas[entry if most > 1 else 0]
+            if most == 1:
+                gamma[:] = 0
+            # Every word starts from the prior alone, so the start does not favour the first words' topics.
+            total = _weigh(
+                word_topic, uint64(words[entry]) * width, alpha, expected if n_passes else before, gamma, weights
+            )
+            _replace(gamma, weights, total, counts[entry], expected)
+        if moved(before, expected) <= SETTLED:
+            break
 
 
 @inlined

@@ -17,7 +17,7 @@ from topoi.kernels.draws import STEP, Index, draw, uniform
 from topoi.kernels.jit import inlined, kernel
 from topoi.kernels.layout import BATCH
 
-LOOKAHEAD = uint64(4 * BATCH)
+LOOKAHEAD = uint64(2 * BATCH)
 COUNTS_PER_LINE = uint64(vectors.CACHE_LINE // 4)
 
 
@@ -146,16 +146,13 @@ def _prefetch_rows(state: State, token: Index, width: uint64) -> None:
 
 
 @kernel
-def count_topics(state: State) -> None:
-    """Add every token to the counts."""
-    for token in range(len(state.topics)):
-        state.document_topic_counts[state.documents[token], state.topics[token]] += 1
-        state.word_topic_counts[state.words[token], state.topics[token]] += 1
+def count_topics(counts: np.ndarray, rows: np.ndarray, topics: np.ndarray) -> None:
+    for token in range(len(topics)):
+        counts[rows[token], topics[token]] += 1
 
 
 @kernel
-def blend(mean: np.ndarray, counts: np.ndarray, weight: float) -> None:
-    """Move a running mean a fraction `weight` of the way to `counts`."""
-    for row in range(mean.shape[0]):
-        for topic in range(mean.shape[1]):
-            mean[row, topic] += weight * (counts[row, topic] - mean[row, topic])
+def add_weighted(sums: np.ndarray, counts: np.ndarray, weight: float) -> None:
+    for row in range(sums.shape[0]):
+        for topic in range(sums.shape[1]):
+            sums[row, topic] += weight * counts[row, topic]

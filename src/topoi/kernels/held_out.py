@@ -18,7 +18,7 @@ def hide_half(rows: Rows, seed: uint64, hidden: np.ndarray) -> None:
         for entry in range(rows.starts[row], rows.starts[row + 1]):
             n_tokens, n_hidden = math.ceil(rows.counts[entry]), 0
             for token in range(n_tossed, n_tossed + n_tokens):
-                n_hidden += uniform(key, uint64(token)) < 0.5
+                n_hidden += int(uniform(key, uint64(token)) < 0.5)
             hidden[entry] = rows.counts[entry] * (n_hidden / n_tokens) if rows.counts[entry] % 1 else n_hidden
             n_tossed += n_tokens
 
@@ -55,7 +55,7 @@ def left_to_right(
             scores[row] += math.log(total / (n_particles * (position + alpha_sum)))
             for heir in range(n_particles):
                 chance = (heir + np.float64(uniform(key, uint64(position * n_particles + heir)))) / n_particles
-                particle, topic = divmod(np.searchsorted(sums, chance * total, side="right"), n_topics)
+                particle, topic = divmod(int(np.searchsorted(sums, chance * total, side="right")), n_topics)
                 for other in range(n_topics):
                     heirs[heir, other] = particles[particle, other] + (other == topic)
             particles, heirs = heirs, particles

@@ -4,11 +4,11 @@ import numpy as np
 
 from topoi.kernels.jit import kernel
 
-BATCH = 4
+BATCH = 8
 
 
 @kernel
-def place_tokens(tiles: np.ndarray, tile_starts: np.ndarray) -> np.ndarray:
+def place_by_document(tiles: np.ndarray, tile_starts: np.ndarray) -> np.ndarray:
     """The position of each token, given its tile.
 
     Tokens arrive by document. Each tile is filled in BATCH interleaved strands, so a document's row
@@ -23,6 +23,16 @@ def place_tokens(tiles: np.ndarray, tile_starts: np.ndarray) -> np.ndarray:
             next_free[tile] = strand_starts[tile]
         positions[token] = next_free[tile]
         next_free[tile] += BATCH
+    return positions
+
+
+@kernel
+def place_by_word(words: np.ndarray, word_starts: np.ndarray) -> np.ndarray:
+    """The position of each token when those of a word are together, still in the order of their documents."""
+    positions, next_free = np.empty(len(words), np.uint32), word_starts.copy()
+    for token in range(len(words)):
+        positions[token] = next_free[words[token]]
+        next_free[words[token]] += 1
     return positions
 
 

@@ -16,6 +16,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import DTypeLike
 
+from topoi.scratch import Scratch
+
 LANES = 8
 CACHE_LINE = 64
 
@@ -25,17 +27,14 @@ _INTS = ir.VectorType(_INT, LANES)
 _ZEROS = ir.Constant(_FLOATS, [0.0] * LANES)
 
 
-def padded(n_columns: int) -> int:
+def padded(n_columns: Any) -> Any:
     """The row length that holds `n_columns` in whole vectors."""
     return -(-n_columns // LANES) * LANES
 
 
 def aligned_zeros(n_rows: int, n_columns: int, dtype: DTypeLike) -> np.ndarray:
-    """A matrix with padded rows, placed so that no vector straddles two cache lines."""
-    size, item = n_rows * padded(n_columns), np.dtype(dtype).itemsize
-    memory = np.zeros(size + CACHE_LINE // item, dtype)
-    start = -memory.ctypes.data % CACHE_LINE // item
-    return memory[start : start + size].reshape(n_rows, padded(n_columns))
+    """A matrix with padded rows."""
+    return Scratch().zeros((n_rows, padded(n_columns)), dtype)
 
 
 def aligned_copy(matrix: np.ndarray) -> np.ndarray:
@@ -105,6 +104,16 @@ def load(builder: Any, array: Any, start: Any) -> Any:
     return builder.load(_address(builder, array, start, _FLOATS), align=4)
 
 
+@_instruction(_vector)
+def gather(builder: Any, table: Any, indices: Any, start: Any) -> Any:
+    """The elements of a float32 table at eight int32 indices. Separate loads beat the instruction on many CPUs."""
+    vector = _ZEROS
+    for lane in range(LANES):
+        index = builder.load(builder.gep(indices, [builder.add(start, start.type(lane))]))
+        vector = builder.insert_element(vector, builder.load(builder.gep(table, [index])), _INT(lane))
+    return vector
+
+
 @_instruction(types.void)
 def store(builder: Any, array: Any, start: Any, vector: Any) -> None:
     builder.store(vector, _address(builder, array, start, _FLOATS), align=4)
@@ -162,6 +171,12 @@ def shifted(builder: Any, vector: Any) -> Any:
 @_instruction(_vector)
 def maximum(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+@_instruction(_vector)
+def equal(builder: Any, left: Any, right: Any) -> Any:
+    """One in the lanes where they are equal, and zero elsewhere."""
+    return builder.select(builder.fcmp_ordered("==", left, right), ir.Constant(_FLOATS, [1.0] * LANES), _ZEROS)
 
 
 @_instruction(_vector)

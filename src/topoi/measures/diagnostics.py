@@ -64,5 +64,7 @@ def _duplicates(topics: np.ndarray) -> dict[int, int]:
     found: dict[int, int] = {}
     for first in range(0, len(topics), TOPICS_AT_ONCE):
         overlaps = np.tril((heads[first : first + TOPICS_AT_ONCE] @ heads.T).toarray(), first - 1)
-        found |= {first + row: int(overlaps[row].argmax()) for row in np.flatnonzero(overlaps.max(axis=1) >= DUPLICATE)}
+        found |= {
+            first + int(row): int(overlaps[row].argmax()) for row in np.flatnonzero(overlaps.max(axis=1) >= DUPLICATE)
+        }
     return found

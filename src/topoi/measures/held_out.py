@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from topoi import matrices
 from topoi.inference.threads import Threads
 from topoi.kernels import held_out
 from topoi.kernels.expectation import Rows
@@ -44,9 +45,13 @@ def halve(counts: sparse.csr_matrix, seed: int = 0) -> tuple[sparse.csr_matrix, 
 
 def complete(counts: sparse.csr_matrix, predict: Predictor, seed: int = 0) -> Score:
     """Document completion: how well `predict(shown, hidden)` foresees the hidden halves."""
-    shown, hidden = halve(counts, seed)
-    with np.errstate(divide="ignore"):  # Maximum likelihood gives some words no chance.
-        return Score(float(np.sum(hidden.data * np.log(predict(shown, hidden)))), float(hidden.data.sum()))
+    log_likelihood = n_words = 0.0
+    for _, part in matrices.parts_of(counts):
+        shown, hidden = halve(part, seed)
+        with np.errstate(divide="ignore"):  # Maximum likelihood gives some words no chance.
+            log_likelihood += float(np.sum(hidden.data * np.log(predict(shown, hidden))))
+        n_words += float(hidden.data.sum())
+    return Score(log_likelihood, n_words)
 
 
 def left_to_right(

@@ -1,15 +1,18 @@
 """What every model shares: its inputs, its tables and its file."""
 
 import copy
+import hashlib
 import html
 import logging
 import secrets
 import warnings
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import joblib
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -19,18 +22,22 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
-from topoi import checks
+from topoi import checks, matrices
+from topoi.cluster.crew import crew_of
 from topoi.corpus.corpus import Corpus
 from topoi.errors import InputError, TooLargeError, TopoiError
-from topoi.inference.blocks import parts_of
+from topoi.inference.checkpoints import Checkpoint
 from topoi.inference.job import Job, Progress, silent
 from topoi.inference.threads import Threads
 from topoi.measures import diagnostics, held_out
 from topoi.models import inputs, model_file, tables
+from topoi.parallel import n_workers
+from topoi.scratch import Scratch
 
 logger = logging.getLogger(__name__)
 
 MOST_TOPICS = 2**16 - 1  # A token's topic is a uint16.
+CELLS_AT_ONCE, TOPICS_AT_ONCE = 4_000_000, 256
 
 
 class NotFittedError(TopoiError, exceptions.NotFittedError):
@@ -44,6 +51,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
     """
 
     is_probabilistic = True
+    is_resumable = False
+    is_distributable: Any = False
 
     random_state: Any
     n_jobs: int | None
@@ -56,29 +65,40 @@ class TopicModel(TransformerMixin, BaseEstimator):
     n_iter_: int
     converged_: bool
 
-    def fit(self, X: Any, y: object = None, *, progress: Progress = silent, start: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: object = None,
+        *,
+        progress: Progress = silent,
+        start: ArrayLike | None = None,
+        checkpoint: str | PathLike[str] | None = None,
+        client: Any = None,
+    ) -> Self:
         """Learn topics from a Corpus, raw strings, lists of words or a matrix of counts.
 
         Args:
             progress: Called with the stage and its number of passes, after each.
             start: Topics x words to begin from, in place of random topics.
+            checkpoint: A file in which to keep the work so far. If it exists, the fit goes on from it.
+                Remove it once the model is saved.
+            client: A Dask client, whose workers then do the work. The result is the same.
         """
         self._check_settings()
+        checks.require(checkpoint is None or self.is_resumable, f"{self!r} keeps no checkpoint. Leave that out.")
+        checks.require(client is None or self.is_distributable, f"{self!r} cannot use a cluster. Leave that out.")
         corpus = inputs.as_corpus(X)
         inputs.require_words(corpus)
         # Fitted on a copy, so that a failure or Ctrl-C leaves an earlier fit whole.
         model = type(self)(**self.get_params())
         model.seed_ = seed_of(self.random_state)
-        n_topics, (max_iter, tol) = self._n_topics(corpus), self._stopping()
-        needed = self._memory_needed(corpus.counts, n_topics)
-        checks.enough_memory(needed, f"Fitting {n_topics:,} topics", "Use fewer topics or less text.")
-        if n_topics > MOST_TOPICS:
-            raise TooLargeError(
-                f"The limit is {MOST_TOPICS:,} topics. {n_topics:,} need {needed / 1e9:,.1f} GB of memory."
+        n_topics, (max_iter, tol) = self._checked_n_topics(corpus), self._stopping()
+        first, scratch = inputs.as_topics(start, n_topics, len(corpus.vocabulary)), Scratch(corpus.folder)
+        saved = Checkpoint() if checkpoint is None else model._checkpoint(Path(checkpoint).expanduser(), corpus, first)
+        with self.threads() as threads, closing(crew_of(client, threads, scratch)) as crew:
+            model._fit(
+                corpus, Job(n_topics, max_iter, tol, model.seed_, threads, crew, scratch, saved, progress, first)
             )
-        with self.threads() as threads:
-            first = inputs.as_topics(start, n_topics, len(corpus.vocabulary))
-            model._fit(corpus, Job(n_topics, max_iter, tol, model.seed_, threads, progress, first))
         model._describe(corpus)
         self.__dict__ = {name: value for name, value in vars(self).items() if not name.endswith("_")} | vars(model)
         if tol is not None and not self.converged_:
@@ -158,10 +178,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return tags
 
     def threads(self) -> Threads:
-        n_jobs = -1 if self.n_jobs is None else self.n_jobs
-        if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
-            raise InputError(f"n_jobs must be a number of threads, or None for every core; got {n_jobs!r}.")
-        return Threads(int(n_jobs if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + n_jobs)))
+        return Threads(n_workers(self.n_jobs))
 
     def require_fitted(self) -> None:
         if not hasattr(self, "topic_word_"):
@@ -176,17 +193,23 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """Whether a corpus in this model's vocabulary is its training corpus."""
         return corpus.ids == self.ids_ and corpus.fingerprint == self.fingerprint_
 
-    def shares_of(self, counts: sparse.csr_matrix) -> np.ndarray:
-        checks.enough_memory(24.0 * counts.shape[0] * self.n_topics_, "This batch", "Give it in smaller parts.")
-        if hasattr(self, "merges_"):
-            return np.asarray(
-                self.unmerged().shares_of(counts) @ sparse.eye(self.n_topics_, format="csr")[self.merges_]
-            )
-        shares = np.empty((counts.shape[0], self.n_topics_))
+    def shares_of(self, counts: sparse.csr_matrix, folder: Path | None = None) -> np.ndarray:
+        """The shares for counts of this model's words. With a folder, they are kept on the disk there."""
+        shape, fitted = (counts.shape[0], self.n_topics_), self.unmerged()
+        checks.enough_memory(0 if folder else 8.0 * shape[0] * shape[1], "This batch", "Give it in smaller parts.")
+        shares = Scratch(folder).zeros(shape, self.topic_word_.dtype)
+        merging = sparse.eye(self.n_topics_, format="csr")[self.merges_] if hasattr(self, "merges_") else None
         with self.threads() as threads:
-            for rows, part in parts_of(counts):
-                shares[rows] = self._transform(part, threads)
+            transform = fitted._transformer(threads)
+            for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // fitted.n_topics_):
+                shares[rows] = transform(part) if merging is None else transform(part) @ merging
         return shares
+
+    def without_documents(self) -> Self:
+        """A copy with none of what it holds on each training document, for sending elsewhere."""
+        model, bulky = copy.copy(self), ("doc_topic_", "token_topics_", "ids_", "sources_", "statuses_", "n_words_")
+        model.__dict__ = {name: value for name, value in vars(self).items() if name not in bulky}
+        return model
 
     def unmerged(self) -> Self:
         """The model as it was before `merge_topics`, as far as finding shares needs."""
@@ -211,6 +234,10 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
         raise NotImplementedError
 
+    def _transformer(self, threads: Threads) -> Callable[[sparse.csr_matrix], np.ndarray]:
+        """`_transform`, for many parts. A model may instead supply this, to prepare for them once."""
+        return partial(self._transform, threads=threads)
+
     def _check_settings(self) -> None:
         if getattr(self, "n_topics", None) is not None:
             checks.whole_number("n_topics", self.n_topics, 1)
@@ -225,18 +252,37 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def _stopping(self) -> tuple[int, float | None]:
         return self.max_iter, self.tol
 
-    def _memory_needed(self, counts: sparse.csr_matrix, n_topics: int) -> float:
+    def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
         """Bytes at the peak of a fit, roughly."""
-        return 40.0 * counts.nnz + 40.0 * sum(counts.shape) * n_topics
+        on_disk = corpus.folder and self.is_resumable
+        return 40.0 * (
+            len(corpus.vocabulary) * n_topics + (0 if on_disk else corpus.counts.nnz + len(corpus) * n_topics)
+        )
+
+    def _checked_n_topics(self, corpus: Corpus) -> int:
+        n_topics = self._n_topics(corpus)
+        needed = self._memory_needed(corpus, n_topics)
+        checks.enough_memory(needed, f"Fitting {n_topics:,} topics", "Use fewer topics, or a corpus on the disk.")
+        if n_topics > MOST_TOPICS:
+            raise TooLargeError(f"The limit is {MOST_TOPICS:,} topics; these need {needed / 1e9:,.1f} GB of memory.")
+        return n_topics
+
+    def _checkpoint(self, path: Path, corpus: Corpus, start: np.ndarray | None) -> Checkpoint:
+        settings = model_file.settings_of(self) | {"model": type(self).__name__, "random_state": self.seed_}
+        settings["start"] = None if start is None else hashlib.sha256(start.tobytes()).hexdigest()
+        del settings["n_jobs"]
+        return Checkpoint(path, f"{len(corpus.vocabulary)} {corpus.fingerprint}", settings)
 
     def _set_topics(self, word_counts: np.ndarray, beta: float) -> np.ndarray:
         """Set the topics, largest first, from words x topics counts. Returns the order, for other attributes."""
-        sizes = word_counts.sum(axis=0)
+        sizes = word_counts.sum(axis=0, dtype=float)
         order = np.argsort(-sizes, kind="stable")
         self.topic_shares_ = sizes[order] / sizes.sum()
-        self.topic_word_ = np.ascontiguousarray(word_counts.T[order], float) + beta
-        self.topic_word_[self.topic_word_.sum(axis=1) == 0] = 1
-        self.topic_word_ /= self.topic_word_.sum(axis=1, keepdims=True)
+        self.topic_word_ = np.empty(word_counts.shape[::-1], np.result_type(word_counts, np.float32))
+        for first in range(0, len(order), TOPICS_AT_ONCE):
+            rows = word_counts[:, order[first : first + TOPICS_AT_ONCE]].T.astype(float, order="C") + beta
+            rows[rows.sum(axis=1) == 0] = 1
+            self.topic_word_[first : first + TOPICS_AT_ONCE] = rows / rows.sum(axis=1, keepdims=True)
         return order
 
     def _set_trace(self, trace: list[float], converged: bool) -> None:
@@ -244,7 +290,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def _describe(self, corpus: Corpus) -> None:
         """Set what follows from the topics and the training corpus."""
-        self.doc_topic_ = self.shares_of(corpus.counts)
+        self.doc_topic_ = self.shares_of(corpus.counts, corpus.folder)
         self.vocabulary_, self.recipe_ = list(corpus.vocabulary), corpus.recipe
         self.ids_, self.sources_ = list(corpus.ids), corpus.sources
         self.statuses_, self.n_words_ = list(corpus.statuses), corpus.lengths
@@ -263,12 +309,12 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def _apply(self, documents: Any) -> tuple[Corpus, np.ndarray]:
         batch = self.corpus_of(documents)
-        return batch, self.shares_of(batch.counts)
+        return batch, self.shares_of(batch.counts, batch.folder)
 
 
 def rule_of_thumb(corpus: Corpus) -> int:
     """A number of topics that grows slowly with the text and stays few enough to read."""
-    chosen = min(max(round(0.6 * float(corpus.counts.sum()) ** 0.25), 2), 50, max(len(corpus), 2))
+    chosen = min(max(round(0.6 * float(corpus.lengths.sum()) ** 0.25), 2), 50, max(len(corpus), 2))
     logger.info("Using %d topics, by a rule of thumb for this much text. Set -k (n_topics) for another number.", chosen)
     return int(chosen)
 

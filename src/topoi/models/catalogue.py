@@ -48,9 +48,4 @@ def make_model(name: str, **settings: Any) -> TopicModel:
 def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None) -> TopicModel:
     """Open a model written by `save`. Nothing in the file is run as code, so a tokenizer is given again."""
     classes = {kind.__name__: kind for kind, _ in MODELS.values()}
-    saved = model_file.read(Path(path).expanduser(), classes, tokenizer)
-    model = classes[saved.kind]()
-    if unknown := saved.settings.keys() - model.get_params().keys():
-        raise InputError(f"{path} has settings that this version lacks: {sorted(unknown)}. Upgrade to a newer topoi.")
-    model.__dict__.update(saved.settings, **saved.fitted)
-    return model
+    return model_file.read(Path(path).expanduser(), classes, tokenizer)

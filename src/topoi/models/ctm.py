@@ -28,6 +28,8 @@ class CTM(TopicModel):
     The other arguments are those of `LDA`.
     """
 
+    is_resumable = is_distributable = True
+
     def __init__(
         self,
         n_topics: int | None = None,
@@ -62,12 +64,12 @@ class CTM(TopicModel):
         super()._check_settings()
         checks.number("beta", self.beta, 0, 1e8)
 
-    def _memory_needed(self, counts: sparse.csr_matrix, n_topics: int) -> float:
-        return 1.5 * super()._memory_needed(counts, n_topics) + 48.0 * n_topics**2
+    def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
+        return 1.5 * super()._memory_needed(corpus, n_topics) + 48.0 * n_topics**2
 
     def _fit(self, corpus: Corpus, job: Job) -> None:
         estimate = correlated.Estimate(plsa.warm_up(corpus.counts, job, WARM_UP_PASSES), float(self.beta))
-        self._set_trace(*job.climb(estimate.step, "Fitting"))
+        self._set_trace(*job.climb(estimate.step, "Fitting", estimate))
         order = self._set_topics(estimate.word_counts, self.beta)
         self.mean_, self.covariance_ = estimate.mean[order], estimate.covariance[np.ix_(order, order)]
 

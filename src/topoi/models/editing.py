@@ -15,7 +15,7 @@ from topoi.models.lsa import LSA
 Model = TypeVar("Model", bound=TopicModel)
 
 
-def name_topics(model: Model, names: Mapping[int, str]) -> Model:
+def name_topics(model: Model, names: Mapping[Any, str]) -> Model:
     """A copy of the model in which these topics have these names."""
     named = copy.copy(model)
     given = {topic_number(model, topic): str(name) for topic, name in names.items()}
@@ -23,7 +23,7 @@ def name_topics(model: Model, names: Mapping[int, str]) -> Model:
     return named
 
 
-def merge_topics(model: Model, groups: Iterable[Iterable[int]]) -> Model:
+def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
     """A copy of the model in which each group is one topic, with the sum of their shares and the largest's name.
 
     Topics are then renumbered by size. `merges_` has the new number of each topic as it was fitted.

@@ -4,7 +4,7 @@ Each topic is a distribution over words, phi_k ~ Dirichlet(beta). Each document 
 topics, theta_d ~ Dirichlet(alpha). Each token picks a topic z ~ theta_d, then a word w ~ phi_z.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -13,19 +13,19 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 
-from topoi import checks
+from topoi import checks, matrices
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.counts import require_whole
 from topoi.errors import InputError
 from topoi.inference import gibbs, online, plsa, variational
-from topoi.inference.fold_in import fold_in
+from topoi.inference.fold_in import FoldIn
 from topoi.inference.job import Job
 from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
 from topoi.models import inputs, seeds
 from topoi.models.base import TopicModel
 
-TOLERANCES = {"gibbs": 1e-3, "variational": 2e-4, "online": 3e-3}
+TOLERANCES = {"gibbs": 6e-4, "variational": 2e-4, "online": 3e-3}
 WARM_UP_PASSES = 30
 WARM_UP_DOCUMENTS = 8192  # For the online method, which never passes over everything at once.
 
@@ -49,6 +49,7 @@ class LDA(TopicModel):
         n_jobs: The number of threads, by default one a core. It does not change the result.
     """
 
+    is_resumable = True
     seeded_topics_: np.ndarray
 
     def __init__(
@@ -117,8 +118,15 @@ class LDA(TopicModel):
     def _stopping(self) -> tuple[int, Any]:
         return self.max_iter, TOLERANCES[self.method] if self.tol == "auto" else self.tol
 
-    def _memory_needed(self, counts: sparse.csr_matrix, n_topics: int) -> float:
-        return (gibbs.memory_needed if self.method == "gibbs" else super()._memory_needed)(counts, n_topics)
+    @property
+    def is_distributable(self) -> bool:
+        return self.method != "online"
+
+    def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
+        if self.method != "gibbs":
+            return super()._memory_needed(corpus, n_topics)
+        for_documents = 0 if corpus.folder else 40.0 * corpus.lengths.sum() + 12.0 * len(corpus) * n_topics
+        return for_documents + 24.0 * len(corpus.vocabulary) * n_topics
 
     def _fit(self, corpus: Corpus, job: Job) -> None:
         fit = {"gibbs": self._sample, "variational": self._fit_in_batch, "online": self._fit_online}[self.method]
@@ -140,29 +148,31 @@ class LDA(TopicModel):
     def _sample(self, corpus: Corpus, priors: Priors, job: Job) -> None:
         require_whole(corpus.counts, "Gibbs sampling")
         found = gibbs.sample(corpus.counts, priors, job)
-        self._set_estimate(found.word_topic_counts, found.alpha, found.beta, corpus.in_text_order(found.token_topics))
+        job.crew.close()
+        corpus.put_in_text_order(found.token_topics)
+        self._set_estimate(found.word_topic_counts, found.alpha, found.beta, found.token_topics)
         self._set_trace(found.trace, found.converged)
 
     def _fit_in_batch(self, corpus: Corpus, priors: Priors, job: Job) -> None:
         rough = plsa.warm_up(corpus.counts, job, WARM_UP_PASSES)
         estimate = variational.Estimate(rough.blocks, rough.word_counts, priors)
-        self._set_trace(*job.climb(estimate.step, "Fitting"))
+        self._set_trace(*job.climb(estimate.step, "Fitting", estimate))
         self._set_estimate(estimate.word_counts, estimate.alpha, estimate.beta)
 
     def _fit_online(self, corpus: Corpus, priors: Priors, job: Job) -> None:
         random, usable = job.random(), np.flatnonzero(np.diff(corpus.counts.indptr))
         sample = corpus.counts[np.sort(random.permutation(usable)[:WARM_UP_DOCUMENTS])]
-        rough = plsa.warm_up(sample, job, WARM_UP_PASSES).word_counts * len(usable) / sample.shape[0]
+        rough = plsa.warm_up(sample, job.aside(), WARM_UP_PASSES).word_counts * len(usable) / sample.shape[0]
         estimate = online.Estimate(rough, priors.alpha, priors.beta)
 
         def step() -> float:
             return estimate.learn(corpus.counts, len(corpus), priors, job.random(estimate.n_updates), job.threads)
 
-        self._set_trace(*job.climb(step, "Fitting"))
+        self._set_trace(*job.climb(step, "Fitting", estimate))
         self._set_online(estimate, len(corpus))
 
     def _priors(self, corpus: Corpus, n_topics: int) -> Priors:
-        enough_text = corpus.counts.sum() > gibbs.TINY_CORPUS
+        enough_text = corpus.lengths.sum() > gibbs.TINY_CORPUS
         return Priors.from_settings(n_topics, self.alpha, self.beta, self.learn_priors, enough_text)
 
     def _set_estimate(
@@ -173,7 +183,9 @@ class LDA(TopicModel):
         if self.seed_words is not None:  # They start as the first topics.
             self.seeded_topics_ = np.argsort(order)[getattr(self, "seeded_topics_", slice(len(self.seed_words)))]
         if token_topics is not None:
-            self.token_topics_ = np.argsort(order).astype(np.uint16)[token_topics]
+            self.token_topics_, numbers = np.asarray(token_topics, np.uint16), np.argsort(order).astype(np.uint16)
+            for part in np.array_split(self.token_topics_, len(token_topics) // matrices.ENTRIES_IN_PART + 1):
+                part[:] = numbers[part]  # In place, since they may be on the disk.
         return order
 
     def _set_online(self, estimate: online.Estimate, n_documents_seen: int) -> None:
@@ -181,5 +193,5 @@ class LDA(TopicModel):
         self.word_topic_counts_ = np.ascontiguousarray(estimate.word_counts[:, order])
         self.n_updates_, self.n_documents_seen_ = estimate.n_updates, n_documents_seen
 
-    def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
-        return fold_in(counts, self.topic_word_, self.alpha_, threads)
+    def _transformer(self, threads: Threads) -> Callable[[sparse.csr_matrix], np.ndarray]:
+        return FoldIn(self.topic_word_, self.alpha_, threads)

@@ -64,7 +64,7 @@ class MixtureOfUnigrams(TopicModel):
         if self.method == "gibbs":
             require_whole(corpus.counts, "Gibbs sampling")
         # A long document hardly ever leaves its first topic, so that must be a good one.
-        rough = np.concatenate(plsa.warm_up(corpus.counts, job, WARM_UP_PASSES).blocks.states)
+        rough = np.concatenate(plsa.warm_up(corpus.counts, job, WARM_UP_PASSES).blocks.states())
         topics = rough[:, : job.n_topics].argmax(axis=1)
         if self.method == "gibbs":
             topics = self._sample(mixture.Chain(corpus.counts, topics, job.n_topics, self.alpha, self.beta), job)

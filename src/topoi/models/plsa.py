@@ -25,6 +25,8 @@ class PLSA(TopicModel):
     The other arguments are those of `LDA`.
     """
 
+    is_resumable = is_distributable = True
+
     def __init__(
         self,
         n_topics: int | None = None,
@@ -59,7 +61,7 @@ class PLSA(TopicModel):
 
     def _fit(self, corpus: Corpus, job: Job) -> None:
         estimate = plsa.begin(corpus.counts, job, float(self.alpha), float(self.beta))
-        self._set_trace(*job.climb(estimate.step, "Fitting"))
+        self._set_trace(*job.climb(estimate.step, "Fitting", estimate))
         self._set_topics(estimate.word_counts, self.beta)
 
     def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:

@@ -28,7 +28,7 @@ def by_name(seed_words: Any) -> dict[str, list[str]]:
 
 def anchors(seed_words: Any, corpus: Corpus, n_topics: int) -> sparse.coo_matrix:
     """Topics x words pseudo-counts. The seeded topics are the first."""
-    named, totals = by_name(seed_words), np.asarray(corpus.counts.sum(axis=0)).ravel()
+    named, totals = by_name(seed_words), corpus.word_totals
     if len(named) > n_topics:
         raise InputError(f"There are seed words for {len(named)} topics but only {n_topics} topics. Ask for more.")
     matrix, missing = sparse.dok_matrix((n_topics, len(totals)), dtype=np.int32), []

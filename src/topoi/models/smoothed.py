@@ -45,7 +45,7 @@ class SmoothedDocuments(OneTopicModel):
             checks.number("mu", self.mu, 1e-8, 1e12)
 
     def _fit(self, corpus: Corpus, job: Job) -> None:
-        self._set_topics(np.asarray(corpus.counts.sum(axis=0, dtype=float)).T, UNUSED_WORD)
+        self._set_topics(corpus.word_totals[:, None], UNUSED_WORD)
         counts = corpus.counts
         lengths, background = corpus.lengths, self.topic_word_[0, counts.indices]
         repeats, others = np.maximum(counts.data - 1, 0), np.maximum(lengths - 1, 0)

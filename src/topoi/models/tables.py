@@ -7,6 +7,7 @@ import pandas as pd
 
 from topoi.corpus.statuses import STATUSES
 from topoi.measures.ranking import largest, top_columns
+from topoi.scratch import is_mapped
 
 RELEVANCE = 0.6  # The weight of probability against lift (Sievert and Shirley, 2014).
 
@@ -39,9 +40,16 @@ def topics(names: list[str], shares: np.ndarray, words: list[list[str]], flags: 
 
 
 def documents(ids: Sequence[str | int], statuses: list[str], n_words: np.ndarray, shares: np.ndarray) -> pd.DataFrame:
-    largest = pd.Series(np.abs(shares).argmax(axis=1), dtype="Int64").where(np.array(statuses) == "ok")
+    largest = pd.Series(largest_topics(shares), dtype="Int64").where(pd.Series(statuses) == "ok")
     facts = pd.DataFrame({"id": ids, "status": statuses, "n_words": n_words, "topic": largest})
-    return pd.concat([facts, pd.DataFrame(shares, columns=topic_columns(shares.shape[1]))], axis=1)
+    return pd.concat(
+        [facts, pd.DataFrame(shares, columns=topic_columns(shares.shape[1]), copy=not is_mapped(shares))], axis=1
+    )
+
+
+def largest_topics(shares: np.ndarray) -> np.ndarray:
+    """For LSA, that is the coordinate furthest from zero."""
+    return np.concatenate([np.abs(part).argmax(axis=1) for part in np.array_split(shares, shares.size // 10**6 + 1)])
 
 
 def roll_up(

@@ -70,4 +70,4 @@ class Unigram(OneTopicModel):
 
 
 def _totals(corpus: Corpus) -> np.ndarray:
-    return np.asarray(corpus.counts.sum(axis=0, dtype=float)).ravel()
+    return corpus.word_totals.astype(float)

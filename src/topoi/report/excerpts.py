@@ -15,7 +15,8 @@ MOST_FIELDS, FIELD_WIDTH = 6, 80
 
 def excerpts(view: View, with_text: bool) -> tuple[list[dict[str, Any]], list[list[int]]]:
     """The excerpts, and for each topic the positions of its typical ones among them."""
-    n_topics, chosen, typical = view.model.n_topics_, [], []
+    chosen: list[tuple[int, str]] = []
+    n_topics, typical = view.model.n_topics_, []
     for topic in range(n_topics):
         rows = passages.typical_rows(view, topic, int(np.clip(TYPICAL_IN_ALL // n_topics, 1, MOST_TYPICAL)))
         scores = passages.telling_words(view, topic)

@@ -28,6 +28,7 @@ from topoi.writing import write_files
 
 N_WORDS, N_RELATED, N_SEARCHABLE, N_POINTS = 15, 5, 20_000, 4000
 MOST_GROUPS, MOST_GROUPINGS, MOST_CHARTS = 200, 3, 2000
+MOST_ROWS = 50_000
 TIME_NAMES = ("year", "date", "time", "month", "jahr")
 
 
@@ -38,7 +39,8 @@ def write_report(model: TopicModel, documents: Any, path: str | PathLike[str], *
 
 
 def render(model: TopicModel, documents: Any, with_text: bool) -> bytes:
-    view = View.of(model, documents)
+    whole = View.of(model, documents)
+    view = _thinned(whole)
     with model.threads(), warnings.catch_warnings(action="ignore"):
         scores = quality(model, view.corpus)
         data = _data(view, scores, with_text)
@@ -48,10 +50,11 @@ def render(model: TopicModel, documents: Any, with_text: bool) -> bytes:
     encoded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     page = template.render(
         model=model,
-        corpus=view.corpus,
+        corpus=whole.corpus,
+        n_sampled=len(view.corpus) if view is not whole else None,
         with_text=with_text,
         n_excerpts=len({document["id"] for document in data["documents"]}),
-        statuses=pd.Series(view.corpus.statuses).value_counts().drop("ok", errors="ignore").items(),
+        statuses=pd.Series(whole.corpus.statuses).value_counts().drop("ok", errors="ignore").items(),
         means=scores[["npmi", "umass", "c_v", "exclusivity", "diversity"]].mean(),
         settings=_settings(model),
         version=__version__,
@@ -60,6 +63,16 @@ def render(model: TopicModel, documents: Any, with_text: bool) -> bytes:
         scripts=map(Markup, [get_plotlyjs(), (assets / "report.js").read_text("utf-8")]),
     )
     return page.encode(errors="replace")
+
+
+def _thinned(view: View) -> View:
+    """A random sample of the source documents, if there are very many."""
+    if len(view.corpus) <= MOST_ROWS:
+        return view
+    sources = view.corpus.source_numbers
+    wanted = np.random.default_rng(0).random(sources.max() + 1) < MOST_ROWS / len(sources)
+    wanted[sources[view.usable.argmax()]] = True
+    return View(view.model, view.corpus.select(wanted[sources]), view.doc_topic[wanted[sources]])
 
 
 def _data(view: View, scores: pd.DataFrame, with_text: bool) -> dict[str, Any]:

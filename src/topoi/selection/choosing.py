@@ -23,7 +23,7 @@ from topoi.models import inputs
 from topoi.models.base import TopicModel, seed_of
 from topoi.models.lda import LDA
 from topoi.selection.merging import merge_path
-from topoi.selection.refitting import require_choice, rough_fit, split
+from topoi.selection.refitting import require_choice, rough_fits, split
 
 LADDER = (0.16, 0.45, 1)  # Of the most topics.
 N_RUNS, MOST_WORDS, GRID_RATIO = 3, 3_000_000, 1.04
@@ -48,7 +48,12 @@ class Choice:
 
 
 def choose_k(
-    documents: Any, model: TopicModel | None = None, *, max_topics: int = 100, progress: Progress = silent
+    documents: Any,
+    model: TopicModel | None = None,
+    *,
+    max_topics: int = 100,
+    progress: Progress = silent,
+    client: Any = None,
 ) -> Choice:
     """Recommend a number of topics for a person to read, and fit it. `model` has the settings; by default it is LDA."""
     model, corpus = clone(LDA() if model is None else model), inputs.as_corpus(documents)
@@ -60,9 +65,9 @@ def choose_k(
     most = min(checks.whole_number("max_topics", max_topics, 2), max(len(train) // 2, 2), len(corpus.vocabulary) + 1)
 
     for top in sorted({min(max(round(part * max_topics), 2), most) for part in LADDER}):
-        fits = [rough_fit(model, train, 0, progress, n_topics=top)]
+        fits = list(rough_fits(model, train, [0], progress, client, n_topics=top))
         if top == most or _level(_gains(_survey(fits, train, test)[0])) <= ROOM * top:
-            fits += [rough_fit(model, train, run, progress, n_topics=top) for run in range(1, N_RUNS)]
+            fits += rough_fits(model, train, range(1, N_RUNS), progress, client, n_topics=top)
             progress("Comparing numbers of topics", 1)
             table, scores = _survey(fits, train, test)
             if top == most or _level(_gains(table)) <= ROOM * top:
@@ -70,7 +75,8 @@ def choose_k(
 
     n_topics, limits, reason = _advise(_gains(table), [run - run[1] for _, run in scores.items()])
     start = next(topics for topics in merge_path(_counts(fits[0])) if len(topics) == n_topics)
-    model.set_params(n_topics=n_topics).fit(corpus, start=start + 1e-9, progress=progress)
+    client = client if model.is_distributable else None
+    model.set_params(n_topics=n_topics).fit(corpus, start=start + 1e-9, progress=progress, client=client)
     model.procedure_ = f"choose_k(max_topics={max_topics}), or -k auto"
     model.choice_ = {"n_topics": n_topics, "range": list(limits), "reason": reason, "table": table.to_dict("list")}
     return Choice(n_topics, limits, reason, table, model)
@@ -91,7 +97,7 @@ def _survey(fits: list[TopicModel], train: Corpus, test: Corpus) -> tuple[pd.Dat
                 logs = (np.log(held_out.word_probabilities(*fit, hidden)) for fit in zip(shares, topics, strict=True))
                 scores[n_topics] = [np.average(run, weights=hidden.data) for run in logs]
                 npmi = coherence.npmi(*coherence.document_counts(train.counts, top_columns(first, 10))).mean()
-                stability = np.mean([matching.recurs(first, other) for other in others] or [np.nan])
+                stability = np.mean([matching.recurs(first, other) for other in others]) if others else np.nan
                 rows.append((n_topics, np.exp(-np.mean(scores[n_topics])), npmi, stability))
     table = pd.DataFrame(rows[::-1], columns=["n_topics", "perplexity", "npmi", "stability"])
     return table, pd.DataFrame(scores).T.sort_index()

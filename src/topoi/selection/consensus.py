@@ -12,13 +12,15 @@ from topoi import checks
 from topoi.inference.job import Progress, silent
 from topoi.models import inputs
 from topoi.models.base import TopicModel, rule_of_thumb
-from topoi.selection.refitting import require_choice, rough_fit
+from topoi.selection.refitting import require_choice, rough_fits
 
 N_GROUPINGS = 30
 DIMENSIONS_PER_TOPIC = 6
 
 
-def consensus(model: TopicModel, documents: Any, n_runs: int = 24, *, progress: Progress = silent) -> TopicModel:
+def consensus(
+    model: TopicModel, documents: Any, n_runs: int = 24, *, progress: Progress = silent, client: Any = None
+) -> TopicModel:
     """An ordinary fit with the settings of `model`, started from the topics that recur in `n_runs` short ones.
 
     It depends far less on the seed than a single fit does.
@@ -34,10 +36,14 @@ def consensus(model: TopicModel, documents: Any, n_runs: int = 24, *, progress: 
     checks.enough_memory(
         n_pooled * (8.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
     )
-    pool = np.concatenate(
-        [rough_fit(result, corpus, run, progress).topic_word_.astype(np.float32) for run in range(n_runs)]
+    fits = rough_fits(result, corpus, range(n_runs), progress, client)
+    pool = np.concatenate([fit.topic_word_.astype(np.float32) for fit in fits])
+    result.fit(
+        corpus,
+        start=_centres(pool, result.n_topics),
+        progress=progress,
+        client=client if result.is_distributable else None,
     )
-    result.fit(corpus, start=_centres(pool, result.n_topics), progress=progress)
     result.procedure_ = f"consensus(n_runs={n_runs}), or --consensus"
     if hasattr(model, "choice_"):
         result.choice_, result.procedure_ = model.choice_, f"{model.procedure_}; then {result.procedure_}"

@@ -1,6 +1,9 @@
 """Fitting a model again, under other seeds and on parts of a corpus."""
 
 import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,28 +12,40 @@ from sklearn.exceptions import ConvergenceWarning
 
 from topoi.corpus.corpus import Corpus
 from topoi.errors import InputError
-from topoi.inference.job import Progress
+from topoi.inference.job import Progress, silent
 from topoi.models.base import TopicModel, seed_of
+from topoi.parallel import run_all
 
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 200_000  # The latter in words.
 ROUGH_PASSES = 120
 
 
-def refit(
-    model: TopicModel, corpus: Corpus, run: int, progress: Progress, start: Any = None, **settings: Any
-) -> TopicModel:
-    """A copy of the model, fitted under a seed that follows from its own and from `run`."""
+def refits(
+    model: TopicModel, corpus: Corpus, runs: Iterable[int], progress: Progress, client: Any, **settings: Any
+) -> Iterator[TopicModel]:
+    """Copies of the model, each fitted under a seed that follows from its own and from the run's number."""
     if hasattr(model, "topic_word_") and "n_topics" in model.get_params():
         settings = {"n_topics": model.unmerged().n_topics_} | settings
-    seed = np.random.default_rng([getattr(model, "seed_", seed_of(model.random_state)), run]).integers(2**32)
-    copy = clone(model).set_params(random_state=int(seed), **settings)
-    return copy.fit(corpus, start=start, progress=lambda stage, n: progress(f"Run {run + 1}: {stage.lower()}", n))
+    unfitted = clone(model).set_params(
+        **settings | {"random_state": getattr(model, "seed_", seed_of(model.random_state))}
+    )
+    if client is not None:  # Workers need only the counts, and each fits a model of its own on one core.
+        corpus, progress = replace(corpus, texts=None, ordered=None, folder=None), silent
+        unfitted.set_params(n_jobs=1)
+    return run_all(partial(_refit, unfitted, corpus, progress), runs, client=client)
 
 
-def rough_fit(model: TopicModel, corpus: Corpus, run: int, progress: Progress, **settings: Any) -> TopicModel:
-    """A fit that stops once the topics have taken shape."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return refit(model, corpus, run, progress, max_iter=min(model.max_iter, ROUGH_PASSES), **settings)
+def rough_fits(
+    model: TopicModel, corpus: Corpus, runs: Iterable[int], progress: Progress, client: Any, **settings: Any
+) -> Iterator[TopicModel]:
+    """Fits that stop once the topics have taken shape."""
+    return refits(model, corpus, runs, progress, client, max_iter=min(model.max_iter, ROUGH_PASSES), **settings)
+
+
+def _refit(model: TopicModel, corpus: Corpus, progress: Progress, run: int) -> TopicModel:
+    copy = clone(model).set_params(random_state=int(np.random.default_rng([model.random_state, run]).integers(2**32)))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # `converged_` tells.
+        return copy.fit(corpus, progress=lambda stage, n: progress(f"Run {run + 1}: {stage.lower()}", n))
 
 
 def require_choice(model: TopicModel, purpose: str) -> None:

@@ -2,14 +2,16 @@
 
 import warnings
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from topoi import checks
+from topoi import checks, matrices
 from topoi.corpus.counts import require_whole
 from topoi.errors import InputError
+from topoi.inference.blocks import add
 from topoi.measures import coherence as coherences
 from topoi.measures import diagnostics
 from topoi.measures import held_out as estimates
@@ -78,12 +80,15 @@ def quality(model: TopicModel, reference: Any, *, n_words: int = 10, window: int
 
 def _together(model: TopicModel, reference: Any, n_words: int, window: int | None) -> tuple[np.ndarray, int]:
     corpus, top = model.corpus_of(reference), top_columns(model.topic_word_, checks.whole_number("n_words", n_words, 2))
+    parts = matrices.parts_of(corpus.counts)
     if window is None:
-        together, total = coherences.document_counts(corpus.counts, top)
+        counted = (coherences.document_counts(counts, top) for _, counts in parts)
     elif corpus.ordered is None:
         raise InputError("Counts have no word order, so they have no windows. Give text or tokens, or no window.")
     else:
-        together, total = coherences.window_counts(corpus.ordered, top, checks.whole_number("window", window, 2))
+        checks.whole_number("window", window, 2)
+        counted = (coherences.window_counts(corpus.tokens.part(rows), top, window) for rows, _ in parts)
+    together, total = reduce(add, counted)
     if lacking := sorted({model.vocabulary_[word] for word in top[together.diagonal(axis1=1, axis2=2) == 0]}):
         warnings.warn(f"The reference lacks top words, which get the worst score: {some(lacking, 50)}.", stacklevel=3)
     return together, total

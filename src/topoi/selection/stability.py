@@ -1,6 +1,7 @@
 """Whether other runs find the same topics, and the same fit."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from topoi import checks
 from topoi.inference.job import Progress, silent
 from topoi.measures import matching
 from topoi.models.base import TopicModel
-from topoi.selection.refitting import refit
+from topoi.selection.refitting import refits
 from topoi.text.cleaning import columns_of
 from topoi.text.sequences import DROP
 
@@ -32,12 +33,14 @@ class Stability:
         return self.verdict
 
 
-def stability(model: TopicModel, documents: Any, n_runs: int = 5, *, progress: Progress = silent) -> Stability:
+def stability(
+    model: TopicModel, documents: Any, n_runs: int = 5, *, progress: Progress = silent, client: Any = None
+) -> Stability:
     """Fit the training documents again under other seeds, and compare the topics and the chains."""
     corpus, fitted = model.corpus_of(documents), model.unmerged()
     rows, similarities = [], []
-    for run in range(checks.whole_number("n_runs", n_runs, 1) + 1):
-        other = refit(model, corpus, run - 1, progress) if run else fitted
+    others = refits(model, corpus, range(checks.whole_number("n_runs", n_runs, 1)), progress, client)
+    for other in chain([fitted], others):
         similarities.append(matching.match(matching.cosines(model.topic_word_, other.topic_word_))[1])
         tail = other.trace_[-max(1, other.n_iter_ // 10) :]
         objective = tail.mean() if len(tail) else np.nan

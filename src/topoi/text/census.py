@@ -11,6 +11,7 @@ from topoi.text.sequences import Sequences
 from topoi.text.summary import Cleaning
 
 N_LISTED = 20
+MOST_FORMS = 1_500_000
 
 
 class Census:
@@ -42,6 +43,18 @@ class Census:
         self._form_counts.update(_counter(forms.words, forms.word_counts()))
         self._document_counts.update(_counter(keyed.words, spread))
         return forms
+
+    def merge(self, other: "Census") -> None:
+        """Add the counts of another part. Past MOST_FORMS the rarest words are forgotten, which bounds memory."""
+        for name, value in vars(other).items():
+            if isinstance(value, Counter):
+                getattr(self, name).update(value)
+            elif name != "recipe":
+                setattr(self, name, getattr(self, name) + value)
+        if len(self._form_counts) > MOST_FORMS:
+            self._form_counts = Counter(dict(self._form_counts.most_common(MOST_FORMS // 2)))
+            keys = self.recipe.keys(list(self._form_counts))
+            self._document_counts = Counter({key: self._document_counts[key] for key in keys})
 
     def conclude(self) -> tuple[list[str], Cleaning]:
         """The vocabulary, in alphabetical order, and an account of the rest."""

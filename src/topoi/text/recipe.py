@@ -99,6 +99,15 @@ class Recipe:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return values | {"tokenizer": getattr(self.tokenizer, "__name__", "tokenizer") if self.tokenizer else None}
 
+    @classmethod
+    def from_json(cls, stored: dict[str, Any] | None, tokenizer: Tokenizer | None, source: object) -> "Recipe | None":
+        needed = stored and stored["tokenizer"]
+        if needed and tokenizer is None:
+            raise InputError(f"{source} needs its tokenizer, {needed}. In Python: topoi.load(path, tokenizer=...).")
+        if tokenizer is not None and not needed:
+            raise InputError(f"{source} was not made with a tokenizer of yours. Leave that argument out.")
+        return None if stored is None else cls(**dict[str, Any](stored, tokenizer=tokenizer))
+
     # The steps, in order.
 
     def split(self, texts: Sequence[str], locate: bool = False) -> Sequences:

@@ -66,6 +66,11 @@ class Sequences:
         spans = None if self.spans is None else self.spans[kept]
         return Sequences(self.tokens[kept], np.searchsorted(kept, self.starts), self.words, spans)
 
+    def part(self, rows: slice) -> "Sequences":
+        """A run of documents, with no copy."""
+        starts = self.starts[rows.start : rows.stop + 1]
+        return Sequences(self.tokens[starts[0] : starts[-1]], starts - starts[0], self.words)
+
     def select(self, wanted: np.ndarray) -> "Sequences":
         """Only the documents that a mask marks."""
         starts = np.append(0, np.cumsum(self.lengths[wanted]))

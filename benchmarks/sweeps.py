@@ -1,0 +1,131 @@
+"""The sampler's speed: python benchmarks/sweeps.py [PART ...]
+
+A rate is of sweeps 21 to 50, with the likelihood, the priors and the average included. Ours is the median of three seeds.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+from time import perf_counter
+
+import corpora
+import measure
+import numpy as np
+import tomotopy
+from machine import peak_megabytes
+
+import topoi
+from topoi.kernels import gibbs, layout, vectors
+
+SKIPPED, TIMED = 20, 30
+
+
+def sweep_seconds(task: measure.Task, n_topics: int, threads: int = 2, n_seeds: int = 3) -> float:
+    def one(seed: int) -> float:
+        times: list[float] = []
+        model = topoi.LDA(n_topics, max_iter=SKIPPED + TIMED, tol=None, n_jobs=threads, random_state=seed)
+        model.fit(task.train, progress=lambda *_: times.append(perf_counter()))
+        return (times[-1] - times[SKIPPED - 1]) / TIMED
+
+    return float(np.median([one(seed) for seed in range(n_seeds)]))
+
+
+def peer_of(task: measure.Task, n_topics: int, n_iterations: int) -> tomotopy.LDAModel:
+    peer = tomotopy.LDAModel(k=n_topics, seed=1)
+    for document in task.token_lists():
+        peer.add_doc(document)
+    peer.train(n_iterations, workers=2)
+    return peer
+
+
+def cached_rate(n_topics: int, n_tokens: int = 1 << 20, n_rows: int = 16) -> float:
+    """Tokens a second for one thread when every row is in the first-level cache."""
+    rows, topics = (np.arange(n_tokens) % n_rows).astype(np.uint32), np.zeros(n_tokens, np.uint16)
+    state = gibbs.State(rows, rows, topics, *(vectors.aligned_zeros(n_rows, n_topics, np.int32) for _ in range(2)))
+    topics[:] = np.random.default_rng(0).integers(n_topics, size=n_tokens)
+    for counts in state[3:]:
+        gibbs.count_topics(counts, rows, topics)
+    batches, alpha = (
+        np.arange(0, n_tokens + 1, layout.BATCH, dtype=np.uint32),
+        vectors.padded_row(np.full(n_topics, 0.1)),
+    )
+    seconds = []
+    for key in range(9):
+        start = perf_counter()
+        gibbs.resample(state, batches, np.bincount(topics, minlength=n_topics), alpha, 0.01, 1.0, np.uint64(key), False)
+        seconds.append(perf_counter() - start)
+    return n_tokens / min(seconds)
+
+
+def rates() -> None:
+    print("| corpus | K | million tokens a second | tomotopy | ratio | limit | of the limit |")
+    for name in "20ng", "nips", "ap":
+        task = measure.load(name)
+        for n_topics in 20, 100:
+            ours, peer = task.train.sum() / sweep_seconds(task, n_topics), peer_of(task, n_topics, SKIPPED)
+            start = perf_counter()
+            peer.train(TIMED, workers=2)
+            theirs, limit = task.train.sum() * TIMED / (perf_counter() - start), 2 * cached_rate(n_topics)
+            cells = (
+                f"{ours / 1e6:.0f} | {theirs / 1e6:.0f} | {ours / theirs:.1f} | {limit / 1e6:.0f} | {ours / limit:.0%}"
+            )
+            print(f"| {name} | {n_topics} | {cells} |", flush=True)
+
+
+def threads() -> None:
+    task = measure.load("20ng")
+    print(f"two threads against one, K=100: {sweep_seconds(task, 100, 1) / sweep_seconds(task, 100):.2f}")
+
+
+def many_topics() -> None:
+    task = measure.load("20ng")
+    thousand, ten_thousand = (sweep_seconds(task, n_topics, n_seeds=1) for n_topics in (1000, 10_000))
+    print(
+        f"a sweep: {thousand * 1e3:.0f} ms at K=1,000 and {ten_thousand * 1e3:.0f} ms at K=10,000, in {peak_megabytes():.0f} MB"
+    )
+
+
+def transform() -> None:
+    """Both find shares under the peer's topics, so only the inference differs."""
+    task = measure.load("20ng")
+    peer, words = peer_of(task, 100, 60), np.array(task.vocabulary, object)
+    columns = {word: column for column, word in enumerate(peer.used_vocabs)}
+    model = topoi.LDA(100, max_iter=1, tol=None, n_jobs=2).fit(task.train)
+    model.topic_word_ = np.array([peer.get_topic_word_dist(k) for k in range(100)], float)[
+        :, [columns[w] for w in words]
+    ]
+    model.alpha_ = np.array(peer.alpha, float)
+    usable = np.diff(task.shown.indptr) > 0
+
+    def theirs(counts):
+        documents = [peer.make_doc(words[np.repeat(row.indices, row.data)].tolist()) for row in counts]
+        start = perf_counter()
+        return np.array(peer.infer(documents, workers=2)[0]), perf_counter() - start
+
+    def ours(counts):
+        start = perf_counter()
+        return model.transform(counts), perf_counter() - start
+
+    for name, infer in ("topoi", ours), ("tomotopy", theirs):
+        entries = task.hidden[usable].tocoo()
+        logs = np.log(np.sum(infer(task.shown[usable])[0][entries.row] * model.topic_word_.T[entries.col], axis=1))
+        perplexity = np.exp(-np.average(logs, weights=entries.data))
+        print(f"{name}: 10,000 documents in {infer(task.train[:10_000])[1]:.2f} s, perplexity {perplexity:.0f}")
+
+
+def first_run() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "topoi", "fit", corpora.path("ap"), "-k", "20", "--out", Path(folder, "out")]
+        for run in "first", "second":
+            start = perf_counter()
+            subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": folder}, check=True, capture_output=True)
+            print(f"{run} run: {perf_counter() - start:.1f} s")
+
+
+warnings.filterwarnings("ignore", "The training result may differ")
+PARTS = {part.__name__: part for part in (many_topics, rates, threads, transform, first_run)}
+for part in sys.argv[1:] or PARTS:
+    PARTS[part]()

@@ -1,0 +1,1 @@
+"""The same schedule, run by Dask."""

@@ -1,0 +1,104 @@
+"""A crew whose sites are the workers of a Dask cluster.
+
+Every step is a task that takes a site's team and gives it back. Dask keeps that chain of tasks, and if a worker dies
+it runs the chain again on another. A team is changed in place, which is safe because only the next task takes it.
+"""
+
+import copy
+import uuid
+import warnings
+from collections.abc import Callable
+from functools import cache
+from operator import itemgetter
+from time import monotonic
+from typing import Any
+
+from topoi import checks
+from topoi.errors import InputError
+from topoi.inference.crew import Arguments, Crew, Site
+from topoi.inference.threads import Threads, hold_blas
+from topoi.scratch import Scratch
+
+LEAST_SECONDS = 20.0  # Between fetching the teams to start new chains from, which bounds what a failure costs.
+MOST_OVERHEAD = 0.05
+
+
+def crew_of(client: Any, threads: Threads, scratch: Scratch) -> Crew:
+    return Crew(threads, scratch) if client is None else DaskCrew(client)
+
+
+class DaskCrew(Crew):
+    def __init__(self, client: Any) -> None:
+        if not isinstance(client, checks.extra("distributed", "cluster").Client):
+            raise InputError(f"client must be a dask.distributed.Client, not {client!r:.60}.")
+        self._client, self._workers = client, client.nthreads()
+        if not self._workers:
+            raise InputError("The cluster has no workers. Start some, as with: dask worker ADDRESS")
+        self.n_sites = len(self._workers)
+
+    def place(self, prepare: Callable[..., Any], arguments: Arguments) -> None:
+        self._documents = self._submit(_place, [(prepare, given) for given in arguments])
+
+    def begin(self, make: Callable[..., Any], arguments: Arguments) -> None:
+        self._teams = self._submit(_begin, [(make, given) for given in arguments], self._documents)
+        self._due = monotonic() + LEAST_SECONDS
+
+    def call(self, method: Callable[..., Any], arguments: Arguments) -> list[Any]:
+        if (start := monotonic()) >= self._due:
+            self.begin(_copy, [(team,) for team in self._fetch([(_itself, ())] * len(self._teams))])
+            self._due = monotonic() + max(LEAST_SECONDS, (monotonic() - start) / MOST_OVERHEAD)
+        return self._fetch([(method, given) for given in arguments])
+
+    def close(self) -> None:
+        self._teams = self._documents = []
+
+    def _fetch(self, calls: list[tuple[Any, ...]]) -> list[Any]:
+        self._teams = self._submit(_call, calls, self._documents, self._teams)
+        return self._client.gather(self._client.map(itemgetter(1), self._teams, key=f"result-{uuid.uuid4().hex}"))
+
+    def _submit(self, task: Callable[..., Any], calls: list[tuple[Any, ...]], *futures: list[Any]) -> list[Any]:
+        """A task for each site, on its own worker while that lives."""
+        sites = zip(self._workers.items(), calls, *futures, strict=False)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # Recovery needs the scheduler to hold them.
+            return [
+                self._client.submit(
+                    task, _Parcel(n_threads, *call), *held, pure=False, workers=[worker], allow_other_workers=True
+                )
+                for (worker, n_threads), call, *held in sites
+            ]
+
+
+class _Parcel:
+    """A function and its arguments, which Dask would otherwise search for tasks."""
+
+    def __init__(self, n_threads: int, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        self.n_threads, self.function, self.arguments = n_threads, function, arguments
+
+    def site(self, documents: Any = None) -> Site:
+        return Site(_threads(self.n_threads), Scratch(), documents)
+
+
+def _place(parcel: _Parcel) -> Any:
+    return parcel.function(parcel.site(), *parcel.arguments)
+
+
+def _begin(parcel: _Parcel, documents: Any) -> tuple[Any, None]:
+    return parcel.function(parcel.site(documents), *parcel.arguments), None
+
+
+def _call(parcel: _Parcel, documents: Any, before: tuple[Any, Any]) -> tuple[Any, Any]:
+    # The arguments stay as they were sent, in case this task runs again.
+    with hold_blas():
+        return before[0], parcel.function(before[0], parcel.site(documents), *copy.deepcopy(parcel.arguments))
+
+
+def _itself(team: Any, site: Site) -> Any:
+    return team
+
+
+def _copy(site: Site, team: Any) -> Any:
+    return copy.deepcopy(team)
+
+
+_threads = cache(Threads)

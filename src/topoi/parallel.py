@@ -1,0 +1,37 @@
+"""Independent tasks, in order, on this machine's processes or a Dask cluster's."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from numbers import Integral
+from typing import Any, TypeVar
+
+from joblib import Parallel, cpu_count, delayed
+
+from topoi.errors import InputError
+
+Result = TypeVar("Result")
+
+
+def run_all(
+    function: Callable[[Any], Result], items: Iterable[Any], n_jobs: int = 1, client: Any = None
+) -> Iterator[Result]:
+    """`map(function, items)`, with only a few items taken or results held at a time."""
+    if client is None:
+        yield from Parallel(n_jobs, return_as="generator", batch_size=1, max_nbytes=None)(map(delayed(function), items))
+        return
+    waiting: deque[Any] = deque()
+    for item in items:
+        waiting.append(client.submit(partial(function, item), pure=False))  # Wrapped, so that Dask leaves it as it is.
+        if len(waiting) > 2 * sum(client.nthreads().values()):
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
+
+
+def n_workers(n_jobs: Any) -> int:
+    """As scikit-learn counts them, except that None is every core that the process may use."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise InputError(f"n_jobs must be a number of threads, or None for every core; got {n_jobs!r}.")
+    wanted = -1 if n_jobs is None else int(n_jobs)
+    return wanted if wanted > 0 else max(1, cpu_count() + 1 + wanted)
