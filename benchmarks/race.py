@@ -11,14 +11,7 @@ import measure
 import numpy as np
 import peers
 
-WHOLE_RACE = [
-    "topoi:30,60,90,130,0:3",
-    "tomotopy:30,150,1000",
-    "mallet:30,150,1000",
-    "topica:30,150,1000",
-    "sklearn:2,10",
-    "gensim:1,4",
-]
+WHOLE_RACE = ["topoi:60,90,130,0:3", "tomotopy:60,1000", "mallet:60,1000", "topica:60,1000", "sklearn:5", "gensim:3"]
 
 
 def draw(results: dict[str, list[list[float]]], title: str, path: Path) -> None:

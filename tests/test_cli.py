@@ -202,3 +202,8 @@ def test_exploring(run, model, question, column):
     pd.DataFrame({"text": samples.texts(), "group": list("abc") * 20, "date": dates}).to_csv("D", index=False)
     result = run("explore", *question.split())
     assert result.code == 0 and column in result.out.splitlines()[0] and len(result.out.splitlines()) > 1
+
+
+def test_fit_reads_standard_input(run, table, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(table.read_bytes())))
+    assert "Corpus: 60 documents" in run("fit", "-", "--max-iter", 2).err

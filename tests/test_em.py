@@ -13,9 +13,9 @@ from sklearn.decomposition import LatentDirichletAllocation
 import topoi
 from topoi import CTM, LDA, NMF, PLSA, MixtureOfUnigrams, TopoiError
 from topoi.inference import blocks, correlated, variational
+from topoi.inference.crew import Crew
 from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
-from topoi.inference.crew import Crew
 from topoi.scratch import Scratch
 
 COUNTS = samples.planted(n_topics=3, n_documents=30, n_words=25, length=40, beta=0.5)[0]

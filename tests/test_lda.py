@@ -140,3 +140,8 @@ def test_a_generic_cpu_gives_the_same_arrays_and_needs_no_cache(tmp_path):
     assert generic.stdout == first.stdout == second.stdout
     assert "NUMBA_CACHE_DIR" in generic.stderr
     assert (first.stderr.count("Compiling"), second.stderr.count("Compiling")) == (1, 0)
+
+
+def test_many_planted_topics_are_all_found():
+    truth = topoi.simulate(40, 4000, 4000, 60, alpha=0.02, beta=0.01)
+    assert samples.match(LDA(40).fit(truth.corpus).topic_word_, truth.topic_word)[1].max() < 0.2

@@ -4,7 +4,6 @@ import io
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +24,8 @@ LARGEST_IN_MEMORY = 200_000_000  # Bytes of text. Cleaning takes about ten times
 
 
 def read(source: Source, recipe: Recipe, **storing: Any) -> Corpus:
-    options = {field.name: getattr(source, field.name) for field in fields(source)[1:]}
     with terminal.progress_bar("Reading and cleaning"):
-        return Corpus.read(source.where, recipe=recipe, **options, **storing)
+        return Corpus.of_source(source, recipe, **storing)
 
 
 def is_large(source: Source) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from topoi import checks
+from topoi.cli import terminal
 from topoi.cli.outputs import make_folder
 from topoi.corpus.storing import UNFINISHED
 from topoi.errors import FileError, InputError
@@ -33,6 +34,10 @@ def claim(folder: Path) -> Iterator[None]:
             shutil.rmtree(left)
         try:
             yield
+        except KeyboardInterrupt:
+            if (folder / CHECKPOINT).exists():
+                terminal.say("Stopped. The same command will go on from the last checkpoint.")
+            raise
         finally:
             with suppress(OSError):
                 (folder / LOCK).unlink()

@@ -5,9 +5,9 @@ it runs the chain again on another. A team is changed in place, which is safe be
 """
 
 import copy
-import uuid
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from operator import itemgetter
 from time import monotonic
@@ -37,36 +37,48 @@ class DaskCrew(Crew):
         self.n_sites = len(self._workers)
 
     def place(self, prepare: Callable[..., Any], arguments: Arguments) -> None:
-        self._documents = self._submit(_place, [(prepare, given) for given in arguments])
+        sites = zip(self._parcels(prepare, arguments), self._workers, strict=False)
+        with _sending_data():  # Later tasks go where their documents are.
+            self._documents = [
+                self._client.submit(_place, parcel, pure=False, workers=[worker], allow_other_workers=True)
+                for parcel, worker in sites
+            ]
 
     def begin(self, make: Callable[..., Any], arguments: Arguments) -> None:
-        self._teams = self._submit(_begin, [(make, given) for given in arguments], self._documents)
+        with _sending_data():
+            self._teams = self._client.map(_begin, self._parcels(make, arguments), self._documents, pure=False)
         self._due = monotonic() + LEAST_SECONDS
 
     def call(self, method: Callable[..., Any], arguments: Arguments) -> list[Any]:
         if (start := monotonic()) >= self._due:
-            self.begin(_copy, [(team,) for team in self._fetch([(_itself, ())] * len(self._teams))])
+            self.begin(_copy, [(team,) for team in self._fetch(_itself, [()] * len(self._teams))])
             self._due = monotonic() + max(LEAST_SECONDS, (monotonic() - start) / MOST_OVERHEAD)
-        return self._fetch([(method, given) for given in arguments])
+        return self._fetch(method, arguments)
 
     def close(self) -> None:
-        self._teams = self._documents = []
+        self._teams = self._documents = self._results = []
 
-    def _fetch(self, calls: list[tuple[Any, ...]]) -> list[Any]:
-        self._teams = self._submit(_call, calls, self._documents, self._teams)
-        return self._client.gather(self._client.map(itemgetter(1), self._teams, key=f"result-{uuid.uuid4().hex}"))
+    def _fetch(self, method: Callable[..., Any], arguments: Arguments) -> list[Any]:
+        # Dask paces its messages. All sites' tasks go in one, and the old teams are let go only after it.
+        before = self._teams
+        with _sending_data():
+            self._teams = self._client.map(_call, self._parcels(method, arguments), self._documents, before, pure=False)
+        self._results = self._client.map(itemgetter(1), self._teams, pure=False)
+        return self._client.gather(self._results)
 
-    def _submit(self, task: Callable[..., Any], calls: list[tuple[Any, ...]], *futures: list[Any]) -> list[Any]:
-        """A task for each site, on its own worker while that lives."""
-        sites = zip(self._workers.items(), calls, *futures, strict=False)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")  # Recovery needs the scheduler to hold them.
-            return [
-                self._client.submit(
-                    task, _Parcel(n_threads, *call), *held, pure=False, workers=[worker], allow_other_workers=True
-                )
-                for (worker, n_threads), call, *held in sites
-            ]
+    def _parcels(self, function: Callable[..., Any], arguments: Arguments) -> list["_Parcel"]:
+        return [
+            _Parcel(n_threads, function, given)
+            for n_threads, given in zip(self._workers.values(), arguments, strict=False)
+        ]
+
+
+@contextmanager
+def _sending_data() -> Iterator[None]:
+    """Dask warns of data in a task, but only what the scheduler holds can be sent again after a failure."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        yield
 
 
 class _Parcel:

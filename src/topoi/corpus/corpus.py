@@ -84,31 +84,9 @@ class Corpus:
             n_jobs: With a store, the processes that clean the text. By default, one a core.
             client: With a store, a Dask client whose workers do so instead.
         """
-        checks.require(store or (n_jobs is None and client is None), "n_jobs and client are for a store. Give one.")
-        checks.require(isinstance(recipe, Recipe | None), f"recipe must be a topoi.Recipe, not {recipe!r}.")
-        found, tokenizer = (
-            Source(source, text, id, format, encoding, sheet, vocabulary),
-            recipe.tokenizer if recipe else None,
+        return cls.of_source(
+            Source(source, text, id, format, encoding, sheet, vocabulary), recipe, store, n_jobs, client
         )
-        if found.is_store:
-            unused = (
-                text,
-                id,
-                format,
-                encoding,
-                sheet,
-                vocabulary,
-                store,
-                recipe not in (None, Recipe(tokenizer=tokenizer)),
-            )
-            checks.require(
-                not any(unused), f"{found.name} is already read and cleaned. Leave out the options for that."
-            )
-            return cls(**open_store(found.path, tokenizer))
-        if store is None:
-            return cls.of(found.load(), recipe)
-        ensure_store(found, recipe or Recipe(), folder := Path(store).expanduser(), n_workers(n_jobs), client)
-        return cls(**open_store(folder, tokenizer))
 
     @classmethod
     def from_texts(
@@ -168,19 +146,33 @@ class Corpus:
         return cls.from_counts(counts, [w.decode() if isinstance(w, bytes) else w for w in words], ids, metadata)
 
     @classmethod
+    def of_source(
+        cls, source: Source, recipe: Recipe | None, store: Any = None, n_jobs: int | None = None, client: Any = None
+    ) -> "Corpus":
+        checks.require(store or (n_jobs is None and client is None), "n_jobs and client are for a store. Give one.")
+        tokenizer = (recipe := _as_recipe(recipe)).tokenizer
+        if source.is_store:
+            is_plain = not (source.has_options or store) and recipe == Recipe(tokenizer=tokenizer)
+            checks.require(is_plain, f"{source.name} is already read and cleaned. Leave out the options for that.")
+            return cls(**open_store(source.path, tokenizer))
+        if store is None:
+            return cls.of(source.load(), recipe)
+        ensure_store(source, recipe, folder := Path(store).expanduser(), n_workers(n_jobs), client)
+        return cls(**open_store(folder, tokenizer))
+
+    @classmethod
     def of(cls, documents: Documents | Counted, recipe: Recipe | None = None) -> "Corpus":
         """What a reader gave, cleaned if it is raw text."""
-        if not isinstance(recipe, Recipe | None):
-            raise InputTypeError(f"recipe must be a topoi.Recipe, not {recipe!r}.")
+        recipe = _as_recipe(recipe)
         if isinstance(documents, Counted):
-            if recipe not in (None, Recipe()):
+            if recipe != Recipe():
                 raise InputError("This input is already words or counts, so it is not cleaned. Leave out the recipe.")
             metadata = typed(pd.DataFrame(documents.metadata))
             if isinstance(documents.words, Sequences):
                 return cls._of_words(documents.words, documents.ids, metadata)
             return cls.from_counts(documents.words, documents.vocabulary, documents.ids, metadata)
-        documents = documents.in_passages(recipe.passage_words if recipe else None)
-        recipe, words, n_pruned, cleaning = clean(recipe or Recipe(), documents.texts)
+        documents = documents.in_passages(recipe.passage_words)
+        recipe, words, n_pruned, cleaning = clean(recipe, documents.texts)
         logger.info("%s", cleaning)
         return replace(cls.of_cleaned(documents, words, n_pruned, recipe), cleaning=cleaning)
 
@@ -280,6 +272,12 @@ def column_names(matrix: Any) -> list[str]:
     """A data frame's column names if they are words, or else nothing."""
     names = list(getattr(matrix, "columns", []))
     return names if all(isinstance(name, str) for name in names) else []
+
+
+def _as_recipe(recipe: Any) -> Recipe:
+    if not isinstance(recipe, Recipe | None):
+        raise InputTypeError(f"recipe must be a topoi.Recipe, not {recipe!r}.")
+    return recipe or Recipe()
 
 
 def _as_words(name: str, words: Any) -> list[str]:

@@ -101,6 +101,10 @@ class Source:
         return sum(path.stat().st_size * (3 if path.name.lower().endswith(packed) else 1) for path in self._paths)
 
     @property
+    def has_options(self) -> bool:
+        return any([self.text, self.id, self.format, self.encoding, self.sheet, self.vocabulary])
+
+    @property
     def is_store(self) -> bool:
         return not is_frame(self.where) and store.is_store(self.path)
 

@@ -1,7 +1,8 @@
 """Starting a chain under broad priors, and narrowing them before they are learned.
 
 Under a small beta a rare word can hardly leave the topic that it first fell into. A broad beta frees it, but lets
-large topics swallow small ones, and a broad alpha holds that back.
+large topics swallow small ones, and a broad alpha holds that back. A topic that is emptied all the same
+gets half of an overgrown one.
 """
 
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ HASTE, MOST_HASTE = 0.5, 2  # With fewer sweeps to spend, beta is broader, so th
 BETA = (0.11, 0.05)  # From and to, in standard deviations of the count of a word in a topic at random.
 ALPHA_SUM = (0.2, 0.1)  # Likewise, in mean lengths of a document,
 LONGEST_DOCUMENT = 200  # up to this.
+SPLIT_EVERY = 10
+EMPTIED, OVERGROWN = 0.2, 1.4  # Of a usual topic's size.
 
 
 @dataclass(frozen=True)
@@ -41,3 +44,13 @@ class Annealing:
     def priors_at(self, sweep: int) -> tuple[np.ndarray, float]:
         alpha_sum, beta = (first * (last / first) ** (sweep / self.n_sweeps) for first, last in (ALPHA_SUM, BETA))
         return np.full(self.n_topics, alpha_sum * self.length / self.n_topics), float(beta * self.deviation)
+
+    def heirs_at(self, sweep: int, topic_totals: np.ndarray) -> np.ndarray | None:
+        """If it is time, the emptied topics paired with overgrown ones, which are often two subjects in one."""
+        if sweep % SPLIT_EVERY or sweep > self.n_sweeps - SPLIT_EVERY:
+            return None
+        rising, heirs = np.argsort(topic_totals, kind="stable"), np.arange(self.n_topics)
+        emptied = topic_totals < EMPTIED * topic_totals.mean()
+        n_pairs = min(emptied.sum(), np.sum(topic_totals > OVERGROWN * np.median(topic_totals[~emptied])))
+        heirs[rising[::-1][:n_pairs]] = rising[:n_pairs]
+        return heirs if n_pairs else None

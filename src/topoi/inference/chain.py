@@ -37,6 +37,11 @@ class Chain:
         self.n_sweeps += 1
         self._go_round(sampling=True, weight=weight)
 
+    def split(self, heirs: np.ndarray) -> None:
+        """Let each topic k share its documents with topic `heirs[k]`."""
+        self.crew.call(Team.split, [(heirs.astype(np.uint16), int(self._keys(1)[0]))] * len(self._shares))
+        self._count()
+
     def log_likelihood(self) -> float:
         """log p(w, z), with topics and shares integrated out."""
         documents, words = self._document_cells, self._word_cells
@@ -76,6 +81,9 @@ class Chain:
 
     def _assign(self, topics: list[Any], sums: list[Any]) -> None:
         self.crew.begin(Team, [(self.plan, s, topics[s.start : s.stop], sums[s.start : s.stop]) for s in self._shares])
+        self._count()
+
+    def _count(self) -> None:
         anchors = self.plan.anchors
         self.topic_totals = np.zeros(self.plan.n_topics, np.int64) if anchors is None else anchors.sum(axis=1).A1
         self._go_round(sampling=False, weight=0.0)

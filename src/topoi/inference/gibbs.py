@@ -66,6 +66,8 @@ def _run(chain: Chain, counts: sparse.csr_matrix, job: Job, number: int, stage: 
         sweep = len(trace) + 1
         if sweep <= annealing.n_sweeps:
             chain.alpha, chain.beta = annealing.priors_at(sweep)
+            if (heirs := annealing.heirs_at(sweep, chain.topic_totals)) is not None:
+                chain.split(heirs)
         chain.sweep(float(sweep) ** RECENCY if sweep % AVERAGE_EVERY == 0 or sweep == job.max_iter else 0)
         if sweep >= (annealing.n_sweeps or FIRST_LEARNING) and sweep % LEARN_EVERY == 0:
             if priors.learn_alpha:

@@ -53,8 +53,7 @@ class Team:
         self.topics = [
             _first_topics(strip, given, plan, site.scratch) for strip, given in zip(site.documents, topics, strict=True)
         ]
-        self.documents = [plan.tally(strip.lengths, plan.n_topics, site.scratch) for strip in site.documents]
-        self.blocks = deque(_anchored(plan, number) for number in numbers)
+        self._clear(site)
         shapes = [(len(plan.grid.words_of(number)), plan.n_topics) for number in numbers]
         self.sums: list[np.ndarray] = [
             np.zeros(shape, plan.dtype) if old is None else old.copy() for shape, old in zip(shapes, sums, strict=True)
@@ -95,6 +94,13 @@ class Team:
         documents, words = zip(*site.threads.map(work_on, len(self.numbers), work, slices_per_thread=1), strict=True)
         return Tallied.total(documents), Tallied.total(words)
 
+    def split(self, site: Site, heirs: np.ndarray, key: int) -> None:
+        """In a random half of the documents, give the tokens of topic k to `heirs[k]`. This clears the counts."""
+        for number, strip, topics in zip(self.numbers, site.documents, self.topics, strict=True):
+            chosen = (np.random.default_rng([key, number]).random(len(strip.lengths)) < 0.5)[strip.documents]
+            topics[chosen] = heirs[topics[chosen]]
+        self._clear(site)
+
     def snapshot(self, site: Site) -> list[tuple[np.ndarray, np.ndarray]]:
         return list(zip(self.topics, self.sums, strict=True))
 
@@ -105,6 +111,10 @@ class Team:
             for topics, strip in zip(self.topics, site.documents, strict=True)
         )
         return list(zip(ordered, self.sums, strict=True))
+
+    def _clear(self, site: Site) -> None:
+        self.documents = [self.plan.tally(strip.lengths, self.plan.n_topics, site.scratch) for strip in site.documents]
+        self.blocks = deque(_anchored(self.plan, number) for number in self.numbers)
 
     def _receive(self, block: Any) -> None:
         if block is not None:

@@ -19,7 +19,7 @@ DIMENSIONS_PER_TOPIC = 6
 
 
 def consensus(
-    model: TopicModel, documents: Any, n_runs: int = 24, *, progress: Progress = silent, client: Any = None
+    model: TopicModel, documents: Any, n_runs: int = 20, *, progress: Progress = silent, client: Any = None
 ) -> TopicModel:
     """An ordinary fit with the settings of `model`, started from the topics that recur in `n_runs` short ones.
 

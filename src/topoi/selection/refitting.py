@@ -17,7 +17,7 @@ from topoi.models.base import TopicModel, seed_of
 from topoi.parallel import run_all
 
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 200_000  # The latter in words.
-ROUGH_PASSES = 120
+ROUGH_PASSES = 90
 
 
 def refits(

@@ -55,6 +55,7 @@ def read_mallet_state(lines: Iterable[str], source: str) -> State:
     used, numbers = np.unique(numbers, return_inverse=True)
     starts = np.searchsorted(documents, np.arange(len(ids) + 1))
     sequences = Sequences(numbers.astype(np.int32), starts, [words[number] for number in used.tolist()])
+    sequences = sequences.in_vocabulary(sorted(set(sequences.words)))
     return State(sequences, ids if len(set(ids)) == len(ids) and "NA" not in ids else None, topics, alpha, beta_value)
 
 
@@ -76,7 +77,8 @@ def read_gibbslda_state(lines: Iterable[str], path: Path) -> State:
 
 
 def write_mallet_state(state: State, file: BinaryIO) -> None:
-    documents, words = state.documents, sidecars.unspaced(state.documents.words)
+    documents = Sequences.encode(map(state.documents.__getitem__, range(len(state.documents))))
+    words = sidecars.unspaced(documents.words)  # Numbered as they first appear, which is how MALLET checks them.
     names = sidecars.unspaced([str(name) for name in state.ids or range(len(documents))])
     with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
         alpha = " ".join(map(str, state.alpha.tolist()))
