@@ -1,6 +1,6 @@
 """The sampler's speed: python benchmarks/sweeps.py [PART ...]
 
-A rate is of sweeps 21 to 50, with the likelihood, the priors and the average included. Ours is the median of three seeds.
+A rate is of sweeps 21 to 50, with the likelihood and the average included. Ours is the median of three seeds.
 """
 
 import os
@@ -83,9 +83,8 @@ def threads() -> None:
 def many_topics() -> None:
     task = measure.load("20ng")
     thousand, ten_thousand = (sweep_seconds(task, n_topics, n_seeds=1) for n_topics in (1000, 10_000))
-    print(
-        f"a sweep: {thousand * 1e3:.0f} ms at K=1,000 and {ten_thousand * 1e3:.0f} ms at K=10,000, in {peak_megabytes():.0f} MB"
-    )
+    print(f"a sweep: {thousand * 1e3:.0f} ms at K=1,000 and {ten_thousand * 1e3:.0f} ms at K=10,000")
+    print(f"peak memory: {peak_megabytes():.0f} MB")
 
 
 def transform() -> None:

@@ -179,7 +179,11 @@ def test_a_store_and_a_checkpoint_of_version_1_open(tmp_path, caplog):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_a_killed_command_resumes_and_a_second_one_is_kept_out(source, run):
     arguments = ["fit", source, "-k", 30, "--max-iter", 300]
-    script = "from topoi.inference import checkpoints as c, gibbs; c.LEAST_SECONDS, gibbs.MOST_CHAINS = 0, 1; import topoi.__main__"
+    script = (
+        "from topoi.inference import checkpoints, gibbs\n"
+        "checkpoints.LEAST_SECONDS, gibbs.MOST_CHAINS = 0, 1\n"
+        "import topoi.__main__"
+    )
     with subprocess.Popen([sys.executable, "-c", script, *map(str, arguments)], stderr=subprocess.DEVNULL) as process:
         while not Path("topoi-out/checkpoint.zip").exists() and process.poll() is None:
             time.sleep(0.002)
