@@ -35,6 +35,7 @@ class DaskCrew(Crew):
         if not self._workers:
             raise InputError("The cluster has no workers. Start some, as with: dask worker ADDRESS")
         self.n_sites = len(self._workers)
+        self._results: list[Any] = []
 
     def place(self, prepare: Callable[..., Any], arguments: Arguments) -> None:
         sites = zip(self._parcels(prepare, arguments), self._workers, strict=False)
