@@ -145,3 +145,8 @@ def test_a_generic_cpu_gives_the_same_arrays_and_needs_no_cache(tmp_path):
 def test_many_planted_topics_are_all_found():
     truth = topoi.simulate(40, 4000, 4000, 60, alpha=0.02, beta=0.01)
     assert samples.match(LDA(40).fit(truth.corpus).topic_word_, truth.topic_word)[1].max() < 0.2
+
+
+def test_other_code_can_still_compile_a_function_that_has_no_module():
+    script = "import numba, topoi.kernels.jit; print(numba.njit(eval('lambda x: 2 * x', {}))(21))"
+    assert samples.python("-c", script, check=True).stdout == "42\n"

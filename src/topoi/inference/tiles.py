@@ -17,7 +17,7 @@ from topoi.scratch import Scratch
 
 # Each size is used from so many tokens. Topic totals are stale for 1 / G of a sweep, so a grid under 4 is too coarse.
 # Every diagonal costs a cluster a round of messages, so it grows slowly.
-GRID_SIZES = {0: 1, 2**14: 4, 2**18: 8, 2**25: 16, 2**27: 32, 2**29: 64}
+GRID_SIZES = {0: 1, 2**14: 4, 2**20: 8, 2**25: 16, 2**27: 32, 2**29: 64}
 
 
 def grid_size(n_tokens: int) -> int:

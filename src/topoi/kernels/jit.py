@@ -36,7 +36,8 @@ class _Announcer(event.Listener):
     announced = False
 
     def on_start(self, event: event.Event) -> None:
-        if not self.announced and event.data["dispatcher"].py_func.__module__.startswith(__package__):
+        # Other libraries' functions come here too, and a generated one has no module.
+        if not self.announced and str(event.data["dispatcher"].py_func.__module__).startswith(__package__):
             self.announced = True
             logger.info(
                 "Compiling for this CPU; %s.",
