@@ -68,6 +68,15 @@ def test_the_senses_of_a_word_come_apart():
     )
 
 
+def test_examples_pass_over_near_copies():
+    letter = " ".join(f"notice{c}{d}" for c in "abcde" for d in "abcd") + " scale"
+    texts = [letter, f"{letter} forwarded", "noticeaa " * 15 + "scale", "noticecc " * 12 + "scale"]
+    corpus = Corpus.from_tokens([text.split() for text in texts])
+    model = LDA(1).fit(corpus)
+    for table in explore.senses(model, corpus, "scale"), explore.typical_documents(model, corpus, 0):
+        assert table["id"].tolist() == [corpus.ids[row] for row in (1, 2, 3)]
+
+
 def test_words_line_up_with_the_original_text():
     text = "👩‍🔬 <b>Cafe\u0301s</b> in New\nYork: 天气很好 ﬁsh, www.fish.org İ super-\nvised"
     model = LDA(2).fit(Corpus.from_texts([text], recipe=topoi.Recipe(language="en", phrases=["new york"])))

@@ -127,7 +127,7 @@ def groups(
     """
     fitted, corpus = options.load(model, input)
     if like is None:
-        options.show(_named(topoi.explore.profiles(fitted, corpus, column), fitted))
+        options.show(topoi.explore.profiles(fitted, corpus, column))
     else:
         options.show(topoi.explore.similar_groups(fitted, corpus, column, like))
 
@@ -136,7 +136,7 @@ def groups(
 def trends(model: ModelFile, input: Input, column: Column, /, *, options: Options = Options()) -> None:
     """Shares over time."""
     fitted, corpus = options.load(model, input)
-    options.show(_named(topoi.explore.trends(fitted, corpus, column), fitted))
+    options.show(topoi.explore.trends(fitted, corpus, column))
 
 
 @explore.command
@@ -160,8 +160,3 @@ def differences(
     """
     settings: dict[str, Any] = {"holding": holding or (), "cluster": cluster, "baseline": baseline}
     options.show(topoi.explore.differences(*options.load(model, input), column, **settings))
-
-
-def _named(table: "pd.DataFrame", model: Any) -> "pd.DataFrame":
-    table.insert(2, "name", [model.topic_names_[topic] for topic in table["topic"]])
-    return table

@@ -26,7 +26,7 @@ PERIODS = {"D": 1, "W": 7, "M": 30, "Q": 91, "Y": 365}  # In days.
 def profiles(model: TopicModel, documents: Any, by: str) -> pd.DataFrame:
     """Each group's mean `share` of each topic, with a 95% interval and its number of documents."""
     shares, metadata = _by_source(View.of(model, documents), [by])
-    return _means(shares, metadata[by].rename("group"))
+    return _means(model, shares, metadata[by].rename("group"))
 
 
 def similar_groups(model: TopicModel, documents: Any, by: str, group: Any, n: int = 10) -> pd.DataFrame:
@@ -53,7 +53,7 @@ def trends(model: TopicModel, documents: Any, time: str, n_periods: int = 25) ->
         least = (times.max() - times.min()) / n_periods
         width = next(step for step in 10.0 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10]) if step >= least)
         times = (times // width * width).astype(times.dtype if width >= 1 else float)
-    return _means(shares, times.rename("period"))
+    return _means(model, shares, times.rename("period"))
 
 
 def differences(
@@ -115,13 +115,14 @@ def _by_source(view: View, names: list[str]) -> tuple[np.ndarray, pd.DataFrame]:
     return shares[complete], metadata[complete].reset_index(drop=True)
 
 
-def _means(shares: np.ndarray, groups: pd.Series) -> pd.DataFrame:
+def _means(model: TopicModel, shares: np.ndarray, groups: pd.Series) -> pd.DataFrame:
     grouped = pd.DataFrame(shares).rename_axis(columns="topic").groupby(groups, observed=True)
     means, sizes = grouped.mean(), grouped.size()
     margins = grouped.sem().mul(stats.t.ppf((1 + LEVEL) / 2, sizes - 1), axis=0)
     least = 0 if shares.min() >= 0 else None
     columns = {"share": means, "low": (means - margins).clip(lower=least), "high": means + margins}
     table = pd.DataFrame({name: values.stack() for name, values in columns.items()}).reset_index()
+    table.insert(2, "name", [model.topic_names_[topic] for topic in table["topic"]])
     return table.assign(n_documents=np.repeat(sizes.to_numpy(), shares.shape[1]))
 
 

@@ -15,6 +15,8 @@ from topoi.text.passages import split_passages
 PASSAGE_WORDS, CONTEXT = 60, 80  # The latter in characters.
 SHORT_DOCUMENT = 20  # Words. A document of this length counts half as typical, since a few words prove little.
 LEAST_SENSE = 0.05
+NEAR_COPY = 0.8  # Of the words in two documents, the part that both have.
+RECENT = 20  # Copies score alike, so a row is compared only with so many before it.
 
 
 def typical_documents(model: TopicModel, documents: Any, topic: int | str, n: int = 5) -> pd.DataFrame:
@@ -39,12 +41,12 @@ def annotate(model: TopicModel, text: str) -> pd.DataFrame:
 def senses(model: TopicModel, documents: Any, word: str, n_examples: int = 3) -> pd.DataFrame:
     """The topics that hold a twentieth or more of a word's uses, each with examples in context."""
     view, column = View.of(model, documents), column_of(model, word)
-    uses = view.corpus.counts[:, column].tocoo()
+    uses, n_examples = view.corpus.counts[:, column].tocoo(), checks.whole_number("n_examples", n_examples, 1)
     weights = responsibilities(view, uses.row, np.full(uses.nnz, column))
     shares, found = uses.data @ weights / max(uses.data.sum(), 1e-300), []
     for topic in largest(shares, int(np.sum(shares >= LEAST_SENSE))):
         clearest = weights[:, topic] * view.shares[uses.row, topic] * _evidence(view)[uses.row]
-        for row in uses.row[largest(clearest, checks.whole_number("n_examples", n_examples, 1))]:
+        for row in _best_distinct(view, uses.row, clearest, n_examples):
             example = view.corpus.ids[row], _in_context(view, row, column)
             found.append((topic, model.topic_names_[topic], shares[topic], *example))
     return pd.DataFrame(found, columns=["topic", "name", "share", "id", "passage"])
@@ -57,10 +59,8 @@ def responsibilities(view: View, rows: np.ndarray, columns: np.ndarray) -> np.nd
 
 
 def typical_rows(view: View, topic: int, n: int) -> np.ndarray:
-    """Copies of a document are passed over."""
-    rows = largest(view.shares[:, topic] * _evidence(view), 10 * n)
-    distinct = {view.corpus.counts[row].indices.tobytes(): row for row in rows[view.usable[rows]][::-1]}
-    return rows[np.isin(rows, list(distinct.values()))][:n]
+    rows = np.flatnonzero(view.usable)
+    return _best_distinct(view, rows, (view.shares[:, topic] * _evidence(view))[rows], n)
 
 
 def telling_words(view: View, topic: int) -> np.ndarray:
@@ -77,6 +77,21 @@ def best_passage(view: View, row: int, word_scores: np.ndarray, n_words: int = P
     return passages[0].strip()
 
 
+def _best_distinct(view: View, rows: np.ndarray, scores: np.ndarray, n: int) -> np.ndarray:
+    """Up to `n` rows by falling score. Near copies are passed over, but not for a row that scores far worse."""
+    best, kept = largest(scores, 10 * n), np.empty(0, int)
+    rows = rows[best[scores[best] >= scores[best[:n]].min(initial=np.inf) / 2]]
+    counts = view.corpus.counts[rows]
+    for position in range(len(rows)):
+        recent = kept[-RECENT:]
+        others, own = counts[recent], counts[np.full_like(recent, position)]
+        if np.all(others.minimum(own).sum(axis=1) <= NEAR_COPY * others.maximum(own).sum(axis=1)):
+            kept = np.append(kept, position)
+        if len(kept) == n:
+            break
+    return rows[kept]
+
+
 def _evidence(view: View) -> np.ndarray:
     return view.corpus.lengths / (view.corpus.lengths + SHORT_DOCUMENT)
 
@@ -86,6 +101,8 @@ def _in_context(view: View, row: int, column: int) -> str:
     words = view.words_of([text], locate=True) if view.corpus.texts is not None else None
     if words is not None and words.spans is not None and column in words.tokens:
         start, stop = words.spans[np.argmax(words.tokens == column)]
-        start, stop = max(start - CONTEXT, 0), stop + CONTEXT
+        starts, stops = words.spans.T  # The cuts fall at the edges of words.
+        start = starts[starts >= start - CONTEXT].min() if start > CONTEXT else 0
+        stop = stops[stops <= stop + CONTEXT].max() if stop + CONTEXT < len(text) else len(text)
         text = ("…" if start else "") + text[start:stop] + ("…" if stop < len(text) else "")
     return " ".join(text.split())
