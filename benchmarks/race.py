@@ -11,7 +11,12 @@ import measure
 import numpy as np
 import peers
 
-WHOLE_RACE = ["topoi:60,90,130,0:3", "tomotopy:60,1000", "mallet:60,1000", "topica:60,1000", "sklearn:5", "gensim:3"]
+WHOLE_RACE = [
+    "topoi:40,60,100,130,200,0:3",
+    *(f"{library}:60,250,1000" for library in ("tomotopy", "mallet", "topica")),
+    "sklearn:10",
+    "gensim:10",
+]
 
 
 def draw(results: dict[str, list[list[float]]], title: str, path: Path) -> None:

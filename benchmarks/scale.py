@@ -51,7 +51,7 @@ def out_of_core(folder: Path) -> None:
     peak, text, start = AnonymousPeak(), write_text(folder / "large.txt", 2_000_000), perf_counter()
     corpus = topoi.Corpus.read(text, store=folder / "large")
     print(f"{corpus.describe()}: cleaned in {perf_counter() - start:.0f} s and {peak.megabytes:.0f} MB", flush=True)
-    model, large = timed_fit(corpus, 50)
+    model, large = timed_fit(corpus, 120)
     found = measure.stability(TOPICS[:, [int(word[1:]) for word in model.vocabulary_]], model.topic_word_)
     model.topics()
     print(

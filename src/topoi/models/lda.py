@@ -25,7 +25,7 @@ from topoi.inference.threads import Threads
 from topoi.models import inputs, seeds
 from topoi.models.base import TopicModel
 
-TOLERANCES = {"gibbs": 8e-4, "variational": 2e-4, "online": 3e-3}
+TOLERANCES = {"gibbs": 4e-4, "variational": 2e-4, "online": 3e-3}
 WARM_UP_PASSES = 30
 WARM_UP_DOCUMENTS = 8192  # For the online method, which never passes over everything at once.
 
