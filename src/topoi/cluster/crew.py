@@ -29,13 +29,16 @@ def crew_of(client: Any, threads: Threads, scratch: Scratch) -> Crew:
 
 class DaskCrew(Crew):
     def __init__(self, client: Any) -> None:
-        if not isinstance(client, checks.extra("distributed", "cluster").Client):
+        distributed = checks.extra("distributed", "cluster")
+        if not isinstance(client, distributed.Client):
             raise InputError(f"client must be a dask.distributed.Client, not {client!r:.60}.")
         self._client, self._workers = client, client.nthreads()
         if not self._workers:
             raise InputError("The cluster has no workers. Start some, as with: dask worker ADDRESS")
         self.n_sites = len(self._workers)
         self._results: list[Any] = []
+        # Results come sooner straight from the workers, but only local ones are sure to be in reach.
+        self._direct = isinstance(client.cluster, distributed.LocalCluster) or client.direct_to_workers
 
     def place(self, prepare: Callable[..., Any], arguments: Arguments) -> None:
         sites = zip(self._parcels(prepare, arguments), self._workers, strict=False)
@@ -65,7 +68,7 @@ class DaskCrew(Crew):
         with _sending_data():
             self._teams = self._client.map(_call, self._parcels(method, arguments), self._documents, before, pure=False)
         self._results = self._client.map(itemgetter(1), self._teams, pure=False)
-        return self._client.gather(self._results)
+        return self._client.gather(self._results, direct=self._direct)
 
     def _parcels(self, function: Callable[..., Any], arguments: Arguments) -> list["_Parcel"]:
         return [
