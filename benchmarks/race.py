@@ -31,7 +31,7 @@ def draw(results: dict[str, list[list[float]]], title: str, path: Path) -> None:
     axes.set_xticks([2, 5, 10, 20, 50, 100, 200])
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    axes.legend(frameon=False)
+    figure.legend(frameon=False, loc="outside right upper")
     figure.savefig(path, dpi=110, metadata={"Software": None})
 
 
