@@ -92,18 +92,18 @@ def cluster(folder: Path) -> None:
 
     words = np.concatenate(list(planted(200_000))).ravel()
     counts = sparse.csr_matrix((np.ones(len(words), np.int32), words, np.arange(0, len(words) + 1, LENGTH)))
-    print(f"one thread, no cluster: {timed_fit(counts, 8, n_jobs=1)[1]:.2f} s a sweep")
-    for n_workers in 1, 2:
-        settings = {
-            "n_workers": n_workers,
-            "threads_per_worker": 1,
-            "host": "127.0.0.1",
-            "dashboard_address": "127.0.0.1:0",
-        }
-        with LocalCluster(**settings) as workers, Client(workers) as client:
-            print(f"{n_workers} workers: {timed_fit(counts, 10, client=client)[1]:.2f} s a sweep", flush=True)
-            if n_workers == 2:
-                print(f"each sweep moves {bytes_moved(counts, client) / 1e6:.1f} MB between the workers and the client")
+    settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+
+    def seconds(n_workers: int) -> float:
+        with LocalCluster(n_workers=n_workers, **settings) as workers, Client(workers) as client:
+            return timed_fit(counts, 10, client=client)[1]
+
+    # They take turns, so that a slow spell of the machine falls on all.
+    alone, one, two = np.transpose([(timed_fit(counts, 10, n_jobs=1)[1], seconds(1), seconds(2)) for _ in range(5)])
+    print("a sweep on one thread, one worker and two, in seconds:", *np.median([alone, one, two], axis=1).round(2))
+    print(f"two workers against one: {np.median(one / two):.2f} ({min(one / two):.2f} to {max(one / two):.2f})")
+    with LocalCluster(n_workers=2, **settings) as workers, Client(workers) as client:
+        print(f"each sweep moves {bytes_moved(counts, client) / 1e6:.1f} MB between the workers and the client")
 
 
 def bytes_moved(counts, client) -> int:

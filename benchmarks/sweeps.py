@@ -1,6 +1,7 @@
 """The sampler's speed: python benchmarks/sweeps.py [PART ...]
 
-A rate is of sweeps 21 to 50, with the likelihood and the average included. Ours is the median of three seeds.
+A rate is of sweeps 21 to 50, with the likelihood and the average included. What is compared takes turns, so that
+a slow spell of the machine falls on both sides, and the figures are medians over the turns.
 """
 
 import os
@@ -23,14 +24,11 @@ from topoi.kernels import gibbs, layout, vectors
 SKIPPED, TIMED = 20, 30
 
 
-def sweep_seconds(task: measure.Task, n_topics: int, threads: int = 2, n_seeds: int = 3) -> float:
-    def one(seed: int) -> float:
-        times: list[float] = []
-        model = topoi.LDA(n_topics, max_iter=SKIPPED + TIMED, tol=None, n_jobs=threads, random_state=seed)
-        model.fit(task.train, progress=lambda *_: times.append(perf_counter()))
-        return (times[-1] - times[SKIPPED - 1]) / TIMED
-
-    return float(np.median([one(seed) for seed in range(n_seeds)]))
+def sweep_seconds(task: measure.Task, n_topics: int, threads: int = 2, seed: int = 0) -> float:
+    times: list[float] = []
+    model = topoi.LDA(n_topics, max_iter=SKIPPED + TIMED, tol=None, n_jobs=threads, random_state=seed)
+    model.fit(task.train, progress=lambda *_: times.append(perf_counter()))
+    return (times[-1] - times[SKIPPED - 1]) / TIMED
 
 
 def peer_of(task: measure.Task, n_topics: int, n_iterations: int) -> tomotopy.LDAModel:
@@ -61,28 +59,31 @@ def cached_rate(n_topics: int, n_tokens: int = 1 << 20, n_rows: int = 16) -> flo
 
 
 def rates() -> None:
+    def turn(task: measure.Task, n_topics: int, seed: int) -> tuple[float, ...]:
+        peer, millions = peer_of(task, n_topics, SKIPPED), task.train.sum() / 1e6
+        start = perf_counter()
+        peer.train(TIMED, workers=2)
+        theirs = millions * TIMED / (perf_counter() - start)
+        ours, limit = millions / sweep_seconds(task, n_topics, seed=seed), 2 * cached_rate(n_topics) / 1e6
+        return ours, theirs, ours / theirs, limit, ours / limit
+
     print("| corpus | K | million tokens a second | tomotopy | ratio | limit | of the limit |")
     for name in "20ng", "nips", "ap":
         task = measure.load(name)
         for n_topics in 20, 100:
-            ours, peer = task.train.sum() / sweep_seconds(task, n_topics), peer_of(task, n_topics, SKIPPED)
-            start = perf_counter()
-            peer.train(TIMED, workers=2)
-            theirs, limit = task.train.sum() * TIMED / (perf_counter() - start), 2 * cached_rate(n_topics)
-            cells = (
-                f"{ours / 1e6:.0f} | {theirs / 1e6:.0f} | {ours / theirs:.1f} | {limit / 1e6:.0f} | {ours / limit:.0%}"
-            )
-            print(f"| {name} | {n_topics} | {cells} |", flush=True)
+            figures = np.median([turn(task, n_topics, seed) for seed in range(3)], axis=0)
+            print("| {} | {} | {:.0f} | {:.0f} | {:.1f} | {:.0f} | {:.0%} |".format(name, n_topics, *figures))
 
 
 def threads() -> None:
     task = measure.load("20ng")
-    print(f"two threads against one, K=100: {sweep_seconds(task, 100, 1) / sweep_seconds(task, 100):.2f}")
+    ratios = [sweep_seconds(task, 100, 1, seed) / sweep_seconds(task, 100, 2, seed) for seed in range(9)]
+    print(f"two threads against one, K=100: {np.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
 
 
 def many_topics() -> None:
     task = measure.load("20ng")
-    thousand, ten_thousand = (sweep_seconds(task, n_topics, n_seeds=1) for n_topics in (1000, 10_000))
+    thousand, ten_thousand = (sweep_seconds(task, n_topics) for n_topics in (1000, 10_000))
     print(f"a sweep: {thousand * 1e3:.0f} ms at K=1,000 and {ten_thousand * 1e3:.0f} ms at K=10,000")
     print(f"peak memory: {peak_megabytes():.0f} MB")
 
