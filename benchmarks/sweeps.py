@@ -1,7 +1,7 @@
 """The sampler's speed: python benchmarks/sweeps.py [PART ...]
 
-A rate is of sweeps 21 to 50, with the likelihood and the average included. What is compared takes turns, so that
-a slow spell of the machine falls on both sides, and the figures are medians over the turns.
+A rate is of sweeps 21 to 50, with the likelihood and the average included. In `rates` and `threads` the sides take
+turns, so that a slow spell of the machine falls on both, and the figures are medians over the turns.
 """
 
 import os

@@ -36,7 +36,7 @@ class DaskCrew(Crew):
         if not self._workers:
             raise InputError("The cluster has no workers. Start some, as with: dask worker ADDRESS")
         self.n_sites = len(self._workers)
-        self._results: list[Any] = []
+        self._results: list[Any] = []  # Held until the next step, so that letting them go costs no message before it.
         # Results come sooner straight from the workers, but only local ones are sure to be in reach.
         self._direct = isinstance(client.cluster, distributed.LocalCluster) or client.direct_to_workers
 

@@ -44,8 +44,9 @@ def senses(model: TopicModel, documents: Any, word: str, n_examples: int = 3) ->
     uses, n_examples = view.corpus.counts[:, column].tocoo(), checks.whole_number("n_examples", n_examples, 1)
     weights = responsibilities(view, uses.row, np.full(uses.nnz, column))
     shares, found = uses.data @ weights / max(uses.data.sum(), 1e-300), []
+    evidence = _evidence(view)[uses.row]
     for topic in largest(shares, int(np.sum(shares >= LEAST_SENSE))):
-        clearest = weights[:, topic] * view.shares[uses.row, topic] * _evidence(view)[uses.row]
+        clearest = weights[:, topic] * view.shares[uses.row, topic] * evidence
         for row in _best_distinct(view, uses.row, clearest, n_examples):
             example = view.corpus.ids[row], _in_context(view, row, column)
             found.append((topic, model.topic_names_[topic], shares[topic], *example))
