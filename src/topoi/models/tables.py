@@ -7,6 +7,7 @@ import pandas as pd
 
 from topoi.corpus.statuses import STATUSES
 from topoi.measures.ranking import largest, top_columns
+from topoi.models.topic_table import TopicTable
 from topoi.scratch import is_mapped
 
 RELEVANCE = 0.6  # The weight of probability against lift (Sievert and Shirley, 2014).
@@ -28,7 +29,7 @@ def names(topic_word: np.ndarray, shares: np.ndarray, vocabulary: list[str]) -> 
 
 
 def topics(names: list[str], shares: np.ndarray, words: list[list[str]], flags: list[str]) -> pd.DataFrame:
-    return pd.DataFrame(
+    return TopicTable(
         {
             "topic": range(len(names)),
             "name": names,
