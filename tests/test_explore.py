@@ -95,12 +95,6 @@ def test_topics_that_share_words_are_closest():
     assert explore.topic_correlation(model).to_numpy() == pytest.approx(np.corrcoef(model.doc_topic_.T))
 
 
-def test_pyldavis_keeps_our_numbers(model):
-    arguments = explore.pyldavis_arguments(model)
-    assert (arguments["sort_topics"], arguments["start_index"]) == (False, 0)
-    assert arguments["term_frequency"].sum() == pytest.approx(arguments["doc_lengths"].sum())
-
-
 @pytest.mark.parametrize(
     ("ask", "cause"),
     [

@@ -55,7 +55,7 @@ def related_words(model: TopicModel, word: str, n: int = 10) -> pd.DataFrame:
 
 
 def pyldavis_arguments(model: TopicModel) -> dict[str, Any]:
-    """For `pyLDAvis.prepare(**arguments)`, which then keeps our topic numbers."""
+    """For `pyLDAvis.prepare(**arguments)`, which keeps our order but counts from 1: its topic 1 is our 0."""
     model.require_fitted()
     usable = model.n_words_ > 0
     return {
@@ -65,7 +65,7 @@ def pyldavis_arguments(model: TopicModel) -> dict[str, Any]:
         "vocab": model.vocabulary_,
         "term_frequency": joint_probabilities(model).sum(axis=1) * model.n_words_.sum(),
         "sort_topics": False,
-        "start_index": 0,
+        "start_index": 1,  # Its script assumes so. From 0, a word lights the circle before the right one.
     }
 
 
