@@ -1,5 +1,6 @@
 """The report, driven in Chromium. Set REQUIRE_BROWSER to fail, not skip, where there is none."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -11,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import topoi
 from topoi import LDA, Corpus, figures
+from topoi.models.naming import model_id
 
 MARKUP = "</script><img src=x onerror=alert(1)><a href='//x'>&amp;"
 TEXTS = [f"😀 Cafe\u0301 {text} {MARKUP} 天气" if n < 3 else text for n, text in enumerate(samples.texts())]
@@ -95,6 +97,48 @@ def test_names_from_the_page_reach_the_model(show, fitted, run):
     assert topoi.load("model.topoi").topic_names_[:2] == ["<i>Mine</i>", MARKUP]
 
 
+def rename(page, topic, name):
+    page.locator("#topic-choice").select_option(str(topic))
+    expect(page.locator("#topic-title")).to_contain_text(f"{topic} · ")
+    page.locator("#topic-name").fill(name)
+
+
+def saved_names(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save names").click()
+    return json.loads(Path(download.value.path()).read_text("utf-8"))
+
+
+@pytest.mark.parametrize("excerpts", [True, False])
+def test_only_the_renamed_topics_are_saved(show, fitted, excerpts):
+    page = show(fitted, excerpts=excerpts)
+    page.get_by_role("link", name="Topics").click()
+    rename(page, 0, " ")
+    rename(page, 1, "A slip")
+    rename(page, 1, MARKUP)
+    rename(page, 2, "Space")
+    assert saved_names(page) == {"model": model_id(fitted), "names": {"2": "Space"}}
+    rename(page, 0, "Music")
+    assert saved_names(page)["names"] == {"0": "Music", "2": "Space"}
+    # The model may have the saved name by now, so going back is a change too.
+    rename(page, 2, fitted.topic_names_[2])
+    assert saved_names(page)["names"] == {"0": "Music", "2": fitted.topic_names_[2]}
+
+
+def test_a_page_without_excerpts_still_has_topics_and_words(show, fitted):
+    page = show(fitted, excerpts=False)
+    page.get_by_role("link", name=f"1 · {MARKUP}").click()
+    expect(page.locator("#words .ytick")).to_have_count(15)
+    expect(page.get_by_role("heading", name="Typical documents")).to_have_count(0)
+    page.get_by_role("link", name="Search").click()
+    page.keyboard.type("planet")
+    expect(page.locator("#found-words h3")).to_have_text(["planet"])
+    page.get_by_role("link", name="Simplex").click()
+    expect(page.locator("#density .point").first).to_be_visible()
+    page.evaluate("location.hash = 'document/0'")
+    expect(page.locator("#overview-view")).to_be_visible()
+
+
 @pytest.mark.parametrize("model", [LDA(3), topoi.CTM(3)], ids=repr)
 def test_the_simplex_draws_the_density_of_the_notebook_figure(show, model):
     page = show(model.fit(CORPUS))
@@ -105,9 +149,10 @@ def test_the_simplex_draws_the_density_of_the_notebook_figure(show, model):
 
 
 @pytest.mark.parametrize("model", [topoi.Unigram(), topoi.LSA(3), LDA(40, max_iter=5, tol=None)], ids=repr)
-def test_every_view_opens_for_odd_models_and_bare_counts(show, model):
+@pytest.mark.parametrize("excerpts", [True, False])
+def test_every_view_opens_for_odd_models_and_bare_counts(show, model, excerpts):
     corpus = Corpus.from_counts(np.eye(4, 5))
-    page = show(model.fit(corpus), corpus)
+    page = show(model.fit(corpus), corpus, excerpts=excerpts)
     for link in page.locator("nav a").all():
         link.click()
         expect(link).to_have_attribute("aria-current", "page")

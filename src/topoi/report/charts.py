@@ -21,7 +21,7 @@ def label(text: object, width: int = 40) -> str:
     return html.escape(plain if len(plain) <= width else f"{plain[: width - 1]}…", quote=False)
 
 
-def topic_map(model: TopicModel) -> Chart:
+def topic_map(model: TopicModel, names: list[str]) -> Chart:
     points, shares = explore.topic_map(model), model.topic_shares_
     biggest = 60 if len(shares) <= MOST_LABELS else 22
     trace = {
@@ -30,7 +30,7 @@ def topic_map(model: TopicModel) -> Chart:
         "x": _rounded(points["x"]),
         "y": _rounded(points["y"]),
         "text": [str(topic) if len(shares) <= MOST_LABELS else "" for topic in range(len(shares))],
-        "hovertext": [f"{topic} {label(name)}" for topic, name in enumerate(model.topic_names_)],
+        "hovertext": [f"{topic} {label(name)}" for topic, name in enumerate(names)],
         "hoverinfo": "text",
         "marker": {
             "size": _rounded(6 + biggest * np.sqrt(shares / shares.max()) * 0.85),

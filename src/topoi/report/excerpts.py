@@ -13,7 +13,7 @@ N_SAMPLED, EXCERPT_WORDS, MOST_CHARACTERS = 400, 120, 1500
 MOST_FIELDS, FIELD_WIDTH = 6, 80
 
 
-def excerpts(view: View, with_text: bool) -> tuple[list[dict[str, Any]], list[list[int]]]:
+def excerpts(view: View) -> tuple[list[dict[str, Any]], list[list[int]]]:
     """The excerpts, and for each topic the positions of its typical ones among them."""
     chosen: list[tuple[int, str]] = []
     n_topics, typical = view.model.n_topics_, []
@@ -21,12 +21,12 @@ def excerpts(view: View, with_text: bool) -> tuple[list[dict[str, Any]], list[li
         rows = passages.typical_rows(view, topic, int(np.clip(TYPICAL_IN_ALL // n_topics, 1, MOST_TYPICAL)))
         scores = passages.telling_words(view, topic)
         typical.append(list(range(len(chosen), len(chosen) + len(rows))))
-        chosen += [(row, passages.best_passage(view, row, scores, EXCERPT_WORDS) if with_text else "") for row in rows]
+        chosen += [(row, passages.best_passage(view, row, scores, EXCERPT_WORDS)) for row in rows]
     others = np.setdiff1d(even_sample(view, N_SAMPLED), [row for row, _ in chosen])
-    chosen += [(row, view.text_of(row)[:MOST_CHARACTERS].strip() if with_text else "") for row in others]
+    chosen += [(row, view.text_of(row)[:MOST_CHARACTERS].strip()) for row in others]
 
     rows, texts = np.array([row for row, _ in chosen], int), [text[:MOST_CHARACTERS] for _, text in chosen]
-    fields = view.corpus.metadata.iloc[rows, : MOST_FIELDS if with_text else 0].astype("str")
+    fields = view.corpus.metadata.iloc[rows, :MOST_FIELDS].astype("str")
     documents = [
         {
             "id": str(view.corpus.ids[row]),
@@ -34,7 +34,7 @@ def excerpts(view: View, with_text: bool) -> tuple[list[dict[str, Any]], list[li
             "shares": top_shares(view.shares[row]),
             "fields": [[name, value[:FIELD_WIDTH]] for name, value in fields.iloc[position].dropna().items()],
             "pieces": pieces,
-            "whole": with_text and len(text) >= len(view.text_of(row).strip()),
+            "whole": len(text) >= len(view.text_of(row).strip()),
         }
         for position, (row, text, pieces) in enumerate(zip(rows, texts, _pieces(view, rows, texts), strict=True))
     ]

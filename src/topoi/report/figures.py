@@ -18,7 +18,8 @@ IN_TRIANGLE = 0.5  # The share that three topics must have of a document for it 
 
 def topic_map(model: TopicModel) -> Figure:
     """Topics with like words are near. Area follows share."""
-    return Figure(charts.topic_map(model))
+    model.require_fitted()
+    return Figure(charts.topic_map(model, model.topic_names_))
 
 
 def words(model: TopicModel, topic: int | str, by: str = "relevance", **options: Any) -> Figure:

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from dataclasses import replace
 from importlib import resources
 from os import PathLike
 from pathlib import Path
@@ -14,26 +15,32 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from topoi import explore
-from topoi.explore.groups import is_quantity
 from topoi.explore.view import View
 from topoi.explore.words import joint_probabilities
 from topoi.measures.ranking import largest
+from topoi.models import tables
 from topoi.models.base import TopicModel
+from topoi.models.naming import model_id
 from topoi.report import charts
 from topoi.report.excerpts import even_sample, excerpts, top_shares
+from topoi.report.settings import all_settings, wordless_settings
+from topoi.report.times import time_columns
+from topoi.report.wording import FEWEST_DOCUMENTS, Wording
 from topoi.selection.scores import quality
-from topoi.text.languages import stop_words_of
 from topoi.version import __version__
 from topoi.writing import write_files
 
 N_WORDS, N_RELATED, N_SEARCHABLE, N_POINTS = 15, 5, 20_000, 4000
 MOST_GROUPS, MOST_GROUPINGS, MOST_CHARTS = 200, 3, 2000
 MOST_ROWS = 50_000
-TIME_NAMES = ("year", "date", "time", "month", "jahr")
+N_TOP_WORDS = 10
 
 
 def write_report(model: TopicModel, documents: Any, path: str | PathLike[str], *, excerpts: bool = True) -> None:
-    """Write the report on a model and its documents. With `excerpts=False` it quotes none of their text."""
+    """Write the report on a model and its documents.
+
+    With `excerpts=False` it is safe to pass on: it holds no text, id, metadata or word of under five documents.
+    """
     page = render(model, documents, excerpts)
     write_files({Path(path).expanduser(): lambda file: file.write(page)})
 
@@ -43,7 +50,10 @@ def render(model: TopicModel, documents: Any, with_text: bool) -> bytes:
     view = _thinned(whole)
     with model.threads(), warnings.catch_warnings(action="ignore"):
         scores = quality(model, view.corpus)
-        data = _data(view, scores, with_text)
+        wording = Wording.in_full(model) if with_text else Wording.without_rare_words(view)
+        data = _data(view, scores, wording)
+        if with_text:
+            _add_documents(data, view)
     assets = resources.files(__package__) / "assets"
     template = jinja2.Environment(autoescape=True).from_string((assets / "report.html").read_text("utf-8"))
     # With no `<` in it, the data cannot end its script element.
@@ -53,10 +63,13 @@ def render(model: TopicModel, documents: Any, with_text: bool) -> bytes:
         corpus=whole.corpus,
         n_sampled=len(view.corpus) if view is not whole else None,
         with_text=with_text,
+        fewest_documents=FEWEST_DOCUMENTS,
+        n_words_shown=len(wording.words),
+        has_prior=bool(data["prior"]),
         n_excerpts=len({document["id"] for document in data["documents"]}),
         statuses=pd.Series(whole.corpus.statuses).value_counts().drop("ok", errors="ignore").items(),
         means=scores[["npmi", "umass", "c_v", "exclusivity", "diversity"]].mean(),
-        settings=_settings(model),
+        settings=all_settings(model) if with_text else wordless_settings(model),
         version=__version__,
         data=Markup(encoded),
         style=Markup((assets / "report.css").read_text("utf-8")),
@@ -75,38 +88,46 @@ def _thinned(view: View) -> View:
     return View(view.model, view.corpus.select(wanted[sources]), view.doc_topic[wanted[sources]])
 
 
-def _data(view: View, scores: pd.DataFrame, with_text: bool) -> dict[str, Any]:
-    model, joint = view.model, joint_probabilities(view.model)
-    overall, (documents, typical) = joint.sum(axis=1), excerpts(view, with_text)
+def _data(view: View, scores: pd.DataFrame, wording: Wording) -> dict[str, Any]:
+    """What every page has. Nothing here is on a single document or from the metadata."""
+    model = view.model
+    joint = joint_probabilities(model)[wording.columns]
+    overall = joint.sum(axis=1)
     relations = {"similar": explore.topic_similarity(model), "together": explore.topic_correlation(model)}
-    breakdowns, corners = _breakdowns(view), ["a", "b", "c"]
+    top_words = tables.top_words(model.topic_word_[:, wording.columns], wording.words, N_TOP_WORDS)
+    corners = ["a", "b", "c"]
     topics = [
         {
-            **{name: row[name] for name in ("name", "share", "top_words", "flags", "npmi", "exclusivity")},
+            **{name: row[name] for name in ("share", "flags", "npmi", "exclusivity")},
             **{name: _related(matrix[topic].to_numpy(), topic) for name, matrix in relations.items()},
-            "words": _candidates(view.topic_word[topic], overall, model.vocabulary_),
-            "typical": typical[topic],
-            "charts": [[title, draw(table.get_group(topic))] for title, draw, table in breakdowns],
+            "name": wording.names[topic],
+            "top_words": ", ".join(top_words[topic]),
+            "words": _candidates(view.topic_word[topic, wording.columns], overall, wording.words),
+            "typical": [],
+            "charts": [],
         }
         for topic, row in enumerate(scores.to_dict("records"))
     ]
+    # The page fills these bars in for the topic that it shows.
+    blank_bars = pd.DataFrame({"word": "", "probability": np.zeros(min(N_WORDS, len(wording.words)))})
     choice = getattr(model, "choice_", None)
     measures = ["perplexity", "npmi", "stability"] if choice else []
     return {
+        "model": model_id(model),
         "topics": topics,
-        "documents": documents,
+        "documents": [],
         "vocabulary": [
-            [model.vocabulary_[w], top_shares(joint[w] / overall[w], 4)] for w in largest(overall, N_SEARCHABLE)
+            [wording.words[w], top_shares(joint[w] / overall[w], 4)] for w in largest(overall, N_SEARCHABLE)
         ],
-        "points": [top_shares(view.shares[row]) for row in even_sample(view, N_POINTS)],
+        "points": [],
         "prior": {
             name: getattr(model, f"{name}_").round(6).tolist()
             for name in ("alpha", "mean", "covariance")
             if hasattr(model, f"{name}_")
         },
         "charts": {
-            "map": charts.topic_map(model),
-            "words": charts.words(explore.top_words(model, 0, n=N_WORDS)),
+            "map": charts.topic_map(model, wording.names),
+            "words": charts.words(blank_bars),
             "points": charts.simplex(np.empty((0, 3)), corners),
             "density": charts.simplex(charts.simplex_grid(), corners, np.empty(0)),
             "fit": [charts.convergence(model)] if model.n_iter_ > 1 else [],
@@ -115,6 +136,16 @@ def _data(view: View, scores: pd.DataFrame, with_text: bool) -> dict[str, Any]:
             ],
         },
     }
+
+
+def _add_documents(data: dict[str, Any], view: View) -> None:
+    """Add all that comes from single documents or their metadata."""
+    data["documents"], typical = excerpts(view)
+    data["points"] = [top_shares(view.shares[row]) for row in even_sample(view, N_POINTS)]
+    breakdowns = _breakdowns(view)
+    for number, topic in enumerate(data["topics"]):
+        topic["typical"] = typical[number]
+        topic["charts"] = [[title, draw(table.get_group(number))] for title, draw, table in breakdowns]
 
 
 def _candidates(own: np.ndarray, overall: np.ndarray, vocabulary: list[str]) -> list[list[Any]]:
@@ -130,19 +161,16 @@ def _related(values: np.ndarray, topic: int) -> list[list[float]]:
 
 
 def _breakdowns(view: View) -> list[tuple[str, Any, Any]]:
-    """A trend for the first column of times, and profiles for the first few with groups of several documents."""
-    metadata = view.corpus.metadata[view.usable].iloc[
-        np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
+    """A trend for the best column of times, and profiles for the first few with groups of several documents."""
+    firsts = np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
+    rows = np.flatnonzero(view.usable)[firsts]
+    times = time_columns(view.corpus.metadata)
+    groupings = [
+        name for name, column in view.corpus.metadata.iloc[rows].items() if name not in times and _is_grouping(column)
     ]
-    times, groupings = [], []
-    for name, column in metadata.items():
-        is_time = column.dtype.kind == "M" or (is_quantity(column) and any(part in name.lower() for part in TIME_NAMES))
-        n_values = column.astype("str").nunique()
-        if is_time and n_values > 1:
-            times.append(name)
-        elif 1 < n_values <= min(MOST_GROUPS, len(column) / 2) and column.map(pd.api.types.is_scalar).all():
-            groupings.append(name)
-    found = [(f"Over time ({name})", charts.trend, explore.trends(view.model, view, name)) for name in times[:1]]
+    varying = [name for name, column in times.items() if column.iloc[rows].nunique() > 1]
+    dated = replace(view, corpus=replace(view.corpus, metadata=pd.DataFrame(times)))
+    found = [(f"Over time ({name})", charts.trend, explore.trends(view.model, dated, name)) for name in varying[:1]]
     found += [
         (f"By {name}", charts.groups, explore.profiles(view.model, view, name)) for name in groupings[:MOST_GROUPINGS]
     ]
@@ -151,18 +179,6 @@ def _breakdowns(view: View) -> list[tuple[str, Any, Any]]:
     ]
 
 
-def _settings(model: TopicModel) -> dict[str, str]:
-    arguments = {**model.get_params(), "random_state": model.seed_}
-    if "n_topics" in arguments:
-        arguments["n_topics"] = model.unmerged().n_topics_
-    del arguments["n_jobs"]  # It changes nothing.
-    settings = {
-        "Model": f"{type(model).__name__}({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"
-    }
-    if hasattr(model, "procedure_"):
-        settings["Fitted by"] = model.procedure_
-    if recipe := model.recipe_:
-        own = sorted(set(recipe.stop_words) - stop_words_of(recipe.language or "none"))
-        settings |= {"Cleaning": repr(recipe), "Added stop words": ", ".join(own) or "none"}
-        settings["Phrases"] = f"{0 if isinstance(recipe.phrases, bool) else len(recipe.phrases):,}"
-    return settings | {"Digest of the counts": model.fingerprint_}
+def _is_grouping(column: pd.Series) -> bool:
+    n_values = column.astype("str").nunique()
+    return bool(1 < n_values <= min(MOST_GROUPS, len(column) / 2) and column.map(pd.api.types.is_scalar).all())

@@ -1,9 +1,11 @@
 "use strict";
 (() => {
-  const { topics, documents, vocabulary, points, prior, charts } = JSON.parse(byId("data").textContent);
+  const { model, topics, documents, vocabulary, points, prior, charts } = JSON.parse(byId("data").textContent);
   const N_WORDS = charts.words.data[0].y.length;
   const N_FOUND = 12;
   const IN_TRIANGLE = 0.5;
+  const firstNames = topics.map(({ name }) => name);
+  const savedTopics = new Set();
   let current = 0;
 
   // Building the page. Users' text only ever becomes text nodes.
@@ -201,6 +203,7 @@
   // Moving between them.
 
   const views = new Map(Object.entries({ overview, topic, search, document: reader, simplex, fit }));
+  if (!documents.length) views.delete("document");
 
   function show(event) {
     const [wanted, number] = location.hash.slice(1).split("/");
@@ -223,8 +226,15 @@
   }
 
   function saveNames() {
-    const names = Object.fromEntries(topics.map(({ name }, topic) => [topic, name]));
-    const file = new Blob([JSON.stringify(names, null, 1)], { type: "application/json" });
+    // Only what was renamed here, so that the file cannot undo names given elsewhere.
+    const names = {};
+    topics.forEach(({ name }, topic) => {
+      const isRenamed = name !== firstNames[topic] || savedTopics.has(topic);
+      if (!isRenamed || !name.trim()) return;
+      names[topic] = name;
+      savedTopics.add(topic);
+    });
+    const file = new Blob([JSON.stringify({ model, names }, null, 1)], { type: "application/json" });
     make("a", { href: URL.createObjectURL(file), download: "topic-names.json" }).click();
     window.onbeforeunload = null;
   }

@@ -1,0 +1,50 @@
+"""The settings that a page lists, for repeating a fit."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from numbers import Real
+
+from topoi.models.base import TopicModel
+from topoi.text.languages import stop_words_of
+
+
+def all_settings(model: TopicModel) -> dict[str, str]:
+    listed = ", ".join(f"{name}={value!r}" for name, value in _arguments(model).items())
+    settings = {"Model": f"{type(model).__name__}({listed})", **_procedure(model)}
+    if recipe := model.recipe_:
+        own = sorted(set(recipe.stop_words) - stop_words_of(recipe.language or "none"))
+        settings |= {"Cleaning": repr(recipe), "Added stop words": ", ".join(own) or "none"}
+        settings["Phrases"] = f"{0 if isinstance(recipe.phrases, bool) else len(recipe.phrases):,}"
+    return settings | {"Digest of the counts": model.fingerprint_}
+
+
+def wordless_settings(model: TopicModel) -> dict[str, str]:
+    """Only numbers and choices. Lists of words are where people put the names that they want hidden."""
+    settings = {"Model": _wordless_call(type(model).__name__, _arguments(model)), **_procedure(model)}
+    if recipe := model.recipe_:
+        arguments = {field.name: getattr(recipe, field.name) for field in fields(recipe) if field.repr}
+        settings["Cleaning"] = _wordless_call("Recipe", arguments)
+    return settings
+
+
+def _arguments(model: TopicModel) -> dict[str, object]:
+    arguments = {**model.get_params(), "random_state": model.seed_}
+    if "n_topics" in arguments:
+        arguments["n_topics"] = model.unmerged().n_topics_
+    del arguments["n_jobs"]  # It changes nothing.
+    return arguments
+
+
+def _procedure(model: TopicModel) -> dict[str, str]:
+    return {"Fitted by": model.procedure_} if hasattr(model, "procedure_") else {}
+
+
+def _wordless_call(function: str, arguments: Mapping[str, object]) -> str:
+    listed = ", ".join(f"{name}={_wordless(value)}" for name, value in arguments.items())
+    return f"{function}({listed})"
+
+
+def _wordless(value: object) -> str:
+    is_plain = value is None or isinstance(value, Real | str)  # A string here is one of a few choices.
+    is_empty = isinstance(value, tuple | dict) and not value
+    return repr(value) if is_plain or is_empty else "<left out>"
