@@ -12,8 +12,13 @@ from topoi.errors import FileError, file_error
 Writer = Callable[[BinaryIO], object]
 
 
-def write_files(writers: Mapping[Path, Writer]) -> None:
-    """Write each file under a temporary name, and rename them only when all are on the disk."""
+def write_files(
+    writers: Mapping[Path, Writer], before_renaming: Callable[[Mapping[Path, Path]], None] | None = None
+) -> None:
+    """Write each file under a temporary name, and rename them only when all are on the disk.
+
+    `before_renaming` is given the temporary file of each resolved path.
+    """
     finished: dict[Path, Path] = {}
     for path in writers:
         if path.exists() and not path.is_file():
@@ -28,6 +33,8 @@ def write_files(writers: Mapping[Path, Writer]) -> None:
                 write(file)
                 file.flush()
                 os.fsync(file.fileno())
+        if before_renaming:
+            before_renaming(finished)
         for path, temporary in finished.items():
             temporary.replace(path)
     except OSError as error:

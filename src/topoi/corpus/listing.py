@@ -5,14 +5,16 @@ import io
 import os
 import tarfile
 import zipfile
-from functools import partial
+import zlib
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
+from topoi import written
 from topoi.corpus import store
 from topoi.corpus.files import UNPACKERS, File, check_expansion
 from topoi.errors import FileError, MissingFileError
 
-RESULTS = ("model.topoi", "topics.csv", "documents.csv", "report.html", "passages.csv", "choice.csv")
 ARCHIVES = (".zip", ".tar", ".tgz", *(f".tar{suffix}" for suffix in UNPACKERS))
 
 
@@ -21,13 +23,11 @@ def is_collection(path: Path) -> bool:
 
 
 def list_files(path: Path) -> list[File]:
-    """In order of name, without hidden files and what editors and archivers leave behind."""
+    """In order of name, without hidden files, what editors and archivers leave behind, and topoi's own results."""
     files = _unpacked(path) if path.is_file() else _on_disk(path)
     junk = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
-    return sorted(
-        (file for file in files if not any(part.startswith(junk) for part in file.name.split("/"))),
-        key=lambda file: file.name,
-    )
+    visible = (file for file in files if not any(part.startswith(junk) for part in file.name.split("/")))
+    return sorted((file for file in visible if not _starts_as_ours(file)), key=lambda file: file.name)
 
 
 def _on_disk(path: Path) -> list[File]:
@@ -35,16 +35,27 @@ def _on_disk(path: Path) -> list[File]:
     if not paths and not path.is_dir():
         raise MissingFileError(f"There is no file or folder {path}. Check the spelling.")
     root = path if path.is_dir() else Path(os.path.commonpath([file.parent for file in paths]))
+    record_of = cache(written.Record)
     # A link that leads nowhere is a document that cannot be read.
-    files = (file for file in paths if (file.is_file() or not file.exists()) and not _is_ours(file))
+    files = (file for file in paths if (file.is_file() or not file.exists()) and not _is_recorded(file, record_of))
     return [File.at(file, file.relative_to(root).as_posix()) for file in files]
 
 
-def _is_ours(path: Path) -> bool:
-    """The results of an earlier run may lie among the documents."""
-    if path.name in RESULTS:
-        return path.with_name(RESULTS[0]).exists()
-    return path.suffix in (".bin", ".json") and store.is_store(path.parent)
+def _is_recorded(path: Path, record_of: Callable[[Path], written.Record]) -> bool:
+    path = Path(os.path.realpath(path)) if path.is_symlink() else path
+    if path.suffix in (".bin", ".json") and store.is_store(path.parent):
+        return True
+    return record_of(path.parent).unchanged(path.name) is not None
+
+
+def _starts_as_ours(file: File) -> bool:
+    if not file.name.endswith(written.KNOWN_SUFFIXES):
+        return False
+    try:
+        with file.open_packed() as stream:
+            return written.starts_as_ours(file.suffix, stream.read(written.BYTES_IN_START))
+    except (OSError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error):
+        return False  # Its reader will say what is wrong.
 
 
 def _unpacked(path: Path) -> list[File]:
