@@ -10,10 +10,11 @@ import pytest
 import samples
 
 import topoi
-from topoi.cli import outputs, terminal
+from topoi.cli import outputs, tables, terminal
 from topoi.models.catalogue import MODELS
+from topoi.written import RECORD
 
-WRITTEN = ["documents.csv", "model.topoi", "report.html", "topics.csv"]
+WRITTEN = [RECORD, "documents.csv", "model.topoi", "report.html", "topics.csv"]
 
 
 def contents(folder):
@@ -29,7 +30,8 @@ def test_fit_needs_only_its_input_and_apply_repeats_its_table(run, table):
     written = contents("topoi-out")["documents.csv"]
     assert run("apply", "topoi-out/model.topoi", table).out.encode() == written
     assert run("apply", "topoi-out/model.topoi", table, "--out", "new/shares.csv").code == 0
-    assert contents("new") == {"shares.csv": written}
+    assert sorted(contents("new")) == [RECORD, "shares.csv"]
+    assert contents("new")["shares.csv"] == written
 
 
 def test_threads_give_identical_csv_files(run):
@@ -70,12 +72,12 @@ def test_a_mistake_gets_one_message_and_damages_nothing(run, table, model, argum
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
 def test_a_failure_among_the_files_leaves_the_whole_earlier_set(run, table, model, monkeypatch, failure):
-    def fail(*_):
+    def fail(*_, **__):
         raise failure
 
     outputs.write_fit(model, samples.texts(), Path("topoi-out"), True)
     before = contents("topoi-out")
-    monkeypatch.setattr(outputs, "as_csv", fail)
+    monkeypatch.setattr(tables, "as_csv", fail)
     assert run("fit", table, "-k", 2).code != 0
     assert contents("topoi-out") == before
 
@@ -94,8 +96,8 @@ def test_ctrl_c_stops_a_fit_quietly_and_writes_nothing(tmp_path):
 
 def test_formulas_stay_text_and_other_ids_stay_as_typed():
     risky, plain = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1"], ["00123", "1e5", "NA", "-5", "a\rb", "</script>"]
-    outputs.as_csv(pd.DataFrame({"id": risky + plain}), file := io.BytesIO())
-    cells = [row[0] for row in csv.reader(io.StringIO(file.getvalue().decode(), newline=""))]
+    tables.as_csv([pd.DataFrame({"id": risky + plain})], file := io.BytesIO())
+    cells = [row[0] for row in csv.reader(io.StringIO(file.getvalue().decode("utf-8-sig"), newline=""))]
     assert cells == ["id", *(f"'{cell}" for cell in risky), *plain]
 
 

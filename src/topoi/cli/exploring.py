@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 import topoi
-from topoi.cli.options import CsvFile, Input, ModelFile, Reading, as_topic
+from topoi.cli.options import Input, ModelFile, Reading, TableFile, as_topic
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,13 +22,13 @@ Rows = Annotated[int, Parameter(name="-n", help="How many to show.")]
 @Parameter(name="*")
 @dataclass(frozen=True)
 class Options:
-    out: CsvFile = None
+    out: TableFile = None
     reading: Reading = field(default_factory=Reading)
 
     def load(self, model: Path, input: str) -> tuple[Any, Any]:
-        from topoi.cli import outputs, steps
+        from topoi.cli import steps, targets
 
-        outputs.check_targets([self.out] if self.out else [], [model, Path(input)])
+        targets.check(self.out, "table", [model, input, self.reading.vocabulary])
         return steps.load(model, self.reading.source(input))
 
     def show(self, table: "pd.DataFrame") -> None:
@@ -53,12 +53,16 @@ def word(model: ModelFile, word: str, /, *, n: Rows = 10) -> None:
 
 @explore.command
 def matrix(
-    model: ModelFile, what: Literal["word-topics", "similarity", "correlation", "hierarchy"], /, *, out: CsvFile = None
+    model: ModelFile,
+    what: Literal["word-topics", "similarity", "correlation", "hierarchy"],
+    /,
+    *,
+    out: TableFile = None,
 ) -> None:
     """p(topic | word) for every word, or how topics relate."""
-    from topoi.cli import outputs
+    from topoi.cli import targets
 
-    outputs.check_targets([out] if out else [], [model])
+    targets.check(out, "table", [model])
     table = getattr(topoi.explore, "word_topics" if what == "word-topics" else f"topic_{what}")(topoi.load(model))
     Options(out).show(table.rename_axis(table.index.name or "topic").reset_index(drop=what == "hierarchy"))
 

@@ -1,13 +1,12 @@
 """The commands that score models."""
 
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 import topoi
 from topoi.cli import terminal
-from topoi.cli.options import Cleaning, Count, CsvFile, Input, ModelFile, Reading, Scheduler, Threads
+from topoi.cli.options import Cleaning, Count, Input, ModelFile, Reading, Scheduler, TableFile, Threads
 from topoi.errors import InputError
 
 
@@ -18,7 +17,7 @@ def evaluate(
     *,
     runs: Count = None,
     window: Count = None,
-    out: CsvFile = None,
+    out: TableFile = None,
     threads: Threads = None,
     scheduler: Scheduler = None,
     reading: Reading = Reading(),
@@ -29,11 +28,11 @@ def evaluate(
         runs: Refit so many times under other seeds, for stability and a verdict on convergence.
         window: Count coherence within so many words; by default within documents.
     """
-    from topoi.cli import outputs, steps, workspace
+    from topoi.cli import steps, targets, workspace
 
     if scheduler and not runs:
         raise InputError("--scheduler is for --runs. Give both or neither.")
-    outputs.check_targets([out] if out else [], [model, Path(input)])
+    targets.check(out, "table", [model, input, reading.vocabulary])
     fitted, corpus = steps.load(model, reading.source(input))
     trained_on, notes = fitted.set_params(n_jobs=threads).was_fitted_on(corpus), []
     if runs and not trained_on:
@@ -63,7 +62,7 @@ def compare(
     n_topics: Annotated[Count, Parameter(name=["-k", "--topics"])] = None,
     models: str = "unigram,mixture,lsa,nmf,plsa,lda,ctm",
     seed: int = 0,
-    out: CsvFile = None,
+    out: TableFile = None,
     threads: Threads = None,
     reading: Reading = Reading(),
     cleaning: Cleaning = Cleaning(),
@@ -75,11 +74,11 @@ def compare(
         models: Names as for fit --model, parted by commas.
         seed: The same seed gives the same split and fits.
     """
-    from topoi.cli import outputs, steps
+    from topoi.cli import steps, targets
     from topoi.models.base import rule_of_thumb
     from topoi.models.catalogue import make_model
 
-    outputs.check_targets([out] if out else [], [Path(input)])
+    targets.check(out, "table", [input, reading.vocabulary, *cleaning.files])
     named = {name: make_model(name, random_state=seed, n_jobs=threads) for name in map(str.strip, models.split(","))}
     corpus = steps.read(reading.source(input), cleaning.recipe())
     n_topics = n_topics or rule_of_thumb(corpus)

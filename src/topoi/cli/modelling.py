@@ -1,27 +1,32 @@
 """The commands that make and use a model."""
 
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 import topoi
 from topoi.cli import terminal
 from topoi.cli.options import (
+    AT_HOME,
     Cleaning,
     Count,
-    CsvFile,
     Input,
     ModelFile,
     NoExcerpts,
     Reading,
     Scheduler,
+    TableFile,
+    Target,
     Threads,
     as_topic,
-    read_names,
     read_pairs,
 )
 from topoi.errors import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 def fit(
@@ -35,7 +40,7 @@ def fit(
     seed: int = 0,
     max_iter: Count = None,
     threads: Threads = None,
-    out: Path = Path("topoi-out"),
+    out: Target = Path("topoi-out"),
     no_excerpts: NoExcerpts = False,
     on_disk: bool = False,
     restart: bool = False,
@@ -56,7 +61,7 @@ def fit(
         on_disk: Keep the corpus on the disk, in the folder for the results. Large input is kept there anyway.
         restart: Start again, though an earlier run left a checkpoint.
     """
-    from topoi.cli import outputs, steps, workspace
+    from topoi.cli import steps, targets, workspace
     from topoi.models.catalogue import make_model
 
     if n_topics not in (None, "auto") and not (str(n_topics).isdecimal() and int(str(n_topics)) > 0):
@@ -70,17 +75,27 @@ def fit(
         max_iter=max_iter,
         n_jobs=threads,
     )
-    outputs.check_targets([out / name for name in outputs.FIT_FILES], [Path(input)])
-    source, recipe, checkpoint = reading.source(input), cleaning.recipe(), out / workspace.CHECKPOINT
-    with workspace.claim(out), workspace.connection(scheduler) as client:
-        if restart:
-            checkpoint.unlink(missing_ok=True)
-        storing = {"store": out / workspace.STORE, "n_jobs": threads, "client": client}
+    targets.check_fit(out, not no_excerpts, [input, seed_words, reading.vocabulary, *cleaning.files])
+    source = reading.source(input)
+    recipe = cleaning.recipe()
+    checkpoint = workspace.checkpoint_in(out)
+    if no_excerpts:
+        workspace.require_store_outside(out, source)
+
+    def work(client: "Client | None") -> None:
+        """The store's files are let go of on return, so that Windows can remove them."""
+        storing = {"store": out / targets.STORE, "n_jobs": threads, "client": client}
         corpus = steps.read(source, recipe, **storing if on_disk or steps.is_large(source) else {})
         fitted = steps.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
         steps.finish(fitted, corpus, out, not no_excerpts)
         if fitted is unfitted and fitted.is_resumable:  # Otherwise it is that of another fit.
             checkpoint.unlink(missing_ok=True)
+
+    tidying = workspace.leaving_no_store(out) if no_excerpts else nullcontext()
+    with workspace.claim(out), tidying, workspace.connection(scheduler) as client:
+        if restart:
+            checkpoint.unlink(missing_ok=True)
+        work(client)
 
 
 def apply(
@@ -88,15 +103,15 @@ def apply(
     input: Input,
     /,
     *,
-    out: CsvFile = None,
+    out: TableFile = None,
     threads: Threads = None,
     scheduler: Scheduler = None,
     reading: Reading = Reading(),
 ) -> None:
-    """Give new documents their shares of a saved model's topics, as CSV."""
-    from topoi.cli import outputs, steps, workspace
+    """Give new documents their shares of a saved model's topics, as a table."""
+    from topoi.cli import steps, targets, workspace
 
-    outputs.check_targets([out] if out else [], [model, Path(input)])
+    targets.check(out, "table", [model, input, reading.vocabulary])
     with workspace.connection(scheduler) as client:
         steps.apply(topoi.load(model).set_params(n_jobs=threads), reading.source(input), out, client)
 
@@ -106,7 +121,7 @@ def report(
     input: Input,
     /,
     *,
-    out: Path = Path("report.html"),
+    out: Target = Path("report.html"),
     no_excerpts: NoExcerpts = False,
     reading: Reading = Reading(),
 ) -> None:
@@ -115,44 +130,64 @@ def report(
     Args:
         out: The file to write.
     """
-    from topoi.cli import outputs, steps
+    from topoi.cli import outputs, steps, targets
 
-    outputs.check_targets([out], [model, Path(input)])
+    targets.check(out, "report", [model, input, reading.vocabulary])
     fitted, corpus = steps.load(model, reading.source(input))
-    outputs.make_folder(out.parent)
-    topoi.write_report(fitted, corpus, out, excerpts=not no_excerpts)
+    outputs.write_report(fitted, corpus, out, excerpts=not no_excerpts)
     terminal.say(f"Wrote {out}")
 
 
 def edit(
-    model: ModelFile, /, *, names: Path | None = None, merge: list[str] | None = None, out: Path | None = None
+    model: ModelFile,
+    /,
+    *,
+    names: Path | None = None,
+    merge: list[str] | None = None,
+    out: Annotated[Path | None, AT_HOME] = None,
 ) -> None:
     """Name or merge the topics of a saved model.
 
     Args:
-        names: The file that the report saves, or one with lines such as: 3 = Space
+        names: The file that the report saves, a topics.csv with names typed in, or a file with lines such as: 3 = Space
         merge: Topics to make one, as in 3,7. Repeat it for more groups. Topics are then renumbered by size.
-        out: The model file to write. Naming alone changes MODEL itself by default.
+        out: The model file to write. Naming alone changes MODEL itself by default, and the results beside it.
     """
+    from topoi.cli import outputs, refreshing, targets
+    from topoi.cli.names import read_names
+    from topoi.models.naming import given_names
+
     if not (names or merge) or (merge and not out):
         raise InputError("Give --names, or --merge with --out. Merging renumbers topics, so it writes a new model.")
-    edited = topoi.name_topics(topoi.load(model), {as_topic(topic): name for topic, name in read_names(names).items()})
+    model = model.expanduser()
+    original = topoi.load(model)
+    new_names = read_names(names, original) if names else {}
+    edited = topoi.name_topics(original, new_names)
     if merge:
         edited = topoi.merge_topics(edited, [list(map(as_topic, group.split(","))) for group in merge])
-    edited.save(out or model)
+    target = out or model
+    if names and not merge and target.exists() and target.samefile(model):
+        files = refreshing.save_renamed(edited, new_names, target, names)
+        for topic, name in given_names(original).items():
+            if name != edited.topic_names_[topic]:
+                terminal.say(f"Topic {topic} was called {name!r}.")
+    else:
+        targets.check(target, "model", [model, names])
+        edited = outputs.write_model(edited, target)
+        files = [target]
     terminal.print_topics(edited.topics())
-    terminal.say(f"Wrote {out or model}")
+    terminal.say(f"Wrote {', '.join(map(str, files))}")
 
 
-def demo(*, out: Path = Path("topoi-demo")) -> None:
+def demo(*, out: Target = Path("topoi-demo")) -> None:
     """Find the topics in the documentation of SciPy and scikit-learn.
 
     Args:
         out: The folder for the results.
     """
-    from topoi.cli import outputs, steps, workspace
+    from topoi.cli import steps, targets, workspace
 
-    outputs.check_targets([out / name for name in outputs.FIT_FILES], [])
+    targets.check_fit(out, excerpts=True)
     with terminal.progress_bar("Reading the docstrings of SciPy and scikit-learn"):
         corpus = topoi.demo_corpus()
     with workspace.claim(out):

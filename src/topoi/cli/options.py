@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,8 +20,13 @@ Input = Annotated[
 ]
 Count = Annotated[int | None, Parameter(validator=validators.Number(gte=1))]
 ModelFile = Annotated[Path, Parameter(help="A model.topoi file.")]
-CsvFile = Annotated[Path | None, Parameter(help="A CSV or Parquet file to write, in place of printing.")]
-NoExcerpts = Annotated[bool, Parameter(help="Quote no document in the report.")]
+# The shell leaves the ~ of --out=~/x as it is. What is checked must be what is written.
+AT_HOME = Parameter(converter=lambda _, tokens: Path(tokens[0].value).expanduser())
+Target = Annotated[Path, AT_HOME]
+TableFile = Annotated[
+    Path | None, AT_HOME, Parameter(help="A .csv, .tsv, .xlsx or .parquet file to write, in place of printing.")
+]
+NoExcerpts = Annotated[bool, Parameter(help="Leave the documents' text out of the results.")]
 Scheduler = Annotated[str | None, Parameter(help="The address of a Dask scheduler to do the work.", metavar="ADDRESS")]
 Threads = Annotated[Count, Parameter(help="By default, one a core. The result is the same.")]
 
@@ -79,6 +83,10 @@ class Cleaning:
     no_phrases: bool = False
     keep_boilerplate: bool = False
 
+    @property
+    def files(self) -> list[Path | None]:
+        return [self.stop_words, self.keep_words, self.replacements]
+
     def recipe(self) -> "Recipe":
         from topoi.text.recipe import Recipe
 
@@ -110,24 +118,17 @@ def read_pairs(path: Path | None, separator: str, example: str) -> dict[str, str
     return pairs
 
 
-def read_names(path: Path | None) -> dict[str, str]:
-    if path is None or not (text := _text(path).strip()).startswith("{"):
-        return read_pairs(path, "=", "3 = Space")
-    try:
-        return dict(json.loads(text))
-    except ValueError as error:
-        raise InputError(f"{path} is not valid JSON ({error}). Save the names again.") from error
-
-
 def as_topic(text: str) -> int | str:
     return int(text) if text.strip().isdecimal() else text
 
 
 def _lines(path: Path | None) -> list[str]:
-    return [line for line in (_text(path).splitlines() if path else []) if line.strip() and not line.startswith("# ")]
+    return [
+        line for line in (read_text(path).splitlines() if path else []) if line.strip() and not line.startswith("# ")
+    ]
 
 
-def _text(path: Path) -> str:
+def read_text(path: Path) -> str:
     from topoi.corpus.files import File, decode
 
     return decode(File.at(path).read(), str(path), None)

@@ -1,88 +1,92 @@
-"""The files that the commands write."""
+"""The files that the commands write. Each goes into the record of its folder."""
 
-import logging
-import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
 
 import pandas as pd
 
-from topoi import checks
-from topoi.corpus import listing
+import topoi
+from topoi import written
+from topoi.cli import names, tables, targets, terminal
 from topoi.corpus.corpus import Corpus
-from topoi.errors import FileError, InputError, file_error
-from topoi.models import model_file
+from topoi.errors import file_error
+from topoi.models import model_file, naming
 from topoi.models.base import TopicModel
 from topoi.report import page
+from topoi.text.summary import counted, some
 from topoi.writing import Writer, write_files
-
-logger = logging.getLogger(__name__)
-
-FIT_FILES = listing.RESULTS
-_FORMULA = re.compile(r"(?!-[0-9.]+\Z)\s*[=+@-]")
+from topoi.written import Entry, Kind, Record
 
 
-def as_csv(table: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
-    """UTF-8, with an apostrophe before any text that a spreadsheet would run as a formula."""
-    text_columns = {name: table[name].map(_as_text) for name in table.select_dtypes(["object", "str"])}
-    table.assign(**text_columns).to_csv(
-        file, header=header, index=False, float_format="%.6g", lineterminator="\r\n", errors="backslashreplace"
-    )
+@dataclass(frozen=True)
+class Output:
+    kind: Kind
+    write: Writer
+    quotes: bool = False  # As in the record.
 
 
-def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def write(outputs: Mapping[Path, Output]) -> None:
+    """All of the files or none."""
+
+    def record(temporaries: Mapping[Path, Path]) -> None:
+        for path, output in outputs.items():
+            note(path, output.kind, output.quotes, temporaries[path.resolve()])
+
+    for path in outputs:
+        make_folder(path.parent)
+    # Recorded first, so that no crash leaves a file of ours that the next run takes for a user's.
+    write_files({path: output.write for path, output in outputs.items()}, before_renaming=record)
 
 
-def check_targets(targets: list[Path], inputs: list[Path]) -> None:
-    """Refuse, before the work is done, outputs that cannot be written or that would replace an input."""
-    for target in targets:
-        if any(os.path.exists(source) and target.exists() and target.samefile(source) for source in inputs):
-            raise InputError(f"Writing {target} would replace the input. Choose another --out.")
-        nearest = next(folder for folder in target.absolute().parents if folder.exists())
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            raise FileError(f"Cannot write {target}: {nearest} is not a writable folder. Choose another --out.")
+def note(path: Path, kind: Kind, quotes: bool, content: Path | None = None) -> None:
+    """Record a file as ours. `content` is where its bytes are, if not yet in place."""
+    path = path.resolve()
+    Record(path.parent).add(Entry(path.name, written.digest(content or path), kind, quotes))
 
 
-def write_table(parts: Iterable[pd.DataFrame], path: Path) -> None:
-    """A table that comes in parts, as Parquet if the name says so, and otherwise as CSV."""
-    make_folder(path.parent)
-    write_files({path: partial(_as_parquet if path.suffix.lower() == ".parquet" else parts_as_csv, parts)})
+def write_table(parts: Iterable[pd.DataFrame], path: Path, quotes: bool = False) -> None:
+    targets.check(path, "table")  # Again, since it may have changed during the work.
+    write({path: Output("table", tables.writer(parts, path), quotes)})
 
 
-def parts_as_csv(parts: Iterable[pd.DataFrame], file: BinaryIO) -> None:
-    for number, part in enumerate(parts):
-        as_csv(part, file, header=number == 0)
+def write_report(model: TopicModel, corpus: Corpus, path: Path, excerpts: bool) -> None:
+    report = _report(model, corpus, excerpts)
+    targets.check(path, "report")
+    write({path: report})
 
 
-def _as_parquet(parts: Iterable[pd.DataFrame], file: BinaryIO) -> None:
-    parquet, arrow = (checks.extra(module, "parquet") for module in ("pyarrow.parquet", "pyarrow"))
-    tables = (arrow.Table.from_pandas(part.rename(columns=str), preserve_index=False) for part in parts)
-    with parquet.ParquetWriter(file, (first := next(tables)).schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table)
+def write_model(model: TopicModel, path: Path) -> TopicModel:
+    """Returns the model as written, with the names of one that it replaces."""
+    targets.check(path, "model")
+    model = _with_earlier_names(model, path)
+    write({path: Output("model", partial(model_file.write, model))})
+    return model
 
 
-def write_fit(model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool) -> list[str]:
-    writers: dict[str, Writer] = {
-        "model.topoi": lambda file: model_file.write(model, file),
-        "topics.csv": lambda file: as_csv(model.topics(), file),
-        "documents.csv": lambda file: as_csv(model.documents(), file),
-        "report.html": lambda file: file.write(page.render(model, corpus, excerpts)),
+def write_fit(model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool) -> tuple[TopicModel, list[str]]:
+    """Returns the model as written, with the names of one that it replaces, and the names of the files."""
+    targets.check_fit(folder, excerpts)
+    model = _with_earlier_names(model, folder / targets.MODEL)
+    outputs = {
+        targets.MODEL: Output("fit", partial(model_file.write, model)),
+        targets.TOPICS: fit_table(model.topics()),
+        "documents.csv": fit_table(model.documents()),
+        "report.html": _report(model, corpus, excerpts),
     }
     if model.sources_ is not None:
-        writers["passages.csv"] = lambda file: as_csv(model.passages(), file)
+        outputs["passages.csv"] = fit_table(model.passages())
     if hasattr(model, "choice_"):
-        writers["choice.csv"] = lambda file: as_csv(pd.DataFrame(model.choice_["table"]), file)
-    make_folder(folder)
-    write_files({folder / name: write for name, write in writers.items()})
-    if stale := [name for name in FIT_FILES if name not in writers and (folder / name).exists()]:
-        logger.warning("%s in %s is from an earlier fit, and does not match this one.", " and ".join(stale), folder)
-    return list(writers)
+        outputs["choice.csv"] = fit_table(pd.DataFrame(model.choice_["table"]))
+    write({folder / name: output for name, output in outputs.items()})
+    for name in targets.FIT_FILES.keys() - outputs.keys():  # Of an earlier fit, and wrong for this one.
+        remove(folder / name)
+    return model, list(outputs)
+
+
+def fit_table(table: pd.DataFrame) -> Output:
+    return Output("fit", partial(tables.as_csv, [table]))
 
 
 def make_folder(folder: Path) -> None:
@@ -90,3 +94,33 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise file_error("create", folder, error) from error
+
+
+def remove(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise file_error("remove", path, error) from error
+
+
+def _report(model: TopicModel, corpus: Corpus, excerpts: bool) -> Output:
+    content = page.render(model, corpus, excerpts)
+    return Output("report", lambda file: file.write(content))
+
+
+def _with_earlier_names(model: TopicModel, path: Path) -> TopicModel:
+    """Take over a person's names from the model at `path`. If any finds no topic, save them all beside it."""
+    if not path.exists():
+        return model
+    earlier = topoi.load(path)
+    model, unmatched = names.carry(earlier, model)
+    if n_carried := len(naming.given_names(earlier)) - len(unmatched):
+        terminal.say(f"Kept {counted(n_carried, 'name')} that you gave, on the matching topics.")
+    if unmatched:
+        name, content = names.as_file(earlier)
+        kept = path.with_name(name)
+        while kept.exists() and kept.read_bytes() != content:
+            kept = kept.with_stem(f"{kept.stem}_")
+        write({kept: Output("names", lambda file: file.write(content))})
+        terminal.say(f"No topic now takes {some(list(unmatched.values()))}. Your names are saved in {kept}")
+    return model

@@ -5,7 +5,7 @@ from typing import Literal
 
 import topoi
 from topoi.cli import terminal
-from topoi.cli.options import Cleaning, Input, Reading
+from topoi.cli.options import Cleaning, Input, Reading, Target
 from topoi.errors import InputError
 
 
@@ -18,7 +18,7 @@ def inspect(input: Input, /, *, reading: Reading = Reading(), cleaning: Cleaning
 
 def convert(
     input: Input,
-    output: Path,
+    output: Target,
     /,
     *,
     to: Literal["ldac", "uci", "mm", "svmlight", "gibbslda", "mallet", "mallet-state", "model"],
@@ -33,18 +33,27 @@ def convert(
         to: Its format. For model, the input is a state file.
         model: For mallet-state, the model that was fitted on the input.
     """
-    from topoi.cli import outputs, steps
+    from topoi.cli import outputs, steps, targets
+    from topoi.corpus.formats import sidecars
 
     if (to == "mallet-state") != (model is not None):
         raise InputError("--to mallet-state and --model go together. Give both or neither.")
     if to in ("model", "mallet-state") and cleaning != Cleaning():
         raise InputError(f"Cleaning options do not apply to --to {to}. Leave them out.")
-    outputs.check_targets([output], [Path(input), *([model] if model else [])])
-    outputs.make_folder(output.parent)
-    if model is not None:
-        topoi.export_state(*steps.load(model, reading.source(input)), output)
-    elif to == "model":
-        topoi.import_state(input).save(output)
+    inputs = [input, model, reading.vocabulary, *cleaning.files]
+    if to == "model":
+        targets.check(output, "model", inputs)
+        outputs.write_model(topoi.import_state(input), output)
     else:
-        steps.read(reading.source(input), cleaning.recipe()).write(output, to)
+        beside = [] if model or output.is_dir() else [sidecars.VOCABULARY, sidecars.LABELS]
+        files = [output, *(sidecars.beside(output, suffix) for suffix in beside)]
+        for file in files:
+            targets.check(file, "corpus", inputs)
+        outputs.make_folder(output.parent)
+        if model is not None:
+            topoi.export_state(*steps.load(model, reading.source(input)), output)
+        else:
+            steps.read(reading.source(input), cleaning.recipe()).write(output, to)
+        for file in files:
+            outputs.note(file, "corpus", quotes=True)
     terminal.say(f"Wrote {output}")

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import topoi
-from topoi.cli import outputs, terminal
+from topoi.cli import outputs, tables, terminal
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.source import Source
 from topoi.models.base import TopicModel
@@ -68,7 +68,7 @@ def fit(
 def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool) -> None:
     _report_statuses(Counter(model.statuses_))
     with terminal.progress_bar("Writing"):
-        names = outputs.write_fit(model, corpus, out, excerpts)
+        model, names = outputs.write_fit(model, corpus, out, excerpts)
     terminal.print_topics(model.topics())
     terminal.say(f"Wrote {', '.join(names)} to {out}")
     if excerpts:
@@ -80,19 +80,19 @@ def apply(model: TopicModel, source: Source, out: Path | None, client: Any) -> N
     parts: Iterable[Any] = [_whole(source)] if source.is_store or source.is_counted else source.parts()
     statuses: Counter[str] = Counter()
 
-    def tables() -> Iterator[pd.DataFrame]:
+    def scored() -> Iterator[pd.DataFrame]:
         for table in run_all(model.without_documents().documents, parts, client=client):
             statuses.update(table["status"])
             yield table
 
     if out is not None:
-        outputs.write_table(tables(), out)
+        outputs.write_table(scored(), out)
         terminal.say(f"Wrote {counted(statuses.total(), 'document')} to {out}")
     elif sys.stdout.isatty():
-        outputs.parts_as_csv(tables(), buffer := io.BytesIO())
-        terminal.print_text(buffer.getvalue().decode().replace("\r\n", "\n").rstrip())
+        tables.as_csv(scored(), buffer := io.BytesIO())
+        terminal.print_text(buffer.getvalue().decode("utf-8-sig").replace("\r\n", "\n").rstrip())
     else:
-        outputs.parts_as_csv(tables(), sys.stdout.buffer)
+        tables.as_csv(scored(), sys.stdout.buffer)
     _report_statuses(statuses)
 
 
@@ -100,7 +100,7 @@ def show(table: pd.DataFrame, out: Path | None) -> None:
     if out is None:
         terminal.print_frame(table)
     else:
-        outputs.write_table([table], out)
+        outputs.write_table([table], out, quotes="passage" in table)
         terminal.say(f"Wrote {counted(len(table), 'row')} to {out}")
 
 

@@ -1,5 +1,6 @@
 """The output folder of a fit, which one run has at a time, and the cluster that it may use."""
 
+import gc
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,13 +9,17 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from topoi import checks
+from topoi import checks, written
 from topoi.cli import terminal
-from topoi.cli.outputs import make_folder
+from topoi.cli.outputs import make_folder, remove
+from topoi.cli.targets import STORE
+from topoi.corpus import store
+from topoi.corpus.source import Source
 from topoi.corpus.storing import UNFINISHED
 from topoi.errors import FileError, InputError
 
-CHECKPOINT, STORE, LOCK = "checkpoint.zip", "corpus", ".topoi.lock"
+CHECKPOINT = "checkpoint.zip"
+LOCK = ".topoi.lock"
 SECONDS_TO_CONNECT = 10
 
 
@@ -43,6 +48,54 @@ def claim(folder: Path) -> Iterator[None]:
                 (folder / LOCK).unlink()
                 if is_new:
                     folder.rmdir()  # Only if nothing was written.
+
+
+def checkpoint_in(folder: Path) -> Path:
+    """A fit replaces and removes this file, so it must not be a user's."""
+    path = folder / CHECKPOINT
+    if path.exists() and not written.looks_ours(path):
+        raise FileError(f"{path} is not a checkpoint of topoi's. Move or remove it, or choose another --out.")
+    return path
+
+
+def require_store_outside(folder: Path, source: Source) -> None:
+    """A store that is the input can neither be removed nor stay among results that must hold no text."""
+    path = source.path.resolve()
+    is_among_results = source.is_store and path.is_relative_to(folder.resolve())
+    is_in_own_store = store.is_store(folder / STORE) and path.is_relative_to((folder / STORE).resolve())
+    if is_among_results or is_in_own_store:
+        raise InputError(
+            f"{source.name} holds the text, which --no-excerpts keeps out of {folder}. Choose another --out."
+        )
+
+
+@contextmanager
+def leaving_no_store(folder: Path) -> Iterator[None]:
+    """Remove the store, a copy of the text, when the fit ends. A run that fails removes only one that it made."""
+    path = folder / STORE
+    was_there = store.is_store(path)
+    try:
+        yield
+    except BaseException:
+        if not was_there:
+            with suppress(FileError):  # The failure itself is the news.
+                _remove_store(path)
+        raise
+    _remove_store(path)
+
+
+def _remove_store(path: Path) -> None:
+    if not store.is_store(path):
+        return
+    if path.is_symlink():  # The store itself is elsewhere.
+        remove(path)
+        return
+    gc.collect()  # Windows cannot remove a file that is still mapped.
+    # The header goes last, so that the next run knows what a crash has left.
+    for name in [*(f"{array}.bin" for array in store.ARRAYS), store.LABELS, store.HEADER]:
+        remove(path / name)
+    with suppress(OSError):
+        path.rmdir()  # Unless a user keeps files there.
 
 
 @contextmanager

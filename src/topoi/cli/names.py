@@ -1,0 +1,99 @@
+"""A person's names for topics: reading a file of them, and keeping them when their model is replaced."""
+
+import csv
+import hashlib
+import io
+import json
+import re
+from pathlib import Path
+
+import topoi
+from topoi.cli.options import as_topic, read_pairs, read_text
+from topoi.errors import InputError
+from topoi.measures.matching import SAME_TOPIC
+from topoi.models import naming
+from topoi.models.base import TopicModel
+from topoi.models.editing import topic_number
+
+_TABLE_HEADER = re.compile(r"topic([,;\t])name\b")
+
+
+def read_names(path: Path, model: TopicModel) -> dict[int, str]:
+    """From what the report saves, a table of topics, or lines such as `3 = Space`."""
+    text = read_text(path).strip()
+    if header := _TABLE_HEADER.match(text):
+        rows = csv.DictReader(io.StringIO(text, newline=""), delimiter=header[1], restval="")
+        return _changed({row["topic"]: row["name"] for row in rows if row["topic"]}, model, path)
+    if not text.startswith("{"):
+        return _by_number(read_pairs(path, "=", "3 = Space"), model)
+    try:
+        saved = json.loads(text)
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON ({error}). Save the names again.") from error
+    has_id = isinstance(saved.get("names"), dict)
+    names = saved["names"] if has_id else saved
+    if not all(isinstance(name, str) for name in names.values()):
+        raise InputError(f'{path} must give a text for each topic, as in {{"3": "Space"}}. Mend it.')
+    if not has_id:
+        return _changed(names, model, path)
+    if saved.get("model") != naming.model_id(model):
+        raise _of_another_model(path)
+    return _by_number(names, model)
+
+
+def carry(old: TopicModel, new: TopicModel) -> tuple[TopicModel, dict[int, str]]:
+    """`new` with a person's names from `old` on the matching topics, and the names that found no place."""
+    given = naming.given_names(old)
+    if not given:
+        return new, {}
+    # A name that the person chose for the new model is their later word.
+    old_seeds = {name for _, name in naming.seed_names(old)}
+    taken = set(naming.given_names(new)) | {topic for topic, name in naming.seed_names(new) if name not in old_seeds}
+    pairs = topoi.align(old, new).dropna()
+    pairs = pairs[pairs["topic"].isin(given) & (pairs["similarity"] >= SAME_TOPIC) & ~pairs["other_topic"].isin(taken)]
+    named = topoi.name_topics(new, {pair.other_topic: given[pair.topic] for pair in pairs.itertuples()})
+    return named, {topic: name for topic, name in given.items() if name not in named.topic_names_}
+
+
+def as_file(model: TopicModel) -> tuple[str, bytes]:
+    """A file of all the names given to a model, with their topics' words. Other contents get another file name."""
+    given = naming.given_names(model)
+    words = model.topics()["top_words"]
+    saved = {"model": naming.model_id(model), "names": given, "words": {topic: words[topic] for topic in given}}
+    content = json.dumps(saved, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
+    return f"names-{hashlib.sha256(content).hexdigest()[:8]}.json", content
+
+
+def _by_number(names: dict[str, str], model: TopicModel) -> dict[int, str]:
+    """A blank is no name, and must not wipe one out."""
+    return {topic_number(model, as_topic(topic)): name for topic, name in names.items() if name.strip()}
+
+
+def _changed(listed: dict[str, str], model: TopicModel, path: Path) -> dict[int, str]:
+    """A person's names, out of a list that has suggested ones too. Only those tell which model it is of."""
+    if any(topic.isdecimal() and int(topic) >= model.n_topics_ for topic in listed):
+        raise _of_another_model(path)
+    names = _by_number(listed, model)
+    suggested = naming.suggested_names(model)
+    changed = {topic: name for topic, name in names.items() if name not in suggested[topic]}
+    n_agreeing = len(names) - len(changed)
+    strange = [topic for topic, name in changed.items() if _looks_suggested(name) and name != model.topic_names_[topic]]
+    if (
+        len(strange) > n_agreeing
+        or (n_agreeing and len(listed) < model.n_topics_ and strange)
+        or set().union(*suggested).intersection(changed[topic] for topic in strange)
+        or naming.given_names(model).keys() & strange
+    ):
+        raise _of_another_model(path)
+    return changed
+
+
+def _looks_suggested(name: str) -> bool:
+    return name.count(" / ") == 2 and name == name.lower()
+
+
+def _of_another_model(path: Path) -> InputError:
+    return InputError(
+        f"{path} names the topics of another model. Give the model that it was saved from, "
+        "or type the names in a file with lines such as: 3 = Space"
+    )
