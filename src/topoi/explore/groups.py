@@ -3,23 +3,27 @@
 The unit is always the source document. Its passages are not independent, so they are rolled up first.
 """
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.corpus.columns import find_column
+from topoi.explore.design import design_of
+from topoi.explore.design import is_quantity as is_quantity
 from topoi.explore.view import View
 from topoi.measures.ranking import as_distributions, largest
+from topoi.measures.regression import Estimates, moments, q_values, regress
 from topoi.models import tables
 from topoi.models.base import TopicModel
 
+logger = logging.getLogger(__name__)
+
 LEVEL = 0.95
-MOST_TERMS = 500
 PERIODS = {"D": 1, "W": 7, "M": 30, "Q": 91, "Y": 365}  # In days.
 
 
@@ -63,42 +67,58 @@ def differences(
     *,
     holding: str | Sequence[str] = (),
     cluster: str | None = None,
-    baseline: Any = None,
+    baseline: Hashable = None,
 ) -> pd.DataFrame:
     """How each topic's share differs between groups, by linear regression, with robust 95% intervals.
 
+    What the data cannot tell is NaN, such as the p-value of a group with one document. `q_value` is the false
+    discovery rate over the whole table.
+
     Args:
         by: A column of groups, each compared with `baseline`, by default the largest. For numbers or
-            dates, the difference is for one unit or one year more.
-        holding: Columns to hold fixed.
+            dates, the difference is along a smooth curve, from their 10th to their 90th percentile.
+        holding: Columns to hold fixed. Numbers and dates are held as smooth curves.
         cluster: A column, such as the author, whose documents are not independent of each other.
     """
-    from statsmodels.regression.linear_model import OLS  # Slow to import, and needed only here.
-
     held = [holding] if isinstance(holding, str) else list(holding)
     shares, metadata = _by_source(View.of(model, documents), [by, *held, *filter(None, [cluster])])
-    compared = _terms(metadata[by], baseline)
-    design = np.column_stack([compared, *(_terms(metadata[name], None) for name in held), np.ones(len(shares))])
+    clusters = pd.factorize(metadata[cluster].astype(str))[0] if cluster else np.arange(len(shares))
+    design = design_of(metadata[by], [metadata[name] for name in held], baseline, clusters)
+    estimates = regress(shares, design.levels, design.covariates, design.contrasts, clusters)
+    widest = np.ptp(_bounds(shares))
+    p_values = estimates.p_values()
+    # A sure difference may overshoot what shares allow by a little. An unsure one that does is an extrapolation.
+    possible = (np.abs(estimates.values) <= widest) | (p_values < 1 - LEVEL)
+    supported = design.overlapping[:, None] & possible
     checks.require(
-        compared.size and np.linalg.matrix_rank(design) == design.shape[1] < len(design),
-        f"The effect of {by!r} cannot be told apart. It needs more values or documents, or less held fixed.",
+        supported.any(),
+        f"The effect of {by!r} cannot be told apart. It needs more values, groups that overlap in what is held "
+        "fixed, or less held fixed.",
     )
-    errors: dict[str, Any] = {"cov_type": "HC3"}
-    if cluster:
-        checks.require(metadata[cluster].nunique() > 2, f"{cluster!r} must have at least three clusters.")
-        errors = {"cov_type": "cluster", "cov_kwds": {"groups": pd.factorize(metadata[cluster])[0]}}
-    elif (np.sum(np.linalg.qr(design)[0] ** 2, axis=1) > 1 - 1e-9).any():
-        errors = {}  # A group of one has no spread of its own, so all groups share theirs.
-    rows = []
-    for topic, outcome in enumerate(shares.T):
-        fit = OLS(outcome, design).fit(use_t=True, **errors)
-        results = zip(compared.columns, fit.params, *fit.conf_int(1 - LEVEL).T, fit.pvalues, strict=False)
-        rows += [(topic, model.topic_names_[topic], *result) for result in results]
-    return pd.DataFrame(rows, columns=["topic", "name", "comparison", "difference", "low", "high", "p_value"])
+    bounded = np.clip([estimates.values, *estimates.interval(LEVEL)], -widest, widest)
+    values, low, high, p_values = np.where(supported, [*bounded, p_values], np.nan)
+    _explain_gaps(design.comparisons, values, p_values)
+    columns = {"difference": values, "low": low, "high": high, "p_value": p_values, "q_value": q_values(p_values)}
+    topics = np.repeat(np.arange(shares.shape[1]), len(design.comparisons))
+    table = pd.DataFrame({"topic": topics, "name": [model.topic_names_[topic] for topic in topics]})
+    table["comparison"] = design.comparisons * shares.shape[1]
+    return table.assign(**{name: column.T.ravel() for name, column in columns.items()})
 
 
-def is_quantity(column: pd.Series) -> bool:
-    return column.dtype.kind in "iufM"
+def _explain_gaps(comparisons: list[str], values: np.ndarray, p_values: np.ndarray) -> None:
+    gaps = {
+        "no difference, since the groups do not overlap in what is held fixed": np.isnan(values),
+        "no p-value, since too few independent documents show their spread": np.isnan(p_values) & ~np.isnan(values),
+    }
+    for cause, missing in gaps.items():
+        if missing.any():
+            example = comparisons[missing.sum(axis=1).argmax()]
+            logger.warning("%d of %d rows have %s, as in %r.", missing.sum(), missing.size, cause, example)
+
+
+def _bounds(shares: np.ndarray) -> tuple[float, float]:
+    """The least and the most that a share can be. LSA's coordinates are not shares."""
+    return (0, 1) if shares.min() >= 0 and shares.max() <= 1 + 1e-6 else (-np.inf, np.inf)
 
 
 def _by_source(view: View, names: list[str]) -> tuple[np.ndarray, pd.DataFrame]:
@@ -117,22 +137,16 @@ def _by_source(view: View, names: list[str]) -> tuple[np.ndarray, pd.DataFrame]:
 
 def _means(model: TopicModel, shares: np.ndarray, groups: pd.Series) -> pd.DataFrame:
     grouped = pd.DataFrame(shares).rename_axis(columns="topic").groupby(groups, observed=True)
-    means, sizes = grouped.mean(), grouped.size()
-    margins = grouped.sem().mul(stats.t.ppf((1 + LEVEL) / 2, sizes - 1), axis=0)
-    least = 0 if shares.min() >= 0 else None
-    columns = {"share": means, "low": (means - margins).clip(lower=least), "high": means + margins}
-    table = pd.DataFrame({name: values.stack() for name, values in columns.items()}).reset_index()
+    means = grouped.mean()
+    sizes = grouped.size()
+    counts = sizes.to_numpy(dtype=float)[:, None]
+    residuals = shares - grouped.transform("mean").to_numpy()
+    second, third = moments(residuals)
+    own_thirds = pd.DataFrame(residuals**3).groupby(groups, observed=True).sum().to_numpy() / counts**3
+    degrees = np.where(counts > 1, counts - 1, np.nan)
+    errors = grouped.sem().to_numpy()
+    estimates = Estimates(means.to_numpy(), errors, degrees, second / counts, third / counts**2, own_thirds)
+    low, high = np.clip(estimates.interval(LEVEL), *_bounds(shares))
+    table = means.stack().rename("share").reset_index().assign(low=low.ravel(), high=high.ravel())
     table.insert(2, "name", [model.topic_names_[topic] for topic in table["topic"]])
     return table.assign(n_documents=np.repeat(sizes.to_numpy(), shares.shape[1]))
-
-
-def _terms(column: pd.Series, baseline: Any) -> pd.DataFrame:
-    if is_quantity(column) and baseline is None:
-        dated = column.dtype.kind == "M"
-        values = (column - column.min()).dt.total_seconds() / (365.25 * 86400) if dated else column.astype(float)
-        return pd.DataFrame({"a year later" if dated else f"{column.name} + 1": values - values.mean()})
-    names = column.astype(str)
-    base = names.mode()[0] if baseline is None else str(baseline)
-    checks.require((names == base).any(), f"{column.name!r} has no group {baseline!r}. Choose another baseline.")
-    checks.require(names.nunique() <= MOST_TERMS, f"{column.name!r} has over {MOST_TERMS} groups. Use fewer.")
-    return pd.get_dummies(names, dtype=float).drop(columns=base).add_suffix(f" vs {base}")

@@ -1,0 +1,122 @@
+"""The hat matrix of a linear regression, and CR2's correction for it, with nothing of size rows x rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+LEAST_SINGULAR_VALUE = 1e-8  # Of columns of length one. Below it, a column repeats the others.
+FULL_LEVERAGE = 1 - 1e-6
+SMALL_CLUSTER = 32
+BATCH_ENTRIES = 2**22
+
+
+def indicators(codes: np.ndarray) -> sparse.csr_array:
+    """A row for each code, with a one in that column."""
+    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
+
+
+class Hat:
+    """The projection on an intercept for each of `levels` (codes from 0) and on the columns of `covariates`.
+
+    It is kept as an orthonormal basis in two parts. That of the levels is sparse, so hundreds of them cost little.
+    """
+
+    def __init__(self, levels: np.ndarray, covariates: np.ndarray) -> None:
+        members = indicators(levels)
+        self.levels = levels
+        self.sizes = np.bincount(levels)
+        self.level_basis = sparse.csr_array(members / np.sqrt(self.sizes))
+        lengths = np.linalg.norm(covariates, axis=0)
+        self._lengths = np.where(lengths > 0, lengths, 1)
+        self._means = members.T @ covariates / self.sizes[:, None]
+        within = (covariates - self._means[levels]) / self._lengths
+        left, singular_values, right = np.linalg.svd(within, full_matrices=False)
+        independent = singular_values > LEAST_SINGULAR_VALUE
+        self.covariate_basis = np.ascontiguousarray(left[:, independent])
+        self._singular_values = singular_values[independent]
+        self._right = right[independent]
+
+    def residuals(self, outcomes: np.ndarray) -> np.ndarray:
+        within = outcomes - self.level_basis @ (self.level_basis.T @ outcomes)
+        return within - self.covariate_basis @ (self.covariate_basis.T @ within)
+
+    def weights(self, contrast: np.ndarray) -> np.ndarray | None:
+        """Each row's weight in the estimate of a contrast of the levels and then the covariates, if it has one."""
+        of_levels, of_covariates = np.split(contrast, [len(self.sizes)])
+        target = (of_covariates - of_levels @ self._means) / self._lengths
+        reached = self._right @ target
+        scale = np.linalg.norm(target) + np.linalg.norm(np.abs(of_levels) @ np.abs(self._means) / self._lengths)
+        if np.linalg.norm(target - reached @ self._right) > 1e-6 * scale:
+            return None
+        return (of_levels / self.sizes)[self.levels] + self.covariate_basis @ (reached / self._singular_values)
+
+    def blocks(self, rows: np.ndarray) -> np.ndarray:
+        """A square block of the hat matrix for each row of `rows`."""
+        levels = self.levels[rows]
+        same_level = levels[:, :, None] == levels[:, None, :]
+        basis = self.covariate_basis[rows]
+        return same_level / self.sizes[levels][:, :, None] + basis @ basis.mT
+
+    def basis_of(self, rows: np.ndarray) -> np.ndarray:
+        """These rows of the basis, without the columns of the levels that they lack."""
+        present, codes = np.unique(self.levels[rows], return_inverse=True)
+        return np.hstack([np.diag(self.sizes[present] ** -0.5)[codes], self.covariate_basis[rows]])
+
+
+@dataclass(frozen=True)
+class Correction:
+    """CR2's (I - H) ** -0.5 within each cluster, which undoes the way that a fit shrinks its own residuals."""
+
+    small: sparse.csr_array  # The whole blocks of small clusters, and ones for the other rows.
+    basis: sparse.csr_array  # A large cluster's block is I + basis @ core @ basis.T.
+    core: sparse.csr_array
+
+    @classmethod
+    def of(cls, hat: Hat, clusters: np.ndarray) -> "Correction":
+        order = np.argsort(clusters, kind="stable")
+        sizes = np.bincount(clusters)[clusters[order]]
+        small = _small_blocks(hat, order, sizes)
+        large = order[sizes > SMALL_CLUSTER]
+        if not large.size:
+            return cls(small, sparse.csr_array((len(clusters), 0)), sparse.csr_array((0, 0)))
+        starts = np.flatnonzero(np.diff(clusters[large])) + 1
+        bases, cores = zip(*(_low_rank(hat, rows) for rows in np.split(large, starts)), strict=True)
+        placed = sparse.eye_array(len(clusters), format="csc")[:, large] @ sparse.block_diag(bases)
+        return cls(small, sparse.csr_array(placed), sparse.block_diag(cores, format="csr"))
+
+    def apply(self, weights: np.ndarray) -> np.ndarray:
+        return self.small @ weights + self.basis @ (self.core @ (weights @ self.basis))
+
+
+def _inflation(leverages: np.ndarray) -> np.ndarray:
+    """(1 - leverage) ** -0.5, or 0 where the fit is exact and leaves no residual to inflate."""
+    return (leverages < FULL_LEVERAGE) / np.sqrt(1 - np.minimum(leverages, FULL_LEVERAGE))
+
+
+def _small_blocks(hat: Hat, order: np.ndarray, sizes: np.ndarray) -> sparse.csr_array:
+    large = order[sizes > SMALL_CLUSTER]
+    entries = [(np.ones(len(large)), large, large)]
+    for rows in _batches(order, sizes):
+        leverages, vectors = np.linalg.eigh(hat.blocks(rows))
+        blocks = vectors * _inflation(leverages)[:, None, :] @ vectors.mT
+        down, across = np.broadcast_arrays(rows[:, :, None], rows[:, None, :])
+        entries.append((blocks.ravel(), down.ravel(), across.ravel()))
+    values, down, across = map(np.concatenate, zip(*entries, strict=True))
+    return sparse.csr_array((values, (down, across)), shape=(len(order), len(order)))
+
+
+def _batches(order: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
+    """Small clusters of one size, one a row, so that NumPy takes thousands at a time."""
+    for size in np.unique(sizes[sizes <= SMALL_CLUSTER]):
+        rows = order[sizes == size].reshape(-1, size)
+        yield from np.array_split(rows, 1 + rows.size * size // BATCH_ENTRIES)
+
+
+def _low_rank(hat: Hat, rows: np.ndarray) -> tuple[sparse.csr_array, sparse.csr_array]:
+    basis = sparse.csr_array(hat.basis_of(rows))
+    leverages, vectors = np.linalg.eigh((basis.T @ basis).toarray())
+    leverages = np.maximum(leverages, 1e-9)  # The ratio below tends to 1/2.
+    core = vectors * ((_inflation(leverages) - 1) / leverages) @ vectors.T
+    return basis, sparse.csr_array(core)
