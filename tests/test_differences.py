@@ -177,10 +177,11 @@ def test_a_real_difference_is_found_and_q_values_count_only_the_tests_made():
     assert tested["q_value"].tolist() == pytest.approx(stats.false_discovery_control(tested["p_value"]))
 
 
-def test_a_group_from_another_time_is_not_compared(caplog):
+@pytest.mark.parametrize("start", [1790, 1860])
+def test_a_group_from_another_time_is_not_compared(caplog, start):
     rng = np.random.default_rng(0)
     years = np.arange(1790, 2020)
-    parties = np.where(years < 1800, "early", np.where(years % 3, "a", "b"))
+    parties = np.where((years >= start) & (years < start + 10), "early", np.where(years % 3, "a", "b"))
     rising = 0.001 + 0.6 * ((years - 1790) / 230) ** 6 * rng.uniform(0.8, 1.2, 230)
     table = ask(explore.differences, rising[:, None], {"party": parties, "year": years}, "party", holding="year")
     table = table.set_index("comparison")

@@ -117,8 +117,11 @@ def _labels(ends: pd.Series) -> list[str]:
 
 
 def _overlapping(values: np.ndarray, groups: np.ndarray, base: int) -> np.ndarray:
-    """A mask of the groups whose span meets the baseline's. To compare the others would be to extrapolate."""
+    """A mask of the groups that share a span with the baseline, with documents of both in it."""
     grouped = pd.Series(values).groupby(groups)
     lowest = grouped.min().to_numpy()
     highest = grouped.max().to_numpy()
-    return (lowest <= highest[base]) & (highest >= lowest[base])
+    of_base = np.sort(values[groups == base])
+    has_base = np.searchsorted(of_base, highest, side="right") > np.searchsorted(of_base, lowest)
+    within_base = (values >= of_base[0]) & (values <= of_base[-1])
+    return has_base & (np.bincount(groups, within_base) > 0)
