@@ -1,16 +1,23 @@
 """Independent tasks, in order, on this machine's processes or a Dask cluster's."""
 
+import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from numbers import Integral
 from typing import Any, TypeVar
 
+import psutil
 from joblib import Parallel, cpu_count, delayed
 
 from topoi.errors import InputError
 
 Result = TypeVar("Result")
+
+SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def run_all(
@@ -18,7 +25,10 @@ def run_all(
 ) -> Iterator[Result]:
     """`map(function, items)`, with only a few items taken or results held at a time."""
     if client is None:
-        yield from Parallel(n_jobs, return_as="generator", batch_size=1, max_nbytes=None)(map(delayed(function), items))
+        pool = Parallel(
+            n_jobs, return_as="generator", batch_size=1, max_nbytes=None, initializer=_end_with, initargs=(os.getpid(),)
+        )
+        yield from pool(map(delayed(function), items))
         return
     waiting: deque[Any] = deque()
     for item in items:
@@ -35,3 +45,17 @@ def n_workers(n_jobs: Any) -> int:
         raise InputError(f"n_jobs must be a number of threads, or None for every core; got {n_jobs!r}.")
     wanted = -1 if n_jobs is None else int(n_jobs)
     return wanted if wanted > 0 else max(1, cpu_count() + 1 + wanted)
+
+
+def _end_with(parent_id: int) -> None:
+    """A parent that is killed cannot stop its workers, so each watches for that itself."""
+    threading.Thread(target=_watch, args=(parent_id,), daemon=True).start()
+
+
+def _watch(parent_id: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(parent_id)
+        # Process.wait would go on waiting for a zombie, which is dead but not yet collected.
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+    os._exit(1)
