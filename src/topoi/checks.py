@@ -6,8 +6,7 @@ from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
 
-import psutil
-
+from topoi import memory
 from topoi.errors import InputError, InputTypeError, MissingExtraError, TooLargeError
 
 
@@ -50,10 +49,10 @@ def distinct(what: str, values: Iterable[Any]) -> None:
 
 
 def enough_memory(n_bytes: float, job: str, remedy: str) -> None:
-    installed = psutil.virtual_memory().total
-    if n_bytes > installed:
+    usable = memory.usable()
+    if n_bytes > usable:
         raise TooLargeError(
-            f"{job} needs about {n_bytes / 1e9:,.1f} GB of memory, and this machine has {installed / 1e9:,.1f} GB. "
+            f"{job} needs about {n_bytes / 1e9:,.1f} GB of memory, and this machine allows {usable / 1e9:,.1f} GB. "
             f"{remedy}"
         )
 
