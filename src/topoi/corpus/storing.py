@@ -68,12 +68,12 @@ def _build(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: An
             pickle.dump(forms, waiting)
             census.merge(part)
             n_parts += 1
-        vocabulary, account = census.conclude()
+        vocabulary, kept_forms, account = census.conclude()
         logger.info("%s", account)
         waiting.seek(0)
         _write_words((pickle.load(waiting) for _ in range(n_parts)), vocabulary, recipe, folder)
     return {
-        "recipe": recipe.to_json(),
+        "recipe": recipe.with_forms(kept_forms).to_json(),
         "cleaning": asdict(account),
         "vocabulary": vocabulary,
         "crc32": store.checksums(folder),
@@ -100,7 +100,7 @@ def _copy_texts(source: Source, recipe: Recipe, folder: Path) -> list[str]:
 
 def _learn(recipe: Recipe, sample: list[str]) -> Recipe:
     recipe = cleaning.with_language(recipe, sample)
-    return cleaning.learn(recipe, recipe.split(sample))
+    return cleaning.learn(recipe, sample, recipe.split(sample))
 
 
 def _count(recipe: Recipe, texts: list[str]) -> tuple[Sequences, Census]:

@@ -56,15 +56,16 @@ class Census:
             keys = self.recipe.keys(list(self._form_counts))
             self._document_counts = Counter({key: self._document_counts[key] for key in keys})
 
-    def conclude(self) -> tuple[list[str], Cleaning]:
-        """The vocabulary, in alphabetical order, and an account of the rest."""
+    def conclude(self) -> tuple[list[str], list[str], Cleaning]:
+        """The vocabulary in alphabetical order, all its forms with the commonest first, and an account of the rest."""
         recipe, fingerprints = self.recipe, np.concatenate(self._fingerprints)
         forms, counts = list(self._form_counts), np.array(list(self._form_counts.values()), np.int64)
         keys = recipe.keys(forms)
         shown = commonest_forms(forms, keys, counts)
         numbers = {key: number for number, key in enumerate(shown)}
         words = np.array(list(shown.values()), object)
-        word_counts = np.bincount([numbers[key] for key in keys], counts, len(words))
+        word_of_form = np.array([numbers[key] for key in keys], np.int64)
+        word_counts = np.bincount(word_of_form, counts, len(words))
         document_counts = np.array([self._document_counts[key] for key in shown], np.int64)
 
         frequencies = len(fingerprints), document_counts, word_counts
@@ -77,9 +78,12 @@ class Census:
         protected = [numbers[key] for key in recipe.keys(recipe.spelled(recipe.keep_words)) if key in numbers]
         rare[protected] = common[protected] = False
 
-        vocabulary = sorted(words[~rare & ~common])
+        kept = ~rare & ~common
+        vocabulary = sorted(words[kept])
+        kept_forms = [forms[form] for form in np.flatnonzero(kept[word_of_form]).tolist()]
+        kept_forms.sort(key=lambda form: (-self._form_counts[form], form))
         fingerprints = fingerprints[fingerprints != hashes.NO_RUN]
-        return vocabulary, Cleaning(
+        account = Cleaning(
             n_tokens=self._n_tokens,
             n_boilerplate=self._n_boilerplate,
             n_stopped=self._n_stopped,
@@ -90,6 +94,7 @@ class Census:
             n_phrases=sum(" " in word for word in vocabulary),
             n_duplicates=len(fingerprints) - len(np.unique(fingerprints)),
         )
+        return vocabulary, kept_forms, account
 
 
 def commonest_forms(forms: list[str], keys: list[str], counts: np.ndarray) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -24,12 +25,12 @@ def clean(recipe: Recipe, texts: Sequence[str]) -> tuple[Recipe, Sequences, np.n
     sample.add(texts)
     recipe = with_language(recipe, sample.texts)
     written = recipe.split(texts)
-    recipe = learn(recipe, written.select(np.arange(len(texts)) % sample.step == 0))
+    recipe = learn(recipe, sample.texts, written.select(np.arange(len(texts)) % sample.step == 0))
     census = Census(recipe)
     forms = census.add(written)
-    vocabulary, cleaning = census.conclude()
+    vocabulary, kept_forms, cleaning = census.conclude()
     words = in_model_words(forms, vocabulary, recipe)
-    return recipe, words, forms.lengths - words.lengths, cleaning
+    return recipe.with_forms(kept_forms), words, forms.lengths - words.lengths, cleaning
 
 
 class Sample:
@@ -56,11 +57,14 @@ def with_language(recipe: Recipe, texts: Sequence[str]) -> Recipe:
     return replace(recipe, stop_words=recipe.all_stop_words(), builtin_stop_words=False)
 
 
-def learn(recipe: Recipe, written: Sequences) -> Recipe:
+def learn(recipe: Recipe, texts: Sequence[str], written: Sequences) -> Recipe:
     """The recipe with its boilerplate and phrases. Copies of a document are no evidence of either."""
-    written = written.select(~pd.Series(hashes.Runs(written).of_documents()).duplicated().to_numpy())
+    recipe = replace(recipe, word_forms="")  # Those of another corpus have no place in this one's model.
+    is_first = ~pd.Series(hashes.Runs(written).of_documents()).duplicated().to_numpy()
+    written = written.select(is_first)
     if recipe.strip_boilerplate and recipe.boilerplate_hashes is None:
-        recipe = replace(recipe, boilerplate_hashes=boilerplate.learn(written))
+        anywhere, closings = boilerplate.learn(written, list(compress(texts, is_first)), recipe.split)
+        recipe = replace(recipe, boilerplate_hashes=anywhere, closing_hashes=closings)
     if recipe.phrases is True:
         written = recipe.without_boilerplate(written)
         # A word met once is in no phrase. Respelling those as a stop saves most of the work.
@@ -81,7 +85,11 @@ def in_model_words(forms: Sequences, vocabulary: list[str], recipe: Recipe) -> S
 def columns_of(words: Sequence[str], vocabulary: list[str], recipe: Recipe | None) -> np.ndarray:
     """For each word, the column of `vocabulary` that holds it or another form of it, or else DROP."""
     columns = columns_by_key(vocabulary, recipe)
-    return np.array([columns.get(key, DROP) for key in (recipe.keys(words) if recipe else words)], np.int64)
+    found = [columns.get(key, DROP) for key in (recipe.keys(words) if recipe else words)]
+    if len(columns) < len(vocabulary):  # Words that another stemmer kept apart still have a column each.
+        own = {word: column for column, word in enumerate(vocabulary)}
+        found = [own.get(word, column) for word, column in zip(words, found, strict=True)]
+    return np.array(found, np.int64)
 
 
 def columns_by_key(vocabulary: list[str], recipe: Recipe | None) -> dict[str, int]:

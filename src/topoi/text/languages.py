@@ -3,11 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import cache
 from importlib import resources
-
-import Stemmer
 
 from topoi.text.segmenting import HAN, KANA
 from topoi.text.tokens import split_words
@@ -56,21 +54,6 @@ def stop_words_of(language: str) -> frozenset[str]:
     words = frozenset((resources.files(__package__) / "stop_lists" / f"{language}.txt").read_text("utf-8").split())
     # English is mixed into most languages, and in another script it cannot be mistaken for them.
     return words | stop_words_of("en") if language in OTHER_SCRIPT else words
-
-
-@lru_cache(maxsize=1)
-def stemmer_of(language: str) -> Callable[[str], str]:
-    """A function from a word or phrase to its Snowball stems. Codes such as `mp3s` stay whole."""
-    stem = Stemmer.Stemmer(language, 0).stemWord  # It holds the GIL, so threads can share it.
-
-    @lru_cache(maxsize=2**18)
-    def key(word: str) -> str:
-        if " " in word:
-            return " ".join(map(key, word.split(" ")))
-        has_marks_for_vowels = language == "hi" and word.isprintable()
-        return stem(word.casefold()) if word.isalpha() or has_marks_for_vowels else word.casefold()
-
-    return key
 
 
 def bare_form(word: str, language: str) -> str:

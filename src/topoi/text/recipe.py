@@ -1,6 +1,6 @@
 """The Recipe: how raw text becomes the words that a model counts."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from topoi import checks
 from topoi.errors import InputError, InputTypeError
-from topoi.text import boilerplate, languages, phrases
+from topoi.text import boilerplate, languages, phrases, stems
 from topoi.text.segmenting import is_word_alone
 from topoi.text.sequences import Sequences
 from topoi.text.tokens import Splitter, Tokenizer
@@ -51,6 +51,8 @@ class Recipe:
     min_documents: int | None = None
     max_share: float | None = None
     boilerplate_hashes: Collection[int] | None = field(default=None, repr=False)
+    closing_hashes: Collection[int] = field(default=(), repr=False)
+    word_forms: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         checks.one_of("language", self.language, [None, *sorted(languages.NAMES)])
@@ -70,6 +72,7 @@ class Recipe:
             settings["max_share"] = checks.number("max_share", self.max_share, 0, 1)
         if self.boilerplate_hashes is not None:
             settings["boilerplate_hashes"] = tuple(self.boilerplate_hashes)
+        settings["closing_hashes"] = tuple(self.closing_hashes)
         for name, value in settings.items():
             object.__setattr__(self, name, value)
         if both := set(self.keep_words) & set(self.stop_words) if self.builtin_stop_words else None:
@@ -91,8 +94,12 @@ class Recipe:
 
     def keys(self, words: Sequence[str]) -> list[str]:
         """For each word or phrase, what it shares with the other forms that count as the same."""
-        stemmed = self.stem and self._language not in languages.UNSTEMMED
-        return list(map(languages.stemmer_of(self._language) if stemmed else str.casefold, words))
+        key = stems.key_function(self._language, self.word_forms) if self._is_stemmed else str.casefold
+        return list(map(key, words))
+
+    def with_forms(self, forms: Iterable[str]) -> "Recipe":
+        """A recipe that groups these forms as this one does now, whichever stemmer is installed later."""
+        return replace(self, word_forms=stems.listing(forms, self._language) if self._is_stemmed else "")
 
     def to_json(self) -> dict[str, Any]:
         """The fields, of which the tokenizer is only named."""
@@ -123,7 +130,9 @@ class Recipe:
         return written.respell(languages.bare_form(word, self._language) for word in written.words)
 
     def without_boilerplate(self, written: Sequences) -> Sequences:
-        return boilerplate.remove(written, self.boilerplate_hashes or ()) if self.strip_boilerplate else written
+        if not self.strip_boilerplate:
+            return written
+        return boilerplate.remove(written, self.boilerplate_hashes or (), self.closing_hashes)
 
     def with_phrases(self, written: Sequences) -> Sequences:
         return phrases.join(written, self.keys(written.words), self._phrases) if len(self._phrases) else written
@@ -169,6 +178,10 @@ class Recipe:
         stop_words = frozenset(word.casefold() for word in (*listed, *self.spelled(listed)))
         stop_phrases = frozenset(self.keys([entry for entry in stop_words if " " in entry]))
         return stop_words, stop_phrases, frozenset(word.casefold() for word in self.spelled(self.keep_words))
+
+    @property
+    def _is_stemmed(self) -> bool:
+        return self.stem and self._language not in languages.UNSTEMMED
 
     @property
     def _language(self) -> str:
