@@ -4,6 +4,8 @@ import itertools
 from math import lgamma
 
 import numpy as np
+from scipy import optimize
+from scipy.special import logsumexp, softmax
 
 
 def gibbs(documents, words, n_words, alpha, beta, n_sweeps, seed):
@@ -94,3 +96,29 @@ def log_evidence(words, topic_word, alpha):
     states = itertools.product(range(len(alpha)), repeat=len(words))
     priors = ((s, log_dirichlet_multinomial(np.bincount(s, minlength=len(alpha)), alpha)) for s in states)
     return np.log(sum(np.exp(prior) * np.prod(topic_word[state, words]) for state, prior in priors))
+
+
+def ctm_shares(counts, topic_word, mean, covariance, guess):
+    """One document's expected shares at the best of SciPy's optima of CTM's bound, in lambda and log nu.
+
+    It starts from the prior, from each topic, and from a guess at the shares.
+    """
+    precision, length, words = np.linalg.inv(covariance), counts.sum(), np.flatnonzero(counts)
+    counts, topic_word = counts[words], topic_word[:, words]
+
+    def loss(x):
+        means, log_variances = np.split(x, 2)
+        variances, weights = np.exp(log_variances), softmax(means)
+        fit = counts @ np.log(weights @ topic_word) + length * (logsumexp(means) - logsumexp(means + variances / 2))
+        pull, rates = precision @ (means - mean), length * softmax(means + variances / 2)
+        divergence = ((means - mean) @ pull + precision.diagonal() @ variances - log_variances.sum()) / 2
+        expected = weights * (topic_word @ (counts / (weights @ topic_word)))
+        return divergence - fit, np.append(
+            pull + rates - expected, (variances * (precision.diagonal() + rates) - 1) / 2
+        )
+
+    starts = [np.append(first, np.full(len(mean), -1.0)) for first in (mean, *(5 * np.eye(len(mean))))]
+    starts.append(np.append(np.log(guess), -np.log(guess * length + precision.diagonal())))
+    best = min((optimize.minimize(loss, start, jac=True) for start in starts), key=lambda result: result.fun)
+    means, log_variances = np.split(best.x, 2)
+    return softmax(means + np.exp(log_variances) / 2)
