@@ -150,3 +150,14 @@ def test_many_planted_topics_are_all_found():
 def test_other_code_can_still_compile_a_function_that_has_no_module():
     script = "import numba, topoi.kernels.jit; print(numba.njit(eval('lambda x: 2 * x', {}))(21))"
     assert samples.python("-c", script, check=True).stdout == "42\n"
+
+
+def test_a_kernel_is_compiled_again_when_a_step_in_another_file_changes(tmp_path):
+    (tmp_path / "caller.py").write_text(
+        "from step import step\nfrom topoi.kernels.jit import kernel\n@kernel\ndef call():\n    return step()\n"
+    )
+    for value in 1, 22:
+        (tmp_path / "step.py").write_text(
+            f"from topoi.kernels.jit import inlined\n@inlined\ndef step():\n    return {value}\n"
+        )
+        assert samples.python("-c", "import caller; print(caller.call())", cwd=tmp_path).stdout == f"{value}\n"

@@ -1,11 +1,15 @@
 """How every kernel is compiled: without the GIL, once, and cached on disk where possible."""
 
+import hashlib
+import inspect
 import logging
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -17,7 +21,7 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     """Compile `function` at its first call. Fast-math stays off, so every CPU gives the same bits."""
     compiled = numba.njit(function, nogil=True, error_model="numpy")
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     except RuntimeError:
         _announcer.cached = False  # No folder can be written; the kernel still runs.
     return cast(Callable[Arguments, Result], compiled)
@@ -27,6 +31,20 @@ def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     """A step of a kernel, merged into its caller. It may not allocate, so it counts no references."""
     compiled = numba.njit(function, forceinline=True, error_model="numpy", no_cpython_wrapper=True, _nrt=False)
     return cast(Callable[Arguments, Result], compiled)
+
+
+class _Cache(caching.FunctionCache):
+    """Numba watches only a kernel's own file. This also watches the files that its steps and constants come from."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__(function)
+        stamp = _digest(Path(inspect.getfile(function)).parent), _digest(Path(__file__).parent)
+        self._cache_file = caching.IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+
+
+@cache
+def _digest(folder: Path) -> bytes:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
 
 
 class _Announcer(event.Listener):
