@@ -137,3 +137,16 @@ def test_a_saved_model_counts_its_raw_training_text_as_the_corpus_did(name, tmp_
     loaded = topoi.load(tmp_path / "m")
     assert corpus.cleaning.n_phrases > 10
     assert (loaded.corpus_of(corpus.texts).counts != corpus.counts).nnz == 0
+
+
+def test_a_loaded_model_outlives_its_file(tmp_path):
+    """A mapped file that is cut short kills the process, so this runs in another."""
+    topoi.LDA(3).fit(samples.texts(3000)).save(tmp_path / "m")
+    script = (
+        "import sys, topoi, topoi.archives\n"
+        "topoi.archives.SMALLEST_MAPPED = 1000\n"
+        "model = topoi.load(sys.argv[1])\n"
+        "open(sys.argv[1], 'wb').close()\n"
+        "print(round(model.doc_topic_.sum()))"
+    )
+    assert samples.python("-c", script, tmp_path / "m").stdout == "3000\n"

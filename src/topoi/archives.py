@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import math
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -14,10 +16,12 @@ import numpy as np
 
 from topoi import checks
 from topoi.errors import InputError, TopoiError, file_error
+from topoi.scratch import Scratch
 from topoi.version import __version__
 
 DIGESTS = "sha256.json"
-SMALLEST_MAPPED = 1 << 27  # Bytes. A larger array stays in the file, and is read as it is used.
+SMALLEST_MAPPED = 1 << 27  # Bytes. A larger array is kept on the disk, and is read as it is used.
+BYTES_AT_ONCE = 1 << 22
 # All that zipfile, json and NumPy raise for bytes that they cannot follow.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -75,13 +79,13 @@ class Format:
         except OSError as error:
             raise file_error("read", path, error) from error
         with self.reading(path), file, zipfile.ZipFile(file) as archive:
-            held = sum(member.file_size for member in archive.filelist if not _is_mapped(member))
+            held = sum(member.file_size for member in archive.filelist if not _is_large(member))
             checks.enough_memory(held, f"Opening {path}", "Use a larger one.")
             self.check(header := json.loads(archive.read(f"{self.name}.json")), path)
             if json.loads(archive.read(DIGESTS)) != digests(archive):
                 raise ValueError("its checksums do not match")
             members = [member for member in archive.filelist if member.filename.endswith(".npy")]
-            return header, {member.filename.removesuffix(".npy"): _array(archive, member, file) for member in members}
+            return header, {member.filename.removesuffix(".npy"): _array(archive, member) for member in members}
 
 
 def as_json(value: Any) -> str:
@@ -97,18 +101,21 @@ def digests(archive: zipfile.ZipFile) -> dict[str, str]:
     return found
 
 
-def _is_mapped(member: zipfile.ZipInfo) -> bool:
+def _is_large(member: zipfile.ZipInfo) -> bool:
     stored = member.compress_type == zipfile.ZIP_STORED
     return stored and member.filename.endswith(".npy") and member.file_size >= SMALLEST_MAPPED
 
 
-def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, file: BinaryIO) -> np.ndarray:
+def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
+    """A large array goes to a scratch file. Mapping the archive itself would crash us if another program changed it."""
     with archive.open(member) as stream:
-        if not _is_mapped(member):
+        if not _is_large(member):
             return np.lib.format.read_array(stream, allow_pickle=False)
-        # Opening a member leaves the file at the start of its bytes.
-        np.lib.format.read_magic(file)
-        shape, fortran, dtype = np.lib.format.read_array_header_1_0(file)
-        if dtype.hasobject:
-            raise ValueError("it holds objects")
-        return np.asarray(np.memmap(file, dtype, "r", file.tell(), shape, "F" if fortran else "C"))
+        np.lib.format.read_magic(stream)
+        shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+        if dtype.hasobject or math.prod(shape) * dtype.itemsize != member.file_size - stream.tell():
+            raise ValueError("an array is not what it declares")
+        content = Scratch(Path(tempfile.gettempdir())).zeros((member.file_size - stream.tell(),), np.uint8)
+        for start in range(0, len(content), BYTES_AT_ONCE):
+            content[start : start + BYTES_AT_ONCE] = np.frombuffer(stream.read(BYTES_AT_ONCE), np.uint8)
+        return content.view(dtype).reshape(shape, order="F" if fortran else "C")
