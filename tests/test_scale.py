@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -240,11 +241,43 @@ def test_cleaning_refits_and_commands_use_a_cluster(source, corpus, client, run,
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.xdist_group("cluster")
-@pytest.mark.parametrize("model", SHARED[::3], ids=repr)
-def test_a_killed_worker_does_not_change_the_result(model, corpus, client):
-    def kill_one(stage, n_done):
-        if n_done == 6:
-            os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
+@pytest.mark.parametrize("model", SHARED, ids=repr)
+def test_retiring_killing_and_adding_workers_changes_nothing(model, corpus, client):
+    """Each begins as a pass ends, so it takes place during the next."""
 
-    client.wait_for_workers(3)
-    assert_same_fit(clone(model).fit(corpus, client=client, progress=kill_one), clone(model).fit(corpus))
+    def wait_for(n_workers):
+        deadline = time.monotonic() + 120
+        while len(client.nthreads()) != n_workers:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    def disturb(stage, n_done):
+        if stage == "Finding a start":
+            return
+        if n_done == 2:
+            client.cluster.scale(2)
+        elif n_done == 5:
+            wait_for(2)
+            client.cluster.scale(3)
+        elif n_done == 8:
+            wait_for(3)
+            busiest = max((held := client.has_what()), key=lambda worker: len(held[worker]))
+            threading.Timer(0.01, os.kill, [client.run(os.getpid)[busiest], signal.SIGKILL]).start()
+
+    wait_for(3)
+    assert_same_fit(clone(model).fit(corpus, client=client, progress=disturb), clone(model).fit(corpus))
+
+
+@pytest.mark.xdist_group("cluster")
+@pytest.mark.parametrize("model", SHARED, ids=repr)
+def test_no_task_changes_its_inputs(model, corpus, client, monkeypatch):
+    """Dask may copy an input, or run its task again, at any time."""
+    call = crew._call
+
+    def twice(*arguments):
+        call(*arguments)
+        return call(*arguments)
+
+    monkeypatch.setattr(crew, "_call", twice)
+    quick = clone(model).set_params(max_iter=2)
+    assert_same_fit(clone(quick).fit(corpus, client=client), quick.fit(corpus))

@@ -1,7 +1,7 @@
 """A crew whose sites are the workers of a Dask cluster.
 
 Every step is a task that takes a site's team and gives it back. Dask keeps that chain of tasks, and if a worker dies
-it runs the chain again on another. A team is changed in place, which is safe because only the next task takes it.
+it runs the chain again on another. Dask may also copy a task's inputs at any time, so a step changes only copies.
 """
 
 import copy
@@ -55,7 +55,7 @@ class DaskCrew(Crew):
 
     def call(self, method: Callable[..., Any], arguments: Arguments) -> list[Any]:
         if (start := monotonic()) >= self._due:
-            self.begin(_copy, [(team,) for team in self._fetch(_itself, [()] * len(self._teams))])
+            self.begin(_given, [(team,) for team in self._fetch(_itself, [()] * len(self._teams))])
             self._due = monotonic() + max(LEAST_SECONDS, (monotonic() - start) / MOST_OVERHEAD)
         return self._fetch(method, arguments)
 
@@ -104,17 +104,17 @@ def _begin(parcel: _Parcel, documents: Any) -> tuple[Any, None]:
 
 
 def _call(parcel: _Parcel, documents: Any, before: tuple[Any, Any]) -> tuple[Any, Any]:
-    # The arguments stay as they were sent, in case this task runs again.
+    team, arguments = copy.deepcopy((before[0], parcel.arguments))
     with hold_blas():
-        return before[0], parcel.function(before[0], parcel.site(documents), *copy.deepcopy(parcel.arguments))
+        return team, parcel.function(team, parcel.site(documents), *arguments)
 
 
 def _itself(team: Any, site: Site) -> Any:
     return team
 
 
-def _copy(site: Site, team: Any) -> Any:
-    return copy.deepcopy(team)
+def _given(site: Site, team: Any) -> Any:
+    return team
 
 
 _threads = cache(Threads)

@@ -122,4 +122,7 @@ class _Team:
 
 
 def _blocks(site: Site, parts: list[sparse.csr_matrix]) -> list[Block]:
-    return [Block(counts, site.scratch) for counts in parts]
+    blocks = [Block(counts, site.scratch) for counts in parts]
+    for block in blocks:
+        _ = block.by_document, block.by_word, block.lengths  # Made now, since documents must never change.
+    return blocks
