@@ -29,6 +29,9 @@ class Chain:
         """Give every token a random topic or, with a topics x words `start`, one in proportion to that."""
         self.seed, self.n_sweeps, self.total_weight = seed, 0, 0.0
         self.alpha, self.beta = self.priors.alpha, self.priors.beta
+        if start is not None:  # Topics that were not given start as the corpus, and random draws part them.
+            frequencies = self.plan.grid.word_totals / self.plan.grid.word_totals.sum()
+            start = np.vstack([start, np.tile(frequencies, (self.plan.n_topics - len(start), 1))])
         weights, keys = None if start is None else start.T, self._keys(self.plan.grid.size)
         self._assign([(key, weights) for key in keys], [None] * len(keys))
 

@@ -35,7 +35,7 @@ class Job:
     scratch: Scratch = field(default_factory=Scratch)
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     progress: Progress = silent
-    start: np.ndarray | None = None  # Topics x words to begin from, in place of random ones.
+    start: np.ndarray | None = None  # Topics x words to begin from. If there are fewer rows, the others are random.
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])

@@ -48,6 +48,7 @@ def begin(counts: sparse.csr_matrix, job: Job, alpha: float, beta: float) -> Est
     n_starts = min(WORK_FOR_STARTS // ((counts.nnz + sum(counts.shape)) * (job.n_topics + 30)), MOST_STARTS)
     frequencies, usable = matrices.column_totals(counts)[:, None], np.flatnonzero(np.diff(counts.indptr))
     n_seeds = np.clip(len(usable) // job.n_topics, 1, DOCUMENTS_IN_START)
+    given = np.empty((counts.shape[1], 0)) if job.start is None else job.start.T * (frequencies.sum() / job.n_topics)
 
     def drawn(number: int) -> np.ndarray:
         """Each topic is half the corpus and half a few documents, which saves passes over pure noise."""
@@ -55,14 +56,16 @@ def begin(counts: sparse.csr_matrix, job: Job, alpha: float, beta: float) -> Est
         seeds = normalize(counts[np.resize(random.permutation(usable), job.n_topics * n_seeds)].astype(float), "l1")
         means = sparse.kron(sparse.eye(job.n_topics), np.full((1, n_seeds), 1 / n_seeds)) @ seeds
         noise = random.uniform(0.9, 1.1, (counts.shape[1], job.n_topics))
-        return (means.T.toarray() * frequencies.sum() + frequencies * noise) / (2 * job.n_topics)
+        word_counts = (means.T.toarray() * frequencies.sum() + frequencies * noise) / (2 * job.n_topics)
+        word_counts[:, : given.shape[1]] = given
+        return word_counts
 
     def tried(number: int) -> tuple[float, np.ndarray]:
         trial = Estimate(Blocks(counts, job.threads, job.aside().crew), drawn(number), START_ALPHA, START_BETA)
         return [trial.step() for _ in range(TRIAL_PASSES)][-1], trial.word_counts
 
-    if job.start is not None:
-        word_counts = job.start.T * (frequencies.sum() / job.n_topics)
+    if given.shape[1] == job.n_topics:
+        word_counts = given
     else:
         word_counts = drawn(0) if n_starts < 2 else max(map(tried, range(n_starts)), key=lambda trial: trial[0])[1]
     return Estimate(Blocks(counts, job.threads, job.crew), word_counts, alpha, beta)

@@ -45,10 +45,10 @@ def anchors(seed_words: Any, corpus: Corpus, n_topics: int) -> sparse.coo_matrix
 
 
 def start(anchors: sparse.coo_matrix, corpus: Corpus, given: np.ndarray | None) -> np.ndarray:
-    """A seeded topic starts as the documents rich in its words. The others start as the corpus."""
+    """A seeded topic starts as the documents rich in its words. The others are left to the method."""
     if given is not None:
         raise InputError("seed_words choose the start, so no other can be given. Leave one of them out.")
     documents = normalize(corpus.counts.astype(float), "l1")
-    hits = ((corpus.counts > 0).astype(float) @ (anchors > 0).T).power(2)
+    hits = ((corpus.counts > 0).astype(float) @ (anchors.tocsr()[: anchors.row.max() + 1] > 0).T).power(2)
     seeded, background = normalize((hits.T @ documents).toarray(), "l1"), normalize(corpus.counts.sum(axis=0).A, "l1")
     return normalize(9 * seeded + background, "l1")
