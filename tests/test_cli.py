@@ -209,3 +209,42 @@ def test_exploring(run, model, question, column):
 def test_fit_reads_standard_input(run, table, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(table.read_bytes())))
     assert "Corpus: 60 documents" in run("fit", "-", "--max-iter", 2).err
+
+
+def test_a_model_keeps_how_it_was_read(run):
+    titles = samples.texts(length=4)
+    articles = pd.DataFrame(
+        {"key": range(100, 160), "title": titles, "body": [f"{t} ПЛАНЕТА" for t in samples.texts()]}
+    )
+    articles.to_csv("in.csv", index=False, encoding="koi8-r")
+    articles.to_csv("utf8.csv", index=False)
+    reading = ["--text", "title", "--text", "body", "--id", "key", "--encoding", "koi8-r"]
+    for storing in [], ["--on-disk", "--threads", 1]:
+        assert run("fit", "in.csv", "-k", 3, *reading, *storing).code == 0
+        written = Path("topoi-out/documents.csv").read_bytes().decode()
+        for name in "in.csv", "utf8.csv":
+            assert run("apply", "topoi-out/model.topoi", name).out == written
+            assert "training documents" in run("evaluate", "topoi-out/model.topoi", name).out
+
+
+def test_a_model_keeps_its_sheet(run):
+    with pd.ExcelWriter("in.xlsx") as book:
+        for name, n_documents in ("Small", 30), ("Large", 60):
+            pd.DataFrame({"text": samples.texts(n_documents)}).to_excel(book, sheet_name=name, index=False)
+    run("fit", "in.xlsx", "--sheet", "Small")
+    assert len(run("apply", "topoi-out/model.topoi", "in.xlsx").out.splitlines()) == 31
+
+
+def test_training_documents_are_never_scored_as_held_out(run, model):
+    model.save("m")
+    new = samples.texts(9, seed=1)
+    for name, texts in ("shuffled", samples.texts()[::-1]), ("new", new), ("both", samples.texts()[:40] + new):
+        Path(name).write_text("\n".join(texts))
+    assert "perplexity" not in run("evaluate", "m", "shuffled", "--runs", 1).out
+    new_alone, among_old = (run("evaluate", "m", name).out for name in ("new", "both"))
+    assert new_alone.splitlines()[-1] == among_old.splitlines()[-1] and "40 documents" in among_old
+
+
+def test_the_files_of_options_are_not_documents(run, table):
+    Path("stop.txt").write_text("bread")
+    assert "Corpus: 60 documents" in run("fit", ".", "--stop-words", "stop.txt").err

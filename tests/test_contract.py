@@ -118,7 +118,8 @@ def test_the_seed_decides_the_result(unfitted):
         quick(unfitted).set_params(**seed).fit(counts) for seed in ({}, {"random_state": 0}, {"random_state": 1})
     )
     assert_same_fit(default, zero)
-    assert not np.array_equal(zero.topic_word_, one.topic_word_) or not has_topics(zero)
+    has_one_answer = isinstance(zero, LSA) or not has_topics(zero)
+    assert np.allclose(zero.topic_word_, one.topic_word_, rtol=0, atol=1e-5) == has_one_answer
 
 
 def test_save_then_load_brings_everything_back(fitted, tmp_path):

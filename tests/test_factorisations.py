@@ -6,7 +6,7 @@ import samples
 from scipy.optimize import nnls
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from topoi import LSA, NMF, TfIdf
+from topoi import LSA, NMF, TfIdf, TopoiError
 
 COUNTS = samples.planted(n_documents=80, n_words=60)[0]
 
@@ -40,3 +40,8 @@ def test_nmf_shares_solve_non_negative_least_squares():
     model = NMF(5).fit(COUNTS)
     amounts = np.array([nnls(model.topic_word_.T, row)[0] for row in TfIdf().fit_transform(COUNTS).toarray()])
     assert model.doc_topic_ == pytest.approx(amounts / amounts.sum(axis=1, keepdims=True), abs=1e-4)
+
+
+def test_lsa_refuses_far_more_topics_than_the_matrix_has():
+    with pytest.raises(TopoiError, match="at most 60 topics"):
+        LSA(5000).fit(COUNTS)

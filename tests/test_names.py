@@ -148,3 +148,9 @@ def test_another_models_names_are_refused(run, fitted):
 def test_a_model_is_not_written_over_its_names_file(run, fitted):
     assert edit(run, "0 = Mine", "--out", "names").code == 1
     assert Path("names").read_text() == "0 = Mine"
+
+
+def test_merging_keeps_the_name_that_a_person_gave_to_a_smaller_part(model):
+    named = topoi.name_topics(model, {2: "Mine"})
+    assert topoi.merge_topics(named, [[0, 2]]).topic_names_[0] == "Mine"
+    assert topoi.merge_topics(topoi.name_topics(named, {0: "Too"}), [[0, 2]]).topic_names_[0] == "Too + Mine"

@@ -88,3 +88,33 @@ def test_merged_and_named_topics_are_saved_and_applied(kind, tmp_path):
     assert merged.transform(TEXTS)[:, 0] == pytest.approx(model.doc_topic_[:, 1:3].sum(axis=1))
     twice = topoi.load(tmp_path / "twice")
     assert twice.transform(TEXTS) == pytest.approx(twice.doc_topic_) and twice.topic_word_.sum() == pytest.approx(2)
+
+
+@pytest.mark.parametrize("method", ["gibbs", "variational", "online"])
+def test_topics_beside_a_seeded_one_come_apart(method):
+    truth = topoi.simulate(6, 120, 300, 30, alpha=0.02, beta=0.02)
+    seed_words = {"Mine": [f"w{truth.topic_word[0].argmax()}"]}
+    model = LDA(6, method=method, seed_words=seed_words).fit(truth.corpus)
+    pairs, distances = samples.match(model.topic_word_, truth.topic_word)
+    assert distances.max() < 0.15 and model.topic_names_[pairs[0]] == "Mine"
+
+
+@pytest.mark.parametrize(
+    "documents", [[TEXTS[0]] * 600, topoi.simulate(1, 300, 600, 40, beta=1).corpus], ids=["equal", "no structure"]
+)
+def test_one_subject_gets_one_topic(documents):
+    choice = topoi.choose_k(documents)
+    assert choice.n_topics == choice.model.n_topics_ == 1
+
+
+@pytest.fixture(scope="module")
+def hard():
+    """Topics of very unequal size, of which a plain fit by EM misses some."""
+    return topoi.simulate(20, 500, 600, 40, alpha=np.geomspace(0.01, 0.1, 20), beta=0.02).corpus
+
+
+def test_a_consensus_depends_less_on_the_seed_than_a_plain_fit_and_is_refitted_as_one(hard, tmp_path):
+    plain = topoi.PLSA(20).fit(hard)
+    topoi.consensus(plain, hard).save(tmp_path / "m")
+    plain_runs, agreed_runs = (topoi.stability(model, hard, 3).runs for model in (plain, topoi.load(tmp_path / "m")))
+    assert agreed_runs["shared_topics"][1:].min() == 1 and plain_runs["shared_topics"][1:].mean() < 0.9

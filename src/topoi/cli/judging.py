@@ -29,13 +29,16 @@ def evaluate(
         window: Count coherence within so many words; by default within documents.
     """
     from topoi.cli import steps, targets, workspace
+    from topoi.text.summary import counted
 
     if scheduler and not runs:
         raise InputError("--scheduler is for --runs. Give both or neither.")
     targets.check(out, "table", [model, input, reading.vocabulary])
     fitted, corpus = steps.load(model, reading.source(input))
-    trained_on, notes = fitted.set_params(n_jobs=threads).was_fitted_on(corpus), []
-    if runs and not trained_on:
+    seen = fitted.set_params(n_jobs=threads).has_seen(corpus) & (corpus.lengths > 0)
+    is_all_seen = bool(seen.any() and seen[corpus.lengths > 0].all())
+    notes = []
+    if runs and not (is_all_seen and corpus.lengths.sum() == fitted.n_words_.sum()):
         raise InputError("--runs refits the model, so it needs the training documents. Give those.")
     table = topoi.quality(fitted, corpus, window=window).drop(columns="top_words")
     if runs:
@@ -43,10 +46,12 @@ def evaluate(
             stability = topoi.stability(fitted, corpus, runs, progress=progress, client=client)
         table["stability"] = stability.topics["stability"]
         notes.append(stability.verdict)
-    if trained_on:
+    if is_all_seen:
         notes.append("These are the training documents. For held-out fit, give others, or use topoi compare.")
     elif fitted.is_probabilistic:
-        score = topoi.held_out(fitted, corpus)
+        if seen.any():
+            notes.append(f"Not held out: {counted(seen.sum(), 'document')} that the model was fitted on.")
+        score = topoi.held_out(fitted, corpus.select(~seen))
         notes.append(f"Held-out perplexity: {score.perplexity:,.1f}. Unknown words, left out: {score.n_unknown:,.0f}.")
     means = table.drop(columns=["topic", "share"]).mean(numeric_only=True)
     steps.show(table, out)
@@ -80,7 +85,7 @@ def compare(
 
     targets.check(out, "table", [input, reading.vocabulary, *cleaning.files])
     named = {name: make_model(name, random_state=seed, n_jobs=threads) for name in map(str.strip, models.split(","))}
-    corpus = steps.read(reading.source(input), cleaning.recipe())
+    corpus = steps.read(reading.source(input, *cleaning.files), cleaning.recipe())
     n_topics = n_topics or rule_of_thumb(corpus)
     for model in named.values():
         model.set_params(**{"n_topics": n_topics} if "n_topics" in model.get_params() else {})

@@ -76,7 +76,7 @@ def fit(
         n_jobs=threads,
     )
     targets.check_fit(out, not no_excerpts, [input, seed_words, reading.vocabulary, *cleaning.files])
-    source = reading.source(input)
+    source = reading.source(input, seed_words, *cleaning.files)
     recipe = cleaning.recipe()
     checkpoint = workspace.checkpoint_in(out)
     if no_excerpts:

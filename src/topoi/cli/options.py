@@ -26,7 +26,7 @@ Target = Annotated[Path, AT_HOME]
 TableFile = Annotated[
     Path | None, AT_HOME, Parameter(help="A .csv, .tsv, .xlsx or .parquet file to write, in place of printing.")
 ]
-NoExcerpts = Annotated[bool, Parameter(help="Leave the documents' text out of the results.")]
+NoExcerpts = Annotated[bool, Parameter(help="Keep no copy of the text, and make the report safe to pass on.")]
 Scheduler = Annotated[str | None, Parameter(help="The address of a Dask scheduler to do the work.", metavar="ADDRESS")]
 Threads = Annotated[Count, Parameter(help="By default, one a core. The result is the same.")]
 
@@ -51,10 +51,10 @@ class Reading:
     sheet: str | None = None
     vocabulary: Path | None = None
 
-    def source(self, where: str) -> "Source":
+    def source(self, where: str, *option_files: Path | None) -> "Source":
         from topoi.corpus.source import Source
 
-        return Source(where, **vars(self))
+        return Source(where, **vars(self), passed_over=[path.resolve() for path in option_files if path])
 
 
 @Parameter(name="*", group="Cleaning")

@@ -13,7 +13,7 @@ def inspect(input: Input, /, *, reading: Reading = Reading(), cleaning: Cleaning
     """Show what cleaning does to the documents, before any fit."""
     from topoi.cli import inspection, steps
 
-    terminal.print_text(inspection.account_of(steps.read(reading.source(input), cleaning.recipe())))
+    terminal.print_text(inspection.account_of(steps.read(reading.source(input, *cleaning.files), cleaning.recipe())))
 
 
 def convert(
@@ -53,7 +53,7 @@ def convert(
         if model is not None:
             topoi.export_state(*steps.load(model, reading.source(input)), output)
         else:
-            steps.read(reading.source(input), cleaning.recipe()).write(output, to)
+            steps.read(reading.source(input, *cleaning.files), cleaning.recipe()).write(output, to)
         for file in files:
             outputs.note(file, "corpus", quotes=True)
     terminal.say(f"Wrote {output}")

@@ -35,7 +35,7 @@ def is_large(source: Source) -> bool:
 def load(model_path: Path, source: Source) -> tuple[TopicModel, Corpus]:
     """A saved model, and documents in its words."""
     model = topoi.load(model_path)
-    return model, model.corpus_of(_whole(source))
+    return model, model.corpus_of(_whole(source.like(model.reading_)))
 
 
 def fit(
@@ -72,11 +72,12 @@ def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool) -> None
     terminal.print_topics(model.topics())
     terminal.say(f"Wrote {', '.join(names)} to {out}")
     if excerpts:
-        terminal.say("The report quotes the documents; --no-excerpts leaves them out.")
+        terminal.say("The report quotes the documents; with --no-excerpts it is safe to pass on.")
 
 
 def apply(model: TopicModel, source: Source, out: Path | None, client: Any) -> None:
     """Raw text is read, scored and written a part at a time."""
+    source = source.like(model.reading_)
     parts: Iterable[Any] = [_whole(source)] if source.is_store or source.is_counted else source.parts()
     statuses: Counter[str] = Counter()
 

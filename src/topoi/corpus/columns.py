@@ -12,6 +12,7 @@ import pandas as pd
 from topoi.corpus.documents import Documents, Id
 from topoi.corpus.files import decode
 from topoi.corpus.frames import Table
+from topoi.corpus.reading import Reading
 from topoi.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -26,12 +27,22 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").split()).casefold()
 
 
-def documents_of(tables: Iterable[Table], source: str, text: Sequence[str], id: str | None) -> Iterator[Documents]:
-    """The parts of a table as documents. Columns that were not named are chosen from the first part."""
-    n_done = 0
+def documents_of(
+    tables: Iterable[Table], source: str, text: Sequence[str], id: str | None, usual: Reading | None = None
+) -> Iterator[Documents]:
+    """The parts of a table as documents. Columns that were not named are the usual ones, or else are guessed."""
+    n_done, is_guess = 0, not text
     for table in tables:
         if not any(table.values()):
             continue
+        keys = set(map(name_key, table))
+        if usual is not None and not text:
+            text = [name for name in usual.text if name_key(name) in keys]
+            usual.require_text(text, source)
+        if usual is not None and id is None and usual.id is not None and name_key(usual.id) in {"", *keys}:
+            id = usual.id
+        if n_done == 0:
+            named_id = id
         if id is None:
             id = next((name for name in table if name_key(name) == "id"), "")
         id_column = id and find_column(table, id, source)
@@ -43,7 +54,8 @@ def documents_of(tables: Iterable[Table], source: str, text: Sequence[str], id: 
         numbers = range(n_done, n_done + len(texts))
         ids = _ids(table[id_column], id_column, numbers) if id_column else list(numbers)
         rest = {name: cells for name, cells in table.items() if name not in (*text_columns, id_column)}
-        yield Documents(texts, list(ids), pd.DataFrame(rest, range(len(texts))), np.zeros(len(texts), bool))
+        metadata, reading = pd.DataFrame(rest, range(len(texts))), Reading(text_columns, is_guess, named_id)
+        yield Documents(texts, list(ids), metadata, np.zeros(len(texts), bool), reading=reading)
         n_done += len(texts)
     if not n_done:
         raise InputError(f"{source} has no documents. A table needs a header, then a row for each document.")

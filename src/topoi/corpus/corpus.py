@@ -20,7 +20,9 @@ from topoi.corpus.counts import as_counts, require_whole
 from topoi.corpus.documents import Counted, Documents, Id, labels
 from topoi.corpus.formats.counted import matrix_of
 from topoi.corpus.formats.exporting import write_corpus
+from topoi.corpus.frames import ids_in, index_of
 from topoi.corpus.metadata import typed
+from topoi.corpus.reading import Reading
 from topoi.corpus.source import Source
 from topoi.corpus.store import open_store
 from topoi.corpus.storing import ensure_store
@@ -53,6 +55,8 @@ class Corpus:
     cleaning: Cleaning | None = None
     ordered: Sequences | None = None  # The words in their order, where the source had one.
     folder: Path | None = None  # If it is on the disk. Large working arrays then go there too.
+    index: pd.Index | None = None  # Each row's label in the pandas frame that it came from.
+    reading: Reading | None = None
 
     @classmethod
     def read(
@@ -74,7 +78,7 @@ class Corpus:
 
         Args:
             text: The column that holds the text, or several to join. By default, the obvious one.
-            id: The column that names the documents. By default `id` if there is one; `""` numbers them.
+            id: The column that names the documents. By default `id`, or else a frame's index; `""` numbers them.
             format: The format, if it cannot be told from the file.
             encoding: The encoding of the files. By default it is detected.
             sheet: The sheet of a workbook. By default, the one with the most text.
@@ -106,7 +110,11 @@ class Corpus:
         """Take lists of words as they are, with no cleaning and no pruning."""
         lists = checks.as_list("documents", documents)
         words = Sequences.encode(_as_words("Each document", document) for document in lists)
-        return cls._of_words(words.in_vocabulary(sorted(words.words)), ids, metadata)
+        index = index_of(documents)
+        corpus = cls._of_words(
+            words.in_vocabulary(sorted(words.words)), ids_in(index) if ids is None else ids, metadata
+        )
+        return replace(corpus, index=index)
 
     @classmethod
     def from_counts(
@@ -124,7 +132,9 @@ class Corpus:
                 "Give a row for each document and a column for each word."
             )
         checks.distinct("word", words)
-        return cls(counts, words, *labels(n_documents, ids, metadata), statuses.of(np.diff(counts.indptr)))
+        index = index_of(matrix)
+        names, table = labels(n_documents, ids_in(index) if ids is None else ids, metadata)
+        return cls(counts, words, names, table, statuses.of(np.diff(counts.indptr)), index=index)
 
     @classmethod
     def from_gensim(
@@ -158,7 +168,8 @@ class Corpus:
         if store is None:
             return cls.of(source.load(), recipe)
         ensure_store(source, recipe, folder := Path(store).expanduser(), n_workers(n_jobs), client)
-        return cls(**open_store(folder, tokenizer))
+        stored, index = cls(**open_store(folder, tokenizer)), index_of(source.where)
+        return stored if index is None else replace(stored, index=index[stored.source_numbers])
 
     @classmethod
     def of(cls, documents: Documents | Counted, recipe: Recipe | None = None) -> "Corpus":
@@ -180,7 +191,7 @@ class Corpus:
     def of_cleaned(cls, raw: Documents, words: Sequences, n_unknown: np.ndarray, recipe: Recipe | None) -> "Corpus":
         known = statuses.of(words.lengths, n_unknown, raw.unreadable)
         columns = words.counts(), words.words, raw.ids, raw.metadata, known, raw.texts, raw.sources, n_unknown, recipe
-        return cls(*columns, ordered=words)
+        return cls(*columns, ordered=words, index=raw.index, reading=raw.reading)
 
     @classmethod
     def _of_words(cls, words: Sequences, ids: Iterable[Id] | None, metadata: Any) -> "Corpus":
@@ -223,6 +234,7 @@ class Corpus:
             self,
             counts=self.counts[rows],
             folder=None,
+            index=None if self.index is None else self.index[rows],
             metadata=self.metadata.iloc[rows].reset_index(drop=True),
             n_unknown=None if self.n_unknown is None else self.n_unknown[rows],
             ordered=None if self.ordered is None else self.ordered.select(np.asarray(wanted, bool)),
@@ -246,6 +258,11 @@ class Corpus:
             for start in range(0, len(array), 1 << 22):
                 digest.update(array[start : start + (1 << 22)].astype("<f8"))
         return digest.hexdigest()
+
+    @cached_property
+    def document_hashes(self) -> np.ndarray:
+        """A number for each row, which rows with the same counts share. An empty row has zero."""
+        return matrices.row_hashes(self.counts)
 
     @cached_property
     def source_numbers(self) -> np.ndarray:

@@ -10,7 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from topoi import checks
-from topoi.corpus.frames import columns_of, is_frame
+from topoi.corpus.frames import columns_of, ids_in, index_of, is_frame
+from topoi.corpus.reading import Reading
 from topoi.errors import InputError, InputTypeError, TooLargeError
 from topoi.text.passages import split_passages
 from topoi.text.sequences import Sequences
@@ -28,6 +29,8 @@ class Documents:
     metadata: pd.DataFrame
     unreadable: np.ndarray  # A mask.
     sources: list[Id] | None = None  # For passages, the id of the document that each was cut from.
+    index: pd.Index | None = None  # Each row's label in the user's frame.
+    reading: Reading | None = None
 
     def __post_init__(self) -> None:
         for name, text in zip(self.ids, self.texts, strict=True):
@@ -48,7 +51,9 @@ class Documents:
                         "For lists of words use Corpus.from_tokens, and for numbers Corpus.from_counts."
                     )
                 strings[position] = ""
-        return cls(strings, *labels(len(strings), ids, metadata), np.zeros(len(strings), bool))
+        index = index_of(texts)
+        names, table = labels(len(strings), ids_in(index) if ids is None else ids, metadata)
+        return cls(strings, names, table, np.zeros(len(strings), bool), index=index)
 
     def in_passages(self, n_words: int | None) -> "Documents":
         """Passages `id#1`, `id#2`, ... with their documents' metadata. Every document has at least one."""
@@ -62,6 +67,8 @@ class Documents:
             self.metadata.iloc[rows].reset_index(drop=True),
             self.unreadable[rows],
             [self.ids[row] for row in rows],
+            None if self.index is None else self.index[rows],
+            self.reading,
         )
 
 

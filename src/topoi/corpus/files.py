@@ -74,6 +74,15 @@ class File:
                 raise TooLargeError(f"{self.name} is over the limit of {LARGEST_WHOLE // 10**6} MB. Split it.")
             return stream.read()
 
+    def is_utf8(self) -> bool:
+        with self.binary() as stream:
+            try:
+                return all(
+                    "\0" not in text for text in codecs.iterdecode(iter(lambda: stream.read(1 << 22), b""), "utf-8")
+                )
+            except UnicodeError:
+                return False
+
     @contextmanager
     def text(self, encoding: str | None) -> Iterator[TextIO]:
         """A stream that can seek, with line ends as they are."""

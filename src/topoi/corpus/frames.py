@@ -17,3 +17,27 @@ def columns_of(frame: Any) -> Table:
             frame = frame.reset_index()
         return {str(name): column.tolist() for name, column in frame.items()}
     return frame.to_pydict() if hasattr(frame, "to_pydict") else frame.to_dict(as_series=False)
+
+
+def has_text(frame: Any) -> bool:
+    """A frame with numbers alone is a matrix of counts."""
+    if isinstance(frame, pd.DataFrame):
+        table = columns_of(frame.select_dtypes(exclude="number").reset_index(drop=True))
+    else:
+        table = columns_of(frame)
+    return any(isinstance(cell, str) for cells in table.values() for cell in cells)
+
+
+def index_of(documents: object) -> pd.Index | None:
+    """The index of a pandas frame or column, unless it only counts the rows."""
+    if not isinstance(documents, pd.DataFrame | pd.Series):
+        return None
+    counts_rows = documents.index.name is None and documents.index.equals(pd.RangeIndex(len(documents)))
+    return None if counts_rows else documents.index
+
+
+def ids_in(index: pd.Index | None) -> list[str | int] | None:
+    """Its labels, if they can serve as ids."""
+    if index is None or not index.is_unique or index.inferred_type not in ("integer", "string") or index.hasnans:
+        return None
+    return list(index.tolist())

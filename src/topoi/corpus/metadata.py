@@ -51,9 +51,23 @@ def _dates(values: pd.Series, example: str) -> pd.Series | None:
 
 
 def to_json(metadata: pd.DataFrame) -> Any:
-    options = {"index": False, "double_precision": 15, "default_handler": str}
+    options = {"index": False, "double_precision": 15, "date_unit": "ns", "default_handler": str}
     return json.loads(metadata.to_json(orient="table", **options)) if len(metadata.columns) else None
 
 
 def from_json(stored: Any) -> pd.DataFrame | None:
     return stored and pd.read_json(io.StringIO(json.dumps(stored)), orient="table")
+
+
+def index_to_json(index: pd.Index | None) -> dict[str, Any] | None:
+    if index is None:
+        return None
+    levels = pd.DataFrame({f"level_{level}": index.get_level_values(level) for level in range(index.nlevels)})
+    return {"names": list(index.names), "levels": to_json(levels)}
+
+
+def index_from_json(stored: dict[str, Any] | None) -> pd.Index | None:
+    if stored is None:
+        return None
+    index = pd.MultiIndex.from_frame(from_json(stored["levels"]), names=stored["names"])
+    return index if index.nlevels > 1 else index.get_level_values(0)

@@ -4,8 +4,8 @@ import hashlib
 import io
 import logging
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -16,17 +16,18 @@ import pandas as pd
 
 from topoi import checks
 from topoi.corpus import listing, metadata, sniffing, store
-from topoi.corpus.columns import documents_of, with_distinct_ids
+from topoi.corpus.columns import documents_of, name_key, with_distinct_ids
 from topoi.corpus.documents import Counted, Documents
 from topoi.corpus.files import UNPACKERS, File, check_encoding
 from topoi.corpus.formats import importing, listed, sidecars
-from topoi.corpus.frames import Table, columns_of, is_frame
+from topoi.corpus.frames import Table, columns_of, ids_in, index_of, is_frame
 from topoi.corpus.parts import bare_lines, in_parts
 from topoi.corpus.readers import prose
 from topoi.corpus.readers.delimited import read_delimited
 from topoi.corpus.readers.excel import read_excel
 from topoi.corpus.readers.json_records import read_json
 from topoi.corpus.readers.parquet import read_parquet
+from topoi.corpus.reading import Reading
 from topoi.errors import InputError, InputTypeError
 from topoi.text.summary import counted, some
 
@@ -47,6 +48,8 @@ class Source:
     encoding: str | None = None
     sheet: str | None = None
     vocabulary: str | PathLike[str] | None = None
+    usual: Reading | None = None  # How a model's own documents were read.
+    passed_over: Collection[Path] = ()  # Files that may lie among the documents and are none, such as stop words.
 
     def __post_init__(self) -> None:
         if not is_frame(self.where) and (not isinstance(self.where, str | PathLike) or self.where == ""):
@@ -63,6 +66,19 @@ class Source:
     def path(self) -> Path:
         return Path(self.where).expanduser()
 
+    def like(self, usual: Reading | None) -> "Source":
+        """This source, read as a model's own documents were wherever it names nothing else."""
+        if usual is None or self.is_store:
+            return self
+        source = replace(self, usual=usual)
+        if usual.suffix != self._suffix:
+            return source
+        source = replace(source, format=self.format or usual.format)
+        # Valid UTF-8 is certain, so the model's encoding only takes the place of a guess.
+        if usual.encoding and not self.encoding and not all(file.is_utf8() for file in source.files):
+            return replace(source, encoding=usual.encoding)
+        return source
+
     def load(self) -> Documents | Counted:
         if self.is_counted:
             vocabulary = None if self.vocabulary is None else Path(self.vocabulary).expanduser()
@@ -74,17 +90,18 @@ class Source:
             [name for part in parts for name in part.ids],
             metadata.typed(pd.concat([part.metadata for part in parts], ignore_index=True)),
             np.concatenate([part.unreadable for part in parts]),
+            index=index_of(self.where),
+            reading=parts[0].reading,
         )
 
     def parts(self) -> Iterator[Documents]:
         """The raw documents, a bounded number at a time, with metadata as it was read."""
         if self.kind == "prose":
-            return prose.read_prose(self.files, self.encoding)
+            return map(self._labelled, prose.read_prose(self.files, self.encoding))
         tables = [columns_of(self.where)] if self.kind == "frame" else self._tables()
         text = [self.text] if isinstance(self.text, str) else list(self.text or [])
-        return with_distinct_ids(
-            documents_of(tables, self.name, ["text"] if self.kind == "lines" else text, self.id), self.name
-        )
+        parts = documents_of(tables, self.name, ["text"] if self.kind == "lines" else text, self.id, self.usual)
+        return with_distinct_ids(map(self._labelled, parts), self.name)
 
     def stamp(self) -> dict[str, Any] | None:
         """What changes if the documents do, without reading them. A frame or a pipe has none."""
@@ -143,7 +160,12 @@ class Source:
             return [File(self.name, lambda: io.BytesIO(data))]
         if not listing.is_collection(self.path):
             return [File.at(self.path, self.path.name if File.at(self.path).suffix in prose.RICH else None)]
-        files = listing.list_files(self.path)
+        names = {path.name for path in self.passed_over}
+        files = [
+            file
+            for file in listing.list_files(self.path)
+            if not (file.path and file.path.name in names and file.path.resolve() in self.passed_over)
+        ]
         tables = [file for file in files if file.suffix in sniffing.TABLES | sniffing.BINARY]
         documents = list(filter(prose.is_prose, files))
         only_notes = all(Path(file.name).stem.upper() in ("README", "LICENSE", "LICENCE") for file in documents)
@@ -157,6 +179,24 @@ class Source:
     @cached_property
     def _ours(self) -> dict[str, Any]:
         return sidecars.read_labels(self.path) if self.path.is_file() else {}
+
+    @property
+    def _suffix(self) -> str | None:
+        return None if is_frame(self.where) or self.where == "-" else File.at(self.path).suffix
+
+    def _labelled(self, part: Documents) -> Documents:
+        """With how it was read and, from a frame with no column of ids, with the labels of its index as ids."""
+        reading = replace(
+            part.reading or Reading([]),
+            suffix=self._suffix,
+            format=self.format,
+            encoding=self.encoding,
+            sheet=self.sheet,
+        )
+        labels = ids_in(index_of(self.where))
+        if labels and reading.id is None and "id" not in (name_key(str(name)) for name in self.where.columns):
+            return replace(part, ids=labels, reading=reading)
+        return replace(part, reading=reading)
 
     def _kind(self, file: File) -> str:
         # One text file is a list of documents. In a folder, each is a document.
@@ -177,7 +217,8 @@ class Source:
 
     def _tables_of(self, file: File, format: str) -> Iterator[Table]:
         if format in ("parquet", "excel"):
-            yield from read_parquet(file) if format == "parquet" else read_excel(file, self.sheet)
+            usual = self.usual.sheet if self.usual else None
+            yield from read_parquet(file) if format == "parquet" else read_excel(file, self.sheet, usual)
             return
         with file.text(self.encoding) as stream:
             yield from _TEXT_READERS[format](stream, file.name)

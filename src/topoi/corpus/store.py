@@ -12,12 +12,13 @@ import pandas as pd
 from topoi import matrices
 from topoi.archives import Format
 from topoi.corpus import metadata, statuses
+from topoi.corpus.reading import Reading
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
 from topoi.text.summary import Cleaning
 from topoi.text.tokens import Tokenizer
 
-FORMAT = Format("corpus", 1, "Remove it, and read the documents again.")
+FORMAT = Format("corpus", 2, "Remove it, and read the documents again.")
 HEADER, LABELS = "topoi-corpus.json", "labels.bin"
 ARRAYS = {
     "texts": "u1",
@@ -86,6 +87,7 @@ def open_store(folder: Path, tokenizer: Tokenizer | None) -> dict[str, Any]:
             "cleaning": Cleaning(**header["cleaning"]),
             "ordered": Sequences(arrays["tokens"], arrays["token_starts"], vocabulary),
             "folder": folder,
+            "reading": Reading(**header["reading"]) if header.get("reading") else None,
         }
 
 

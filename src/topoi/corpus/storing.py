@@ -19,6 +19,7 @@ from topoi.archives import as_json
 from topoi.corpus import metadata, store
 from topoi.corpus.counts import MOST_TOKENS
 from topoi.corpus.parts import in_parts
+from topoi.corpus.reading import Reading
 from topoi.corpus.source import Source
 from topoi.errors import TooLargeError, TopoiError, file_error
 from topoi.parallel import run_all
@@ -60,7 +61,8 @@ def ensure_store(source: Source, recipe: Recipe, folder: Path, n_jobs: int, clie
 
 
 def _build(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: Any) -> dict[str, Any]:
-    recipe = _learn(recipe, _copy_texts(source, recipe, folder))
+    sample, reading = _copy_texts(source, recipe, folder)
+    recipe = _learn(recipe, sample)
     census, n_parts = Census(recipe), 0
     # The words of each part wait in a file with no name until the vocabulary is known.
     with tempfile.TemporaryFile(dir=folder) as waiting:
@@ -74,14 +76,15 @@ def _build(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: An
         _write_words((pickle.load(waiting) for _ in range(n_parts)), vocabulary, recipe, folder)
     return {
         "recipe": recipe.with_forms(kept_forms).to_json(),
+        "reading": reading and asdict(reading),
         "cleaning": asdict(account),
         "vocabulary": vocabulary,
         "crc32": store.checksums(folder),
     }
 
 
-def _copy_texts(source: Source, recipe: Recipe, folder: Path) -> list[str]:
-    """Returns the sample to learn from."""
+def _copy_texts(source: Source, recipe: Recipe, folder: Path) -> tuple[list[str], Reading | None]:
+    """Returns the sample to learn from, and how the texts were read."""
     sample = cleaning.Sample()
     with _Appender(folder, "texts", "text_starts", "unreadable") as out, (folder / store.LABELS).open("w") as labels:
         for part in source.parts():
@@ -95,7 +98,7 @@ def _copy_texts(source: Source, recipe: Recipe, folder: Path) -> list[str]:
                 as_json({"ids": part.ids, "sources": part.sources, "metadata": metadata.to_json(part.metadata)}),
                 file=labels,
             )
-    return sample.texts
+    return sample.texts, part.reading
 
 
 def _learn(recipe: Recipe, sample: list[str]) -> Recipe:

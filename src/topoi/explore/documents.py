@@ -18,6 +18,7 @@ from topoi.measures.ranking import largest
 from topoi.models import weighting
 from topoi.models.base import TopicModel
 from topoi.models.smoothed import SmoothedDocuments
+from topoi.models.tables import with_index
 from topoi.text.cleaning import columns_of
 from topoi.text.sequences import DROP
 
@@ -62,10 +63,9 @@ def clusters(model: TopicModel, documents: Any, n_clusters: int, random_state: i
             _points(view.doc_topic[view.usable])
         )
     by_size = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
-    return pd.DataFrame(
-        {"id": view.corpus.ids, "cluster": pd.Series(by_size, np.flatnonzero(view.usable), "Int64")},
-        range(len(view.corpus)),
-    )
+    numbers = pd.Series(by_size, np.flatnonzero(view.usable), "Int64")
+    table = pd.DataFrame({"id": view.corpus.ids, "cluster": numbers}, range(len(view.corpus)))
+    return with_index(table, view.corpus.index)
 
 
 def search(model: TopicModel, documents: Any, query: str, n: int = 10) -> pd.DataFrame:

@@ -13,8 +13,7 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.corpus.columns import find_column
-from topoi.explore.design import design_of
-from topoi.explore.design import is_quantity as is_quantity
+from topoi.explore.design import design_of, is_quantity
 from topoi.explore.view import View
 from topoi.measures.ranking import as_distributions, largest
 from topoi.measures.regression import Estimates, moments, q_values, regress

@@ -13,7 +13,7 @@ from topoi.measures.ranking import as_distributions
 from topoi.models.base import TopicModel
 from topoi.models.inputs import text_recipe
 from topoi.models.tables import largest_topics
-from topoi.text.cleaning import columns_by_key, columns_of
+from topoi.text.cleaning import Columns, columns_of
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP, Sequences
 
@@ -53,15 +53,13 @@ class View:
         return text_recipe(self.model.vocabulary_, self.model.recipe_)
 
     @cached_property
-    def _columns(self) -> dict[str, int]:
-        return columns_by_key(self.model.vocabulary_, self.recipe)
+    def _columns(self) -> Columns:
+        return Columns(self.model.vocabulary_, self.recipe)
 
     def words_of(self, texts: list[str], locate: bool = False) -> Sequences:
         """Pieces of text in the model's words."""
         forms = self.recipe.words_of(texts, locate)
-        return forms.recode(
-            (self._columns.get(key, DROP) for key in self.recipe.keys(forms.words)), self.corpus.vocabulary
-        )
+        return forms.recode(self._columns.of(forms.words), self.corpus.vocabulary)
 
     def row_of(self, id: Any) -> int:
         for names in self.corpus.ids, list(map(str, self.corpus.ids)):

@@ -59,6 +59,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
     topic_word_: np.ndarray
     topic_shares_: np.ndarray
     procedure_: str
+    consensus_runs_: int
     choice_: dict[str, Any]
     merges_: np.ndarray
     seed_: int
@@ -75,7 +76,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         checkpoint: str | PathLike[str] | None = None,
         client: Any = None,
     ) -> Self:
-        """Learn topics from a Corpus, raw strings, lists of words or a matrix of counts.
+        """Learn topics from a Corpus, a data frame, raw strings, lists of words or a matrix of counts.
 
         Args:
             progress: Called with the stage and its number of passes, after each.
@@ -130,19 +131,21 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def documents(self, new: Any = None) -> pd.DataFrame:
         """A row for each training document, or for each of `new`: id, status, length and shares."""
-        ids, sources, *columns = self._rows(new)
-        return (
-            tables.documents(ids, *columns) if sources is None else tables.documents(*tables.roll_up(sources, *columns))
-        )
+        index, ids, sources, *columns = self._rows(new)
+        if sources is None:
+            return tables.with_index(tables.documents(ids, *columns), index)
+        first_passages = ~pd.Series(sources, dtype=object).duplicated().to_numpy()
+        table = tables.documents(*tables.roll_up(sources, *columns))
+        return tables.with_index(table, None if index is None else index[first_passages])
 
     def passages(self, new: Any = None) -> pd.DataFrame:
         """Like `documents`, with a row for each passage and the id of its source."""
-        ids, sources, *columns = self._rows(new)
+        index, ids, sources, *columns = self._rows(new)
         if sources is None:
             raise InputError("These documents were not cut into passages. Use Recipe(passage_words=...) for that.")
         table = tables.documents(ids, *columns)
         table.insert(1, "source", sources)
-        return table
+        return tables.with_index(table, index)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to one file, which `topoi.load` opens."""
@@ -187,11 +190,19 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def corpus_of(self, documents: Any) -> Corpus:
         """Documents as a corpus in this model's vocabulary."""
         self.require_fitted()
-        return inputs.in_vocabulary(documents, self.vocabulary_, self.recipe_, type(self).__name__)
+        return inputs.in_vocabulary(
+            inputs.read_like(documents, self.reading_), self.vocabulary_, self.recipe_, type(self).__name__
+        )
 
     def was_fitted_on(self, corpus: Corpus) -> bool:
         """Whether a corpus in this model's vocabulary is its training corpus."""
         return corpus.ids == self.ids_ and corpus.fingerprint == self.fingerprint_
+
+    def has_seen(self, corpus: Corpus) -> np.ndarray:
+        """A mask of the rows that were training documents, under any id and in any order."""
+        if self.document_hashes_ is None:  # A file of version 1 tells only whether they all were.
+            return np.full(len(corpus), np.array_equal(np.sort(corpus.lengths), np.sort(self.n_words_)))
+        return np.isin(corpus.document_hashes, self.document_hashes_)
 
     def shares_of(self, counts: sparse.csr_matrix, folder: Path | None = None) -> np.ndarray:
         """The shares for counts of this model's words. With a folder, they are kept on the disk there."""
@@ -207,7 +218,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def without_documents(self) -> Self:
         """A copy with none of what it holds on each training document, for sending elsewhere."""
-        model, bulky = copy.copy(self), ("doc_topic_", "token_topics_", "ids_", "sources_", "statuses_", "n_words_")
+        model = copy.copy(self)
+        bulky = "doc_topic_", "token_topics_", "ids_", "sources_", "statuses_", "n_words_", "index_", "document_hashes_"
         model.__dict__ = {name: value for name, value in vars(self).items() if name not in bulky}
         return model
 
@@ -295,6 +307,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self.ids_, self.sources_ = list(corpus.ids), corpus.sources
         self.statuses_, self.n_words_ = list(corpus.statuses), corpus.lengths
         self.fingerprint_, self.cleaning_ = corpus.fingerprint, str(corpus.cleaning or "")
+        self.document_hashes_: np.ndarray | None = np.unique(corpus.document_hashes)
+        self.reading_, self.index_ = corpus.reading, corpus.index
         self.topic_names_ = self._names()
 
     def _names(self) -> list[str]:
@@ -303,9 +317,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def _rows(self, new: Any) -> tuple[Any, ...]:
         self.require_fitted()
         if new is None:
-            return self.ids_, self.sources_, self.statuses_, self.n_words_, self.doc_topic_
+            return self.index_, self.ids_, self.sources_, self.statuses_, self.n_words_, self.doc_topic_
         batch, shares = self._apply(new)
-        return batch.ids, batch.sources, batch.statuses, batch.lengths, shares
+        return batch.index, batch.ids, batch.sources, batch.statuses, batch.lengths, shares
 
     def _apply(self, documents: Any) -> tuple[Corpus, np.ndarray]:
         batch = self.corpus_of(documents)

@@ -58,7 +58,9 @@ class CTM(TopicModel):
         return (covariance + covariance.T) / 2 / np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
 
     def draw_shares(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
-        return softmax(random.multivariate_normal(self.mean_, self.covariance_, n_documents, method="cholesky"), axis=1)
+        fitted = self.unmerged()
+        logs = random.multivariate_normal(fitted.mean_, fitted.covariance_, n_documents, method="cholesky")
+        return softmax(logs, axis=1) @ np.eye(self.n_topics_)[getattr(self, "merges_", slice(None))]
 
     def _check_settings(self) -> None:
         super()._check_settings()

@@ -6,13 +6,17 @@ from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import coo_matrix, csgraph
+from scipy.special import logsumexp
 
 from topoi import checks
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
 from topoi.models.lsa import LSA
+from topoi.models.naming import given_names
 
 Model = TypeVar("Model", bound=TopicModel)
+
+N_DRAWS = 20_000
 
 
 def name_topics(model: Model, names: Mapping[Any, str]) -> Model:
@@ -24,9 +28,10 @@ def name_topics(model: Model, names: Mapping[Any, str]) -> Model:
 
 
 def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
-    """A copy of the model in which each group is one topic, with the sum of their shares and the largest's name.
+    """A copy of the model in which each group is one topic, with the sum of their shares.
 
-    Topics are then renumbered by size. `merges_` has the new number of each topic as it was fitted.
+    It has the names that a person gave its parts, or else the largest's name. Topics are then renumbered by size.
+    `merges_` has the new number of each topic as it was fitted.
     """
     if isinstance(model, LSA):
         raise InputError("The topics of LSA are directions, which do not add up. Merge those of another model.")
@@ -37,8 +42,8 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
     old, merged = vars(model), copy.copy(model)
     rules: dict[str, Any] = {
         "topic_word_": lambda value: means @ value,
-        "mean_": lambda value: means @ value,
-        "covariance_": lambda value: means @ value @ means.T,
+        "mean_": lambda _: _merged_log_shares(model, numbers).mean(axis=0),
+        "covariance_": lambda _: np.atleast_2d(np.cov(_merged_log_shares(model, numbers).T)),
         "alpha_": lambda value: sums @ value,
         "weights_": lambda value: sums @ value,
     }
@@ -49,7 +54,11 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
         setattr(merged, name, numbers.astype(old[name].dtype)[old[name]])
     merged.merges_ = numbers[old.get("merges_", slice(None))]
     merged.topic_shares_, merged.doc_topic_ = sums @ model.topic_shares_, model.doc_topic_ @ sums.T
-    merged.topic_names_ = [model.topic_names_[topic] for topic in sums.argmax(axis=1)]
+    given = given_names(model)
+    merged.topic_names_ = [
+        " + ".join(given[part] for part in parts if part in given) or model.topic_names_[parts[0]]
+        for parts in (np.flatnonzero(row).tolist() for row in sums)
+    ]
     return merged
 
 
@@ -60,6 +69,13 @@ def topic_number(model: TopicModel, topic: Any) -> int:
     if model.n_topics_ and isinstance(topic, str) and topic in model.topic_names_:
         return model.topic_names_.index(topic)
     raise InputError(f"There is no topic {topic!r}. Give a name, or a number from 0 to {model.n_topics_ - 1}.")
+
+
+def _merged_log_shares(model: TopicModel, numbers: np.ndarray) -> np.ndarray:
+    """Draws from CTM's prior. A sum of shares is not log-normal, so its moments have no closed form."""
+    fitted, numbers = model.unmerged(), numbers[getattr(model, "merges_", slice(None))]
+    logs = np.random.default_rng(0).multivariate_normal(fitted.mean_, fitted.covariance_, N_DRAWS, method="cholesky")
+    return np.column_stack([logsumexp(logs[:, numbers == topic], axis=1) for topic in range(numbers.max() + 1)])
 
 
 def _new_numbers(model: TopicModel, groups: list[list[Any]]) -> np.ndarray:

@@ -5,13 +5,16 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from topoi import checks
 from topoi.corpus import statuses
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Counted, Documents
-from topoi.corpus.frames import is_frame
+from topoi.corpus.frames import has_text, is_frame
+from topoi.corpus.reading import Reading
+from topoi.corpus.source import Source
 from topoi.errors import InputError, InputTypeError
 from topoi.text.census import commonest_forms
 from topoi.text.cleaning import columns_of, in_model_words
@@ -27,6 +30,20 @@ def as_corpus(documents: Any) -> Corpus:
     return given if isinstance(given, Corpus) else Corpus.of(given)
 
 
+def read_like(documents: Any, usual: Reading | None) -> Any:
+    """A frame of text, read as a model's own documents were. So is a corpus whose text column was only guessed."""
+    if is_frame(documents) and has_text(documents):
+        return Source(documents).like(usual).load()
+    if not (isinstance(documents, Corpus) and usual and documents.reading and documents.reading.is_guess):
+        return documents
+    guessed = documents.reading.text
+    if not guessed or documents.sources is not None or set(usual.text).isdisjoint(documents.metadata.columns):
+        return documents
+    frame = documents.metadata.assign(**{guessed[0]: list(documents.texts or [])})
+    (again,) = Source(frame, id="").like(usual).parts()
+    return replace(again, metadata=documents.metadata, ids=documents.ids, index=documents.index)
+
+
 def require_words(corpus: Corpus) -> None:
     if "ok" not in corpus.statuses:
         cause = f" Cleaning left none. {corpus.cleaning} Check the text column and the recipe."
@@ -39,9 +56,8 @@ def in_vocabulary(documents: Any, vocabulary: list[str], recipe: Recipe | None, 
     if isinstance(given, Corpus) and given.vocabulary == vocabulary and (given.texts is None or given.recipe == recipe):
         return given
     if isinstance(given, Corpus) and given.texts is not None:
-        given = Documents(
-            given.texts, given.ids, given.metadata, np.array(given.statuses) == "unreadable", given.sources
-        )
+        unreadable = np.array(given.statuses) == "unreadable"
+        given = Documents(given.texts, given.ids, given.metadata, unreadable, given.sources, given.index, given.reading)
     if isinstance(given, Documents):
         cleaner = text_recipe(vocabulary, recipe)
         raw = given.in_passages(cleaner.passage_words)
@@ -123,15 +139,18 @@ def _classified(documents: Any) -> Corpus | Documents:
             "Expected a list of documents, not a single string. "
             "For one document write [text]; for a file, Corpus.read(path)."
         )
+    if is_frame(documents) and has_text(documents):
+        return _classified(Source(documents).load())
     if sparse.issparse(documents) or getattr(documents, "ndim", 1) > 1 or is_frame(documents):
         return Corpus.from_counts(documents)
     if hasattr(documents, "__array__") and not hasattr(documents, "__len__"):
         return Corpus.from_counts(documents)
     items = checks.as_list("The documents", documents)
+    listed = documents if isinstance(documents, pd.Series) else items  # A column has an index to keep.
     if any(isinstance(item, str | bytes) for item in items) or all(item is None for item in items):
-        return Documents.of_texts(items)
+        return Documents.of_texts(listed)
     values = (value for item in items if isinstance(item, list | tuple | np.ndarray) for value in item)
     first = next(values, "" if isinstance(items[0], list | tuple) else None)
     if isinstance(first, tuple):
         return Corpus.from_gensim(items)
-    return Corpus.from_tokens(items) if isinstance(first, str) else Corpus.from_counts(items)
+    return Corpus.from_tokens(listed) if isinstance(first, str) else Corpus.from_counts(items)

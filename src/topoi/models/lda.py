@@ -87,7 +87,9 @@ class LDA(TopicModel):
             return self.fit(X)
         if hasattr(self, "merges_"):
             raise InputError("A model with merged topics cannot learn more. Merge after the last partial_fit.")
-        corpus = inputs.more_documents(X, self.vocabulary_, self.recipe_, type(self).__name__)
+        corpus = inputs.more_documents(
+            inputs.read_like(X, self.reading_), self.vocabulary_, self.recipe_, type(self).__name__
+        )
         grown = np.pad(self.word_topic_counts_, [(0, len(corpus.vocabulary) - len(self.vocabulary_)), (0, 0)])
         estimate = online.Estimate(grown, self.alpha_, self.beta_, self.n_updates_)
         n_seen, priors = self.n_documents_seen_ + len(corpus), self._priors(corpus, self.n_topics_)
@@ -131,7 +133,7 @@ class LDA(TopicModel):
     def _fit(self, corpus: Corpus, job: Job) -> None:
         fit = {"gibbs": self._sample, "variational": self._fit_in_batch, "online": self._fit_online}[self.method]
         priors = self._priors(corpus, job.n_topics)
-        if self.seed_words is not None:
+        if seeds.by_name(self.seed_words):
             anchors = seeds.anchors(self.seed_words, corpus, job.n_topics)
             job = replace(job, start=seeds.start(anchors, corpus, job.start))
             priors = replace(priors, anchors=anchors)

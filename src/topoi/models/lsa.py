@@ -16,6 +16,7 @@ from topoi.models import weighting
 from topoi.models.base import TopicModel
 
 ROUNDING = 1e-9
+MOST_PAST_RANK = 100  # Topics. They are all zero, and only keep the shape that a pipeline expects.
 
 
 class LSA(TopicModel):
@@ -62,6 +63,11 @@ class LSA(TopicModel):
     def _fit(self, corpus: Corpus, job: Job) -> None:
         if job.start is not None:
             raise InputError("LSA has one solution, so it takes no start. Leave that out.")
+        if job.n_topics > (rank := min(corpus.counts.shape)) + MOST_PAST_RANK:
+            raise InputError(
+                f"LSA finds at most {rank:,} topics in {len(corpus):,} documents with {len(corpus.vocabulary):,} "
+                f"distinct words. Ask for fewer than {job.n_topics:,}."
+            )
         self.word_weights_ = weighting.word_weights(corpus.counts, self.weighting)
         matrix = weighting.weighted(corpus.counts, self.weighting, self.word_weights_)
         (_, values, axes), converged = _decompose(matrix, job)

@@ -1,19 +1,23 @@
 """The model file. docs/file-formats.md gives the format."""
 
+import re
 import warnings
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from topoi.archives import Format
+from topoi.corpus import metadata
+from topoi.corpus.reading import Reading
 from topoi.errors import InputError
 from topoi.text.recipe import Recipe
 from topoi.text.tokens import Tokenizer
 from topoi.writing import write_files
 
-FORMAT = Format("model", 1, "Use another copy, or fit the model again.")
+FORMAT = Format("model", 2, "Use another copy, or fit the model again.")
 
 
 def save(model: Any, path: Path) -> None:
@@ -24,6 +28,8 @@ def write(model: Any, file: BinaryIO) -> None:
     """Store the settings and every fitted attribute."""
     fitted = {name: value for name, value in sorted(vars(model).items()) if name.endswith("_")}
     recipe = fitted.pop("recipe_")
+    fitted["reading_"] = fitted["reading_"] and asdict(fitted["reading_"])
+    fitted["index_"] = metadata.index_to_json(fitted["index_"])
     arrays = {name: fitted.pop(name) for name in list(fitted) if isinstance(fitted[name], np.ndarray)}
     if recipe and recipe.tokenizer:
         message = "A tokenizer cannot be saved. Give it again when loading: topoi.load(path, tokenizer=...)."
@@ -39,10 +45,21 @@ def read(path: Path, kinds: Mapping[str, Any], tokenizer: Tokenizer | None) -> A
         if model is None or header["settings"].keys() - model.get_params().keys():
             raise InputError(f"{path} has a model or settings that this version lacks. Upgrade to a newer topoi.")
         fitted = {**header["fitted"], **arrays, "recipe_": Recipe.from_json(header["recipe"], tokenizer, path)}
+        if header["version"] == 1:
+            fitted |= _added_in_version_2(fitted)
+        fitted["reading_"] = fitted["reading_"] and Reading(**fitted["reading_"])
+        fitted["index_"] = metadata.index_from_json(fitted["index_"])
         if not all(name.endswith("_") and not name.startswith("_") for name in fitted):
             raise ValueError("it holds more than fitted attributes")
         model.__dict__.update(header["settings"], **fitted)
         return model
+
+
+def _added_in_version_2(fitted: dict[str, Any]) -> dict[str, Any]:
+    added: dict[str, Any] = {"reading_": None, "index_": None, "document_hashes_": None}
+    if runs := re.search(r"consensus\(n_runs=(\d+)\)", fitted.get("procedure_", "")):
+        added["consensus_runs_"] = int(runs[1])
+    return added
 
 
 def settings_of(model: Any) -> dict[str, Any]:

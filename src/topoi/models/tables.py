@@ -48,6 +48,11 @@ def documents(ids: Sequence[str | int], statuses: list[str], n_words: np.ndarray
     )
 
 
+def with_index(table: pd.DataFrame, index: pd.Index | None) -> pd.DataFrame:
+    """Under the index of the user's frame, so that the two can be joined."""
+    return table if index is None else table.set_axis(index)
+
+
 def largest_topics(shares: np.ndarray) -> np.ndarray:
     """For LSA, that is the coordinate furthest from zero."""
     return np.concatenate([np.abs(part).argmax(axis=1) for part in np.array_split(shares, shares.size // 10**6 + 1)])

@@ -46,7 +46,9 @@ class Unigram(OneTopicModel):
         """Add more text. Its new words join the vocabulary; the tables then list its documents."""
         if not hasattr(self, "topic_word_"):
             return self.fit(X)
-        corpus = inputs.more_documents(X, self.vocabulary_, self.recipe_, type(self).__name__)
+        corpus = inputs.more_documents(
+            inputs.read_like(X, self.reading_), self.vocabulary_, self.recipe_, type(self).__name__
+        )
         earlier = np.pad(self.word_counts_, (0, len(corpus.vocabulary) - len(self.vocabulary_)))
         self._set_counts(earlier + _totals(corpus))
         self._describe(corpus)

@@ -49,10 +49,12 @@ class TfIdf(TransformerMixin, BaseEstimator):
         inputs.require_words(corpus)
         self.word_weights_ = word_weights(corpus.counts, self.weighting)
         self.vocabulary_, self.recipe_ = corpus.vocabulary, corpus.recipe
+        self.reading_ = corpus.reading
         return self
 
     def transform(self, X: Any) -> sparse.csr_matrix:
-        batch = inputs.in_vocabulary(X, list(self.get_feature_names_out()), self.recipe_, type(self).__name__)
+        vocabulary = list(self.get_feature_names_out())
+        batch = inputs.in_vocabulary(inputs.read_like(X, self.reading_), vocabulary, self.recipe_, type(self).__name__)
         return weighted(batch.counts, self.weighting, self.word_weights_)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

@@ -4,7 +4,7 @@ A few fits with too many topics are merged down, a topic at a time. That gives e
 on curves that are far smoother than those of separate fits.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from topoi.selection.refitting import require_choice, rough_fits, split
 
 LADDER = (0.16, 0.45, 1)  # Of the most topics.
 N_RUNS, MOST_WORDS, GRID_RATIO = 3, 3_000_000, 1.04
+LEAST_GAIN, FEWEST_TO_JUDGE = 0.005, 100  # In log-likelihood a word, and in held-out words.
 PRICE = 0.2  # Fit has levelled off where a topic adds under this part of the average one's gain.
 ROOM = 0.8  # To see that, the level must be reached by this part of the topics tried.
 SHARP = 0.06  # A true number of topics shows as a corner: its last fifth adds at least this part of the gain.
@@ -61,7 +62,16 @@ def choose_k(
     if getattr(model, "seed_words", None):
         raise InputError("Seed words and choosing the number of topics do not go together. Give a number.")
     inputs.require_words(corpus)
-    train, test = split(corpus, seed_of(model.random_state), MOST_WORDS)
+    # A copy of a training document is not held out, and would reward topics that learn documents by heart.
+    distinct = corpus.select(~pd.Series(corpus.document_hashes).duplicated().to_numpy() & (corpus.lengths > 0))
+    if len(np.unique(distinct.source_numbers)) > 1:
+        train, test = split(distinct, seed_of(model.random_state), MOST_WORDS)
+    elif len(distinct) > 1:  # The passages of a single document.
+        train, test = split(replace(distinct, sources=None), seed_of(model.random_state), MOST_WORDS)
+    else:
+        table = pd.DataFrame({"n_topics": [1], "perplexity": np.nan, "npmi": np.nan, "stability": np.nan})
+        model.set_params(n_topics=1).fit(corpus, progress=progress)
+        return _chosen(model, (1, 1), "All the documents have the same words.", table, max_topics)
     most = min(checks.whole_number("max_topics", max_topics, 2), max(len(train) // 2, 2), len(corpus.vocabulary) + 1)
 
     for top in sorted({min(max(round(part * max_topics), 2), most) for part in LADDER}):
@@ -73,10 +83,15 @@ def choose_k(
             if top == most or _level(_gains(table)) <= ROOM * top:
                 break
 
-    n_topics, limits, reason = _advise(_gains(table), [run - run[1] for _, run in scores.items()])
+    n_topics, limits, reason = _advise(_gains(table), [run - run[1] for _, run in scores.items()], test)
     start = next(topics for topics in merge_path(_counts(fits[0])) if len(topics) == n_topics)
     client = client if model.is_distributable else None
     model.set_params(n_topics=n_topics).fit(corpus, start=start + 1e-9, progress=progress, client=client)
+    return _chosen(model, limits, reason, table, max_topics)
+
+
+def _chosen(model: TopicModel, limits: tuple[int, int], reason: str, table: pd.DataFrame, max_topics: int) -> Choice:
+    n_topics = model.n_topics_
     model.procedure_ = f"choose_k(max_topics={max_topics}), or -k auto"
     model.choice_ = {"n_topics": n_topics, "range": list(limits), "reason": reason, "table": table.to_dict("list")}
     return Choice(n_topics, limits, reason, table, model)
@@ -103,10 +118,12 @@ def _survey(fits: list[TopicModel], train: Corpus, test: Corpus) -> tuple[pd.Dat
     return table, pd.DataFrame(scores).T.sort_index()
 
 
-def _advise(gains: pd.Series, runs: list[pd.Series]) -> tuple[int, tuple[int, int], str]:
+def _advise(gains: pd.Series, runs: list[pd.Series], test: Corpus) -> tuple[int, tuple[int, int], str]:
     level, top = _level(gains), int(gains.index[-1])
-    if gains.max() <= 0:
-        return 2, (1, 2), "No number of topics predicts held-out text better than one, so take them with care."
+    if gains.max() <= LEAST_GAIN:
+        if test.lengths.sum() < FEWEST_TO_JUDGE:
+            return 2, (1, 2), "There is too little text to tell, and two topics show more of it than one."
+        return 1, (1, 1), "No number of topics predicts held-out text better than one."
     if level <= ROOM * top and gains[level] - np.interp(0.8 * level, gains.index, gains) >= SHARP * gains[level]:
         levels = [level, *map(_level, runs)]
         return level, (min(levels), max(levels)), "Held-out fit improves up to there, and then stops."

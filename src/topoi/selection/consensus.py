@@ -44,7 +44,7 @@ def consensus(
         progress=progress,
         client=client if result.is_distributable else None,
     )
-    result.procedure_ = f"consensus(n_runs={n_runs}), or --consensus"
+    result.procedure_, result.consensus_runs_ = f"consensus(n_runs={n_runs}), or --consensus", n_runs
     if hasattr(model, "choice_"):
         result.choice_, result.procedure_ = model.choice_, f"{model.procedure_}; then {result.procedure_}"
     return result

@@ -1,7 +1,7 @@
 """Fitting a model again, under other seeds and on parts of a corpus."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -20,8 +20,18 @@ HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 200_000  # The latter in words.
 ROUGH_PASSES = 90
 
 
+def plain_fit(model: TopicModel, corpus: Corpus, *, progress: Progress) -> TopicModel:
+    return model.fit(corpus, progress=progress)
+
+
 def refits(
-    model: TopicModel, corpus: Corpus, runs: Iterable[int], progress: Progress, client: Any, **settings: Any
+    model: TopicModel,
+    corpus: Corpus,
+    runs: Iterable[int],
+    progress: Progress,
+    client: Any,
+    fit: Callable[..., TopicModel] = plain_fit,
+    **settings: Any,
 ) -> Iterator[TopicModel]:
     """Copies of the model, each fitted under a seed that follows from its own and from the run's number."""
     if hasattr(model, "topic_word_") and "n_topics" in model.get_params():
@@ -32,7 +42,7 @@ def refits(
     if client is not None:  # Workers need only the counts, and each fits a model of its own on one core.
         corpus, progress = replace(corpus, texts=None, ordered=None, folder=None), silent
         unfitted.set_params(n_jobs=1)
-    return run_all(partial(_refit, unfitted, corpus, progress), runs, client=client)
+    return run_all(partial(_refit, fit, unfitted, corpus, progress), runs, client=client)
 
 
 def rough_fits(
@@ -42,10 +52,12 @@ def rough_fits(
     return refits(model, corpus, runs, progress, client, max_iter=min(model.max_iter, ROUGH_PASSES), **settings)
 
 
-def _refit(model: TopicModel, corpus: Corpus, progress: Progress, run: int) -> TopicModel:
+def _refit(
+    fit: Callable[..., TopicModel], model: TopicModel, corpus: Corpus, progress: Progress, run: int
+) -> TopicModel:
     copy = clone(model).set_params(random_state=int(np.random.default_rng([model.random_state, run]).integers(2**32)))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # `converged_` tells.
-        return copy.fit(corpus, progress=lambda stage, n: progress(f"Run {run + 1}: {stage.lower()}", n))
+        return fit(copy, corpus, progress=lambda stage, n: progress(f"Run {run + 1}: {stage.lower()}", n))
 
 
 def require_choice(model: TopicModel, purpose: str) -> None:

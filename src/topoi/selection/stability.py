@@ -1,6 +1,7 @@
 """Whether other runs find the same topics, and the same fit."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -12,7 +13,8 @@ from topoi import checks
 from topoi.inference.job import Progress, silent
 from topoi.measures import matching
 from topoi.models.base import TopicModel
-from topoi.selection.refitting import refits
+from topoi.selection.consensus import consensus
+from topoi.selection.refitting import plain_fit, refits
 from topoi.text.cleaning import columns_of
 from topoi.text.sequences import DROP
 
@@ -39,7 +41,8 @@ def stability(
     """Fit the training documents again under other seeds, and compare the topics and the chains."""
     corpus, fitted = model.corpus_of(documents), model.unmerged()
     rows, similarities = [], []
-    others = refits(model, corpus, range(checks.whole_number("n_runs", n_runs, 1)), progress, client)
+    fit = partial(consensus, n_runs=model.consensus_runs_) if hasattr(model, "consensus_runs_") else plain_fit
+    others = refits(model, corpus, range(checks.whole_number("n_runs", n_runs, 1)), progress, client, fit)
     for other in chain([fitted], others):
         similarities.append(matching.match(matching.cosines(model.topic_word_, other.topic_word_))[1])
         tail = other.trace_[-max(1, other.n_iter_ // 10) :]

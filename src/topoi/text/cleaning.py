@@ -1,7 +1,7 @@
 """Cleaning a corpus: what the recipe learns from it, and what is left."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -84,15 +84,21 @@ def in_model_words(forms: Sequences, vocabulary: list[str], recipe: Recipe) -> S
 
 def columns_of(words: Sequence[str], vocabulary: list[str], recipe: Recipe | None) -> np.ndarray:
     """For each word, the column of `vocabulary` that holds it or another form of it, or else DROP."""
-    columns = columns_by_key(vocabulary, recipe)
-    found = [columns.get(key, DROP) for key in (recipe.keys(words) if recipe else words)]
-    if len(columns) < len(vocabulary):  # Words that another stemmer kept apart still have a column each.
-        own = {word: column for column, word in enumerate(vocabulary)}
-        found = [own.get(word, column) for word, column in zip(words, found, strict=True)]
-    return np.array(found, np.int64)
+    return Columns(vocabulary, recipe).of(words)
 
 
-def columns_by_key(vocabulary: list[str], recipe: Recipe | None) -> dict[str, int]:
-    """Should two words of the vocabulary share a key, the one in lower case takes it."""
-    keys = recipe.keys(vocabulary) if recipe else vocabulary
-    return {keys[column]: column for column in sorted(range(len(vocabulary)), key=vocabulary.__getitem__)}
+class Columns:
+    """Finds words in a vocabulary, in any of their forms."""
+
+    def __init__(self, vocabulary: list[str], recipe: Recipe | None) -> None:
+        self._keys: Callable[[Sequence[str]], list[str]] = recipe.keys if recipe else list
+        keys = self._keys(vocabulary)
+        # Should two words of the vocabulary share a key, the one in lower case takes it.
+        self._by_key = {keys[column]: column for column in sorted(range(len(keys)), key=vocabulary.__getitem__)}
+        # Words that another stemmer kept apart still have a column each.
+        have_one_key = len(self._by_key) < len(vocabulary)
+        self._by_word = {word: column for column, word in enumerate(vocabulary)} if have_one_key else {}
+
+    def of(self, words: Sequence[str]) -> np.ndarray:
+        keyed = zip(words, self._keys(words), strict=True)
+        return np.array([self._by_word.get(word, self._by_key.get(key, DROP)) for word, key in keyed], np.int64)

@@ -14,11 +14,13 @@ from topoi.errors import InputError
 logger = logging.getLogger(__name__)
 
 
-def read_excel(file: File, sheet: str | None) -> Iterator[Table]:
+def read_excel(file: File, sheet: str | None, usual_sheet: str | None) -> Iterator[Table]:
     data = file.read()
     check_zip(file.name, data)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        if sheet is None and usual_sheet and usual_sheet.casefold() in map(str.casefold, book.sheet_names):
+            sheet = usual_sheet
         names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
         sheets = {name: _rows(book, name) for name in names}
     except CalamineError as error:
