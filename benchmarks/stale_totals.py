@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 import topoi
-from topoi.inference.tiles import grid_size
+from topoi.engine.tiles import grid_size
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import reference

@@ -19,7 +19,8 @@ import tomotopy
 from machine import peak_megabytes
 
 import topoi
-from topoi.kernels import gibbs, layout, vectors
+from topoi.engine import vectors
+from topoi.kernels import gibbs, layout
 
 SKIPPED, TIMED = 20, 30
 

@@ -9,7 +9,7 @@ from cyclopts import Parameter, validators
 from topoi.errors import InputError
 
 if TYPE_CHECKING:
-    from topoi.corpus.source import Source
+    from topoi.corpus.reader_choice import Source
     from topoi.text.recipe import Recipe
 
 Input = Annotated[
@@ -52,7 +52,7 @@ class Reading:
     vocabulary: Path | None = None
 
     def source(self, where: str, *option_files: Path | None) -> "Source":
-        from topoi.corpus.source import Source
+        from topoi.corpus.reader_choice import Source
 
         return Source(where, **vars(self), passed_over=[path.resolve() for path in option_files if path])
 
@@ -129,6 +129,6 @@ def _lines(path: Path | None) -> list[str]:
 
 
 def read_text(path: Path) -> str:
-    from topoi.corpus.files import File, decode
+    from topoi.corpus.file_contents import File, decode
 
     return decode(File.at(path).read(), str(path), None)

@@ -8,16 +8,16 @@ from pathlib import Path
 import pandas as pd
 
 import topoi
-from topoi import written
 from topoi.cli import names, tables, targets, terminal
 from topoi.corpus.corpus import Corpus
 from topoi.errors import file_error
 from topoi.models import model_file, naming
 from topoi.models.base import TopicModel
 from topoi.report import page
+from topoi.storage import written
+from topoi.storage.writing import Writer, write_files
+from topoi.storage.written import Entry, Kind, Record
 from topoi.text.summary import counted, some
-from topoi.writing import Writer, write_files
-from topoi.written import Entry, Kind, Record
 
 
 @dataclass(frozen=True)

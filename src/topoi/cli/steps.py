@@ -13,9 +13,9 @@ import pandas as pd
 import topoi
 from topoi.cli import outputs, tables, terminal
 from topoi.corpus.corpus import Corpus
-from topoi.corpus.source import Source
+from topoi.corpus.reader_choice import Source
+from topoi.engine.parallel import run_all
 from topoi.models.base import TopicModel
-from topoi.parallel import run_all
 from topoi.text.phrases import SHORT_DOCUMENT
 from topoi.text.recipe import Recipe
 from topoi.text.summary import counted

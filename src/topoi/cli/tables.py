@@ -18,7 +18,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from topoi import checks
 from topoi.errors import TooLargeError
-from topoi.writing import Writer
+from topoi.storage.writing import Writer
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".txt")
 LARGEST_EXACT = 10**15  # Excel keeps 15 digits of a number.

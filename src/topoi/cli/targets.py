@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import topoi
-from topoi import written
 from topoi.cli import tables
-from topoi.corpus import store
+from topoi.corpus import stored_corpus
 from topoi.corpus.formats import sidecars
 from topoi.errors import FileError, InputError
 from topoi.models import naming
-from topoi.written import Kind, Record
+from topoi.storage import written
+from topoi.storage.written import Kind, Record
 
 MODEL = "model.topoi"
 TOPICS = "topics.csv"
@@ -104,7 +104,7 @@ def _others_with_text(folder: Path) -> list[Path]:
     recorded = [folder / name for name, entries in Record(folder).entries.items() if entries[-1].quotes]
     reports = filter(written.looks_ours, folder.glob("*.htm*"))
     quoting = [report for report in reports if b'"documents":[]' not in report.read_bytes()]
-    stores = [header.parent for header in folder.glob(f"*/{store.HEADER}")]
+    stores = [header.parent for header in folder.glob(f"*/{stored_corpus.HEADER}")]
     found = sorted([*recorded, *quoting, *stores])
     return [path for path in found if path.exists() and path.name not in (*FIT_FILES, STORE)]
 

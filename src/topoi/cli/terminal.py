@@ -16,7 +16,7 @@ from rich.table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
-    from topoi.inference.job import Progress
+    from topoi.engine.job import Progress
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 REPORT_EVERY = 100  # Passes between lines of progress where there is no terminal to draw a bar on.

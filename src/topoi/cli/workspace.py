@@ -9,14 +9,15 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from topoi import checks, written
+from topoi import checks
 from topoi.cli import terminal
 from topoi.cli.outputs import make_folder, remove
 from topoi.cli.targets import STORE
-from topoi.corpus import store
-from topoi.corpus.source import Source
-from topoi.corpus.storing import UNFINISHED
+from topoi.corpus import stored_corpus
+from topoi.corpus.reader_choice import Source
+from topoi.corpus.store_builder import UNFINISHED
 from topoi.errors import FileError, InputError
+from topoi.storage import written
 
 CHECKPOINT = "checkpoint.zip"
 LOCK = ".topoi.lock"
@@ -62,7 +63,7 @@ def require_store_outside(folder: Path, source: Source) -> None:
     """A store that is the input can neither be removed nor stay among results that must hold no text."""
     path = source.path.resolve()
     is_among_results = source.is_store and path.is_relative_to(folder.resolve())
-    is_in_own_store = store.is_store(folder / STORE) and path.is_relative_to((folder / STORE).resolve())
+    is_in_own_store = stored_corpus.is_store(folder / STORE) and path.is_relative_to((folder / STORE).resolve())
     if is_among_results or is_in_own_store:
         raise InputError(
             f"{source.name} holds the text, which --no-excerpts keeps out of {folder}. Choose another --out."
@@ -73,7 +74,7 @@ def require_store_outside(folder: Path, source: Source) -> None:
 def leaving_no_store(folder: Path) -> Iterator[None]:
     """Remove the store, a copy of the text, when the fit ends. A run that fails removes only one that it made."""
     path = folder / STORE
-    was_there = store.is_store(path)
+    was_there = stored_corpus.is_store(path)
     try:
         yield
     except BaseException:
@@ -85,14 +86,14 @@ def leaving_no_store(folder: Path) -> Iterator[None]:
 
 
 def _remove_store(path: Path) -> None:
-    if not store.is_store(path):
+    if not stored_corpus.is_store(path):
         return
     if path.is_symlink():  # The store itself is elsewhere.
         remove(path)
         return
     gc.collect()  # Windows cannot remove a file that is still mapped.
     # The header goes last, so that the next run knows what a crash has left.
-    for name in [*(f"{array}.bin" for array in store.ARRAYS), store.LABELS, store.HEADER]:
+    for name in [*(f"{array}.bin" for array in stored_corpus.ARRAYS), stored_corpus.LABELS, stored_corpus.HEADER]:
         remove(path / name)
     with suppress(OSError):
         path.rmdir()  # Unless a user keeps files there.

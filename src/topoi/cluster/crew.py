@@ -17,7 +17,7 @@ from topoi import checks
 from topoi.errors import InputError
 from topoi.inference.crew import Arguments, Crew, Site
 from topoi.inference.threads import Threads, hold_blas
-from topoi.scratch import Scratch
+from topoi.storage.scratch import Scratch
 
 LEAST_SECONDS = 20.0  # Between fetching the teams to start new chains from, which bounds what a failure costs.
 MOST_OVERHEAD = 0.05

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from topoi.corpus.documents import Documents, Id
-from topoi.corpus.files import decode
+from topoi.corpus.file_contents import decode
 from topoi.corpus.frames import Table
 from topoi.corpus.reading import Reading
 from topoi.errors import InputError

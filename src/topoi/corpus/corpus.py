@@ -14,20 +14,21 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topoi import checks, matrices
+from topoi import checks
 from topoi.corpus import statuses
 from topoi.corpus.counts import as_counts, require_whole
 from topoi.corpus.documents import Counted, Documents, Id, labels
-from topoi.corpus.formats.counted import matrix_of
+from topoi.corpus.formats.count_lines import matrix_of
 from topoi.corpus.formats.exporting import write_corpus
 from topoi.corpus.frames import ids_in, index_of
 from topoi.corpus.metadata import typed
+from topoi.corpus.reader_choice import Source
 from topoi.corpus.reading import Reading
-from topoi.corpus.source import Source
-from topoi.corpus.store import open_store
-from topoi.corpus.storing import ensure_store
+from topoi.corpus.store_builder import ensure_store
+from topoi.corpus.stored_corpus import open_store
+from topoi.engine import matrices
+from topoi.engine.parallel import n_workers
 from topoi.errors import InputError, InputTypeError
-from topoi.parallel import n_workers
 from topoi.text.cleaning import clean
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences

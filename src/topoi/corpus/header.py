@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from topoi.corpus.chunking import in_parts
 from topoi.corpus.columns import TEXT_NAMES, name_key
 from topoi.corpus.frames import Table
-from topoi.corpus.parts import in_parts
 from topoi.errors import InputError
 
 logger = logging.getLogger(__name__)

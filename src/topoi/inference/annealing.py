@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topoi.inference.job import Job
+from topoi.engine.job import Job
+from topoi.engine.tiles import Grid
 from topoi.inference.priors import Priors
-from topoi.inference.tiles import Grid
 
 SWEEPS, SWEEPS_IF_SMALL, SMALL_CORPUS = 180, 50, 200_000  # The last in tokens.
 MOST_OF_FIT = 0.65

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from topoi import matrices
-from topoi.inference.checkpoints import Arrays
+from topoi.engine import matrices
+from topoi.engine.checkpoints import Arrays
+from topoi.engine.expectation import Rows, share_out
+from topoi.engine.vectors import aligned_zeros
 from topoi.inference.crew import Crew, Site
 from topoi.inference.threads import Threads
-from topoi.kernels.expectation import Rows, share_out
-from topoi.kernels.vectors import aligned_zeros
-from topoi.scratch import Scratch
+from topoi.storage.scratch import Scratch
 
 WORK_PER_ENTRY = 30  # What an entry costs besides its row, in the unit of `Threads.map`.
 

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from topoi import matrices
+from topoi.engine import matrices
+from topoi.engine.checkpoints import Arrays
 from topoi.inference import dirichlet
-from topoi.inference.checkpoints import Arrays
 from topoi.inference.crew import Crew
 from topoi.inference.dirichlet import Histogram, Tallied
 from topoi.inference.priors import Priors
 from topoi.inference.tallies import Conditions
 from topoi.inference.team import Plan, Team, cut_strips
-from topoi.scratch import Scratch
+from topoi.storage.scratch import Scratch
 
 
 class Chain:

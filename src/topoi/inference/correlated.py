@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
+from topoi.engine.expectation import FLOOR, Rows
+from topoi.engine.vectors import aligned_copy, aligned_zeros
 from topoi.inference import plsa
 from topoi.inference.blocks import Block, Saved, Sums
 from topoi.inference.threads import Threads
 from topoi.kernels import correlated
-from topoi.kernels.expectation import FLOOR, Rows
-from topoi.kernels.vectors import aligned_copy, aligned_zeros
 
 TYPICAL_STEPS = 40  # That a document takes to settle.
 SHARE_LEFT_OUT = 1e-4

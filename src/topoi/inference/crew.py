@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from topoi.inference.threads import Threads
-from topoi.scratch import Scratch
+from topoi.storage.scratch import Scratch
 
 Arguments = Sequence[tuple[Any, ...]]  # For each site.
 

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
+from topoi.engine.expectation import Rows
+from topoi.engine.vectors import aligned_zeros, padded_row
 from topoi.inference.threads import Threads
-from topoi.kernels.expectation import Rows
 from topoi.kernels.fold_in import among_all, among_likely
-from topoi.kernels.vectors import aligned_zeros, padded_row
 
 TYPICAL_PASSES = 30
 MOST_WEIGHED = 256  # Topics.

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from topoi import matrices
+from topoi.engine import matrices
+from topoi.engine.checkpoints import Checkpoint
+from topoi.engine.job import Job
+from topoi.engine.tiles import Grid
 from topoi.inference.annealing import Annealing
 from topoi.inference.chain import Chain
-from topoi.inference.checkpoints import Checkpoint
-from topoi.inference.job import Job
 from topoi.inference.priors import Priors
 from topoi.inference.stopping import WINDOW, has_levelled
 from topoi.inference.tallies import DenseTally, SparseTally
 from topoi.inference.team import Plan
-from topoi.inference.tiles import Grid
 
 TINY_CORPUS = 500  # Tokens. Up to here topics trade places as the chain runs, and an average would blur them.
 MOST_CHAINS = 16

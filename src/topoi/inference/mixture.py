@@ -4,10 +4,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln, logsumexp
 
+from topoi.engine.expectation import Rows
 from topoi.inference.dirichlet import Histogram
 from topoi.inference.threads import Threads
 from topoi.kernels import mixture
-from topoi.kernels.expectation import Rows
 
 
 def posteriors(counts: sparse.csr_matrix, topic_word: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from topoi.engine.checkpoints import Arrays
+from topoi.engine.expectation import column_sums
+from topoi.engine.vectors import aligned_copy
 from topoi.inference import variational
 from topoi.inference.blocks import Block
-from topoi.inference.checkpoints import Arrays
 from topoi.inference.dirichlet import SMALLEST_PRIOR
 from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
-from topoi.kernels.expectation import column_sums
-from topoi.kernels.vectors import aligned_copy
 
 DOCUMENTS_IN_BATCH = 1024
 DELAY, FORGETTING = 2, 0.6  # Update t has the weight (t + DELAY) ** -FORGETTING.

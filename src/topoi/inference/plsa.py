@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from topoi import matrices
+from topoi.engine import matrices
+from topoi.engine.expectation import FLOOR, column_sums
+from topoi.engine.job import Job
+from topoi.engine.vectors import aligned_copy, aligned_zeros, padded_row
 from topoi.inference.blocks import Block, Blocks, Saved, Sums
-from topoi.inference.job import Job
 from topoi.inference.threads import Threads
 from topoi.kernels import plsa
-from topoi.kernels.expectation import FLOOR, column_sums
-from topoi.kernels.vectors import aligned_copy, aligned_zeros, padded_row
 
 MOST_STARTS, WORK_FOR_STARTS = 8, 20_000_000  # Cells that one pass of every start may visit.
 TRIAL_PASSES, DOCUMENTS_IN_START = 40, 6

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topoi.inference.tiles import Strip
+from topoi.engine.tiles import Strip
+from topoi.engine.vectors import padded, padded_row
 from topoi.kernels import gibbs, histogram, sparse_gibbs, topic_lists
-from topoi.kernels.vectors import padded, padded_row
-from topoi.scratch import Scratch
+from topoi.storage.scratch import Scratch
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from topoi.engine import draws
+from topoi.engine.tiles import Grid, Strip
 from topoi.inference.crew import Site
 from topoi.inference.dirichlet import Tallied
 from topoi.inference.tallies import Conditions
-from topoi.inference.tiles import Grid, Strip
-from topoi.kernels import draws
-from topoi.scratch import Scratch
+from topoi.storage.scratch import Scratch
 
 WORK_PER_TOKEN = 40  # What a token costs besides its row, in the unit of `Threads.map`.
 MOST_IN_FLOAT64 = 100_000_000  # Words x topics.

@@ -11,13 +11,13 @@ from itertools import chain
 import numpy as np
 from scipy.special import digamma, gammaln
 
+from topoi.engine.expectation import column_sums
+from topoi.engine.vectors import aligned_copy, aligned_zeros, padded_row
 from topoi.inference.blocks import Block, Blocks, Saved, Sums, add
 from topoi.inference.dirichlet import SMALLEST_PRIOR
 from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
 from topoi.kernels import variational
-from topoi.kernels.expectation import column_sums
-from topoi.kernels.vectors import aligned_copy, aligned_zeros, padded_row
 
 STEPS_IN_PASS, SETTLED = 3, 1e-3
 ROWS_IN_SUM = 1024

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topoi.kernels.expectation import FLOOR, Rows, expect
-from topoi.kernels.jit import inlined, kernel
+from topoi.engine.expectation import FLOOR, Rows, expect
+from topoi.engine.jit import inlined, kernel
 
 MOST_LEAPS = 300
 SETTLED = 1e-4  # The step in lambda, weighed by the topic's share, at which a document has arrived.

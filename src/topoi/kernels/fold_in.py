@@ -11,10 +11,10 @@ no other document.
 import numpy as np
 from numpy import uint64
 
-from topoi.kernels import vectors
-from topoi.kernels.draws import STEP
-from topoi.kernels.expectation import FLOOR, Rows, moved
-from topoi.kernels.jit import inlined, kernel
+from topoi.engine import vectors
+from topoi.engine.draws import STEP
+from topoi.engine.expectation import FLOOR, Rows, moved
+from topoi.engine.jit import inlined, kernel
 
 MAX_PASSES = 100
 LEAST_LIKELY = 0.05  # The tokens that a topic must get in the first pass to stay in.

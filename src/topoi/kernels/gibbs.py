@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from topoi.kernels import vectors
-from topoi.kernels.draws import STEP, Index, draw, uniform
-from topoi.kernels.jit import inlined, kernel
+from topoi.engine import vectors
+from topoi.engine.draws import STEP, Index, draw, uniform
+from topoi.engine.jit import inlined, kernel
 from topoi.kernels.layout import BATCH
 
 LOOKAHEAD = uint64(2 * BATCH)

@@ -7,7 +7,7 @@ Each kernel adds one to `frequencies[n, k]` for each count n of topic k. Counts 
 import numpy as np
 from numpy import uint64
 
-from topoi.kernels.jit import inlined, kernel
+from topoi.engine.jit import inlined, kernel
 from topoi.kernels.topic_lists import Lists
 
 

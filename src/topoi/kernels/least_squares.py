@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topoi.kernels.jit import kernel
+from topoi.engine.jit import kernel
 
 MAX_PASSES = 200
 SETTLED = 1e-6

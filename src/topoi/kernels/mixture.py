@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from topoi.kernels.draws import uniform
-from topoi.kernels.expectation import Rows
-from topoi.kernels.jit import inlined, kernel
+from topoi.engine.draws import uniform
+from topoi.engine.expectation import Rows
+from topoi.engine.jit import inlined, kernel
 
 
 class State(NamedTuple):

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy import uint64
 
-from topoi.kernels import vectors
-from topoi.kernels.draws import STEP
-from topoi.kernels.expectation import FLOOR, Rows, expect, moved
-from topoi.kernels.jit import inlined, kernel
+from topoi.engine import vectors
+from topoi.engine.draws import STEP
+from topoi.engine.expectation import FLOOR, Rows, expect, moved
+from topoi.engine.jit import inlined, kernel
 
 FACTORS = 16  # FLOOR to this power is still a float64.
 

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
-from topoi.kernels import topic_lists, vectors
-from topoi.kernels.draws import STEP, Index, column_at, uniform
-from topoi.kernels.jit import inlined, kernel
+from topoi.engine import vectors
+from topoi.engine.draws import STEP, Index, column_at, uniform
+from topoi.engine.jit import inlined, kernel
+from topoi.kernels import topic_lists
 from topoi.kernels.topic_lists import Lists
 
 LOOKAHEAD = uint64(6)

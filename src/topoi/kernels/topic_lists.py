@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
-from topoi.kernels import vectors
-from topoi.kernels.draws import STEP, Index
-from topoi.kernels.jit import inlined, kernel
+from topoi.engine import vectors
+from topoi.engine.draws import STEP, Index
+from topoi.engine.jit import inlined, kernel
 
 
 class Lists(NamedTuple):

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from topoi import matrices
+from topoi.engine import matrices
+from topoi.engine.expectation import Rows
 from topoi.inference.threads import Threads
 from topoi.kernels import held_out
-from topoi.kernels.expectation import Rows
 
 CELLS_AT_ONCE = 1_000_000
 

@@ -22,17 +22,18 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
-from topoi import checks, matrices
+from topoi import checks
 from topoi.cluster.crew import crew_of
 from topoi.corpus.corpus import Corpus
+from topoi.engine import matrices
+from topoi.engine.checkpoints import Checkpoint
+from topoi.engine.job import Job, Progress, silent
+from topoi.engine.parallel import n_workers
 from topoi.errors import InputError, TooLargeError, TopoiError
-from topoi.inference.checkpoints import Checkpoint
-from topoi.inference.job import Job, Progress, silent
 from topoi.inference.threads import Threads
 from topoi.measures import diagnostics, held_out
 from topoi.models import inputs, model_file, tables
-from topoi.parallel import n_workers
-from topoi.scratch import Scratch
+from topoi.storage.scratch import Scratch
 
 logger = logging.getLogger(__name__)
 

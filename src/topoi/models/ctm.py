@@ -11,8 +11,8 @@ from scipy.special import softmax
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine.job import Job
 from topoi.inference import correlated, plsa
-from topoi.inference.job import Job
 from topoi.inference.threads import Threads
 from topoi.models.base import TopicModel
 

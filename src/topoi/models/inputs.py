@@ -13,8 +13,8 @@ from topoi.corpus import statuses
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Counted, Documents
 from topoi.corpus.frames import has_text, is_frame
+from topoi.corpus.reader_choice import Source
 from topoi.corpus.reading import Reading
-from topoi.corpus.source import Source
 from topoi.errors import InputError, InputTypeError
 from topoi.text.census import commonest_forms
 from topoi.text.cleaning import columns_of, in_model_words

@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 
-from topoi import checks, matrices
+from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.counts import require_whole
+from topoi.engine import matrices
+from topoi.engine.job import Job
 from topoi.errors import InputError
 from topoi.inference import gibbs, online, plsa, variational
 from topoi.inference.fold_in import FoldIn
-from topoi.inference.job import Job
 from topoi.inference.priors import Priors
 from topoi.inference.threads import Threads
 from topoi.models import inputs, seeds

@@ -9,8 +9,8 @@ from sklearn.utils.extmath import randomized_svd
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine.job import Job
 from topoi.errors import InputError
-from topoi.inference.job import Job
 from topoi.inference.threads import Threads
 from topoi.models import weighting
 from topoi.models.base import TopicModel

@@ -9,11 +9,11 @@ from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Counted
 from topoi.corpus.formats import importing, states
-from topoi.corpus.source import Source
+from topoi.corpus.reader_choice import Source
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
 from topoi.models.lda import LDA
-from topoi.writing import write_files
+from topoi.storage.writing import write_files
 
 
 def import_state(path: str | PathLike[str]) -> LDA:

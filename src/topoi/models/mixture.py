@@ -8,8 +8,8 @@ from scipy import sparse
 from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.counts import require_whole
+from topoi.engine.job import Job
 from topoi.inference import mixture, plsa
-from topoi.inference.job import Job
 from topoi.inference.stopping import has_levelled
 from topoi.inference.threads import Threads
 from topoi.models.base import TopicModel

@@ -9,13 +9,13 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from topoi.archives import Format
 from topoi.corpus import metadata
 from topoi.corpus.reading import Reading
 from topoi.errors import InputError
+from topoi.storage.archives import Format
+from topoi.storage.writing import write_files
 from topoi.text.recipe import Recipe
 from topoi.text.tokens import Tokenizer
-from topoi.writing import write_files
 
 FORMAT = Format("model", 2, "Use another copy, or fit the model again.")
 

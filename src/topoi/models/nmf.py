@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
-from topoi.inference.job import Job
+from topoi.engine.job import Job
 from topoi.inference.threads import Threads
 from topoi.kernels.least_squares import solve_non_negative
 from topoi.models import weighting

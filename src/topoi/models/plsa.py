@@ -7,9 +7,9 @@ from scipy import sparse
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine.job import Job
 from topoi.errors import InputError
 from topoi.inference import plsa
-from topoi.inference.job import Job
 from topoi.inference.threads import Threads
 from topoi.models.base import TopicModel
 

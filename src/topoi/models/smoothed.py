@@ -10,7 +10,7 @@ from scipy import optimize, sparse
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
-from topoi.inference.job import Job
+from topoi.engine.job import Job
 from topoi.models.unigram import OneTopicModel
 
 MU_SEARCHED = (1e-2, 1e6)

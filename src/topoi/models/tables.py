@@ -8,7 +8,7 @@ import pandas as pd
 from topoi.corpus.statuses import STATUSES
 from topoi.measures.ranking import largest, top_columns
 from topoi.models.topic_table import TopicTable
-from topoi.scratch import is_mapped
+from topoi.storage.scratch import is_mapped
 
 RELEVANCE = 0.6  # The weight of probability against lift (Sievert and Shirley, 2014).
 

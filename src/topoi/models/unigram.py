@@ -8,7 +8,7 @@ from scipy.special import gammaln, xlogy
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
-from topoi.inference.job import Job
+from topoi.engine.job import Job
 from topoi.inference.threads import Threads
 from topoi.models import inputs
 from topoi.models.base import TopicModel

@@ -27,8 +27,8 @@ from topoi.report.settings import all_settings, wordless_settings
 from topoi.report.times import time_columns
 from topoi.report.wording import FEWEST_DOCUMENTS, Wording
 from topoi.selection.scores import quality
+from topoi.storage.writing import write_files
 from topoi.version import __version__
-from topoi.writing import write_files
 
 N_WORDS, N_RELATED, N_SEARCHABLE, N_POINTS = 15, 5, 20_000, 4000
 MOST_GROUPS, MOST_GROUPINGS, MOST_CHARTS = 200, 3, 2000

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topoi import matrices
+from topoi.engine import matrices
 from topoi.explore.view import View
 from topoi.models import tables
 from topoi.models.base import TopicModel

@@ -14,9 +14,9 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
 from topoi.inference import plsa
-from topoi.inference.job import Progress, silent
 from topoi.measures import coherence, held_out, matching
 from topoi.measures.ranking import top_columns
 from topoi.models import inputs

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from topoi import checks
-from topoi.inference.job import Progress, silent
+from topoi.engine.job import Progress, silent
 from topoi.models import inputs
 from topoi.models.base import TopicModel
 from topoi.selection.refitting import split

@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from topoi import checks
-from topoi.inference.job import Progress, silent
+from topoi.engine.job import Progress, silent
 from topoi.models import inputs
 from topoi.models.base import TopicModel, rule_of_thumb
 from topoi.selection.refitting import require_choice, rough_fits

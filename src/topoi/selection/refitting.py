@@ -11,10 +11,10 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from topoi.corpus.corpus import Corpus
+from topoi.engine.job import Progress, silent
+from topoi.engine.parallel import run_all
 from topoi.errors import InputError
-from topoi.inference.job import Progress, silent
 from topoi.models.base import TopicModel, seed_of
-from topoi.parallel import run_all
 
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 200_000  # The latter in words.
 ROUGH_PASSES = 90

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topoi import checks, matrices
+from topoi import checks
 from topoi.corpus.counts import require_whole
+from topoi.engine import matrices
 from topoi.errors import InputError
 from topoi.inference.blocks import add
 from topoi.measures import coherence as coherences

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.preprocessing import normalize
 
 from topoi import checks
-from topoi.inference.job import Progress, silent
+from topoi.engine.job import Progress, silent
 from topoi.measures import matching
 from topoi.models.base import TopicModel
 from topoi.selection.consensus import consensus

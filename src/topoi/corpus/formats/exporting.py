@@ -11,11 +11,11 @@ from scipy import sparse
 from topoi import checks
 from topoi.corpus import metadata
 from topoi.corpus.documents import Id
-from topoi.corpus.files import UNPACKERS
-from topoi.corpus.formats import counted, listed, sidecars
+from topoi.corpus.file_contents import UNPACKERS
+from topoi.corpus.formats import count_lines, sidecars, token_lines
 from topoi.errors import InputError
+from topoi.storage.writing import Writer, write_files
 from topoi.text.sequences import Sequences
-from topoi.writing import Writer, write_files
 
 WRITTEN = ("ldac", "uci", "mm", "svmlight", "gibbslda", "mallet")
 
@@ -41,12 +41,12 @@ def write_corpus(
         return replace(tokens(), words=sidecars.unspaced(vocabulary))
 
     lines = {
-        "ldac": lambda: counted.write_ldac(counts),
-        "uci": lambda: counted.write_uci(counts),
-        "mm": lambda: counted.write_matrix_market(counts),
-        "svmlight": lambda: counted.write_svmlight(counts, _numbered(labels)),
-        "gibbslda": lambda: listed.write_gibbslda(words()),
-        "mallet": lambda: listed.write_mallet(words(), sidecars.unspaced(list(map(str, ids))), labels),
+        "ldac": lambda: count_lines.write_ldac(counts),
+        "uci": lambda: count_lines.write_uci(counts),
+        "mm": lambda: count_lines.write_matrix_market(counts),
+        "svmlight": lambda: count_lines.write_svmlight(counts, _numbered(labels)),
+        "gibbslda": lambda: token_lines.write_gibbslda(words()),
+        "mallet": lambda: token_lines.write_mallet(words(), sidecars.unspaced(list(map(str, ids))), labels),
     }[format]()
     stored = json.dumps({"format": format, "ids": ids, "metadata": metadata.to_json(table)})
     contents = {"": lines, sidecars.VOCABULARY: vocabulary, sidecars.LABELS: [stored]}

@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
+from topoi.corpus.chunking import bare_lines, lines_of
 from topoi.corpus.documents import Counted
-from topoi.corpus.formats import counted, listed, sidecars, states
-from topoi.corpus.parts import bare_lines, lines_of
+from topoi.corpus.formats import count_lines, sidecars, states, token_lines
 from topoi.errors import InputError
 from topoi.text.sequences import Sequences
 
 logger = logging.getLogger(__name__)
 
 _COUNTS = {
-    "ldac": counted.read_ldac,
-    "svmlight": counted.read_svmlight,
-    "uci": counted.read_uci,
-    "mm": counted.read_matrix_market,
+    "ldac": count_lines.read_ldac,
+    "svmlight": count_lines.read_svmlight,
+    "uci": count_lines.read_uci,
+    "mm": count_lines.read_matrix_market,
 }
 STATES = ("mallet-state", "gibbslda-state")
 COUNTED = (*_COUNTS, "gibbslda", *STATES)
@@ -35,7 +35,7 @@ def read_counted(stream: TextIO, path: Path, format: str, vocabulary: Path | Non
         state = read_state(stream, path, format)
         found = Counted(state.documents, ids=state.ids)
     elif format == "gibbslda":
-        found = listed.read_gibbslda(lines_of(stream, str(path)), str(path))
+        found = token_lines.read_gibbslda(lines_of(stream, str(path)), str(path))
     elif format == "mallet":
         found = Counted(Sequences.encode(line.split()[2:] for line in lines))
     else:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from topoi.corpus import metadata
-from topoi.corpus.files import UNPACKERS, File
-from topoi.corpus.parts import bare_lines
+from topoi.corpus.chunking import bare_lines
+from topoi.corpus.file_contents import UNPACKERS, File
 from topoi.errors import InputError
 
 VOCABULARY, LABELS = ".vocab", ".documents.json"

@@ -11,7 +11,7 @@ import numpy as np
 from topoi import checks
 from topoi.corpus.documents import Id
 from topoi.corpus.formats import sidecars
-from topoi.corpus.formats.counted import on_line
+from topoi.corpus.formats.count_lines import on_line
 from topoi.errors import InputError
 from topoi.text.sequences import Sequences
 

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TextIO
 
+from topoi.corpus.chunking import lines_of
 from topoi.corpus.columns import TEXT_NAMES, name_key
 from topoi.corpus.documents import LONGEST_DOCUMENT
 from topoi.corpus.frames import Table
 from topoi.corpus.header import Row, tables_of
-from topoi.corpus.parts import lines_of
 from topoi.errors import InputError, TooLargeError
 
 SEPARATORS = "\t,;|"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from topoi.corpus.files import File, check_zip
+from topoi.corpus.file_contents import File, check_zip
 from topoi.corpus.frames import Table
 from topoi.corpus.header import Row, tables_of
 from topoi.errors import InputError

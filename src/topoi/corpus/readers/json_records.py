@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, TextIO
 
+from topoi.corpus.chunking import CHARACTERS_IN_PART, in_parts
 from topoi.corpus.columns import TEXT_NAMES, name_key
 from topoi.corpus.frames import Table
-from topoi.corpus.parts import CHARACTERS_IN_PART, in_parts
 from topoi.errors import InputError
 
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*+")

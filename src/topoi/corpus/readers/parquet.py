@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from topoi import checks
-from topoi.corpus.files import File
+from topoi.corpus.file_contents import File
 from topoi.corpus.frames import Table
 from topoi.errors import InputError
 

@@ -13,9 +13,9 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from topoi import checks
+from topoi.corpus.chunking import in_parts
 from topoi.corpus.documents import LONGEST_DOCUMENT, Documents
-from topoi.corpus.files import File, check_zip, decode
-from topoi.corpus.parts import in_parts
+from topoi.corpus.file_contents import File, check_zip, decode
 from topoi.errors import InputError, MissingExtraError, TooLargeError
 
 logger = logging.getLogger(__name__)

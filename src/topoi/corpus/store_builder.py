@@ -1,0 +1,156 @@
+"""Reading and cleaning a source as a stream, into a corpus on the disk. The result is that of doing it in memory."""
+
+import json
+import logging
+import pickle
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from topoi import checks
+from topoi.corpus import metadata, stored_corpus
+from topoi.corpus.chunking import in_parts
+from topoi.corpus.counts import MOST_TOKENS
+from topoi.corpus.reader_choice import Source
+from topoi.corpus.reading import Reading
+from topoi.engine.parallel import run_all
+from topoi.errors import TooLargeError, TopoiError, file_error
+from topoi.storage.archives import as_json
+from topoi.text import cleaning
+from topoi.text.census import Census
+from topoi.text.recipe import Recipe
+from topoi.text.sequences import Sequences
+
+logger = logging.getLogger(__name__)
+
+UNFINISHED = ".topoi-unfinished-"
+
+
+def ensure_store(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: Any) -> None:
+    """Build the store, unless it was built from the same files with the same settings."""
+    checks.require(not source.is_counted, f"{source.name} is already counted, and is read into memory. Give no store.")
+    origin = json.loads(as_json({"source": source.stamp(), "recipe": recipe.to_json()}))
+    if stored_corpus.is_store(folder):
+        if origin["source"] and not recipe.tokenizer and stored_corpus.read_header(folder)["origin"] == origin:
+            logger.info("Using the corpus in %s, which is up to date.", folder)
+            return
+    else:
+        is_free = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+        checks.require(is_free, f"{folder} is in use for something else. Name a new folder for the corpus.")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=folder.parent) as temporary:
+            (building := Path(temporary, "new")).mkdir(mode=0o700)
+            header = _build(source, recipe, building, n_jobs, client) | {"origin": origin}
+            (building / stored_corpus.HEADER).write_text(as_json(stored_corpus.FORMAT.stamp() | header), "utf-8")
+            if folder.exists():
+                _keep_foreign_files(folder, building)
+                folder.rename(Path(temporary, "old"))
+            building.rename(folder)
+    except OSError as error:
+        if isinstance(error, TopoiError):
+            raise
+        raise file_error("write", folder, error) from error
+
+
+def _build(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: Any) -> dict[str, Any]:
+    sample, reading = _copy_texts(source, recipe, folder)
+    recipe = _learn(recipe, sample)
+    census, n_parts = Census(recipe), 0
+    # The words of each part wait in a file with no name until the vocabulary is known.
+    with tempfile.TemporaryFile(dir=folder) as waiting:
+        for forms, part in run_all(
+            partial(_count, recipe), in_parts(stored_corpus.StoredTexts(folder), len), n_jobs, client
+        ):
+            pickle.dump(forms, waiting)
+            census.merge(part)
+            n_parts += 1
+        vocabulary, kept_forms, account = census.conclude()
+        logger.info("%s", account)
+        waiting.seek(0)
+        _write_words((pickle.load(waiting) for _ in range(n_parts)), vocabulary, recipe, folder)
+    return {
+        "recipe": recipe.with_forms(kept_forms).to_json(),
+        "reading": reading and asdict(reading),
+        "cleaning": asdict(account),
+        "vocabulary": vocabulary,
+        "crc32": stored_corpus.checksums(folder),
+    }
+
+
+def _copy_texts(source: Source, recipe: Recipe, folder: Path) -> tuple[list[str], Reading | None]:
+    """Returns the sample to learn from, and how the texts were read."""
+    sample = cleaning.Sample()
+    with (
+        _Appender(folder, "texts", "text_starts", "unreadable") as out,
+        (folder / stored_corpus.LABELS).open("w") as labels,
+    ):
+        for part in source.parts():
+            part = part.in_passages(recipe.passage_words)
+            sample.add(part.texts)
+            encoded = [text.encode(errors="surrogatepass") for text in part.texts]
+            out.add("texts", np.frombuffer(b"".join(encoded), np.uint8))
+            out.add_ends("text_starts", np.cumsum(list(map(len, encoded))))
+            out.add("unreadable", part.unreadable)
+            print(
+                as_json({"ids": part.ids, "sources": part.sources, "metadata": metadata.to_json(part.metadata)}),
+                file=labels,
+            )
+    return sample.texts, part.reading
+
+
+def _learn(recipe: Recipe, sample: list[str]) -> Recipe:
+    recipe = cleaning.with_language(recipe, sample)
+    return cleaning.learn(recipe, sample, recipe.split(sample))
+
+
+def _count(recipe: Recipe, texts: list[str]) -> tuple[Sequences, Census]:
+    census = Census(recipe)
+    return census.add(recipe.split(texts)), census
+
+
+def _write_words(parts: Iterator[Sequences], vocabulary: list[str], recipe: Recipe, folder: Path) -> None:
+    with _Appender(folder, "tokens", "token_starts", "n_unknown", "columns", "counts", "row_starts") as out:
+        for forms in parts:
+            words = cleaning.in_model_words(forms, vocabulary, recipe)
+            if out.add_ends("token_starts", words.starts[1:]) > MOST_TOKENS:
+                raise TooLargeError(f"The corpus is over the limit of {MOST_TOKENS:,} words. Use a sample.")
+            counts = words.counts()
+            out.add("tokens", words.tokens)
+            out.add("n_unknown", forms.lengths - words.lengths)
+            out.add("columns", counts.indices)
+            out.add("counts", counts.data)
+            out.add_ends("row_starts", counts.indptr[1:])
+
+
+def _keep_foreign_files(old: Path, new: Path) -> None:
+    for path in old.iterdir():
+        if not (new / path.name).exists():
+            (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)
+
+
+class _Appender(ExitStack):
+    """Arrays of the store, written a part at a time."""
+
+    def __init__(self, folder: Path, *names: str) -> None:
+        super().__init__()
+        self._files = {name: self.enter_context((folder / f"{name}.bin").open("wb")) for name in names}
+        self._ends = {name: 0 for name in names if name.endswith("_starts")}
+        for name in self._ends:
+            self.add(name, np.zeros(1))
+
+    def add(self, name: str, values: np.ndarray) -> None:
+        self._files[name].write(values.astype(stored_corpus.ARRAYS[name]).tobytes())
+
+    def add_ends(self, name: str, ends: np.ndarray) -> int:
+        """Offsets within a part go on from the end of the last. Returns the new end."""
+        self.add(name, ends.astype(np.int64) + self._ends[name])
+        self._ends[name] += int(ends[-1])
+        return self._ends[name]

@@ -1,0 +1,105 @@
+"""Opening a corpus on the disk. docs/file-formats.md gives the format."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from topoi.corpus import metadata, statuses
+from topoi.corpus.reading import Reading
+from topoi.engine import matrices
+from topoi.storage.archives import Format
+from topoi.text.recipe import Recipe
+from topoi.text.sequences import Sequences
+from topoi.text.summary import Cleaning
+from topoi.text.tokens import Tokenizer
+
+FORMAT = Format("corpus", 2, "Remove it, and read the documents again.")
+HEADER, LABELS = "topoi-corpus.json", "labels.bin"
+ARRAYS = {
+    "texts": "u1",
+    "text_starts": "<i8",
+    "unreadable": "?",
+    "tokens": "<i4",
+    "token_starts": "<i8",
+    "n_unknown": "<i8",
+    "columns": "<i4",
+    "counts": "<i4",
+    "row_starts": "<i4",
+}
+
+
+class StoredTexts(Sequence[str]):
+    """Texts that are read from the disk as they are asked for."""
+
+    def __init__(self, folder: Path) -> None:
+        self._bytes, self._starts = mapped(folder, "texts"), mapped(folder, "text_starts")
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        rows = range(len(self))[index]
+        if isinstance(rows, range):
+            return [self[row] for row in rows]
+        return self._bytes[self._starts[rows] : self._starts[rows + 1]].tobytes().decode(errors="surrogatepass")
+
+
+def is_store(path: Path) -> bool:
+    return (path / HEADER).is_file()
+
+
+def read_header(folder: Path) -> dict[str, Any]:
+    with FORMAT.reading(folder):
+        FORMAT.check(header := json.loads((folder / HEADER).read_bytes()), folder)
+        return dict(header)
+
+
+def open_store(folder: Path, tokenizer: Tokenizer | None) -> dict[str, Any]:
+    """The fields of a Corpus. Only the vocabulary, ids and metadata are read into memory."""
+    header = read_header(folder)
+    with FORMAT.reading(folder):
+        if header["crc32"] != checksums(folder):
+            raise ValueError("its checksums do not match")
+        arrays, vocabulary = {name: mapped(folder, name) for name in ARRAYS}, header["vocabulary"]
+        ids: list[Any] = []
+        sources: list[Any] = []
+        tables = []
+        with (folder / LABELS).open("rb") as lines:
+            for part in map(json.loads, lines):
+                ids += part["ids"]
+                sources += part["sources"] or []
+                tables.append(pd.DataFrame(metadata.from_json(part["metadata"]), range(len(part["ids"]))))
+        return {
+            "counts": matrices.csr_of(arrays["counts"], arrays["columns"], arrays["row_starts"], len(vocabulary)),
+            "vocabulary": vocabulary,
+            "ids": ids,
+            "metadata": metadata.typed(pd.concat(tables, ignore_index=True)),
+            "statuses": statuses.of(np.diff(arrays["token_starts"]), arrays["n_unknown"], arrays["unreadable"]),
+            "texts": StoredTexts(folder),
+            "sources": sources or None,
+            "n_unknown": arrays["n_unknown"],
+            "recipe": Recipe.from_json(header["recipe"], tokenizer, folder),
+            "cleaning": Cleaning(**header["cleaning"]),
+            "ordered": Sequences(arrays["tokens"], arrays["token_starts"], vocabulary),
+            "folder": folder,
+            "reading": Reading(**header["reading"]) if header.get("reading") else None,
+        }
+
+
+def mapped(folder: Path, name: str) -> np.ndarray:
+    path = folder / f"{name}.bin"
+    return np.asarray(np.memmap(path, ARRAYS[name], "r")) if path.stat().st_size else np.empty(0, ARRAYS[name])
+
+
+def checksums(folder: Path) -> dict[str, int]:
+    sums = dict.fromkeys([LABELS, *(f"{name}.bin" for name in ARRAYS)], 0)
+    for name in sums:
+        with (folder / name).open("rb") as file:
+            while block := file.read(1 << 22):
+                sums[name] = zlib.crc32(block, sums[name])
+    return sums

@@ -1,0 +1,1 @@
+"""What knows no model: batches, the fit loop, the shared E-step, tiles and shards, executors and vectors."""

@@ -1,0 +1,108 @@
+"""The E-step that pLSA, variational LDA and CTM share.
+
+Documents have weights t_dk and words have weights b_wk. Topic k takes the share t_dk b_wk / (t_d . b_w)
+of each count c_dw. Summing those shares by document, and by word, is one loop over a sparse matrix and
+its transpose, so no row is written by two threads.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import uint64
+from numpy.typing import DTypeLike
+
+from topoi.engine import vectors
+from topoi.engine.draws import STEP
+from topoi.engine.jit import inlined, kernel
+
+FLOOR = 1e-17  # The least weight: a product of two stays clear of float32's slow subnormal numbers.
+AHEAD = 8  # Entries between asking for a row and using it.
+
+
+class Rows(NamedTuple):
+    """A CSR matrix."""
+
+    starts: np.ndarray
+    columns: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: Any, dtype: DTypeLike = np.float32) -> "Rows":
+        return cls(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data.astype(dtype))
+
+
+@kernel
+def share_out(rows: Rows, own: np.ndarray, other: np.ndarray, out: np.ndarray, start: int, stop: int) -> None:
+    """Fill rows `start` to `stop` of `out` with their expected counts."""
+    for row in range(start, stop):
+        expect(rows, row, own[row], other, out[row], False)
+
+
+@inlined
+def expect(rows: Rows, row: int, own: np.ndarray, other: np.ndarray, out: np.ndarray, scored: bool) -> float:
+    """Write one row's expected counts to `out`. If `scored`, return the sum of c log(t . b)."""
+    width, last = uint64(len(own)), rows.starts[row + 1] - 1
+    for column in range(uint64(0), width, STEP):
+        vectors.store(out, column, vectors.zeros())
+    score, product = 0.0, 1.0
+    # Four entries at once share their loads, and give the CPU four sums to work on.
+    for entry in range(rows.starts[row], last + 1, 4):
+        (a, count_a), (b, count_b) = _entry(rows, entry, last, other), _entry(rows, entry + 1, last, other)
+        (c, count_c), (d, count_d) = _entry(rows, entry + 2, last, other), _entry(rows, entry + 3, last, other)
+        sum_a = sum_b = sum_c = sum_d = vectors.zeros()
+        for column in range(uint64(0), width, STEP):
+            weights = vectors.load(own, column)
+            sum_a = sum_a + weights * vectors.load(other, a + column)
+            sum_b = sum_b + weights * vectors.load(other, b + column)
+            sum_c = sum_c + weights * vectors.load(other, c + column)
+            sum_d = sum_d + weights * vectors.load(other, d + column)
+        p_a, p_b, p_c, p_d = vectors.total(sum_a), vectors.total(sum_b), vectors.total(sum_c), vectors.total(sum_d)
+        ratio_a, ratio_b = vectors.broadcast(count_a / p_a), vectors.broadcast(count_b / p_b)
+        ratio_c, ratio_d = vectors.broadcast(count_c / p_c), vectors.broadcast(count_d / p_d)
+        for column in range(uint64(0), width, STEP):
+            first = ratio_a * vectors.load(other, a + column) + ratio_b * vectors.load(other, b + column)
+            second = ratio_c * vectors.load(other, c + column) + ratio_d * vectors.load(other, d + column)
+            vectors.store(out, column, vectors.load(out, column) + (first + second))
+        if scored:
+            for count, p in (count_a, p_a), (count_b, p_b), (count_c, p_c), (count_d, p_d):
+                if count == 1:
+                    product *= np.float64(p)  # Most counts are one, and a product saves their logarithms.
+                elif count > 0:
+                    score += np.float64(count) * math.log(np.float64(p))
+            if not 1e-150 < product < 1e150:
+                score, product = score + math.log(product), 1.0
+    for column in range(uint64(0), width, STEP):
+        vectors.store(out, column, vectors.load(out, column) * vectors.load(own, column))
+    return score + math.log(product)
+
+
+@inlined
+def _entry(rows: Rows, entry: int, last: int, other: np.ndarray) -> tuple[Any, np.float32]:
+    """Where an entry's row of `other` starts, and its count. Past the last entry, the count is zero."""
+    width = uint64(other.shape[1])
+    coming = uint64(rows.columns[uint64(min(entry + AHEAD, len(rows.columns) - 1))]) * width
+    for column in range(uint64(0), width, uint64(vectors.CACHE_LINE // 4)):
+        vectors.prefetch(other, coming + column)
+    at = uint64(min(entry, last))
+    return uint64(rows.columns[at]) * width, rows.counts[at] if entry <= last else np.float32(0)
+
+
+@inlined
+def moved(before: np.ndarray, after: np.ndarray) -> float:
+    """The share of a row's counts that changed topic. `before` is brought up to date."""
+    change = size = vectors.zeros()
+    for column in range(uint64(0), uint64(len(after)), STEP):
+        old, new = vectors.load(before, column), vectors.load(after, column)
+        change, size = change + vectors.maximum(new - old, old - new), size + new
+        vectors.store(before, column, new)
+    return vectors.total(change) / (2 * vectors.total(size) + FLOOR)
+
+
+@kernel
+def column_sums(matrix: np.ndarray) -> np.ndarray:
+    sums = np.zeros(matrix.shape[1])
+    for row in range(len(matrix)):
+        for column in range(len(sums)):
+            sums[column] += matrix[row, column]
+    return sums
