@@ -11,6 +11,7 @@ from topoi import Corpus, TopoiError
 
 DOCUMENTS = [["new york", "b:1", "b:1"], [], ["new_york", "é", "#"], []]
 CORPUS = Corpus.from_tokens(DOCUMENTS, ["a b", 7, "007", "z"], {"label": ["x y", "z", "z", "z"], "n": [1, 2, 3, 4]})
+MM = "%%MatrixMarket matrix coordinate "
 GENSIM_READERS = {
     "ldac": gensim.BleiCorpus,
     "uci": gensim.UciCorpus,
@@ -72,6 +73,27 @@ def test_real_files(name, n_documents, n_tokens, word):
     assert n_tokens in (None, corpus.counts.sum())
 
 
+@pytest.mark.parametrize(
+    ("content", "counts"),
+    [
+        ("integer symmetric\n%\n2 2 3\n1 1 1\n2 1 2\n2 2 1\n", [[1, 2], [2, 1]]),
+        ("unsigned-integer general\n%\n2 3 4\n1 1 1\n1 2 2\n2 2 1\n2 3 1\n", [[1, 2, 0], [0, 1, 1]]),
+        ("real general\r\n1 2 2     \r\n1 1 1.0\r\n% A comment\r\n1 2 3 ", [[1, 3]]),
+        ("integer general\n1 1 1\n1 1 1e+05\n", [[100_000]]),
+    ],
+)
+def test_matrix_market_as_other_tools_write_it(content, counts, tmp_path):
+    (tmp_path / "corpus.mtx").write_bytes((MM + content).encode())
+    assert Corpus.read(tmp_path / "corpus.mtx").counts.toarray().tolist() == counts
+
+
+@pytest.mark.parametrize("counts", [[[1, 10], [10, 123_456_789]], [[0.1, 1 / 3], [0, 150]]])
+def test_matrix_market_keeps_every_digit_and_both_halves(counts, tmp_path):
+    Corpus.from_counts(counts).write(tmp_path / "corpus", "mm")
+    assert Corpus.read(tmp_path / "corpus").counts.toarray().tolist() == counts
+    assert Corpus.from_gensim(gensim.MmCorpus(str(tmp_path / "corpus"))).counts.toarray().tolist() == counts
+
+
 def test_a_state_becomes_the_model_that_its_counts_imply(tmp_path):
     tokens = ["0 my a.txt 0 0 cat 1", "0 my a.txt 1 0 cat 1", "2 b.txt 0 1 dog 0"]
     (tmp_path / "state").write_text(
@@ -102,6 +124,12 @@ def test_real_states(name, n_topics):
         ("1\n1\n1\n1 2 1\n", None, "outside"),
         ("3\ncat\n", None, "3 documents, but has 1"),
         ("%%MatrixMarket matrix array real general\n1 1\n1\n", None, "coordinates"),
+        (MM + "real general\n1 1 1\n%\n1 2 1\n", None, "Line 4: Column index out of bounds"),
+        (MM + "real general\n2 2 2\n1 1 1\n", None, "Truncated"),
+        (MM + "real general\n1 1 1\n1 1 1,5\n", None, "Line 3 .* ','"),
+        (MM + "real general\n1 1 1\n1 1 1\0\n", None, "Line 3"),
+        (MM + "real general\n99999999999999 1 1\n1 1 1\n", None, "GB of memory"),
+        (MM + "real general\n1 1 99999999999999\n1 1 1\n", None, "GB of memory"),
     ],
 )
 def test_a_fault_is_named(content, format, cause, tmp_path):

@@ -1,12 +1,15 @@
 """Formats that hold counts: LDA-C, SVMlight, UCI bag of words and Matrix Market."""
 
+import io
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from typing import BinaryIO
 
 import numpy as np
+import scipy.io
 from scipy import sparse
 
 from topoi import checks
@@ -16,6 +19,10 @@ from topoi.errors import InputError, TopoiError
 logger = logging.getLogger(__name__)
 
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*|[^:]*)$")
+_BANNER = re.compile(r"%%MatrixMarket\s+matrix\s+coordinate\s+(?:real|(?:unsigned-)?integer)\s+(\S+)", re.IGNORECASE)
+_NOT_OF_A_NUMBER = re.compile(r"[^-+.0-9eE \t\n]")
+BYTES_PER_LABEL = 200.0  # Of each document and word: its id or spelling, and its place in the tables.
+BYTES_PER_ENTRY = 32.0
 
 
 def read_ldac(lines: Iterable[str], source: str) -> Counted:
@@ -26,13 +33,15 @@ def read_ldac(lines: Iterable[str], source: str) -> Counted:
             declared, *pairs = line.split()
             if int(declared) != len(pairs):
                 raise ValueError(f"it declares {declared} words and has {len(pairs)}")
-            rows.append([(int(word), float(count)) for word, count in (pair.split(":") for pair in pairs)])
+            split_pairs = (pair.split(":") for pair in pairs)
+            rows.append([(int(word), float(count)) for word, count in split_pairs])
     return Counted(matrix_of(rows, source))
 
 
 def read_svmlight(lines: Iterable[str], source: str) -> Counted:
     """A line a document: a label, then `feature:count`. Features are numbers from 1 or, as MALLET allows, words."""
-    rows, labels = [], []
+    rows = []
+    labels = []
     for number, line in enumerate(lines, 1):
         with on_line(number, source, "SVMlight"):
             if fields := _COMMENT.sub("", line).split():
@@ -41,46 +50,85 @@ def read_svmlight(lines: Iterable[str], source: str) -> Counted:
                 labels.append(fields[0])
     features = {word for row in rows for word, _ in row}
     if all(map(str.isdecimal, features - {"qid"})):
-        vocabulary, first = None, 0 if "0" in features else 1
+        vocabulary = None
+        first = 0 if "0" in features else 1
         columns = {word: int(word) - first for word in features - {"qid"}}
     else:
         vocabulary = sorted(features)
         columns = {word: column for column, word in enumerate(vocabulary)}
-    counts = matrix_of([[(columns[word], n) for word, n in row if word in columns] for row in rows], source)
+    numbered = [[(columns[word], count) for word, count in row if word in columns] for row in rows]
+    counts = matrix_of(numbered, source)
     return Counted(counts, vocabulary, metadata={"label": labels})
 
 
 def read_uci(lines: Iterable[str], source: str) -> Counted:
     """The numbers of documents, words and entries, a line each; then `document word count`, from 1."""
     rows = iter(lines)
-    return _coordinates(" ".join(islice(rows, 3)), rows, source)
+    sizes = " ".join(islice(rows, 3))
+    try:
+        n_documents, n_words, n_entries = map(int, sizes.split())
+        entries = np.loadtxt(rows, comments="%", ndmin=2) - [1, 1, 0]
+    except ValueError as error:
+        raise InputError(f"{source} must have three sizes, then three numbers a line: {error}.") from error
+    if len(entries) != n_entries:
+        logger.warning("%s declares %d entries and has %d. Check that it is whole.", source, n_entries, len(entries))
+    return Counted(_matrix(entries, (n_documents, n_words), source))
 
 
 def read_matrix_market(lines: Iterable[str], source: str) -> Counted:
+    content = _for_scipy(lines, source)
+    try:
+        n_documents, n_words, n_entries, *_ = scipy.io.mminfo(io.BytesIO(content))
+        _require_memory((n_documents, n_words), n_entries, source)
+        return Counted(sparse.csr_matrix(scipy.io.mmread(io.BytesIO(content))))
+    except TopoiError:
+        raise
+    except (OverflowError, ValueError) as error:
+        cause = str(error).rstrip(".")
+        raise InputError(f"{source} is not Matrix Market: {cause}. Mend it, or set --format.") from error
+
+
+def _for_scipy(lines: Iterable[str], source: str) -> bytes:
+    """A Matrix Market file as SciPy can be trusted with it, line for line.
+
+    SciPy reads `1,5` as 1, and among integers `1e+05` too. A NUL, or a last line with no end, can crash it.
+    """
     rows = iter(lines)
-    if not re.match(r"%%MatrixMarket\s+matrix\s+coordinate\s+(real|integer)\s+general", next(rows, ""), re.IGNORECASE):
-        raise InputError(f"{source} is not a general matrix of real or integer coordinates. Save it as one.")
-    return _coordinates(next((line for line in rows if line and not line.startswith("%")), ""), rows, source)
+    banner = _BANNER.match(next(rows, ""))
+    if banner is None:
+        raise InputError(f"{source} is not a matrix of real or integer coordinates. Save it as one.")
+    body = io.StringIO()
+    body.writelines(line.partition("%")[0] + "\n" for line in rows)
+    numbers = body.getvalue()
+    if stray := _NOT_OF_A_NUMBER.search(numbers):
+        line_number = 2 + numbers.count("\n", 0, stray.start())
+        raise InputError(f"Line {line_number} of {source} has {stray[0]!r} among its numbers. Mend it.")
+    symmetry = banner[1]
+    return f"%%MatrixMarket matrix coordinate real {symmetry}\n{numbers}".encode()
 
 
 def write_ldac(counts: sparse.csr_matrix) -> Iterator[str]:
-    return (" ".join([str(len(row)), *(f"{word}:{count}" for word, count in row)]) for row in _rows(counts))
+    for row in _rows(counts):
+        pairs = [f"{word}:{count}" for word, count in row]
+        yield " ".join([str(len(row)), *pairs])
 
 
 def write_svmlight(counts: sparse.csr_matrix, labels: Sequence[str]) -> Iterator[str]:
     for label, row in zip(labels, _rows(counts), strict=True):
-        yield " ".join([label, *(f"{word + 1}:{count}" for word, count in row)])
+        pairs = [f"{word + 1}:{count}" for word, count in row]
+        yield " ".join([label, *pairs])
 
 
 def write_uci(counts: sparse.csr_matrix) -> Iterator[str]:
     yield from map(str, (*counts.shape, counts.nnz))
-    yield from _entries(counts)
+    for document, row in enumerate(_rows(counts), 1):
+        for word, count in row:
+            yield f"{document} {word + 1} {count}"
 
 
-def write_matrix_market(counts: sparse.csr_matrix) -> Iterator[str]:
-    yield "%%MatrixMarket matrix coordinate real general"
-    yield f"{counts.shape[0]} {counts.shape[1]} {counts.nnz}"
-    yield from _entries(counts)
+def write_matrix_market(counts: sparse.csr_matrix, file: BinaryIO) -> None:
+    """Always as real and general, the only kind that gensim reads."""
+    scipy.io.mmwrite(file, counts.astype(np.float64), symmetry="general")
 
 
 @contextmanager
@@ -94,33 +142,28 @@ def on_line(number: int, source: str, format: str) -> Iterator[None]:
 
 
 def matrix_of(rows: Sequence[Sequence[tuple[int, float]]], source: str) -> sparse.csr_matrix:
-    entries = np.array([(number, *entry) for number, row in enumerate(rows) for entry in row], float).reshape(-1, 3)
-    return _matrix(entries, (len(rows), int(entries[:, 1].max(initial=0)) + 1), source)
+    triples = [(document, *entry) for document, row in enumerate(rows) for entry in row]
+    entries = np.array(triples, float).reshape(-1, 3)
+    n_words = int(entries[:, 1].max(initial=0)) + 1
+    return _matrix(entries, (len(rows), n_words), source)
 
 
-def _coordinates(sizes: str, lines: Iterable[str], source: str) -> Counted:
-    try:
-        n_documents, n_words, n_entries = map(int, sizes.split())
-        entries = np.loadtxt(lines, comments="%", ndmin=2) - [1, 1, 0]
-    except ValueError as error:
-        raise InputError(f"{source} must have three sizes, then three numbers a line: {error}.") from error
-    if len(entries) != n_entries:
-        logger.warning("%s declares %d entries and has %d. Check that it is whole.", source, n_entries, len(entries))
-    return Counted(_matrix(entries, (n_documents, n_words), source))
+def _require_memory(shape: tuple[int, int], n_entries: int, source: str) -> None:
+    n_bytes = BYTES_PER_LABEL * sum(shape) + BYTES_PER_ENTRY * n_entries
+    checks.enough_memory(n_bytes, f"A matrix of {shape[0]:,} by {shape[1]:,}", f"Check {source}.")
 
 
 def _matrix(entries: np.ndarray, shape: tuple[int, int], source: str) -> sparse.csr_matrix:
-    checks.enough_memory(200.0 * sum(shape), f"A matrix of {shape[0]:,} by {shape[1]:,}", f"Check {source}.")
+    _require_memory(shape, len(entries), source)
     positions = entries[:, :2]
     if not ((positions >= 0) & (positions < shape) & (positions % 1 == 0)).all():
         raise InputError(f"{source} numbers a document or word outside its {shape[0]:,} by {shape[1]:,}. Mend it.")
-    return sparse.csr_matrix((entries[:, 2], tuple(positions.T.astype(np.int64))), shape)
+    documents, words = positions.T.astype(np.int64)
+    return sparse.csr_matrix((entries[:, 2], (documents, words)), shape)
 
 
 def _rows(counts: sparse.csr_matrix) -> Iterator[list[tuple[int, float]]]:
     for start, stop in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
-        yield list(zip(counts.indices[start:stop].tolist(), counts.data[start:stop].tolist(), strict=True))
-
-
-def _entries(counts: sparse.csr_matrix) -> Iterator[str]:
-    return (f"{number} {word + 1} {count}" for number, row in enumerate(_rows(counts), 1) for word, count in row)
+        words = counts.indices[start:stop].tolist()
+        values = counts.data[start:stop].tolist()
+        yield list(zip(words, values, strict=True))

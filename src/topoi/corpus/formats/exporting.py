@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -40,24 +41,36 @@ def write_corpus(
     def words() -> Sequences:
         return replace(tokens(), words=sidecars.unspaced(vocabulary))
 
-    lines = {
-        "ldac": lambda: count_lines.write_ldac(counts),
-        "uci": lambda: count_lines.write_uci(counts),
-        "mm": lambda: count_lines.write_matrix_market(counts),
-        "svmlight": lambda: count_lines.write_svmlight(counts, _numbered(labels)),
-        "gibbslda": lambda: token_lines.write_gibbslda(words()),
-        "mallet": lambda: token_lines.write_mallet(words(), sidecars.unspaced(list(map(str, ids))), labels),
-    }[format]()
+    match format:
+        case "ldac":
+            writer = _writer(count_lines.write_ldac(counts))
+        case "uci":
+            writer = _writer(count_lines.write_uci(counts))
+        case "mm":
+            writer = partial(count_lines.write_matrix_market, counts)
+        case "svmlight":
+            writer = _writer(count_lines.write_svmlight(counts, _numbered(labels)))
+        case "gibbslda":
+            writer = _writer(token_lines.write_gibbslda(words()))
+        case _:
+            names = sidecars.unspaced(list(map(str, ids)))
+            writer = _writer(token_lines.write_mallet(words(), names, labels))
     stored = json.dumps({"format": format, "ids": ids, "metadata": metadata.to_json(table)})
-    contents = {"": lines, sidecars.VOCABULARY: vocabulary, sidecars.LABELS: [stored]}
-    write_files({sidecars.beside(path, suffix): _writer(content) for suffix, content in contents.items()})
+    write_files(
+        {
+            path: writer,
+            sidecars.beside(path, sidecars.VOCABULARY): _writer(vocabulary),
+            sidecars.beside(path, sidecars.LABELS): _writer([stored]),
+        }
+    )
 
 
 def _numbered(labels: list[str]) -> list[str]:
     """SVMlight's own readers take only numbers."""
     if all(label.lstrip("+-").replace(".", "", 1).isdecimal() for label in labels):
         return labels
-    return [str(code + 1) for code in pd.factorize(pd.Series(labels), sort=True)[0]]
+    codes, _ = pd.factorize(pd.Series(labels), sort=True)
+    return [str(code + 1) for code in codes]
 
 
 def _writer(lines: Iterable[str]) -> Writer:
