@@ -18,7 +18,8 @@ from topoi.text.sequences import Sequences
 RUN = 8  # So many words in a row do not recur by chance.
 FEWEST_DISTINCT_WORDS = 6
 ENDINGS = range(3, RUN)  # Shorter runs count only at the end of a document: "Sent from my phone".
-COMMON_SHARE, FEWEST_IF_COMMON = 0.05, 10
+COMMON_SHARE = 0.05
+FEWEST_IF_COMMON = 10
 BEYOND_A_THREAD = 10  # Times the least number of documents.
 FEWEST_OWN_WORDS = 3
 FEWEST_UNQUOTED = 5
@@ -42,11 +43,14 @@ def learn(
     # Splitting is slow, so only the replies that repeat something are read again, without their quotes.
     unquoted = {document: without_quotes(texts[document]) for document in uses["document"].unique()}
     replies = [document for document, own in unquoted.items() if own != texts[document]]
-    runs, _ = _runs_of_words(split([unquoted[document] for document in replies]))
-    in_replies = _placed(runs.documents, _uses(runs, runs.everywhere(RUN), recurring))
+    own_words = split([unquoted[document] for document in replies])
+    runs, _ = _runs_of_words(own_words)
+    reply_uses = _uses(runs, runs.everywhere(RUN), recurring)
+    in_replies = _placed(runs.documents, reply_uses)
     in_replies["document"] = np.array(replies, np.int64)[in_replies["document"]]
     in_replies["signs_a_reply"] = in_replies["closes"]
-    uses = pd.concat([uses[~uses["document"].isin(replies)].assign(signs_a_reply=False), in_replies])
+    elsewhere = uses[~uses["document"].isin(replies)].assign(signs_a_reply=False)
+    uses = pd.concat([elsewhere, in_replies])
     return _judged(uses, least, common)
 
 
@@ -67,7 +71,8 @@ def remove(written: Sequences, boilerplate: Collection[int], closings: Collectio
     doubtful = known[is_doubtful]
     if len(doubtful):
         is_own = ~unwanted & ~_covered(len(positions), doubtful, RUN)
-        unwanted |= _covered(len(positions), doubtful[_close(runs.documents, is_own, doubtful)], RUN)
+        closing = doubtful[_close(runs.documents, is_own, doubtful)]
+        unwanted |= _covered(len(positions), closing, RUN)
     wanted = np.ones(len(written.tokens), bool)
     wanted[positions] = ~unwanted
     return written.where(wanted)
@@ -77,7 +82,8 @@ def _uses(runs: hashes.Runs, everywhere: np.ndarray, recurring: np.ndarray) -> p
     """A row for each use of a recurring run or ending."""
     starts = np.flatnonzero(hashes.among(everywhere, recurring))
     ordered = np.sort([runs.documents.tokens[starts + offset] for offset in range(RUN)], axis=0)
-    starts = starts[np.count_nonzero(np.diff(ordered, axis=0), axis=0) + 1 >= FEWEST_DISTINCT_WORDS]
+    n_distinct = np.count_nonzero(np.diff(ordered, axis=0), axis=0) + 1
+    starts = starts[n_distinct >= FEWEST_DISTINCT_WORDS]
     found = [pd.DataFrame({"hash": everywhere[starts], "start": starts, "length": RUN})]
     for length in ENDINGS:
         starts, endings = _endings(runs, length)

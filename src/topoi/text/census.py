@@ -21,7 +21,9 @@ class Census:
         self._document_counts: Counter[str] = Counter()  # By key.
         self._stopped: Counter[str] = Counter()
         self._fingerprints: list[np.ndarray] = []
-        self._n_tokens = self._n_boilerplate = self._n_stopped = 0
+        self._n_tokens = 0
+        self._n_boilerplate = 0
+        self._n_stopped = 0
 
     def add(self, written: Sequences) -> Sequences:
         """Count some documents, and return what cleaning leaves of them before pruning."""
@@ -30,27 +32,32 @@ class Census:
         joined = self.recipe.with_phrases(stripped)
         forms = self.recipe.without_stop_words(joined)
         is_word = np.array([word[:1].isalnum() for word in joined.words], bool)  # Those of `written`, then phrases.
-        n_tokens, n_unrepeated, n_joined = (int(is_word[step.tokens].sum()) for step in (written, stripped, joined))
+        n_tokens = int(is_word[written.tokens].sum())
+        n_unrepeated = int(is_word[stripped.tokens].sum())
+        n_joined = int(is_word[joined.tokens].sum())
         self._n_tokens += n_tokens
         self._n_boilerplate += n_tokens - n_unrepeated
         self._n_stopped += max(n_joined - len(forms.tokens), 0)
-        counts, kept = joined.word_counts() * is_word, set(forms.words)
+        counts = joined.word_counts() * is_word
+        kept = set(forms.words)
         commonest = (word for word in np.argsort(-counts)[: 50 * N_LISTED] if counts[word])
         self._stopped.update({joined.words[word]: counts[word] for word in commonest if joined.words[word] not in kept})
 
         keyed = forms.respell(self.recipe.keys(forms.words))
-        spread = np.bincount(keyed.counts().indices, minlength=len(keyed.words))
+        document_counts = np.bincount(keyed.counts().indices, minlength=len(keyed.words))
         self._form_counts.update(_counter(forms.words, forms.word_counts()))
-        self._document_counts.update(_counter(keyed.words, spread))
+        self._document_counts.update(_counter(keyed.words, document_counts))
         return forms
 
     def merge(self, other: "Census") -> None:
         """Add the counts of another part. Past MOST_FORMS the rarest words are forgotten, which bounds memory."""
-        for name, value in vars(other).items():
-            if isinstance(value, Counter):
-                getattr(self, name).update(value)
-            elif name != "recipe":
-                setattr(self, name, getattr(self, name) + value)
+        self._form_counts.update(other._form_counts)
+        self._document_counts.update(other._document_counts)
+        self._stopped.update(other._stopped)
+        self._fingerprints += other._fingerprints
+        self._n_tokens += other._n_tokens
+        self._n_boilerplate += other._n_boilerplate
+        self._n_stopped += other._n_stopped
         if len(self._form_counts) > MOST_FORMS:
             self._form_counts = Counter(dict(self._form_counts.most_common(MOST_FORMS // 2)))
             keys = self.recipe.keys(list(self._form_counts))
@@ -58,8 +65,11 @@ class Census:
 
     def conclude(self) -> tuple[list[str], list[str], Cleaning]:
         """The vocabulary in alphabetical order, all its forms with the commonest first, and an account of the rest."""
-        recipe, fingerprints = self.recipe, np.concatenate(self._fingerprints)
-        forms, counts = list(self._form_counts), np.array(list(self._form_counts.values()), np.int64)
+        recipe = self.recipe
+        fingerprints = np.concatenate(self._fingerprints)
+        n_documents = len(fingerprints)
+        forms = list(self._form_counts)
+        counts = np.array(list(self._form_counts.values()), np.int64)
         keys = recipe.keys(forms)
         shown = commonest_forms(forms, keys, counts)
         numbers = {key: number for number, key in enumerate(shown)}
@@ -68,15 +78,16 @@ class Census:
         word_counts = np.bincount(word_of_form, counts, len(words))
         document_counts = np.array([self._document_counts[key] for key in shown], np.int64)
 
-        frequencies = len(fingerprints), document_counts, word_counts
-        min_documents = recipe.min_documents or pruning.default_min_documents(*frequencies)
+        min_documents = recipe.min_documents or pruning.default_min_documents(n_documents, document_counts, word_counts)
         rare = document_counts < min_documents
         if recipe.max_share is None:
-            common = pruning.common_by_default(*frequencies)
+            common = pruning.common_by_default(n_documents, document_counts, word_counts)
         else:
-            common = document_counts > recipe.max_share * len(fingerprints)
-        protected = [numbers[key] for key in recipe.keys(recipe.spelled(recipe.keep_words)) if key in numbers]
-        rare[protected] = common[protected] = False
+            common = document_counts > recipe.max_share * n_documents
+        keep_keys = recipe.keys(recipe.spelled(recipe.keep_words))
+        protected = [numbers[key] for key in keep_keys if key in numbers]
+        rare[protected] = False
+        common[protected] = False
 
         kept = ~rare & ~common
         vocabulary = sorted(words[kept])
@@ -102,7 +113,8 @@ def commonest_forms(forms: list[str], keys: list[str], counts: np.ndarray) -> di
     shown: dict[str, str] = {}
     by_spelling = np.array(sorted(range(len(forms)), key=forms.__getitem__), np.int64)
     lengths = np.fromiter(map(len, forms), np.int64, len(forms))
-    for form in by_spelling[np.lexsort((lengths[by_spelling], -counts[by_spelling]))].tolist():
+    order = np.lexsort((lengths[by_spelling], -counts[by_spelling]))
+    for form in by_spelling[order].tolist():
         shown.setdefault(keys[form], forms[form])
     return shown
 

@@ -25,7 +25,8 @@ def clean(recipe: Recipe, texts: Sequence[str]) -> tuple[Recipe, Sequences, np.n
     sample.add(texts)
     recipe = with_language(recipe, sample.texts)
     written = recipe.split(texts)
-    recipe = learn(recipe, sample.texts, written.select(np.arange(len(texts)) % sample.step == 0))
+    is_sampled = np.arange(len(texts)) % sample.step == 0
+    recipe = learn(recipe, sample.texts, written.select(is_sampled))
     census = Census(recipe)
     forms = census.add(written)
     vocabulary, kept_forms, cleaning = census.conclude()
@@ -38,13 +39,15 @@ class Sample:
 
     def __init__(self) -> None:
         self.texts: list[str] = []
-        self.step, self._n_seen = 1, 0
+        self.step = 1
+        self._n_seen = 0
 
     def add(self, texts: Sequence[str]) -> None:
         self.texts += texts[-self._n_seen % self.step :: self.step]
         self._n_seen += len(texts)
         while len(self.texts) > 1 and sum(map(len, self.texts)) > CHARACTERS_LEARNED_FROM:
-            self.texts, self.step = self.texts[::2], 2 * self.step
+            self.texts = self.texts[::2]
+            self.step *= 2
 
 
 def with_language(recipe: Recipe, texts: Sequence[str]) -> Recipe:
@@ -60,7 +63,8 @@ def with_language(recipe: Recipe, texts: Sequence[str]) -> Recipe:
 def learn(recipe: Recipe, texts: Sequence[str], written: Sequences) -> Recipe:
     """The recipe with its boilerplate and phrases. Copies of a document are no evidence of either."""
     recipe = replace(recipe, word_forms="")  # Those of another corpus have no place in this one's model.
-    is_first = ~pd.Series(hashes.Runs(written).of_documents()).duplicated().to_numpy()
+    fingerprints = hashes.Runs(written).of_documents()
+    is_first = ~pd.Series(fingerprints).duplicated().to_numpy()
     written = written.select(is_first)
     if recipe.strip_boilerplate and recipe.boilerplate_hashes is None:
         anywhere, closings = boilerplate.learn(written, list(compress(texts, is_first)), recipe.split)
@@ -68,9 +72,12 @@ def learn(recipe: Recipe, texts: Sequence[str], written: Sequences) -> Recipe:
     if recipe.phrases is True:
         written = recipe.without_boilerplate(written)
         # A word met once is in no phrase. Respelling those as a stop saves most of the work.
-        written = written.respell(np.where(written.word_counts() > 1, np.array(written.words, object), ".").tolist())
-        keys, content = recipe.keys(written.words), np.array(recipe.are_content(written.words), bool)
-        keyed, shown = written.respell(keys), commonest_forms(written.words, keys, written.word_counts() * content)
+        spellings = np.where(written.word_counts() > 1, np.array(written.words, object), ".")
+        written = written.respell(spellings.tolist())
+        keys = recipe.keys(written.words)
+        content = np.array(recipe.are_content(written.words), bool)
+        keyed = written.respell(keys)
+        shown = commonest_forms(written.words, keys, written.word_counts() * content)
         least = recipe.min_documents or pruning.usual_min_documents(len(written))
         found = phrases.learn(keyed, content[written.tokens], least)
         recipe = replace(recipe, phrases=[" ".join(shown[keyed.words[word]] for word in run) for run in found])

@@ -28,7 +28,8 @@ class TracedDraft(Draft):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self.starts, self.stops = list(range(len(text))), list(range(1, len(text) + 1))
+        self.starts = list(range(len(text)))
+        self.stops = list(range(1, len(text) + 1))
 
     def replace(self, pattern: re.Pattern[str], replacement: Replacement) -> None:
         pieces: list[str] = []
@@ -36,7 +37,8 @@ class TracedDraft(Draft):
         stops: list[int] = []
         done = 0
         for match in pattern.finditer(self.text):
-            new, (start, stop) = replacement(match) if callable(replacement) else replacement, match.span()
+            new = replacement(match) if callable(replacement) else replacement
+            start, stop = match.span()
             pieces += self.text[done:start], new
             starts += self.starts[done:start]
             stops += self.stops[done:start]
@@ -45,10 +47,12 @@ class TracedDraft(Draft):
                 position = min(start, stop - 1)
                 starts.append(self.starts[position])
                 stops.append(self.stops[position if only_spaced else stop - 1])
-                start += only_spaced and character != " "
+                if only_spaced and character != " ":
+                    start += 1
             done = stop
         self.text = "".join(pieces) + self.text[done:]
-        self.starts, self.stops = starts + self.starts[done:], stops + self.stops[done:]
+        self.starts = starts + self.starts[done:]
+        self.stops = stops + self.stops[done:]
 
     def normalize(self) -> None:
         self.replace(_CLUSTER, lambda cluster: unicodedata.normalize("NFKC", cluster[0]))

@@ -53,7 +53,8 @@ class Runs:
         mixed *= _MULTIPLIER
         mixed ^= self._words[self.documents.tokens]
         mixed *= mixed >> np.uint64(29)
-        return np.diff(np.append(np.uint64(0), np.cumsum(mixed, out=mixed))[starts])
+        totals = np.append(np.uint64(0), np.cumsum(mixed, out=mixed))
+        return np.diff(totals[starts])
 
 
 def among(hashes: np.ndarray, known: Collection[int] | np.ndarray) -> np.ndarray:

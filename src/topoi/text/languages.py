@@ -41,7 +41,8 @@ NAMES = {
 UNSTEMMED = ("ja", "ko", "th", "uk", "zh", "none")
 OTHER_SCRIPT = ("ar", "el", "hi", "ja", "ko", "ru", "th", "uk", "zh")
 
-TEXTS_SAMPLED, CHARACTERS_SAMPLED = 200, 1000
+TEXTS_SAMPLED = 200
+CHARACTERS_SAMPLED = 1000
 FEWEST_STOP_WORDS = 0.08  # Prose has 20% to 50% in its own language, and a few by chance in others.
 _ELISION = re.compile(r"^(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:a|da|de|ne|su|que)ll|un|quest)'")
 
@@ -51,7 +52,8 @@ def stop_words_of(language: str) -> frozenset[str]:
     """Function words, and verbs too general to have a subject."""
     if language == "none":
         return frozenset()
-    words = frozenset((resources.files(__package__) / "stop_lists" / f"{language}.txt").read_text("utf-8").split())
+    stop_list = resources.files(__package__) / "stop_lists" / f"{language}.txt"
+    words = frozenset(stop_list.read_text("utf-8").split())
     # English is mixed into most languages, and in another script it cannot be mistaken for them.
     return words | stop_words_of("en") if language in OTHER_SCRIPT else words
 
@@ -68,9 +70,11 @@ def bare_form(word: str, language: str) -> str:
 
 def detect(texts: Sequence[str]) -> str | None:
     """The language whose script, or else whose stop words, fill most of a sample."""
-    sample = [text[:CHARACTERS_SAMPLED] for text in texts[:: max(1, len(texts) // TEXTS_SAMPLED)]]
+    step = max(1, len(texts) // TEXTS_SAMPLED)
+    sample = [text[:CHARACTERS_SAMPLED] for text in texts[::step]]
     joined = unicodedata.normalize("NFKC", "\n".join(sample))
-    n_han, n_kana = (len(re.findall(f"[{script}]", joined)) for script in (HAN, KANA))
+    n_han = len(re.findall(f"[{HAN}]", joined))
+    n_kana = len(re.findall(f"[{KANA}]", joined))
     if 4 * (n_han + n_kana) > sum(map(str.isalpha, joined)):  # One character does the work of several letters.
         return "ja" if 10 * n_kana > n_han else "zh"
     counts = Counter(word for word in split_words(joined, "none") if word[0].isalpha())

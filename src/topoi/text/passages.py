@@ -12,7 +12,8 @@ _SENTENCE_END = re.compile(r"""[.!?]["'”’)]?\s++|[。！？][”’]?\s*+|\n
 def split_passages(text: str, n_words: int) -> list[str]:
     """Pieces of about `n_words` that add up to `text`, cut between sentences where any end nearby."""
     words = [word.start() for word in _WORD.finditer(text)]
-    n_passages, slack = round(len(words) / n_words), n_words // 3
+    n_passages = round(len(words) / n_words)
+    slack = n_words // 3
     cuts = [0]
     for passage in range(1, n_passages):
         ideal = len(words) * passage // n_passages

@@ -10,14 +10,16 @@ from topoi.text.sequences import Sequences
 
 LEAST_NPMI = 0.5
 # In a title, a word may be the only sign of the subject. So there a phrase takes only words that are seldom apart.
-SHORT_DOCUMENT, LEAST_NPMI_IF_SHORT = 10, 0.85
+SHORT_DOCUMENT = 10
+LEAST_NPMI_IF_SHORT = 0.85
 FEWEST_DOCUMENTS = 5
 LEAST_ORDER = 3  # Standard errors by which "a b" must outnumber "b a". Words that only share a subject do not.
 
 
 def learn(keyed: Sequences, content: np.ndarray, min_documents: int) -> list[list[int]]:
     """Phrases of two and three words, as word numbers. `content` marks the tokens that can take part."""
-    tokens, n_words = keyed.tokens, len(keyed.words)
+    tokens = keyed.tokens
+    n_words = len(keyed.words)
     adjacent = np.append(content[:-1] & content[1:], False)
     adjacent[keyed.starts[keyed.starts > 0] - 1] = False
     starts = np.flatnonzero(adjacent)
@@ -28,18 +30,23 @@ def learn(keyed: Sequences, content: np.ndarray, min_documents: int) -> list[lis
     pairs = everything[everything >= max(least, LEAST_ORDER**2)]
     first, second = np.divmod(pairs.index.to_numpy(), n_words)
     backwards = everything.reindex(second * n_words + first, fill_value=0).to_numpy()
-    joint, single = pairs / len(tokens), keyed.word_counts() / max(len(tokens), 1)
+    joint = pairs / len(tokens)
+    single = keyed.word_counts() / max(len(tokens), 1)
     npmi = np.log(joint / (single[first] * single[second])) / -np.log(joint)
     least_npmi = LEAST_NPMI_IF_SHORT if content.sum() < SHORT_DOCUMENT * len(keyed) else LEAST_NPMI
-    pairs = pairs[(npmi >= least_npmi) & (pairs - backwards >= LEAST_ORDER * np.sqrt(pairs + backwards))]
+    is_ordered = pairs - backwards >= LEAST_ORDER * np.sqrt(pairs + backwards)
+    pairs = pairs[(npmi >= least_npmi) & is_ordered]
 
     is_pair = pd.Series(codes).isin(pairs.index).to_numpy()
-    starts, codes = starts[is_pair], codes[is_pair]
+    starts = starts[is_pair]
+    codes = codes[is_pair]
     uses = pd.DataFrame({"pair": codes, "next": np.roll(codes, -1), "document": keyed.documents_at(starts)})
-    spread = uses.groupby("pair")["document"].nunique()
-    phrases = [list(divmod(code, n_words)) for code in spread.index[spread >= least].tolist()]
+    document_counts = uses.groupby("pair")["document"].nunique()
+    widespread = document_counts.index[document_counts >= least]
+    phrases = [list(divmod(code, n_words)) for code in widespread.tolist()]
     # Two pairs that overlap make a phrase of three, if that is where the rarer of them mostly occurs.
-    triples = uses[np.roll(starts, -1) == starts + 1].groupby(["pair", "next"])["document"].agg(["size", "nunique"])
+    overlapping = uses[np.roll(starts, -1) == starts + 1]
+    triples = overlapping.groupby(["pair", "next"])["document"].agg(["size", "nunique"])
     for (code, following), count, _ in triples[triples["nunique"] >= least].itertuples():
         if 2 * count > min(pairs[code], pairs[following]):
             phrases.append([*divmod(code, n_words), following % n_words])
@@ -50,15 +57,20 @@ def join(forms: Sequences, keys: list[str], known: Sequences) -> Sequences:
     """Make one token of each run of forms whose keys are a known phrase: the leftmost, then the longest."""
     in_phrases = {key: number for number, key in enumerate(known.words)}
     keyed = forms.recode((in_phrases.get(key, len(in_phrases)) for key in keys), [*known.words, ""])
-    runs, known_runs = hashes.Runs(keyed), hashes.Runs(replace(known, words=keyed.words))
+    runs = hashes.Runs(keyed)
+    known_runs = hashes.Runs(replace(known, words=keyed.words))
     lengths = np.zeros(len(forms.tokens), np.int16)
-    starts = np.flatnonzero(np.isin(keyed.tokens, known.tokens[known.starts[:-1]], kind="table"))
+    first_words = known.tokens[known.starts[:-1]]
+    starts = np.flatnonzero(np.isin(keyed.tokens, first_words, kind="table"))
     room = forms.starts[forms.documents_at(starts) + 1] - starts
     for length in np.unique(known.lengths).tolist():
-        wanted, fitting = known_runs.at(known.starts[:-1][known.lengths == length], length), starts[room >= length]
-        lengths[fitting[hashes.among(runs.at(fitting, length), wanted)]] = length
+        wanted = known_runs.at(known.starts[:-1][known.lengths == length], length)
+        fitting = starts[room >= length]
+        is_phrase = hashes.among(runs.at(fitting, length), wanted)
+        lengths[fitting[is_phrase]] = length
 
-    tokens, kept = forms.tokens.copy(), np.ones(len(lengths), bool)
+    tokens = forms.tokens.copy()
+    kept = np.ones(len(lengths), bool)
     spans = None if forms.spans is None else forms.spans.copy()
     numbers: dict[bytes, int] = {}
     free = 0

@@ -21,7 +21,9 @@ def without_quotes(text: str) -> str:
 
 def _without_attributed(text: str) -> str:
     """After "Ann wrote:", a sign such as "|" marks her lines; elsewhere it may frame a signature."""
-    pieces, marks, done = [], set(), 0
+    pieces = []
+    marks = set()
+    done = 0
     for colon in _ENDS_IN_COLON.finditer(text):  # Much sooner found than the verbs.
         line_start = text.rfind("\n", 0, colon.start())
         attribution = _ATTRIBUTION.search(text, line_start, colon.end())
@@ -35,4 +37,7 @@ def _without_attributed(text: str) -> str:
             pieces.append(text[done:line_start])
             done = paragraph.end()
     rest = "".join(pieces) + text[done:]
-    return re.sub(f"(?:{'|'.join(sorted(marks))}).*", "", rest) if marks else rest
+    if not marks:
+        return rest
+    any_mark = "|".join(sorted(marks))
+    return re.sub(f"(?:{any_mark}).*", "", rest)

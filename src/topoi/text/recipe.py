@@ -62,12 +62,16 @@ class Recipe:
             raise InputTypeError(f"replacements must be a dict from old words to new; got {self.replacements!r}.")
         if not (self.tokenizer is None or callable(self.tokenizer)):
             raise InputTypeError(f"tokenizer must be a function from a text to its words; got {self.tokenizer!r}.")
-        settings: dict[str, Any] = {"replacements": {str(old): str(new) for old, new in self.replacements.items()}}
-        for name in "stop_words", "keep_words", *([] if isinstance(self.phrases, bool) else ["phrases"]):
-            settings[name] = tuple(sorted(set(map(str, checks.as_list(name, getattr(self, name))))))
-        for name, least in ("min_length", 1), ("min_documents", 1), ("passage_words", 10):
-            if getattr(self, name) is not None or name == "min_length":
-                settings[name] = checks.whole_number(name, getattr(self, name), least)
+        settings: dict[str, object] = {"replacements": {str(old): str(new) for old, new in self.replacements.items()}}
+        settings["stop_words"] = _sorted_words("stop_words", self.stop_words)
+        settings["keep_words"] = _sorted_words("keep_words", self.keep_words)
+        if not isinstance(self.phrases, bool):
+            settings["phrases"] = _sorted_words("phrases", self.phrases)
+        settings["min_length"] = checks.whole_number("min_length", self.min_length, 1)
+        if self.min_documents is not None:
+            settings["min_documents"] = checks.whole_number("min_documents", self.min_documents, 1)
+        if self.passage_words is not None:
+            settings["passage_words"] = checks.whole_number("passage_words", self.passage_words, 10)
         if self.max_share is not None:
             settings["max_share"] = checks.number("max_share", self.max_share, 0, 1)
         if self.boilerplate_hashes is not None:
@@ -75,7 +79,8 @@ class Recipe:
         settings["closing_hashes"] = tuple(self.closing_hashes)
         for name, value in settings.items():
             object.__setattr__(self, name, value)
-        if both := set(self.keep_words) & set(self.stop_words) if self.builtin_stop_words else None:
+        both = set(self.keep_words) & set(self.stop_words)
+        if both and self.builtin_stop_words:
             raise InputError(f"{min(both)!r} is in both stop_words and keep_words. Leave it in one.")
 
     def tokenize(self, text: str) -> list[str]:
@@ -90,7 +95,10 @@ class Recipe:
 
     def words_of(self, texts: Sequence[str], locate: bool = False) -> Sequences:
         """Every text's words as written, unpruned. What is left of a text does not depend on the others."""
-        return self.without_stop_words(self.with_phrases(self.without_boilerplate(self.split(texts, locate))))
+        written = self.split(texts, locate)
+        stripped = self.without_boilerplate(written)
+        joined = self.with_phrases(stripped)
+        return self.without_stop_words(joined)
 
     def keys(self, words: Sequence[str]) -> list[str]:
         """For each word or phrase, what it shares with the other forms that count as the same."""
@@ -101,7 +109,7 @@ class Recipe:
         """A recipe that groups these forms as this one does now, whichever stemmer is installed later."""
         return replace(self, word_forms=stems.listing(forms, self._language) if self._is_stemmed else "")
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         """The fields, of which the tokenizer is only named."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return values | {"tokenizer": getattr(self.tokenizer, "__name__", "tokenizer") if self.tokenizer else None}
@@ -113,7 +121,11 @@ class Recipe:
             raise InputError(f"{source} needs its tokenizer, {needed}. In Python: topoi.load(path, tokenizer=...).")
         if tokenizer is not None and not needed:
             raise InputError(f"{source} was not made with a tokenizer of yours. Leave that argument out.")
-        return None if stored is None else cls(**dict[str, Any](stored, tokenizer=tokenizer))
+        if stored is None:
+            return None
+        settings = dict(stored)
+        settings["tokenizer"] = tokenizer
+        return cls(**settings)
 
     # The steps, in order.
 
@@ -172,12 +184,13 @@ class Recipe:
         return Sequences.encode(key.split(" ") for key in self.keys(entries))
 
     @cached_property
-    def _lists(self) -> tuple[frozenset[str], ...]:
+    def _lists(self) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
         """Stop words, the keys of stop phrases, and words to keep."""
         listed = self.all_stop_words()  # As typed too, since a word alone may be segmented otherwise than in a text.
         stop_words = frozenset(word.casefold() for word in (*listed, *self.spelled(listed)))
         stop_phrases = frozenset(self.keys([entry for entry in stop_words if " " in entry]))
-        return stop_words, stop_phrases, frozenset(word.casefold() for word in self.spelled(self.keep_words))
+        keep_words = frozenset(word.casefold() for word in self.spelled(self.keep_words))
+        return stop_words, stop_phrases, keep_words
 
     @property
     def _is_stemmed(self) -> bool:
@@ -186,3 +199,8 @@ class Recipe:
     @property
     def _language(self) -> str:
         return self.language or "en"
+
+
+def _sorted_words(name: str, words: object) -> tuple[str, ...]:
+    distinct = set(map(str, checks.as_list(name, words)))
+    return tuple(sorted(distinct))

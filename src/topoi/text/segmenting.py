@@ -29,7 +29,8 @@ def segment(draft: Draft, language: str) -> None:
 
     def spaced(run: re.Match[str]) -> str:
         chinese = language != "ja" and _ONLY_HAN.fullmatch(run[0])
-        return f" {' '.join(rjieba.cut(run[0]) if chinese else WordBreaker(run[0], 'ja'))} "
+        words = rjieba.cut(run[0]) if chinese else WordBreaker(run[0], "ja")
+        return f" {' '.join(words)} "
 
     draft.replace(_RUN, spaced)
 

@@ -24,7 +24,8 @@ class Sequences:
     @classmethod
     def encode(cls, documents: Iterable[Iterable[str]]) -> "Sequences":
         numbers: dict[str, int] = defaultdict(count().__next__)
-        tokens, starts = array("i"), [0]
+        tokens = array("i")
+        starts = [0]
         for document in documents:
             tokens.fromlist(list(map(numbers.__getitem__, document)))
             starts.append(len(tokens))
@@ -34,7 +35,8 @@ class Sequences:
     def of_counts(cls, counts: sparse.csr_matrix, words: list[str]) -> "Sequences":
         """Each document's words in column order, since counts keep no other."""
         ends = np.cumsum(counts.data, dtype=np.int64)
-        return cls(np.repeat(counts.indices, counts.data), np.append(0, ends)[counts.indptr], words)
+        starts = np.append(0, ends)[counts.indptr]
+        return cls(np.repeat(counts.indices, counts.data), starts, words)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -55,7 +57,8 @@ class Sequences:
 
     def counts(self) -> sparse.csr_matrix:
         """The documents x words matrix."""
-        ones, shape = np.ones(len(self.tokens), np.int32), (len(self), len(self.words))
+        ones = np.ones(len(self.tokens), np.int32)
+        shape = (len(self), len(self.words))
         matrix = sparse.csr_matrix((ones, self.tokens, self.starts), shape, copy=True)
         matrix.sum_duplicates()
         return matrix

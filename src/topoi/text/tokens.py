@@ -29,7 +29,9 @@ _ASCII_TOKEN = re.compile(_TOKEN.pattern.replace(MARKS, "").replace(r"[^\W_]", "
 _INVISIBLE = re.compile("[\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]")  # Soft hyphens, joiners and the like.
 _APOSTROPHE = re.compile("[\u2019\u02bc\u00b4]")
 _SIGN = re.compile("[\u2120\u2122]")  # NFKC would spell these trade marks as letters of the word before.
-_HYPHEN, _DOTTED_I, _DOTLESS_I = re.compile("\u2010"), re.compile("\u0130"), re.compile("I")
+_HYPHEN = re.compile("\u2010")
+_DOTTED_I = re.compile("\u0130")
+_DOTLESS_I = re.compile("I")
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]{2}-)[ \t]*+\r?\n[ \t]*+(?=[a-z])")  # A hyphen at the end of a line.
 
 
@@ -42,7 +44,8 @@ class Splitter:
     """Cuts texts into tokens, with a user's replacements and, if there is one, their tokenizer."""
 
     def __init__(self, language: str, replacements: Mapping[str, str], tokenizer: Tokenizer | None) -> None:
-        self.language, self.tokenizer = language, tokenizer
+        self.language = language
+        self.tokenizer = tokenizer
         self._targets = {self._plain(old): self._plain(new) for old, new in replacements.items()}
         longest_first = sorted(filter(None, self._targets), key=len, reverse=True)
         choices = "|".join(r"\s+".join(map(re.escape, old.split())) for old in longest_first)
@@ -59,11 +62,7 @@ class Splitter:
         if self.tokenizer is None:
             found = [(match[0], *match.span()) for match in _TOKEN.finditer(prepared)]
         else:
-            found, done, lowered = [], 0, _DOTTED_I.sub("i", prepared).lower()
-            for token in _checked(self.tokenizer(prepared)):
-                start = lowered.find(token.lower(), done)  # A tokenizer may return what is not in the text.
-                done = done if start < 0 else start + len(token)
-                found.append((token, done if start < 0 else start, done))
+            found = _found_in(prepared, _checked(self.tokenizer(prepared)))
         spans = [(draft.starts[start], draft.stops[stop - 1]) if stop > start else (0, 0) for _, start, stop in found]
         return [token for token, *_ in found], spans
 
@@ -75,11 +74,28 @@ class Splitter:
         return draft.text
 
     def _plain(self, text: str) -> str:
-        return " ".join((text if self.tokenizer else _respelled(Draft(text), self.language)).split())
+        if not self.tokenizer:
+            text = _respelled(Draft(text), self.language)
+        return " ".join(text.split())
 
 
 def _tokens(text: str) -> list[str]:
     return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)  # The same tokens, sooner.
+
+
+def _found_in(text: str, tokens: list[str]) -> list[tuple[str, int, int]]:
+    """Each token with its start and stop. A tokenizer may return what is not in the text, which has no length."""
+    lowered = _DOTTED_I.sub("i", text).lower()
+    found = []
+    done = 0
+    for token in tokens:
+        start = lowered.find(token.lower(), done)
+        if start < 0:
+            found.append((token, done, done))
+        else:
+            done = start + len(token)
+            found.append((token, start, done))
+    return found
 
 
 def _respelled(draft: Draft, language: str) -> str:
