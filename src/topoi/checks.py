@@ -4,31 +4,32 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from importlib import import_module
 from numbers import Integral, Real
+from types import ModuleType
 from typing import Any
 
 from topoi import memory
 from topoi.errors import InputError, InputTypeError, MissingExtraError, TooLargeError
 
 
-def whole_number(name: str, value: Any, least: int) -> int:
+def whole_number(name: str, value: object, least: int) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise InputError(f"{name} must be a whole number, {least} or more; got {value!r}.")
     return int(value)
 
 
-def number(name: str, value: Any, least: float, most: float = math.inf) -> float:
+def number(name: str, value: object, least: float, most: float = math.inf) -> float:
     if not isinstance(value, Real) or isinstance(value, bool) or not least <= float(value) <= most:
         limits = f"{least:g} or more" if most == math.inf else f"from {least:g} to {most:g}"
         raise InputError(f"{name} must be a number, {limits}; got {value!r}.")
     return float(value)
 
 
-def one_of(name: str, value: Any, choices: Collection[Any]) -> None:
+def one_of(name: str, value: object, choices: Collection[object]) -> None:
     if not any(type(value) is type(choice) and value == choice for choice in choices):
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
-def as_list(name: str, values: Any) -> list[Any]:
+def as_list(name: str, values: object) -> list[Any]:
     """The items of a collection. A string is refused, since it would be taken letter by letter."""
     if isinstance(values, str | bytes):
         raise InputTypeError(f"{name} must be a list, not a single string. For one item, write [item].")
@@ -40,7 +41,7 @@ def as_list(name: str, values: Any) -> list[Any]:
     return list(values)
 
 
-def distinct(what: str, values: Iterable[Any]) -> None:
+def distinct(what: str, values: Iterable[object]) -> None:
     seen = set()
     for value in values:
         if value in seen:
@@ -57,7 +58,7 @@ def enough_memory(n_bytes: float, job: str, remedy: str) -> None:
         )
 
 
-def extra(module: str, name: str) -> Any:
+def extra(module: str, name: str) -> ModuleType:
     """Import a module that comes with the extra `name`."""
     try:
         return import_module(module)
@@ -67,6 +68,6 @@ def extra(module: str, name: str) -> Any:
         ) from error
 
 
-def require(condition: Any, message: str) -> None:
+def require(condition: object, message: str) -> None:
     if not condition:
         raise InputError(message)

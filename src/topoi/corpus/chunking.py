@@ -20,7 +20,8 @@ def in_parts(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[lis
         filled += size(item)
         if filled >= CHARACTERS_IN_PART or len(part) == ITEMS_IN_PART:
             yield part
-            part, filled = [], 0
+            part = []
+            filled = 0
     if part:
         yield part
 

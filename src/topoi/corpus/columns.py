@@ -4,7 +4,6 @@ import logging
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,7 +30,8 @@ def documents_of(
     tables: Iterable[Table], source: str, text: Sequence[str], id: str | None, usual: Reading | None = None
 ) -> Iterator[Documents]:
     """The parts of a table as documents. Columns that were not named are the usual ones, or else are guessed."""
-    n_done, is_guess = 0, not text
+    n_done = 0
+    is_guess = not text
     for table in tables:
         if not any(table.values()):
             continue
@@ -50,12 +50,14 @@ def documents_of(
             text = [_obvious_text(table, source, id_column)]
             logger.info("Reading the text from the column %r.", text[0])
         text_columns = [find_column(table, name, source) for name in text]
-        texts = list(map(_joined, zip(*(table[name] for name in text_columns), strict=True)))
+        rows = zip(*(table[name] for name in text_columns), strict=True)
+        texts = list(map(_joined, rows))
         numbers = range(n_done, n_done + len(texts))
         ids = _ids(table[id_column], id_column, numbers) if id_column else list(numbers)
         rest = {name: cells for name, cells in table.items() if name not in (*text_columns, id_column)}
-        metadata, reading = pd.DataFrame(rest, range(len(texts))), Reading(text_columns, is_guess, named_id)
-        yield Documents(texts, list(ids), metadata, np.zeros(len(texts), bool), reading=reading)
+        metadata = pd.DataFrame(rest, index=range(len(texts)))
+        reading = Reading(text=text_columns, is_guess=is_guess, id=named_id)
+        yield Documents(texts, list(ids), metadata, unreadable=np.zeros(len(texts), bool), reading=reading)
         n_done += len(texts)
     if not n_done:
         raise InputError(f"{source} has no documents. A table needs a header, then a row for each document.")
@@ -101,25 +103,27 @@ def _obvious_text(table: Table, source: str, id: str) -> str:
     return candidates[0]
 
 
-def _prose_length(cells: list[Any]) -> int:
+def _prose_length(cells: Sequence[object]) -> int:
     """Characters in cells that could be sentences, which addresses, dates and codes are not."""
     strings = (cell for cell in cells if isinstance(cell, str))
     return sum(len(cell) for cell in strings if (" " in cell or not cell.isascii()) and any(map(str.isalpha, cell)))
 
 
-def _joined(cells: tuple[Any, ...]) -> str:
+def _joined(cells: Iterable[object]) -> str:
     return "\n\n".join(filter(None, map(_as_text, cells)))
 
 
-def _as_text(cell: Any) -> str:
+def _as_text(cell: object) -> str:
     if isinstance(cell, list | np.ndarray):
         return "; ".join(map(_as_text, cell))
     if isinstance(cell, bytes):
         return decode(cell, "A cell", None)
-    return cell if isinstance(cell, str) else "" if pd.isna(cell) is True else str(cell)
+    if isinstance(cell, str):
+        return cell
+    return "" if pd.isna(cell) is True else str(cell)
 
 
-def _ids(cells: list[Any], column: str, numbers: range) -> list[Id]:
+def _ids(cells: Sequence[object], column: str, numbers: range) -> list[Id]:
     ids: list[Id] = [int(cell) if isinstance(cell, Integral) else _as_text(cell).strip() for cell in cells]
     if "" in ids:
         raise InputError(f"In the column {column!r}, document {numbers[ids.index('')] + 1} has no id. {_ID_REMEDY}")

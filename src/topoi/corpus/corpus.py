@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,10 @@ from scipy import sparse
 from topoi import checks
 from topoi.corpus import statuses
 from topoi.corpus.counts import as_counts, require_whole
-from topoi.corpus.documents import Counted, Documents, Id, labels
+from topoi.corpus.documents import Counted, Documents, Id, Metadata, labels
 from topoi.corpus.formats.count_lines import matrix_of
 from topoi.corpus.formats.exporting import write_corpus
-from topoi.corpus.frames import ids_in, index_of
+from topoi.corpus.frames import Frame, ids_in, index_of
 from topoi.corpus.metadata import typed
 from topoi.corpus.reader_choice import Source
 from topoi.corpus.reading import Reading
@@ -34,7 +34,12 @@ from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
 from topoi.text.summary import Cleaning, counted
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 logger = logging.getLogger(__name__)
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +67,7 @@ class Corpus:
     @classmethod
     def read(
         cls,
-        source: Any,
+        source: str | PathLike[str] | Frame,
         text: str | Sequence[str] | None = None,
         id: str | None = None,
         *,
@@ -73,7 +78,7 @@ class Corpus:
         vocabulary: str | PathLike[str] | None = None,
         store: str | PathLike[str] | None = None,
         n_jobs: int | None = None,
-        client: Any = None,
+        client: "Client | None" = None,
     ) -> "Corpus":
         """Read and clean a file, folder, glob, archive or data frame, or `"-"` for standard input.
 
@@ -89,16 +94,17 @@ class Corpus:
             n_jobs: With a store, the processes that clean the text. By default, one a core.
             client: With a store, a Dask client whose workers do so instead.
         """
-        return cls.of_source(
-            Source(source, text, id, format, encoding, sheet, vocabulary), recipe, store, n_jobs, client
+        described = Source(
+            source, text=text, id=id, format=format, encoding=encoding, sheet=sheet, vocabulary=vocabulary
         )
+        return cls.of_source(described, recipe, store, n_jobs, client)
 
     @classmethod
     def from_texts(
         cls,
         texts: Iterable[str | None],
         ids: Iterable[Id] | None = None,
-        metadata: Any = None,
+        metadata: Metadata | None = None,
         recipe: Recipe | None = None,
     ) -> "Corpus":
         """Clean raw strings. A missing value is an empty document."""
@@ -106,20 +112,23 @@ class Corpus:
 
     @classmethod
     def from_tokens(
-        cls, documents: Iterable[Iterable[str]], ids: Iterable[Id] | None = None, metadata: Any = None
+        cls, documents: Iterable[Iterable[str]], ids: Iterable[Id] | None = None, metadata: Metadata | None = None
     ) -> "Corpus":
         """Take lists of words as they are, with no cleaning and no pruning."""
         lists = checks.as_list("documents", documents)
         words = Sequences.encode(_as_words("Each document", document) for document in lists)
+        words = words.in_vocabulary(sorted(words.words))
         index = index_of(documents)
-        corpus = cls._of_words(
-            words.in_vocabulary(sorted(words.words)), ids_in(index) if ids is None else ids, metadata
-        )
+        corpus = cls._of_words(words, ids_in(index) if ids is None else ids, metadata)
         return replace(corpus, index=index)
 
     @classmethod
     def from_counts(
-        cls, matrix: Any, vocabulary: Iterable[str] | None = None, ids: Iterable[Id] | None = None, metadata: Any = None
+        cls,
+        matrix: object,
+        vocabulary: Iterable[str] | None = None,
+        ids: Iterable[Id] | None = None,
+        metadata: Metadata | None = None,
     ) -> "Corpus":
         """Take a documents x words matrix as it is. Without a vocabulary, words are `word_0`, `word_1`, ..."""
         counts = as_counts(matrix)
@@ -143,33 +152,45 @@ class Corpus:
         bags: Iterable[Iterable[tuple[int, float]]],
         dictionary: Mapping[int, str] | None = None,
         ids: Iterable[Id] | None = None,
-        metadata: Any = None,
+        metadata: Metadata | None = None,
     ) -> "Corpus":
         """Take a gensim corpus, in which a document is pairs of a word's number and its count."""
         try:
             counts = matrix_of([list(bag) for bag in bags], "The corpus")
         except (TypeError, ValueError) as error:
             raise InputTypeError(f"Each document must be a list of (word number, count): {error}") from error
-        if (dictionary := dictionary or getattr(bags, "id2word", None)) is None:
+        dictionary = dictionary or getattr(bags, "id2word", None)
+        if dictionary is None:
             return cls.from_counts(counts, None, ids, metadata)
-        counts.resize(counts.shape[0], max(counts.shape[1], max(dictionary.keys(), default=0) + 1))
+        n_documents, n_words = counts.shape
+        last_word = max(dictionary.keys(), default=0)
+        counts.resize(n_documents, max(n_words, last_word + 1))
         words = [dictionary.get(number, f"word_{number}") for number in range(counts.shape[1])]
-        return cls.from_counts(counts, [w.decode() if isinstance(w, bytes) else w for w in words], ids, metadata)
+        words = [word.decode() if isinstance(word, bytes) else word for word in words]
+        return cls.from_counts(counts, words, ids, metadata)
 
     @classmethod
     def of_source(
-        cls, source: Source, recipe: Recipe | None, store: Any = None, n_jobs: int | None = None, client: Any = None
+        cls,
+        source: Source,
+        recipe: Recipe | None,
+        store: str | PathLike[str] | None = None,
+        n_jobs: int | None = None,
+        client: "Client | None" = None,
     ) -> "Corpus":
         checks.require(store or (n_jobs is None and client is None), "n_jobs and client are for a store. Give one.")
-        tokenizer = (recipe := _as_recipe(recipe)).tokenizer
+        recipe = _as_recipe(recipe)
+        tokenizer = recipe.tokenizer
         if source.is_store:
             is_plain = not (source.has_options or store) and recipe == Recipe(tokenizer=tokenizer)
             checks.require(is_plain, f"{source.name} is already read and cleaned. Leave out the options for that.")
             return cls(**open_store(source.path, tokenizer))
         if store is None:
             return cls.of(source.load(), recipe)
-        ensure_store(source, recipe, folder := Path(store).expanduser(), n_workers(n_jobs), client)
-        stored, index = cls(**open_store(folder, tokenizer)), index_of(source.where)
+        folder = Path(store).expanduser()
+        ensure_store(source, recipe, folder, n_workers(n_jobs), client)
+        stored = cls(**open_store(folder, tokenizer))
+        index = index_of(source.where)
         return stored if index is None else replace(stored, index=index[stored.source_numbers])
 
     @classmethod
@@ -190,12 +211,23 @@ class Corpus:
 
     @classmethod
     def of_cleaned(cls, raw: Documents, words: Sequences, n_unknown: np.ndarray, recipe: Recipe | None) -> "Corpus":
-        known = statuses.of(words.lengths, n_unknown, raw.unreadable)
-        columns = words.counts(), words.words, raw.ids, raw.metadata, known, raw.texts, raw.sources, n_unknown, recipe
-        return cls(*columns, ordered=words, index=raw.index, reading=raw.reading)
+        return cls(
+            counts=words.counts(),
+            vocabulary=words.words,
+            ids=raw.ids,
+            metadata=raw.metadata,
+            statuses=statuses.of(words.lengths, n_unknown, raw.unreadable),
+            texts=raw.texts,
+            sources=raw.sources,
+            n_unknown=n_unknown,
+            recipe=recipe,
+            ordered=words,
+            index=raw.index,
+            reading=raw.reading,
+        )
 
     @classmethod
-    def _of_words(cls, words: Sequences, ids: Iterable[Id] | None, metadata: Any) -> "Corpus":
+    def _of_words(cls, words: Sequences, ids: Iterable[Id] | None, metadata: Metadata | None) -> "Corpus":
         names, table = labels(len(words), ids, metadata)
         return cls(words.counts(), words.words, names, table, statuses.of(words.lengths), ordered=words)
 
@@ -229,17 +261,18 @@ class Corpus:
     def select(self, wanted: np.ndarray) -> "Corpus":
         """The rows that a mask marks, in the same vocabulary."""
         rows = np.flatnonzero(wanted)
-        lists = {name: getattr(self, name) for name in ("ids", "statuses", "texts", "sources")}
-        chosen: dict[str, Any] = {name: values and [values[row] for row in rows] for name, values in lists.items()}
         return replace(
             self,
             counts=self.counts[rows],
+            ids=_at(self.ids, rows),
+            statuses=_at(self.statuses, rows),
+            texts=None if self.texts is None else _at(self.texts, rows),
+            sources=None if self.sources is None else _at(self.sources, rows),
             folder=None,
             index=None if self.index is None else self.index[rows],
             metadata=self.metadata.iloc[rows].reset_index(drop=True),
             n_unknown=None if self.n_unknown is None else self.n_unknown[rows],
             ordered=None if self.ordered is None else self.ordered.select(np.asarray(wanted, bool)),
-            **chosen,
         )
 
     @cached_property
@@ -268,7 +301,10 @@ class Corpus:
     @cached_property
     def source_numbers(self) -> np.ndarray:
         """For each row, the number of the document that it is, or that it is a passage of."""
-        return np.arange(len(self)) if self.sources is None else pd.factorize(pd.Series(self.sources, dtype=object))[0]
+        if self.sources is None:
+            return np.arange(len(self))
+        numbers, _ = pd.factorize(pd.Series(self.sources, dtype=object))
+        return numbers
 
     @cached_property
     def tokens(self) -> Sequences:
@@ -280,25 +316,33 @@ class Corpus:
 
     def put_in_text_order(self, values: np.ndarray) -> None:
         """Reorder, in place, a value for each token of `counts` read row by row, to follow `tokens`."""
-        for rows, _ in matrices.parts_of(self.counts) if self.ordered is not None else ():
-            part, own = self.tokens.part(rows), values[self.tokens.starts[rows.start] : self.tokens.starts[rows.stop]]
-            keys = np.repeat(np.arange(len(part)), part.lengths) * len(self.vocabulary) + part.tokens
+        if self.ordered is None:
+            return
+        for rows, _ in matrices.parts_of(self.counts):
+            part = self.ordered.part(rows)
+            own = values[self.ordered.starts[rows.start] : self.ordered.starts[rows.stop]]
+            documents = np.repeat(np.arange(len(part)), part.lengths)
+            keys = documents * len(self.vocabulary) + part.tokens
             own[np.argsort(keys, kind="stable")] = own.copy()
 
 
-def column_names(matrix: Any) -> list[str]:
+def column_names(matrix: object) -> list[str]:
     """A data frame's column names if they are words, or else nothing."""
     names = list(getattr(matrix, "columns", []))
     return names if all(isinstance(name, str) for name in names) else []
 
 
-def _as_recipe(recipe: Any) -> Recipe:
+def _at(values: Sequence[Item], rows: np.ndarray) -> list[Item]:
+    return [values[row] for row in rows]
+
+
+def _as_recipe(recipe: object) -> Recipe:
     if not isinstance(recipe, Recipe | None):
         raise InputTypeError(f"recipe must be a topoi.Recipe, not {recipe!r}.")
     return recipe or Recipe()
 
 
-def _as_words(name: str, words: Any) -> list[str]:
+def _as_words(name: str, words: object) -> list[str]:
     listed = checks.as_list(name, words)
     for word in listed:
         if not isinstance(word, str):

@@ -1,7 +1,5 @@
 """Checking a matrix of counts that comes from outside."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
@@ -11,17 +9,19 @@ from topoi.errors import InputError, InputTypeError, TooLargeError
 MOST_TOKENS = 2**31 - 1  # Counts are int32.
 
 
-def as_counts(matrix: Any) -> sparse.csr_matrix:
+def as_counts(matrix: object) -> sparse.csr_matrix:
     """A copy in CSR form, sorted, with no zero or repeated entry. Whole counts become int32."""
     matrix = np.asarray(matrix) if isinstance(matrix, np.matrix) else matrix
     try:
-        counts = sparse.csr_matrix(check_array(matrix, accept_sparse="csr"), dtype=np.float64, copy=True)
+        checked = check_array(matrix, accept_sparse="csr")
+        counts = sparse.csr_matrix(checked, dtype=np.float64, copy=True)
     except (TypeError, ValueError) as error:
         kind = InputTypeError if isinstance(error, TypeError) else InputError
         raise kind(f"Counts must be a documents x words matrix of finite numbers. {error}") from error
     counts.sum_duplicates()
     counts.eliminate_zeros()
-    if (negative := counts.data < 0).any():
+    negative = counts.data < 0
+    if negative.any():
         raise InputError(f"Negative values in data: {_first(counts, negative)}. Counts must be zero or more.")
     if counts.data.sum() > MOST_TOKENS:
         raise TooLargeError(
@@ -31,7 +31,10 @@ def as_counts(matrix: Any) -> sparse.csr_matrix:
 
 
 def require_whole(counts: sparse.csr_matrix, purpose: str) -> None:
-    if counts.dtype.kind == "f" and (fractional := counts.data % 1 != 0).any():
+    if counts.dtype.kind != "f":
+        return
+    fractional = counts.data % 1 != 0
+    if fractional.any():
         raise InputError(
             f"{purpose} needs whole counts, but {_first(counts, fractional)}, which is fractional. "
             "Give raw counts, not TF-IDF or other weights."

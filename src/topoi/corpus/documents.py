@@ -1,22 +1,22 @@
 """What readers produce: raw texts, or words that another tool has counted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from topoi import checks
-from topoi.corpus.frames import columns_of, ids_in, index_of, is_frame
+from topoi.corpus.frames import Frame, columns_of, ids_in, index_of, is_frame
 from topoi.corpus.reading import Reading
 from topoi.errors import InputError, InputTypeError, TooLargeError
 from topoi.text.passages import split_passages
 from topoi.text.sequences import Sequences
 
 Id = str | int
+Metadata = Frame | Mapping[str, object] | Iterable[Mapping[str, object]]  # A frame, columns by name, or records.
 LONGEST_DOCUMENT = 32_000_000  # Characters: ten times War and Peace.
 
 
@@ -41,7 +41,7 @@ class Documents:
                 )
 
     @classmethod
-    def of_texts(cls, texts: Any, ids: Iterable[Id] | None = None, metadata: Any = None) -> "Documents":
+    def of_texts(cls, texts: object, ids: Iterable[Id] | None = None, metadata: Metadata | None = None) -> "Documents":
         strings = checks.as_list("texts", texts)
         for position, text in enumerate(strings):
             if not isinstance(text, str):
@@ -53,7 +53,7 @@ class Documents:
                 strings[position] = ""
         index = index_of(texts)
         names, table = labels(len(strings), ids_in(index) if ids is None else ids, metadata)
-        return cls(strings, names, table, np.zeros(len(strings), bool), index=index)
+        return cls(strings, names, table, unreadable=np.zeros(len(strings), bool), index=index)
 
     def in_passages(self, n_words: int | None) -> "Documents":
         """Passages `id#1`, `id#2`, ... with their documents' metadata. Every document has at least one."""
@@ -61,14 +61,17 @@ class Documents:
             return self
         pieces = [split_passages(text, n_words) for text in self.texts]
         rows = np.repeat(np.arange(len(pieces)), list(map(len, pieces)))
+        ids: list[Id] = []
+        for name, passages in zip(self.ids, pieces, strict=True):
+            ids += [f"{name}#{number}" for number in range(1, len(passages) + 1)]
         return Documents(
-            [passage for passages in pieces for passage in passages],
-            [f"{name}#{n}" for name, texts in zip(self.ids, pieces, strict=True) for n in range(1, len(texts) + 1)],
-            self.metadata.iloc[rows].reset_index(drop=True),
-            self.unreadable[rows],
-            [self.ids[row] for row in rows],
-            None if self.index is None else self.index[rows],
-            self.reading,
+            texts=[passage for passages in pieces for passage in passages],
+            ids=ids,
+            metadata=self.metadata.iloc[rows].reset_index(drop=True),
+            unreadable=self.unreadable[rows],
+            sources=[self.ids[row] for row in rows],
+            index=None if self.index is None else self.index[rows],
+            reading=self.reading,
         )
 
 
@@ -79,10 +82,10 @@ class Counted:
     words: Sequences | sparse.csr_matrix
     vocabulary: list[str] | None = None
     ids: list[Id] | None = None
-    metadata: Any = None
+    metadata: Metadata | None = None
 
 
-def labels(n_documents: int, ids: Iterable[Id] | None, metadata: Any) -> tuple[list[Id], pd.DataFrame]:
+def labels(n_documents: int, ids: Iterable[Id] | None, metadata: Metadata | None) -> tuple[list[Id], pd.DataFrame]:
     """A user's ids and metadata, checked."""
     if n_documents == 0:
         raise InputError("The corpus is empty: there are no documents. Give at least one.")
@@ -90,8 +93,9 @@ def labels(n_documents: int, ids: Iterable[Id] | None, metadata: Any) -> tuple[l
     names: list[Id] = [int(name) if isinstance(name, Integral) else str(name) for name in given]
     checks.distinct("id", names)
     try:
-        foreign = is_frame(metadata) and not isinstance(metadata, pd.DataFrame)
-        table = pd.DataFrame(columns_of(metadata) if foreign else metadata)
+        if is_frame(metadata) and not isinstance(metadata, pd.DataFrame):
+            metadata = columns_of(metadata)
+        table = pd.DataFrame(metadata)
     except (TypeError, ValueError) as error:
         raise InputError(f"metadata must be a table, or a dict of columns of equal length: {error}.") from error
     if table.columns.empty:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TextIO
+from typing import IO, TextIO
 
 from bs4 import UnicodeDammit
 
@@ -20,7 +20,7 @@ from topoi.errors import FileError, InputError, TooLargeError, file_error
 
 LARGEST_WHOLE = 200_000_000  # Bytes. A larger file is streamed, and its encoding is not guessed.
 MOST_EXPANSION = 100  # Text packs to about a fifth of its size.
-UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+UNPACKERS: dict[str, Callable[[IO[bytes]], io.BufferedIOBase]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
 # Long-dead code pages, which a few accented letters can resemble more than they do cp1252.
 _UNLIKELY = [
@@ -76,10 +76,9 @@ class File:
 
     def is_utf8(self) -> bool:
         with self.binary() as stream:
+            blocks = iter(lambda: stream.read(1 << 22), b"")
             try:
-                return all(
-                    "\0" not in text for text in codecs.iterdecode(iter(lambda: stream.read(1 << 22), b""), "utf-8")
-                )
+                return all("\0" not in text for text in codecs.iterdecode(blocks, "utf-8"))
             except UnicodeError:
                 return False
 
@@ -88,7 +87,9 @@ class File:
         """A stream that can seek, with line ends as they are."""
         with self.binary() as stream:
             if _size(stream) <= LARGEST_WHOLE:
-                stream, encoding = io.BytesIO(decode(stream.read(), self.name, encoding).encode()), None
+                as_utf8 = decode(stream.read(), self.name, encoding).encode()
+                stream = io.BytesIO(as_utf8)
+                encoding = None
             with _decoding(self.name, encoding or "UTF-8"):
                 yield io.TextIOWrapper(stream, encoding or "utf-8-sig", newline="")
 
@@ -98,7 +99,8 @@ def decode(data: bytes, name: str, encoding: str | None, is_html: bool = False) 
         guess = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY, is_html=is_html)
         text = guess.unicode_markup or ""
     else:
-        with _decoding(name, encoding := encoding or "utf-8"):
+        encoding = encoding or "utf-8"
+        with _decoding(name, encoding):
             text = data.decode(encoding).removeprefix("\ufeff")
     if text.count("\0") > len(text) / 20:
         raise InputError(f"{name} is not text. If it is UTF-16 with no byte-order mark, give the encoding utf-16-le.")
@@ -123,7 +125,8 @@ def check_expansion(name: str, packed_size: int, size: int) -> None:
 def check_zip(name: str, data: bytes) -> None:
     """Office files are zip archives, and their readers unpack them whole."""
     if zipfile.is_zipfile(io.BytesIO(data)):
-        check_expansion(name, len(data), sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).filelist))
+        members = zipfile.ZipFile(io.BytesIO(data)).filelist
+        check_expansion(name, len(data), sum(member.file_size for member in members))
 
 
 @contextmanager

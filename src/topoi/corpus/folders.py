@@ -1,6 +1,7 @@
 """The files in a folder, a glob or an archive, named by their paths within it."""
 
 import glob
+import hashlib
 import io
 import os
 import tarfile
@@ -16,6 +17,8 @@ from topoi.errors import FileError, MissingFileError
 from topoi.storage import written
 
 ARCHIVES = (".zip", ".tar", ".tgz", *(f".tar{suffix}" for suffix in UNPACKERS))
+_PACKED = (*UNPACKERS, *ARCHIVES, ".parquet")
+USUAL_EXPANSION = 3
 
 
 def is_collection(path: Path) -> bool:
@@ -30,11 +33,30 @@ def list_files(path: Path) -> list[File]:
     return sorted((file for file in visible if not _starts_as_ours(file)), key=lambda file: file.name)
 
 
+def stamp_of(paths: list[Path]) -> str:
+    """A digest of the files' places, sizes and times of change."""
+    facts = []
+    for path in paths:
+        status = path.stat()
+        facts.append((str(path.resolve()), status.st_size, status.st_mtime_ns))
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def unpacked_size(path: Path) -> int:
+    """In bytes, roughly."""
+    size = path.stat().st_size
+    return USUAL_EXPANSION * size if path.name.lower().endswith(_PACKED) else size
+
+
 def _on_disk(path: Path) -> list[File]:
-    paths = list(path.rglob("*")) if path.is_dir() else [Path(name) for name in glob.glob(str(path), recursive=True)]
-    if not paths and not path.is_dir():
-        raise MissingFileError(f"There is no file or folder {path}. Check the spelling.")
-    root = path if path.is_dir() else Path(os.path.commonpath([file.parent for file in paths]))
+    if path.is_dir():
+        paths = list(path.rglob("*"))
+        root = path
+    else:
+        paths = [Path(name) for name in glob.glob(str(path), recursive=True)]
+        if not paths:
+            raise MissingFileError(f"There is no file or folder {path}. Check the spelling.")
+        root = Path(os.path.commonpath([file.parent for file in paths]))
     record_of = cache(written.Record)
     # A link that leads nowhere is a document that cannot be read.
     files = (file for file in paths if (file.is_file() or not file.exists()) and not _is_recorded(file, record_of))

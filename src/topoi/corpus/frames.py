@@ -1,25 +1,40 @@
 """pandas, polars and Arrow frames, without importing the last two."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, TypeGuard
 
 import pandas as pd
 
-Table = dict[str, list[Any]]  # From a file of text, every cell is a string.
+Table = Mapping[str, Sequence[object]]  # Columns by name. From a file of text, every cell is a string.
 
 
-def is_frame(value: Any) -> bool:
+class Frame(Protocol):
+    """All that the three libraries' frames have in common."""
+
+    @property
+    def columns(self) -> Iterable[object]: ...
+
+
+def is_frame(value: object) -> TypeGuard[Frame]:
     return hasattr(value, "columns")
 
 
-def columns_of(frame: Any) -> Table:
+def columns_of(frame: Frame) -> Table:
     if isinstance(frame, pd.DataFrame):
-        if any(name is not None and name not in frame for name in frame.index.names):
-            frame = frame.reset_index()
-        return {str(name): column.tolist() for name, column in frame.items()}
-    return frame.to_pydict() if hasattr(frame, "to_pydict") else frame.to_dict(as_series=False)
+        return _columns_of_pandas(frame)
+    if hasattr(frame, "to_pydict"):  # Arrow.
+        return frame.to_pydict()
+    return frame.to_dict(as_series=False)  # type: ignore[attr-defined]  # polars.
 
 
-def has_text(frame: Any) -> bool:
+def _columns_of_pandas(frame: pd.DataFrame) -> Table:
+    """A named index is a column too."""
+    if any(name is not None and name not in frame for name in frame.index.names):
+        frame = frame.reset_index()
+    return {str(name): column.tolist() for name, column in frame.items()}
+
+
+def has_text(frame: Frame) -> bool:
     """A frame with numbers alone is a matrix of counts."""
     if isinstance(frame, pd.DataFrame):
         table = columns_of(frame.select_dtypes(exclude="number").reset_index(drop=True))

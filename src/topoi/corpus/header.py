@@ -18,7 +18,8 @@ Row = list[str]
 def tables_of(numbered_rows: Iterable[tuple[int, Row]], source: str) -> Iterator[Table]:
     """The columns under the header, in parts. Rows come with their line numbers, for messages."""
     rows = ((line, row) for line, row in numbered_rows if row != ["```"])  # A table pasted from Markdown.
-    top = list(islice(((line, row) for line, row in rows if _filled(row) or row == [""]), ROWS_SEARCHED))
+    not_blank = ((line, row) for line, row in rows if _filled(row) or row == [""])
+    top = list(islice(not_blank, ROWS_SEARCHED))
     if not top:
         return
     position = header_position([row for _, row in top])
@@ -28,8 +29,10 @@ def tables_of(numbered_rows: Iterable[tuple[int, Row]], source: str) -> Iterator
     names: list[str] = []
     for number, name in enumerate(header, 1):
         names.append(_unused(name.strip() or f"column_{number}", names))
-    for part in in_parts(_body(chain(top[position + 1 :], rows), header, source), lambda row: sum(map(len, row))):
-        columns = zip(names, header, map(list, zip(*part, strict=True)), strict=True)
+    body = _body(chain(top[position + 1 :], rows), header, source)
+    for part in in_parts(body, lambda row: sum(map(len, row))):
+        cells_by_column = map(list, zip(*part, strict=True))
+        columns = zip(names, header, cells_by_column, strict=True)
         yield {name: cells for name, written, cells in columns if written.strip() or _filled(cells)}
 
 

@@ -5,7 +5,8 @@ import json
 import logging
 import re
 import warnings
-from typing import Any
+from collections.abc import Hashable
+from typing import TypedDict
 
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
@@ -15,6 +16,13 @@ logger = logging.getLogger(__name__)
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")  # Not `00123`, which is a code.
 _MAY_BE_DATE = re.compile(r"(?=.*\b[12][0-9]{3}\b)(?=.*(?:[A-Za-z]{3}|[0-9][-/.][0-9])).{6,40}")
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "-"]
+
+StoredTable = dict[str, object]  # JSON in the Table Schema that pandas writes.
+
+
+class StoredIndex(TypedDict):
+    names: list[Hashable]
+    levels: StoredTable | None
 
 
 def typed(metadata: pd.DataFrame) -> pd.DataFrame:
@@ -27,8 +35,10 @@ def _typed(cells: pd.Series) -> pd.Series:
     distinct = values.dropna().unique().tolist()
     if distinct and all(map(_PLAIN_NUMBER.fullmatch, distinct)):
         return pd.to_numeric(values)
-    if distinct and all(map(_MAY_BE_DATE.fullmatch, distinct)) and (dates := _dates(values, distinct[0])) is not None:
-        return dates
+    if distinct and all(map(_MAY_BE_DATE.fullmatch, distinct)):
+        dates = _dates(values, distinct[0])
+        if dates is not None:
+            return dates
     return cells.mask(cells == "")  # Among words, NA may be Namibia.
 
 
@@ -50,23 +60,27 @@ def _dates(values: pd.Series, example: str) -> pd.Series | None:
     return readings[0] if readings else None
 
 
-def to_json(metadata: pd.DataFrame) -> Any:
-    options = {"index": False, "double_precision": 15, "date_unit": "ns", "default_handler": str}
-    return json.loads(metadata.to_json(orient="table", **options)) if len(metadata.columns) else None
+def to_json(metadata: pd.DataFrame) -> StoredTable | None:
+    if metadata.columns.empty:
+        return None
+    text = metadata.to_json(orient="table", index=False, double_precision=15, date_unit="ns", default_handler=str)
+    return json.loads(text)
 
 
-def from_json(stored: Any) -> pd.DataFrame | None:
-    return stored and pd.read_json(io.StringIO(json.dumps(stored)), orient="table")
+def from_json(stored: StoredTable | None) -> pd.DataFrame | None:
+    if not stored:
+        return None
+    return pd.read_json(io.StringIO(json.dumps(stored)), orient="table")
 
 
-def index_to_json(index: pd.Index | None) -> dict[str, Any] | None:
+def index_to_json(index: pd.Index | None) -> StoredIndex | None:
     if index is None:
         return None
     levels = pd.DataFrame({f"level_{level}": index.get_level_values(level) for level in range(index.nlevels)})
     return {"names": list(index.names), "levels": to_json(levels)}
 
 
-def index_from_json(stored: dict[str, Any] | None) -> pd.Index | None:
+def index_from_json(stored: StoredIndex | None) -> pd.Index | None:
     if stored is None:
         return None
     index = pd.MultiIndex.from_frame(from_json(stored["levels"]), names=stored["names"])

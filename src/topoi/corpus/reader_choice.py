@@ -1,6 +1,5 @@
 """A source of documents, and the choice of its reader."""
 
-import hashlib
 import io
 import logging
 import sys
@@ -9,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
@@ -19,9 +18,9 @@ from topoi.corpus import folders, metadata, sniffing, stored_corpus
 from topoi.corpus.chunking import bare_lines, in_parts
 from topoi.corpus.columns import documents_of, name_key, with_distinct_ids
 from topoi.corpus.documents import Counted, Documents
-from topoi.corpus.file_contents import UNPACKERS, File, check_encoding
+from topoi.corpus.file_contents import File, check_encoding
 from topoi.corpus.formats import importing, sidecars, token_lines
-from topoi.corpus.frames import Table, columns_of, ids_in, index_of, is_frame
+from topoi.corpus.frames import Frame, Table, columns_of, ids_in, index_of, is_frame
 from topoi.corpus.readers import prose
 from topoi.corpus.readers.delimited import read_delimited
 from topoi.corpus.readers.excel import read_excel
@@ -41,7 +40,7 @@ _HAVE_COLUMNS = ("frame", "csv", "json", "parquet", "excel", "mallet")
 class Source:
     """The arguments of `Corpus.read`. It can be read more than once."""
 
-    where: Any
+    where: str | PathLike[str] | Frame
     text: str | Sequence[str] | None = None
     id: str | None = None
     format: str | None = None
@@ -60,24 +59,27 @@ class Source:
 
     @property
     def name(self) -> str:
-        return "The frame" if is_frame(self.where) else "standard input" if self.where == "-" else str(self.path)
+        if is_frame(self.where):
+            return "The frame"
+        return "standard input" if self.where == "-" else str(self.path)
 
     @property
     def path(self) -> Path:
+        assert isinstance(self.where, str | PathLike), "A frame has no path."
         return Path(self.where).expanduser()
 
     def like(self, usual: Reading | None) -> "Source":
         """This source, read as a model's own documents were wherever it names nothing else."""
         if usual is None or self.is_store:
             return self
-        source = replace(self, usual=usual)
-        if usual.suffix != self._suffix:
+        if usual.suffix != self._suffix:  # The format and the encoding were those of another kind of file.
+            return replace(self, usual=usual)
+        source = replace(self, usual=usual, format=self.format or usual.format)
+        if self.encoding or not usual.encoding:
             return source
-        source = replace(source, format=self.format or usual.format)
         # Valid UTF-8 is certain, so the model's encoding only takes the place of a guess.
-        if usual.encoding and not self.encoding and not all(file.is_utf8() for file in source.files):
-            return replace(source, encoding=usual.encoding)
-        return source
+        is_utf8 = all(file.is_utf8() for file in source.files)
+        return source if is_utf8 else replace(source, encoding=usual.encoding)
 
     def load(self) -> Documents | Counted:
         if self.is_counted:
@@ -85,11 +87,12 @@ class Source:
             with self.files[0].text(self.encoding) as stream:
                 return importing.read_counted(stream, self.path, self.kind, vocabulary, self.encoding)
         parts = list(self.parts())
+        table = pd.concat([part.metadata for part in parts], ignore_index=True)
         return Documents(
-            [text for part in parts for text in part.texts],
-            [name for part in parts for name in part.ids],
-            metadata.typed(pd.concat([part.metadata for part in parts], ignore_index=True)),
-            np.concatenate([part.unreadable for part in parts]),
+            texts=[text for part in parts for text in part.texts],
+            ids=[name for part in parts for name in part.ids],
+            metadata=metadata.typed(table),
+            unreadable=np.concatenate([part.unreadable for part in parts]),
             index=index_of(self.where),
             reading=parts[0].reading,
         )
@@ -98,24 +101,33 @@ class Source:
         """The raw documents, a bounded number at a time, with metadata as it was read."""
         if self.kind == "prose":
             return map(self._labelled, prose.read_prose(self.files, self.encoding))
-        tables = [columns_of(self.where)] if self.kind == "frame" else self._tables()
-        text = [self.text] if isinstance(self.text, str) else list(self.text or [])
-        parts = documents_of(tables, self.name, ["text"] if self.kind == "lines" else text, self.id, self.usual)
+        tables = [columns_of(self.where)] if is_frame(self.where) else self._tables()
+        if self.kind == "lines":
+            text = ["text"]
+        elif isinstance(self.text, str):
+            text = [self.text]
+        else:
+            text = list(self.text or [])
+        parts = documents_of(tables, self.name, text, self.id, self.usual)
         return with_distinct_ids(map(self._labelled, parts), self.name)
 
-    def stamp(self) -> dict[str, Any] | None:
+    def stamp(self) -> dict[str, object] | None:
         """What changes if the documents do, without reading them. A frame or a pipe has none."""
         if not self._paths:
             return None
-        files = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in self._paths]
-        options = {name: getattr(self, name) for name in ("text", "id", "format", "encoding", "sheet")}
-        return options | {"files": hashlib.sha256(repr(files).encode()).hexdigest()}
+        return {
+            "text": self.text,
+            "id": self.id,
+            "format": self.format,
+            "encoding": self.encoding,
+            "sheet": self.sheet,
+            "files": folders.stamp_of(self._paths),
+        }
 
     @property
     def n_bytes(self) -> int:
         """Roughly, once unpacked."""
-        packed = (*UNPACKERS, *folders.ARCHIVES, ".parquet")
-        return sum(path.stat().st_size * (3 if path.name.lower().endswith(packed) else 1) for path in self._paths)
+        return sum(map(folders.unpacked_size, self._paths))
 
     @property
     def has_options(self) -> bool:
@@ -127,19 +139,28 @@ class Source:
 
     @cached_property
     def _paths(self) -> list[Path]:
-        paths = (
-            [] if is_frame(self.where) else [self.path] if self.path.is_file() else [file.path for file in self.files]
-        )
-        return [path for path in paths if path is not None and path.is_file()]
+        """Its files on the disk. An archive is one."""
+        if is_frame(self.where):
+            return []
+        if self.path.is_file():
+            return [self.path]
+        return [file.path for file in self.files if file.path is not None and file.path.is_file()]
 
     @property
     def is_counted(self) -> bool:
-        return self.kind in importing.COUNTED or (self.kind == "mallet" and bool(self._ours))
+        return self.kind in importing.COUNTED or (self.kind == "mallet" and self._ours is not None)
 
     @cached_property
     def kind(self) -> str:
         """One of FORMATS, `prose` for a document a file, or `frame`."""
-        kind = "frame" if is_frame(self.where) else self.format or self._ours.get("format") or self._kind(self.files[0])
+        if is_frame(self.where):
+            kind = "frame"
+        elif self.format:
+            kind = self.format
+        elif self._ours and self._ours.format:
+            kind = self._ours.format
+        else:
+            kind = self._kind(self.files[0])
         for option, given, applies in (
             ("--text and --id", self.text or self.id, kind in _HAVE_COLUMNS),
             ("--sheet", self.sheet, kind == "excel"),
@@ -159,17 +180,15 @@ class Source:
             data = sys.stdin.buffer.read() if self.where == "-" else self.path.read_bytes()
             return [File(self.name, lambda: io.BytesIO(data))]
         if not folders.is_collection(self.path):
-            return [File.at(self.path, self.path.name if File.at(self.path).suffix in prose.RICH else None)]
+            file = File.at(self.path)
+            return [replace(file, name=self.path.name) if file.suffix in prose.RICH else file]
         names = {path.name for path in self.passed_over}
         files = [
             file
             for file in folders.list_files(self.path)
             if not (file.path and file.path.name in names and file.path.resolve() in self.passed_over)
         ]
-        tables = [file for file in files if file.suffix in sniffing.TABLES | sniffing.BINARY]
-        documents = list(filter(prose.is_prose, files))
-        only_notes = all(Path(file.name).stem.upper() in ("README", "LICENSE", "LICENCE") for file in documents)
-        chosen = (tables or documents or files) if self.format else tables if tables and only_notes else documents
+        chosen = _to_read(files, has_format=bool(self.format))
         if not chosen:
             raise InputError(f"{self.name} holds no text files or tables. Check the path.")
         if others := sorted({file.name for file in files} - {file.name for file in chosen}):
@@ -177,8 +196,8 @@ class Source:
         return chosen
 
     @cached_property
-    def _ours(self) -> dict[str, Any]:
-        return sidecars.read_labels(self.path) if self.path.is_file() else {}
+    def _ours(self) -> sidecars.Labels | None:
+        return sidecars.read_labels(self.path) if self.path.is_file() else None
 
     @property
     def _suffix(self) -> str | None:
@@ -194,8 +213,10 @@ class Source:
             sheet=self.sheet,
         )
         labels = ids_in(index_of(self.where))
-        if labels and reading.id is None and "id" not in (name_key(str(name)) for name in self.where.columns):
-            return replace(part, ids=labels, reading=reading)
+        if labels and reading.id is None and is_frame(self.where):
+            columns = {name_key(str(name)) for name in self.where.columns}
+            if "id" not in columns:
+                return replace(part, ids=labels, reading=reading)
         return replace(part, reading=reading)
 
     def _kind(self, file: File) -> str:
@@ -212,16 +233,30 @@ class Source:
     def _tables(self) -> Iterator[Table]:
         for file in self.files:
             for table in self._tables_of(file, self.format or self._kind(file)):
-                n_rows = max(map(len, table.values()), default=0)
-                yield {"file": [file.name] * n_rows} | table if len(self.files) > 1 else table
+                if len(self.files) > 1:
+                    n_rows = max(map(len, table.values()), default=0)
+                    table = {"file": [file.name] * n_rows, **table}
+                yield table
 
     def _tables_of(self, file: File, format: str) -> Iterator[Table]:
-        if format in ("parquet", "excel"):
-            usual = self.usual.sheet if self.usual else None
-            yield from read_parquet(file) if format == "parquet" else read_excel(file, self.sheet, usual)
-            return
-        with file.text(self.encoding) as stream:
-            yield from _TEXT_READERS[format](stream, file.name)
+        if format == "parquet":
+            yield from read_parquet(file)
+        elif format == "excel":
+            usual_sheet = self.usual.sheet if self.usual else None
+            yield from read_excel(file, self.sheet, usual_sheet)
+        else:
+            with file.text(self.encoding) as stream:
+                yield from _TEXT_READERS[format](stream, file.name)
+
+
+def _to_read(files: list[File], has_format: bool) -> list[File]:
+    """Of the files in a folder, the tables or the documents. A README beside tables is no document."""
+    tables = [file for file in files if file.suffix in sniffing.TABLES | sniffing.BINARY]
+    documents = list(filter(prose.is_prose, files))
+    if has_format:
+        return tables or documents or files
+    only_notes = all(Path(file.name).stem.upper() in ("README", "LICENSE", "LICENCE") for file in documents)
+    return tables if tables and only_notes else documents
 
 
 def _read_lines(stream: TextIO, source: str) -> Iterator[Table]:

@@ -16,11 +16,13 @@ _MALLET = re.compile(r"\S++\t[^\t]++\t[^\t]*+")
 
 
 def format_of(suffix: str, head: str, columns_named: bool) -> str:
-    lines = [line for line in head.splitlines()[: -1 if len(head) == CHARACTERS_SNIFFED else None] if line.strip()]
+    lines = head.splitlines()
+    if len(head) == CHARACTERS_SNIFFED:
+        lines.pop()  # It may be cut short.
+    lines = [line for line in lines if line.strip()]
     first = lines[0] if lines else head
-    has_header = columns_named or any(
-        name_key(cell.strip('"')) in ("id", *TEXT_NAMES) for cell in re.split("[\t,;|]", first)
-    )
+    names = [name_key(cell.strip('"')) for cell in re.split("[\t,;|]", first)]
+    has_header = columns_named or any(name in ("id", *TEXT_NAMES) for name in names)
     if not has_header and all(map(_MALLET.fullmatch, lines)) and len(first.split()) > 8 and first.count("\t") == 2:
         return "mallet"
     if suffix in TABLES or suffix in _NAMED:
@@ -29,8 +31,10 @@ def format_of(suffix: str, head: str, columns_named: bool) -> str:
         return "json"
     if has_header:
         return "csv"
-    if first.startswith(("%%MatrixMarket", MALLET_HEADER)):
-        return "mm" if first[0] == "%" else "mallet-state"
+    if first.startswith("%%MatrixMarket"):
+        return "mm"
+    if first.startswith(MALLET_HEADER):
+        return "mallet-state"
     if _UCI.match(head):
         return "uci"
     rows = [line for line in lines if not line.startswith("#")]

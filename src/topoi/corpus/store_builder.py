@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -28,12 +28,15 @@ from topoi.text.census import Census
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 logger = logging.getLogger(__name__)
 
 UNFINISHED = ".topoi-unfinished-"
 
 
-def ensure_store(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: Any) -> None:
+def ensure_store(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: "Client | None") -> None:
     """Build the store, unless it was built from the same files with the same settings."""
     checks.require(not source.is_counted, f"{source.name} is already counted, and is read into memory. Give no store.")
     origin = json.loads(as_json({"source": source.stamp(), "recipe": recipe.to_json()}))
@@ -47,9 +50,11 @@ def ensure_store(source: Source, recipe: Recipe, folder: Path, n_jobs: int, clie
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=folder.parent) as temporary:
-            (building := Path(temporary, "new")).mkdir(mode=0o700)
-            header = _build(source, recipe, building, n_jobs, client) | {"origin": origin}
-            (building / stored_corpus.HEADER).write_text(as_json(stored_corpus.FORMAT.stamp() | header), "utf-8")
+            building = Path(temporary, "new")
+            building.mkdir(mode=0o700)
+            contents = _build(source, recipe, building, n_jobs, client)
+            header = stored_corpus.FORMAT.stamp() | contents | {"origin": origin}
+            (building / stored_corpus.HEADER).write_text(as_json(header), "utf-8")
             if folder.exists():
                 _keep_foreign_files(folder, building)
                 folder.rename(Path(temporary, "old"))
@@ -60,22 +65,23 @@ def ensure_store(source: Source, recipe: Recipe, folder: Path, n_jobs: int, clie
         raise file_error("write", folder, error) from error
 
 
-def _build(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: Any) -> dict[str, Any]:
+def _build(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: "Client | None") -> dict[str, object]:
     sample, reading = _copy_texts(source, recipe, folder)
     recipe = _learn(recipe, sample)
-    census, n_parts = Census(recipe), 0
+    texts = in_parts(stored_corpus.StoredTexts(folder), len)
+    census = Census(recipe)
+    n_parts = 0
     # The words of each part wait in a file with no name until the vocabulary is known.
     with tempfile.TemporaryFile(dir=folder) as waiting:
-        for forms, part in run_all(
-            partial(_count, recipe), in_parts(stored_corpus.StoredTexts(folder), len), n_jobs, client
-        ):
+        for forms, part in run_all(partial(_count, recipe), texts, n_jobs, client):
             pickle.dump(forms, waiting)
             census.merge(part)
             n_parts += 1
         vocabulary, kept_forms, account = census.conclude()
         logger.info("%s", account)
         waiting.seek(0)
-        _write_words((pickle.load(waiting) for _ in range(n_parts)), vocabulary, recipe, folder)
+        parts = (pickle.load(waiting) for _ in range(n_parts))
+        _write_words(parts, vocabulary, recipe, folder)
     return {
         "recipe": recipe.with_forms(kept_forms).to_json(),
         "reading": reading and asdict(reading),
@@ -99,10 +105,8 @@ def _copy_texts(source: Source, recipe: Recipe, folder: Path) -> tuple[list[str]
             out.add("texts", np.frombuffer(b"".join(encoded), np.uint8))
             out.add_ends("text_starts", np.cumsum(list(map(len, encoded))))
             out.add("unreadable", part.unreadable)
-            print(
-                as_json({"ids": part.ids, "sources": part.sources, "metadata": metadata.to_json(part.metadata)}),
-                file=labels,
-            )
+            stored = {"ids": part.ids, "sources": part.sources, "metadata": metadata.to_json(part.metadata)}
+            print(as_json(stored), file=labels)
     return sample.texts, part.reading
 
 
@@ -113,14 +117,16 @@ def _learn(recipe: Recipe, sample: list[str]) -> Recipe:
 
 def _count(recipe: Recipe, texts: list[str]) -> tuple[Sequences, Census]:
     census = Census(recipe)
-    return census.add(recipe.split(texts)), census
+    forms = census.add(recipe.split(texts))
+    return forms, census
 
 
 def _write_words(parts: Iterator[Sequences], vocabulary: list[str], recipe: Recipe, folder: Path) -> None:
     with _Appender(folder, "tokens", "token_starts", "n_unknown", "columns", "counts", "row_starts") as out:
         for forms in parts:
             words = cleaning.in_model_words(forms, vocabulary, recipe)
-            if out.add_ends("token_starts", words.starts[1:]) > MOST_TOKENS:
+            n_tokens = out.add_ends("token_starts", words.starts[1:])
+            if n_tokens > MOST_TOKENS:
                 raise TooLargeError(f"The corpus is over the limit of {MOST_TOKENS:,} words. Use a sample.")
             counts = words.counts()
             out.add("tokens", words.tokens)
@@ -133,7 +139,8 @@ def _write_words(parts: Iterator[Sequences], vocabulary: list[str], recipe: Reci
 def _keep_foreign_files(old: Path, new: Path) -> None:
     for path in old.iterdir():
         if not (new / path.name).exists():
-            (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)
+            copy = shutil.copytree if path.is_dir() else shutil.copy2
+            copy(path, new / path.name)
 
 
 class _Appender(ExitStack):

@@ -4,22 +4,25 @@ import json
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, overload
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from topoi.corpus import metadata, statuses
+from topoi.corpus.documents import Id
 from topoi.corpus.reading import Reading
 from topoi.engine import matrices
-from topoi.storage.archives import Format
+from topoi.storage.archives import Format, Header
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
 from topoi.text.summary import Cleaning
 from topoi.text.tokens import Tokenizer
 
 FORMAT = Format("corpus", 2, "Remove it, and read the documents again.")
-HEADER, LABELS = "topoi-corpus.json", "labels.bin"
+HEADER = "topoi-corpus.json"
+LABELS = "labels.bin"
 ARRAYS = {
     "texts": "u1",
     "text_starts": "<i8",
@@ -33,47 +36,77 @@ ARRAYS = {
 }
 
 
+class CorpusFields(TypedDict):
+    """The fields of a Corpus that a store holds."""
+
+    counts: sparse.csr_matrix
+    vocabulary: list[str]
+    ids: list[Id]
+    metadata: pd.DataFrame
+    statuses: list[str]
+    texts: Sequence[str]
+    sources: list[Id] | None
+    n_unknown: np.ndarray
+    recipe: Recipe | None
+    cleaning: Cleaning
+    ordered: Sequences
+    folder: Path
+    reading: Reading | None
+
+
 class StoredTexts(Sequence[str]):
     """Texts that are read from the disk as they are asked for."""
 
     def __init__(self, folder: Path) -> None:
-        self._bytes, self._starts = mapped(folder, "texts"), mapped(folder, "text_starts")
+        self._bytes = mapped(folder, "texts")
+        self._starts = mapped(folder, "text_starts")
 
     def __len__(self) -> int:
         return len(self._starts) - 1
 
-    def __getitem__(self, index: Any) -> Any:
-        rows = range(len(self))[index]
-        if isinstance(rows, range):
-            return [self[row] for row in rows]
-        return self._bytes[self._starts[rows] : self._starts[rows + 1]].tobytes().decode(errors="surrogatepass")
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        rows = range(len(self))
+        if isinstance(index, slice):
+            return [self[row] for row in rows[index]]
+        row = rows[index]
+        encoded = self._bytes[self._starts[row] : self._starts[row + 1]]
+        return encoded.tobytes().decode(errors="surrogatepass")
 
 
 def is_store(path: Path) -> bool:
     return (path / HEADER).is_file()
 
 
-def read_header(folder: Path) -> dict[str, Any]:
+def read_header(folder: Path) -> Header:
     with FORMAT.reading(folder):
-        FORMAT.check(header := json.loads((folder / HEADER).read_bytes()), folder)
+        header = json.loads((folder / HEADER).read_bytes())
+        FORMAT.check(header, folder)
         return dict(header)
 
 
-def open_store(folder: Path, tokenizer: Tokenizer | None) -> dict[str, Any]:
-    """The fields of a Corpus. Only the vocabulary, ids and metadata are read into memory."""
+def open_store(folder: Path, tokenizer: Tokenizer | None) -> CorpusFields:
+    """Only the vocabulary, ids and metadata are read into memory."""
     header = read_header(folder)
     with FORMAT.reading(folder):
         if header["crc32"] != checksums(folder):
             raise ValueError("its checksums do not match")
-        arrays, vocabulary = {name: mapped(folder, name) for name in ARRAYS}, header["vocabulary"]
-        ids: list[Any] = []
-        sources: list[Any] = []
+        arrays = {name: mapped(folder, name) for name in ARRAYS}
+        vocabulary = header["vocabulary"]
+        ids: list[Id] = []
+        sources: list[Id] = []
         tables = []
         with (folder / LABELS).open("rb") as lines:
             for part in map(json.loads, lines):
                 ids += part["ids"]
                 sources += part["sources"] or []
-                tables.append(pd.DataFrame(metadata.from_json(part["metadata"]), range(len(part["ids"]))))
+                table = metadata.from_json(part["metadata"])
+                tables.append(pd.DataFrame(table, index=range(len(part["ids"]))))
         return {
             "counts": matrices.csr_of(arrays["counts"], arrays["columns"], arrays["row_starts"], len(vocabulary)),
             "vocabulary": vocabulary,

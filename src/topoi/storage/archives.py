@@ -19,6 +19,8 @@ from topoi.errors import InputError, TopoiError, file_error
 from topoi.storage.scratch import Scratch
 from topoi.version import __version__
 
+Header = dict[str, Any]  # JSON as it was read. `Format.reading` reports any other shape than the expected as damage.
+
 DIGESTS = "sha256.json"
 SMALLEST_MAPPED = 1 << 27  # Bytes. A larger array is kept on the disk, and is read as it is used.
 BYTES_AT_ONCE = 1 << 22
@@ -42,10 +44,10 @@ class Format:
     version: int
     remedy: str  # For a damaged file.
 
-    def stamp(self) -> dict[str, Any]:
+    def stamp(self) -> dict[str, object]:
         return {"format": f"topoi {self.name}", "version": self.version, "written_by": __version__}
 
-    def check(self, header: dict[str, Any], path: Path) -> None:
+    def check(self, header: Header, path: Path) -> None:
         if header["format"] != f"topoi {self.name}":
             raise ValueError("it is of another format")
         if header["version"] > self.version:
@@ -64,16 +66,16 @@ class Format:
         except _DAMAGE as error:
             raise InputError(f"{path} is damaged, or is not a topoi {self.name} ({error}). {self.remedy}") from error
 
-    def write(self, file: BinaryIO, header: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
+    def write(self, file: BinaryIO, header: Mapping[str, object], arrays: Mapping[str, np.ndarray]) -> None:
         """Equal contents give equal bytes."""
         with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr(zipfile.ZipInfo(f"{self.name}.json"), as_json(self.stamp() | header))
+            archive.writestr(zipfile.ZipInfo(f"{self.name}.json"), as_json({**self.stamp(), **header}))
             for name, array in arrays.items():
                 with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                     np.save(member, array, allow_pickle=False)
             archive.writestr(zipfile.ZipInfo(DIGESTS), json.dumps(digests(archive)))
 
-    def read(self, path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    def read(self, path: Path) -> tuple[Header, dict[str, np.ndarray]]:
         try:
             file = path.open("rb")
         except OSError as error:
@@ -81,14 +83,16 @@ class Format:
         with self.reading(path), file, zipfile.ZipFile(file) as archive:
             held = sum(member.file_size for member in archive.filelist if not _is_large(member))
             checks.enough_memory(held, f"Opening {path}", "Use a larger one.")
-            self.check(header := json.loads(archive.read(f"{self.name}.json")), path)
+            header = json.loads(archive.read(f"{self.name}.json"))
+            self.check(header, path)
             if json.loads(archive.read(DIGESTS)) != digests(archive):
                 raise ValueError("its checksums do not match")
             members = [member for member in archive.filelist if member.filename.endswith(".npy")]
-            return header, {member.filename.removesuffix(".npy"): _array(archive, member) for member in members}
+            arrays = {member.filename.removesuffix(".npy"): _array(archive, member) for member in members}
+            return header, arrays
 
 
-def as_json(value: Any) -> str:
+def as_json(value: object) -> str:
     return json.dumps(value, default=lambda other: other.tolist() if hasattr(other, "tolist") else sorted(other))
 
 
@@ -113,9 +117,11 @@ def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
             return np.lib.format.read_array(stream, allow_pickle=False)
         np.lib.format.read_magic(stream)
         shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)
-        if dtype.hasobject or math.prod(shape) * dtype.itemsize != member.file_size - stream.tell():
+        n_bytes = member.file_size - stream.tell()
+        if dtype.hasobject or math.prod(shape) * dtype.itemsize != n_bytes:
             raise ValueError("an array is not what it declares")
-        content = Scratch(Path(tempfile.gettempdir())).zeros((member.file_size - stream.tell(),), np.uint8)
+        scratch = Scratch(Path(tempfile.gettempdir()))
+        content = scratch.zeros((n_bytes,), np.uint8)
         for start in range(0, len(content), BYTES_AT_ONCE):
             content[start : start + BYTES_AT_ONCE] = np.frombuffer(stream.read(BYTES_AT_ONCE), np.uint8)
         return content.view(dtype).reshape(shape, order="F" if fortran else "C")

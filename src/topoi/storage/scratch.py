@@ -5,7 +5,6 @@ import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -24,15 +23,16 @@ class Scratch:
         size = math.prod(shape) * np.dtype(dtype).itemsize
         if self.folder is None or size < SMALLEST_ON_DISK:
             memory = np.zeros(size + ALIGNMENT, np.uint8)
-            return memory[-memory.ctypes.data % ALIGNMENT :][:size].view(dtype).reshape(shape)
+            start = -memory.ctypes.data % ALIGNMENT
+            return memory[start : start + size].view(dtype).reshape(shape)
         try:
             # The file has no name, so it goes with the array even if the process is killed.
             with tempfile.TemporaryFile(dir=self.folder) as file:
                 if hasattr(os, "posix_fallocate"):  # A full disk must be an error now, not a crash at a later write.
                     os.posix_fallocate(file.fileno(), 0, size)
-                return np.asarray(
-                    np.memmap(file, dtype, "r+" if os.fstat(file.fileno()).st_size else "w+", shape=shape)
-                )
+                has_room = os.fstat(file.fileno()).st_size > 0
+                mapped = np.memmap(file, dtype, "r+" if has_room else "w+", shape=shape)
+                return np.asarray(mapped)
         except OSError as error:
             raise file_error("keep working files in", self.folder, error) from error
 
@@ -43,6 +43,6 @@ class Scratch:
         return copy
 
 
-def is_mapped(array: Any) -> bool:
+def is_mapped(array: object) -> bool:
     """Whether an array is a view of a file."""
     return isinstance(array, np.memmap) or (isinstance(array, np.ndarray) and is_mapped(array.base))

@@ -26,7 +26,8 @@ def write_files(
     try:
         for path, write in writers.items():
             target = path.resolve()  # Write through a link instead of replacing it.
-            finished[target] = temporary = target.with_name(f".topoi-{secrets.token_hex(8)}.tmp")
+            temporary = target.with_name(f".topoi-{secrets.token_hex(8)}.tmp")
+            finished[target] = temporary
             with temporary.open("x+b") as file:
                 if target.exists():
                     shutil.copymode(target, temporary)  # A private file stays private.

@@ -30,7 +30,8 @@ def read_state(stream: TextIO, path: Path, format: str) -> states.State:
 
 
 def read_counted(stream: TextIO, path: Path, format: str, vocabulary: Path | None, encoding: str | None) -> Counted:
-    lines, ours = bare_lines(stream, str(path)), sidecars.read_labels(path)
+    lines = bare_lines(stream, str(path))
+    ours = sidecars.read_labels(path)
     if format in STATES:
         state = read_state(stream, path, format)
         found = Counted(state.documents, ids=state.ids)
@@ -41,14 +42,15 @@ def read_counted(stream: TextIO, path: Path, format: str, vocabulary: Path | Non
     else:
         found = _COUNTS[format](lines, str(path))
     if ours:
-        found = replace(found, ids=ours["ids"], metadata=ours["metadata"])
+        found = replace(found, ids=ours.ids, metadata=ours.metadata)
 
     has_words = isinstance(found.words, Sequences) or found.vocabulary is not None
     if has_words and vocabulary:
         raise InputError(f"{path} holds its own words. Leave out --vocabulary.")
     if has_words and not ours:
         return found
-    if not (vocabulary := vocabulary or sidecars.find_vocabulary(path)):
+    vocabulary = vocabulary or sidecars.find_vocabulary(path)
+    if vocabulary is None:
         logger.warning("Found no vocabulary beside %s, so words are numbered. Give one with --vocabulary.", path)
         return found
     logger.info("Reading the words from %s.", vocabulary)
@@ -60,7 +62,8 @@ def _with_vocabulary(found: Counted, words: list[str], source: Path) -> Counted:
         spellings = sidecars.unspaced(words)
         if missing := set(found.words.words) - set(spellings):
             raise InputError(f"{source} lacks the word {min(missing)!r}. Mend or remove it.")
-        return replace(found, words=replace(found.words.in_vocabulary(spellings), words=words), vocabulary=words)
+        renumbered = found.words.in_vocabulary(spellings)
+        return replace(found, words=replace(renumbered, words=words), vocabulary=words)
     n_documents, n_words = found.words.shape
     if len(words) < n_words:
         raise InputError(f"{source} has {len(words):,} words, but the corpus has {n_words:,}. Give its own vocabulary.")

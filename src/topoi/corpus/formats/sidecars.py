@@ -2,15 +2,28 @@
 
 import json
 import re
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+import pandas as pd
 
 from topoi.corpus import metadata
 from topoi.corpus.chunking import bare_lines
+from topoi.corpus.documents import Id
 from topoi.corpus.file_contents import UNPACKERS, File
 from topoi.errors import InputError
 
-VOCABULARY, LABELS = ".vocab", ".documents.json"
+VOCABULARY = ".vocab"
+LABELS = ".documents.json"
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What topoi writes beside a corpus about its documents."""
+
+    format: str
+    ids: list[Id]
+    metadata: pd.DataFrame | None
 
 
 def beside(path: Path, suffix: str) -> Path:
@@ -32,20 +45,22 @@ def read_vocabulary(path: Path, encoding: str | None) -> list[str]:
         return [line.strip() for line in bare_lines(stream, str(path))]
 
 
-def read_labels(path: Path) -> dict[str, Any]:
+def read_labels(path: Path) -> Labels | None:
     """The format, ids and metadata, if topoi wrote this corpus."""
-    if not (sidecar := beside(path, LABELS)).is_file():
-        return {}
+    sidecar = beside(path, LABELS)
+    if not sidecar.is_file():
+        return None
     try:
         stored = json.loads(File.at(sidecar).read())
-        return {"format": stored["format"], "ids": stored["ids"], "metadata": metadata.from_json(stored["metadata"])}
+        return Labels(format=stored["format"], ids=stored["ids"], metadata=metadata.from_json(stored["metadata"]))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{sidecar} is damaged ({error}). Mend or remove it.") from error
 
 
 def unspaced(words: list[str]) -> list[str]:
     """Distinct spellings for the formats in which a space ends a word."""
-    taken, spellings = set(words), []
+    taken = set(words)
+    spellings = []
     for word in words:
         spelling = re.sub(r"\s", "_", word)
         while spelling != word and spelling in taken:

@@ -3,6 +3,7 @@
 import gzip
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -33,19 +34,23 @@ def read_mallet_state(lines: Iterable[str], source: str) -> State:
         if next(rows, "").strip() != MALLET_HEADER:
             raise ValueError(f"it should read {MALLET_HEADER!r}")
     with on_line(2, source, "a MALLET state"):
-        alpha, beta = (np.array(next(rows, "").split(":")[1].split(), float) for _ in range(2))
-        (beta_value,) = beta.tolist()
+        alpha = _prior(next(rows, ""))
+        (beta,) = _prior(next(rows, "")).tolist()
     names: dict[int, str] = {}
     words: dict[int, str] = {}
     tokens: list[tuple[int, int, int]] = []
     for number, line in enumerate(rows, 4):
         with on_line(number, source, "a MALLET state"):
             front, _, word_number, word, topic = line.rsplit(" ", 4)
-            document, name = front.split(" ", 1)  # A name may hold spaces.
-            token = int(document), int(word_number), int(topic)
-            if min(token) < 0 or max(token) >= 2**31 or token[2] >= len(alpha) or (tokens and token[0] < tokens[-1][0]):
+            document_number, name = front.split(" ", 1)  # A name may hold spaces.
+            document = int(document_number)
+            token = document, int(word_number), int(topic)
+            is_in_range = min(token) >= 0 and max(token) < 2**31 and int(topic) < len(alpha)
+            is_in_order = not tokens or document >= tokens[-1][0]
+            if not (is_in_range and is_in_order):
                 raise ValueError("a number is out of range or order")
-            names[token[0]], words[token[1]] = name, word
+            names[document] = name
+            words[int(word_number)] = word
             tokens.append(token)
     if not tokens:
         raise InputError(f"{source} has no tokens. Save the state again.")
@@ -56,24 +61,34 @@ def read_mallet_state(lines: Iterable[str], source: str) -> State:
     starts = np.searchsorted(documents, np.arange(len(ids) + 1))
     sequences = Sequences(numbers.astype(np.int32), starts, [words[number] for number in used.tolist()])
     sequences = sequences.in_vocabulary(sorted(set(sequences.words)))
-    return State(sequences, ids if len(set(ids)) == len(ids) and "NA" not in ids else None, topics, alpha, beta_value)
+    are_ids = len(set(ids)) == len(ids) and "NA" not in ids
+    return State(documents=sequences, ids=ids if are_ids else None, topics=topics, alpha=alpha, beta=beta)
+
+
+def _prior(line: str) -> np.ndarray:
+    """The numbers of a line such as `#alpha : 0.1 0.2`."""
+    return np.array(line.split(":")[1].split(), float)
 
 
 def read_gibbslda_state(lines: Iterable[str], path: Path) -> State:
     """A `.tassign` file of `word:topic`, with the `.others` and `wordmap.txt` beside it."""
-    word_map, others = path.with_name("wordmap.txt"), path.with_suffix(".others")
+    word_map = path.with_name("wordmap.txt")
+    others = path.with_suffix(".others")
     with on_line(1, f"{word_map} or {others}", "as GibbsLDA++ writes it"):
-        words = {number: word for word, number in map(str.split, sidecars.read_vocabulary(word_map, None)[1:])}
+        numbered = sidecars.read_vocabulary(word_map, None)[1:]
+        words = {number: word for word, number in map(str.split, numbered)}
         settings = dict(line.split("=") for line in sidecars.read_vocabulary(others, None))
         n_topics = checks.whole_number("ntopics", int(settings["ntopics"]), 1)
-        alpha, beta = np.broadcast_to(float(settings["alpha"]), n_topics), float(settings["beta"])
-    documents, topics = [], []
+        alpha = np.broadcast_to(float(settings["alpha"]), n_topics)
+        beta = float(settings["beta"])
+    documents = []
+    topics = []
     for number, line in enumerate(lines, 1):
         with on_line(number, str(path), "a GibbsLDA++ state"):
             pairs = [pair.split(":") for pair in line.split()]
             documents.append([words[word] for word, _ in pairs])
             topics += [range(n_topics).index(int(topic)) for _, topic in pairs]
-    return State(Sequences.encode(documents), None, np.array(topics, np.int64), alpha, beta)
+    return State(Sequences.encode(documents), ids=None, topics=np.array(topics, np.int64), alpha=alpha, beta=beta)
 
 
 def write_mallet_state(state: State, file: BinaryIO) -> None:
@@ -83,11 +98,11 @@ def write_mallet_state(state: State, file: BinaryIO) -> None:
     with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
         alpha = " ".join(map(str, state.alpha.tolist()))
         packed.write(f"{MALLET_HEADER}\n#alpha : {alpha} \n#beta : {state.beta}\n".encode())
-        for document, (start, stop) in enumerate(zip(documents.starts[:-1], documents.starts[1:], strict=True)):
-            tokens = enumerate(
-                zip(documents.tokens[start:stop].tolist(), state.topics[start:stop].tolist(), strict=True)
-            )
+        for document, (start, stop) in enumerate(pairwise(documents.starts)):
+            tokens = documents.tokens[start:stop].tolist()
+            topics = state.topics[start:stop].tolist()
             lines = (
-                f"{document} {names[document]} {at} {word} {words[word]} {topic}\n" for at, (word, topic) in tokens
+                f"{document} {names[document]} {position} {word} {words[word]} {topic}\n"
+                for position, (word, topic) in enumerate(zip(tokens, topics, strict=True))
             )
             packed.write("".join(lines).encode(errors="replace"))

@@ -29,7 +29,8 @@ def read_mallet(lines: Iterable[str], source: str) -> Iterator[Table]:
     split = (line.split("\t", 2) if line.count("\t") > 1 else line.split(None, 2) for line in lines if line)
     if rows := [[*fields, "", ""][:3] for fields in split]:
         names, labels, texts = map(list, zip(*rows, strict=True))
-        yield {"id" if len(set(names)) == len(names) else "name": names, "label": labels, "text": texts}
+        name_column = "id" if len(set(names)) == len(names) else "name"
+        yield {name_column: names, "label": labels, "text": texts}
 
 
 def write_gibbslda(documents: Sequences) -> Iterator[str]:

@@ -16,7 +16,8 @@ from topoi.corpus.header import Row, tables_of
 from topoi.errors import InputError, TooLargeError
 
 SEPARATORS = "\t,;|"
-ROWS_SAMPLED, CHARACTERS_SAMPLED = 200, 4_000_000
+ROWS_SAMPLED = 200
+CHARACTERS_SAMPLED = 4_000_000
 _SEPARATOR_HINT = re.compile(r"sep=(.)[\r\n]")  # Excel's own first line.
 
 
@@ -28,11 +29,13 @@ def read_delimited(stream: TextIO, source: str) -> Iterator[Table]:
 
     def rows(quoted: bool) -> Iterator[tuple[int, Row]]:
         stream.seek(0)
-        return islice(_rows(lines_of(stream, source), separator, quoted), bool(hint), None)
+        numbered = _rows(lines_of(stream, source), separator, quoted)
+        return islice(numbered, 1 if hint else 0, None)
 
     try:
         # Most programs write tab-separated text without quoting it.
-        yield from tables_of(rows(quoted=separator != "\t" or _parses(rows(quoted=True))), source)
+        is_quoted = separator != "\t" or _parses(rows(quoted=True))
+        yield from tables_of(rows(is_quoted), source)
     except csv.Error as error:
         if "field limit" in str(error.__cause__):
             raise TooLargeError(
@@ -66,7 +69,8 @@ def _rows(lines: Iterable[str], separator: str, quoted: bool = True, strict: boo
 
 def _separator(content: str) -> str:
     """The character that cuts the first rows most evenly, or NUL for a file of one column."""
-    best, best_score = "\0", (0.5, True, 0)
+    best = "\0"
+    best_score = (0.5, True, 0)
     for separator in SEPARATORS:
         numbered = _rows(io.StringIO(content, newline=""), separator, strict=False)
         rows = list(islice((row for _, row in numbered if row), ROWS_SAMPLED))
@@ -78,5 +82,6 @@ def _separator(content: str) -> str:
         evenness = max((n for width, n in widths.items() if width > 1), default=0) / len(rows)
         score = (named + evenness, separator == "\t", len(header))
         if score > best_score:
-            best, best_score = separator, score
+            best = separator
+            best_score = score
     return best

@@ -36,7 +36,8 @@ def read_excel(file: File, sheet: str | None, usual_sheet: str | None) -> Iterat
 def _rows(book: CalamineWorkbook, name: str) -> list[tuple[int, Row]]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     first_row = sheet.start[0] + 1 if sheet.start else 1
-    return list(enumerate(([_as_typed(cell) for cell in row] for row in sheet.to_python()), first_row))
+    rows = ([_as_typed(cell) for cell in row] for row in sheet.to_python())
+    return list(enumerate(rows, first_row))
 
 
 def _as_typed(cell: object) -> str:

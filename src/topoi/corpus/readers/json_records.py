@@ -11,6 +11,8 @@ from topoi.corpus.columns import TEXT_NAMES, name_key
 from topoi.corpus.frames import Table
 from topoi.errors import InputError
 
+Json = str | bool | None | list["Json"] | dict[str, "Json"]  # As `_DECODER` gives it, with no numbers.
+
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*+")
 # Numbers stay as typed, since `1e5` may be an id.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
@@ -18,9 +20,10 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambd
 
 def read_json(stream: TextIO, source: str) -> Iterator[Table]:
     spellings: dict[str, str] = {}
-    table: Table = {}
+    table: dict[str, list[str]] = {}
     try:
-        flat = (dict(_cells(record)) for record in _records(_values(stream, source)))
+        nested = _records(_values(stream, source))
+        flat = (dict(_cells(record)) for record in nested)
         for records in in_parts(flat, lambda record: sum(map(len, record.values()))):
             table = {field: [""] * len(records) for field in table}
             for number, record in enumerate(records):
@@ -37,8 +40,10 @@ def read_json(stream: TextIO, source: str) -> Iterator[Table]:
         raise InputError(f"{source} is nested too deeply. Give a list of flat records.") from error
 
 
-def _values(stream: TextIO, source: str) -> Iterator[Any]:
-    content, position, lines_before = "", 0, 0
+def _values(stream: TextIO, source: str) -> Iterator[Json]:
+    content = ""
+    position = 0
+    lines_before = 0
     while True:
         gap = _BETWEEN_VALUES.match(content, position)
         assert gap is not None
@@ -55,12 +60,13 @@ def _values(stream: TextIO, source: str) -> Iterator[Any]:
                     f"Line {lines_before + error.lineno} of {source} is not valid JSON ({error.msg}). Mend it."
                 ) from error
             lines_before += content.count("\n", 0, position)
-            content, position = content[position:] + more, 0
+            content = content[position:] + more
+            position = 0
         else:
             yield value
 
 
-def _records(values: Iterator[Any]) -> Iterator[Any]:
+def _records(values: Iterator[Json]) -> Iterator[Json]:
     first = list(islice(values, 2))
     if len(first) == 1 and isinstance(first[0], dict):
         first = [_unwrapped(first[0])]
@@ -68,7 +74,7 @@ def _records(values: Iterator[Any]) -> Iterator[Any]:
         yield from value if isinstance(value, list) else [value]
 
 
-def _unwrapped(whole: dict[str, Any]) -> Any:
+def _unwrapped(whole: dict[str, Any]) -> Json:
     """The records of a file that is one object: a wrapper, columns, or documents by id."""
     values = list(whole.values())
     has_text = any(name_key(name) in TEXT_NAMES for name in whole)
@@ -88,7 +94,7 @@ def _unwrapped(whole: dict[str, Any]) -> Any:
     return whole
 
 
-def _cells(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
+def _cells(value: Json, name: str = "") -> Iterator[tuple[str, str]]:
     """A record's fields as strings. Nested ones are named by their path: `user.name`."""
     if isinstance(value, dict):
         for field, inner in value.items():
@@ -98,7 +104,9 @@ def _cells(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
         yield name or "text", _as_text(value)
 
 
-def _as_text(value: Any) -> str:
+def _as_text(value: Json) -> str:
     if isinstance(value, list):
         return "; ".join(map(_as_text, value))
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str):
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False)

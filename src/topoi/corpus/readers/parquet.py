@@ -11,7 +11,8 @@ ROWS_IN_PART = 10_000
 
 
 def read_parquet(file: File) -> Iterator[Table]:
-    parquet, arrow = (checks.extra(module, "parquet") for module in ("pyarrow.parquet", "pyarrow"))
+    parquet = checks.extra("pyarrow.parquet", "parquet")
+    arrow = checks.extra("pyarrow", "parquet")
     with file.binary() as stream:
         try:
             for batch in parquet.ParquetFile(stream).iter_batches(ROWS_IN_PART):

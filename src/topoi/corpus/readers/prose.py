@@ -20,7 +20,9 @@ from topoi.errors import InputError, MissingExtraError, TooLargeError
 
 logger = logging.getLogger(__name__)
 
-PLAIN, MARKDOWN, HTML = ("", ".txt", ".text", ".rst"), (".md", ".markdown"), (".html", ".htm", ".xhtml")
+PLAIN = ("", ".txt", ".text", ".rst")
+MARKDOWN = (".md", ".markdown")
+HTML = (".html", ".htm", ".xhtml")
 RICH = (*MARKDOWN, *HTML, ".docx", ".pdf")
 MOST_NAMED = 20
 
@@ -35,7 +37,8 @@ def is_prose(file: File) -> bool:
 
 def read_prose(files: list[File], encoding: str | None) -> Iterator[Documents]:
     """A document for each file, whether or not it can be read. Sub-folders become the column `folder`."""
-    nested, n_unreadable = any("/" in file.name for file in files), 0
+    nested = any("/" in file.name for file in files)
+    n_unreadable = 0
 
     def attempt(file: File) -> tuple[str, str | None]:
         nonlocal n_unreadable
@@ -55,7 +58,8 @@ def read_prose(files: list[File], encoding: str | None) -> Iterator[Documents]:
         folders = [PurePosixPath(name).parent.as_posix() for name, _ in part]
         metadata = pd.DataFrame({"folder": folders} if nested else {}, range(len(part)))
         unreadable = np.array([text is None for _, text in part])
-        yield Documents([text or "" for _, text in part], [name for name, _ in part], metadata, unreadable)
+        texts = [text or "" for _, text in part]
+        yield Documents(texts, ids=[name for name, _ in part], metadata=metadata, unreadable=unreadable)
 
 
 def text_of(file: File, encoding: str | None) -> str:
@@ -85,15 +89,16 @@ def _of_html(markup: str) -> str:
 
 
 def _of_word(data: bytes) -> str:
-    body = checks.extra("docx", "documents").Document(io.BytesIO(data)).element.body
+    docx = checks.extra("docx", "documents")
+    body = docx.Document(io.BytesIO(data)).element.body
     return "\n".join(paragraph.text for paragraph in body.xpath(".//w:p"))  # Those in tables too.
 
 
 def _of_pdf(data: bytes) -> str:
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    text = "\n".join(
-        page.extract_text() for page in checks.extra("pypdf", "documents").PdfReader(io.BytesIO(data)).pages
-    )
+    pypdf = checks.extra("pypdf", "documents")
+    pages = pypdf.PdfReader(io.BytesIO(data)).pages
+    text = "\n".join(page.extract_text() for page in pages)
     if not text.strip():
         raise InputError("It has no text layer. A scan needs OCR first.")
     return text
