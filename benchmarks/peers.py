@@ -17,7 +17,7 @@ from measure import Task
 from sklearn.base import clone
 
 from topoi import Corpus
-from topoi.models.catalogue import make_model
+from topoi.models.registry import make_model
 
 Fit = tuple[np.ndarray, float]
 

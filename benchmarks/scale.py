@@ -14,7 +14,7 @@ from machine import AnonymousPeak
 from scipy import sparse
 
 import topoi
-from topoi.cluster.crew import DaskCrew
+from topoi.engine.cluster import DaskExecutor
 
 N_TOPICS, N_WORDS, LENGTH, AT_ONCE = 100, 20_000, 100, 20_000
 TOPICS = np.random.default_rng(0).dirichlet(np.full(N_WORDS, 0.01), N_TOPICS)
@@ -107,16 +107,16 @@ def cluster(folder: Path) -> None:
 
 
 def bytes_moved(counts, client) -> int:
-    moved, totals, call = [], [], DaskCrew.call
+    moved, totals, call = [], [], DaskExecutor.call
 
-    def counted_call(crew, method, arguments):
-        results = call(crew, method, arguments)
-        moved.append(len(pickle.dumps((arguments, results))))
+    def counted_call(executor, steps):
+        results = call(executor, steps)
+        moved.append(len(pickle.dumps((steps, results))))
         return results
 
-    DaskCrew.call = counted_call
+    DaskExecutor.call = counted_call
     topoi.LDA(N_TOPICS, max_iter=2, tol=None).fit(counts, client=client, progress=lambda *_: totals.append(sum(moved)))
-    DaskCrew.call = call
+    DaskExecutor.call = call
     return totals[1] - totals[0]
 
 

@@ -20,7 +20,12 @@ from machine import peak_megabytes
 
 import topoi
 from topoi.engine import vectors
-from topoi.kernels import gibbs, layout
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
+from topoi.engine.tiles import GROUP
+from topoi.models.lda import dense
+from topoi.models.lda.fold_in import FoldIn
+from topoi.models.priors import Dirichlet
 
 SKIPPED, TIMED = 20, 30
 
@@ -43,18 +48,20 @@ def peer_of(task: measure.Task, n_topics: int, n_iterations: int) -> tomotopy.LD
 def cached_rate(n_topics: int, n_tokens: int = 1 << 20, n_rows: int = 16) -> float:
     """Tokens a second for one thread when every row is in the first-level cache."""
     rows, topics = (np.arange(n_tokens) % n_rows).astype(np.uint32), np.zeros(n_tokens, np.uint16)
-    state = gibbs.State(rows, rows, topics, *(vectors.aligned_zeros(n_rows, n_topics, np.int32) for _ in range(2)))
+    state = dense.State(rows, rows, topics, *(vectors.aligned_zeros(n_rows, n_topics, np.int32) for _ in range(2)))
     topics[:] = np.random.default_rng(0).integers(n_topics, size=n_tokens)
     for counts in state[3:]:
-        gibbs.count_topics(counts, rows, topics)
-    batches, alpha = (
-        np.arange(0, n_tokens + 1, layout.BATCH, dtype=np.uint32),
+        np.add.at(counts, (rows, topics), 1)
+    groups, alpha = (
+        np.arange(0, n_tokens + 1, GROUP, dtype=np.uint32),
         vectors.padded_row(np.full(n_topics, 0.1)),
     )
     seconds = []
     for key in range(9):
         start = perf_counter()
-        gibbs.resample(state, batches, np.bincount(topics, minlength=n_topics), alpha, 0.01, 1.0, np.uint64(key), False)
+        dense.resample_in_groups(
+            state, groups, np.bincount(topics, minlength=n_topics), alpha, None, 0.01, 1.0, np.uint64(key), False
+        )
         seconds.append(perf_counter() - start)
     return n_tokens / min(seconds)
 
@@ -94,11 +101,8 @@ def transform() -> None:
     task = measure.load("20ng")
     peer, words = peer_of(task, 100, 60), np.array(task.vocabulary, object)
     columns = {word: column for column, word in enumerate(peer.used_vocabs)}
-    model = topoi.LDA(100, max_iter=1, tol=None, n_jobs=2).fit(task.train)
-    model.topic_word_ = np.array([peer.get_topic_word_dist(k) for k in range(100)], float)[
-        :, [columns[w] for w in words]
-    ]
-    model.alpha_ = np.array(peer.alpha, float)
+    topic_word = np.array([peer.get_topic_word_dist(k) for k in range(100)], float)[:, [columns[w] for w in words]]
+    prior = Dirichlet(np.array(peer.alpha, float))
     usable = np.diff(task.shown.indptr) > 0
 
     def theirs(counts):
@@ -108,11 +112,11 @@ def transform() -> None:
 
     def ours(counts):
         start = perf_counter()
-        return model.transform(counts), perf_counter() - start
+        return FoldIn(topic_word, prior, Threads(2))(Batch(counts)), perf_counter() - start
 
     for name, infer in ("topoi", ours), ("tomotopy", theirs):
         entries = task.hidden[usable].tocoo()
-        logs = np.log(np.sum(infer(task.shown[usable])[0][entries.row] * model.topic_word_.T[entries.col], axis=1))
+        logs = np.log(np.sum(infer(task.shown[usable])[0][entries.row] * topic_word.T[entries.col], axis=1))
         perplexity = np.exp(-np.average(logs, weights=entries.data))
         print(f"{name}: 10,000 documents in {infer(task.train[:10_000])[1]:.2f} s, perplexity {perplexity:.0f}")
 

@@ -1,5 +1,5 @@
 import sys
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import pytest
 import samples
@@ -10,6 +10,10 @@ from topoi.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+# The manual's own model registers itself, and so meets every test that all models do.
+grouped = sys.modules["grouped"] = ModuleType("grouped")
+exec(samples.documented_model(), vars(grouped))
 
 
 @pytest.fixture(scope="session")

@@ -46,18 +46,19 @@ def log_dirichlet_multinomial(counts, prior):
 
 
 def log_joint(documents, words, topics, n_words, alpha, beta):
-    """log p(w, z) of LDA."""
-    topics, n_topics = np.asarray(topics), len(alpha)
+    """log p(w, z) of LDA. `alpha` may have a row for each document."""
+    topics, n_topics = np.asarray(topics), np.shape(alpha)[-1]
+    alphas = np.broadcast_to(alpha, (documents.max() + 1, n_topics))[np.unique(documents)]
     of_topics = (np.bincount(topics[documents == d], minlength=n_topics) for d in np.unique(documents))
     of_words = (np.bincount(words[topics == k], minlength=n_words) for k in range(n_topics))
-    return sum(log_dirichlet_multinomial(row, alpha) for row in of_topics) + sum(
+    return sum(map(log_dirichlet_multinomial, of_topics, alphas)) + sum(
         log_dirichlet_multinomial(row, [beta] * n_words) for row in of_words
     )
 
 
 def exact_posterior(documents, words, n_words, alpha, beta):
     """p(z | w) for every assignment, in the order of `itertools.product`."""
-    states = itertools.product(range(len(alpha)), repeat=len(words))
+    states = itertools.product(range(np.shape(alpha)[-1]), repeat=len(words))
     weights = np.exp([log_joint(documents, words, state, n_words, alpha, beta) for state in states])
     return weights / weights.sum()
 

@@ -1,10 +1,13 @@
 """Small corpora, and helpers that several test modules share."""
 
+import dataclasses
 import io
 import os
+import re
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import corpora
 import numpy as np
@@ -65,7 +68,20 @@ def zipped(members):
 
 
 def assert_same_fit(first, second):
-    names = [name for name in vars(first) if name.endswith("_")]
-    assert sorted(names) == sorted(name for name in vars(second) if name.endswith("_"))
-    for name in names:
-        np.testing.assert_equal(getattr(first, name), getattr(second, name), err_msg=name)
+    assert first.topic_names_ == second.topic_names_
+    _assert_same(first.fit_, second.fit_, "fit_")
+
+
+def _assert_same(first, second, path):
+    if dataclasses.is_dataclass(first):
+        assert type(first) is type(second)
+        for field in dataclasses.fields(first):
+            _assert_same(getattr(first, field.name), getattr(second, field.name), f"{path}.{field.name}")
+    else:
+        np.testing.assert_equal(first, second, err_msg=path)
+
+
+def documented_model():
+    """The source of the model that the architecture page adds."""
+    page = (Path(__file__).parents[1] / "docs" / "architecture.md").read_text("utf-8")
+    return re.search(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]

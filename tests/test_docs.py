@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import samples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -19,7 +20,9 @@ EXAMPLE = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTAL
 def test_examples_run(page, run):
     names = {}
     for language, code in EXAMPLE.findall(page.read_text("utf-8")):
-        if language == "python":
+        if code == samples.documented_model():
+            names |= vars(sys.modules["grouped"])  # It has run already, in conftest.py.
+        elif language == "python":
             exec(compile(code, page.name, "exec"), names)
         else:
             for command in re.findall(r"^\$ topoi (.*)", code, re.MULTILINE):

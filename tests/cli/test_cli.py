@@ -11,7 +11,7 @@ import samples
 
 import topoi
 from topoi.cli import outputs, tables, terminal
-from topoi.models.catalogue import MODELS
+from topoi.models.registry import by_name
 from topoi.storage.written import RECORD
 
 WRITTEN = [RECORD, "documents.csv", "model.topoi", "report.html", "topics.csv"]
@@ -153,7 +153,7 @@ def test_a_model_goes_to_a_mallet_state_and_back(run, table):
     assert second.source_topics_[second.token_topics_].tolist() == first.token_topics_.tolist()
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", by_name())
 def test_every_model_fits_and_applies(run, table, name):
     assert run("fit", table, "--model", name).code == 0
     assert run("apply", "topoi-out/model.topoi", table).out.encode() == contents("topoi-out")["documents.csv"]

@@ -12,7 +12,7 @@ import samples
 import topoi
 from topoi.cli import steps
 from topoi.engine import checkpoints
-from topoi.inference import gibbs
+from topoi.models.lda import gibbs
 
 QUICK = "-k 3 --model nmf --threads 1"
 MARKER = "zqxj, in 1987"  # In one document. Its punctuation is in no vocabulary.

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,17 +21,17 @@ from sklearn.base import clone
 import topoi
 from topoi import CTM, LDA, PLSA, Corpus, Recipe, TopoiError
 from topoi.cli import steps
-from topoi.cluster import crew
 from topoi.corpus import chunking
-from topoi.engine import checkpoints, matrices
-from topoi.inference import gibbs
+from topoi.engine import checkpoints, cluster, matrices
+from topoi.models.lda import gibbs
 from topoi.storage import archives, scratch
 from topoi.text import census, cleaning
 
 DATA = Path(__file__).parents[1] / "data"
 QUICK = {"max_iter": 12, "tol": None}
 SHARED = [LDA(5, **QUICK), LDA(250, **QUICK), LDA(5, method="variational", **QUICK), PLSA(5, **QUICK), CTM(5, **QUICK)]
-RESUMABLE = [*SHARED, LDA(5, method="online", **QUICK), LDA(5, seed_words={"a": ["w3"]}, **QUICK)]
+GROUPED = sys.modules["grouped"].GroupedLDA(5, column="year", **QUICK)
+RESUMABLE = [*SHARED, LDA(5, method="online", **QUICK), LDA(5, seed_words={"a": ["w3"]}, **QUICK), GROUPED]
 
 
 @pytest.fixture(autouse=True)
@@ -73,7 +74,7 @@ def start_cluster(n_workers):
 
 @pytest.fixture(scope="module")
 def client():
-    with start_cluster(3) as cluster, Client(cluster, set_as_default=False) as client:
+    with start_cluster(3) as workers, Client(workers, set_as_default=False) as client:
         yield client
 
 
@@ -156,6 +157,12 @@ def test_a_checkpoint_of_another_fit_or_a_damaged_one_is_refused(corpus, tmp_pat
         LDA(5, **QUICK).fit(corpus, checkpoint=path)
 
 
+def test_a_checkpoint_knows_the_features_of_its_documents(corpus, tmp_path):
+    clone(GROUPED).fit(corpus, checkpoint=tmp_path / "c")
+    with pytest.raises(TopoiError, match="other doc"):
+        clone(GROUPED).fit(replace(corpus, metadata=corpus.metadata[::-1]), checkpoint=tmp_path / "c")
+
+
 def test_a_failed_write_leaves_the_last_checkpoint(corpus, tmp_path, monkeypatch):
     def fail(_):
         raise OSError(28, "No space left on device")
@@ -183,7 +190,7 @@ def test_a_store_and_a_checkpoint_of_version_1_open(tmp_path, caplog):
 def test_a_killed_command_resumes_and_a_second_one_is_kept_out(source, run):
     arguments = ["fit", source, "-k", 30, "--max-iter", 300]
     script = (
-        "from topoi.engine import checkpoints\nfrom topoi.inference import gibbs\n"
+        "from topoi.engine import checkpoints\nfrom topoi.models.lda import gibbs\n"
         "checkpoints.LEAST_SECONDS, gibbs.MOST_CHAINS = 0, 1\n"
         "import topoi.__main__"
     )
@@ -225,8 +232,8 @@ def test_earlier_results_among_the_documents_are_not_documents(run):
 @pytest.mark.parametrize("n_workers", [1, 2, 3])
 def test_any_number_of_workers_gives_the_same_arrays(corpus, client, n_workers, monkeypatch):
     monkeypatch.setattr(client, "nthreads", lambda every=client.nthreads: dict(list(every().items())[:n_workers]))
-    monkeypatch.setattr(crew, "LEAST_SECONDS", 0.3)
-    for model in SHARED if n_workers == 3 else SHARED[::3]:
+    monkeypatch.setattr(cluster, "LEAST_SECONDS", 0.3)
+    for model in [*SHARED, GROUPED] if n_workers == 3 else SHARED[::3]:
         assert_same_fit(clone(model).fit(corpus, client=client), clone(model).fit(corpus))
 
 
@@ -274,12 +281,12 @@ def test_retiring_killing_and_adding_workers_changes_nothing(model, corpus, clie
 @pytest.mark.parametrize("model", SHARED, ids=repr)
 def test_no_task_changes_its_inputs(model, corpus, client, monkeypatch):
     """Dask may copy an input, or run its task again, at any time."""
-    call = crew._call
+    call = cluster._call
 
     def twice(*arguments):
         call(*arguments)
         return call(*arguments)
 
-    monkeypatch.setattr(crew, "_call", twice)
+    monkeypatch.setattr(cluster, "_call", twice)
     quick = clone(model).set_params(max_iter=2)
     assert_same_fit(clone(quick).fit(corpus, client=client), quick.fit(corpus))

@@ -14,9 +14,9 @@ from sklearn.model_selection import GridSearchCV
 
 import topoi
 from topoi import LDA, Corpus, TopoiError
-from topoi.inference.threads import Threads
+from topoi.engine.executors import Threads
 from topoi.measures import coherence, diagnostics, held_out
-from topoi.models.catalogue import make_model
+from topoi.models.registry import make_model
 
 PLANTED = topoi.simulate(4, 100, 300, 60, alpha=0.2).corpus
 
@@ -25,7 +25,7 @@ def test_left_to_right_matches_enumeration():
     topic_word, alpha = np.random.default_rng(0).dirichlet(np.full(4, 0.5), 3), np.array([0.1, 0.4, 0.2])
     words = [0, 0, 1, 2, 3, 3]
     counts = sparse.csr_matrix(np.bincount(words))
-    estimate = held_out.left_to_right(counts, topic_word, alpha, Threads(1), 20_000, 0)
+    estimate = held_out.left_to_right(counts, topic_word, alpha[None], Threads(1), 20_000, 0)
     assert estimate.log_likelihood == pytest.approx(reference.log_evidence(words, topic_word, alpha), abs=0.02)
 
 

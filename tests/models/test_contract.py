@@ -14,9 +14,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import topoi
 from topoi import LSA, Corpus, TopoiError
-from topoi.models.catalogue import MODELS, make_model
+from topoi.models.registry import by_name, make_model
 
-PROTOTYPES = [make_model(name, n_topics=1 if name in ("unigram", "smoothed") else 3) for name in MODELS]
+PROTOTYPES = [make_model(name, n_topics=1 if name in ("unigram", "smoothed") else 3) for name in by_name()]
 TEXTS = samples.texts()
 
 

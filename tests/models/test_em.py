@@ -12,11 +12,16 @@ from sklearn.decomposition import LatentDirichletAllocation
 
 import topoi
 from topoi import CTM, LDA, NMF, PLSA, MixtureOfUnigrams, TopoiError
-from topoi.inference import blocks, correlated, variational
-from topoi.inference.crew import Crew
-from topoi.inference.priors import Priors
-from topoi.inference.threads import Threads
-from topoi.storage.scratch import Scratch
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
+from topoi.engine.expectation import Shard
+from topoi.engine.job import Job
+from topoi.engine.shards import Shards
+from topoi.engine.vectors import aligned_copy
+from topoi.models import ctm
+from topoi.models.lda import variational
+from topoi.models.lda.hyperparameters import Hyperparameters
+from topoi.models.priors import Dirichlet
 
 COUNTS = samples.planted(n_topics=3, n_documents=30, n_words=25, length=40, beta=0.5)[0]
 BATCH_EM = [
@@ -47,12 +52,12 @@ def test_plsa_folds_in_to_a_fixed_point_of_its_responsibilities():
 def test_variational_updates_and_bound_are_those_of_scikit_learn():
     theirs = LatentDirichletAllocation(4, doc_topic_prior=0.3, topic_word_prior=0.2, max_iter=1, random_state=0)
     theirs.set_params(max_doc_update_iter=500, mean_change_tol=1e-9).fit(COUNTS)
-    priors = Priors(np.full(4, 0.3), 0.2, False, False)
-    ours = variational.Estimate(
-        blocks.Blocks(COUNTS, Threads(1), Crew(Threads(1), Scratch())), theirs.components_.T - 0.2, priors
+    shards = Shards(Batch(COUNTS), Job(4, 1, None, 0, Threads(1)))
+    ours = variational.VariationalEM(
+        shards, theirs.components_.T - 0.2, Hyperparameters(Dirichlet(np.full(4, 0.3)), 0.2)
     )
     for _ in range(60):
-        ours.blocks.set_states([None])  # scikit-learn starts each document afresh.
+        shards.set_rows([np.empty(0)])  # scikit-learn starts each document afresh.
         bound = ours.step(500, 0.0)
         theirs.components_ = 0.2 + theirs._e_step(COUNTS.astype(float), cal_sstats=True, random_init=False)[1]
         logs = digamma(theirs.components_) - digamma(theirs.components_.sum(axis=1, keepdims=True))
@@ -69,9 +74,25 @@ def test_the_posterior_of_ctm_maximises_its_bound(beta, n_topics, variance):
     mean, covariance = rng.normal(size=n_topics), variance * np.eye(n_topics) + 0.4
     truth = np.vstack([np.eye(n_topics)[:3], rng.dirichlet(np.full(n_topics, 0.3), 5)])
     counts = rng.multinomial([5, 100, 3000, 5, 30, 100, 1000, 3000], truth @ topics / (1 + 200e-9))
-    found = correlated.fold_in(sparse.csr_matrix(counts), topics, mean, covariance, Threads(1))
+    found = ctm.fold_in(sparse.csr_matrix(counts), topics, mean, covariance, Threads(1))
     for document, shares in zip(counts, found, strict=True):
         assert shares == pytest.approx(reference.ctm_shares(document, topics, mean, covariance, shares), abs=0.01)
+
+
+def test_the_e_steps_under_priors_by_document_are_those_of_each_document_alone():
+    rng = np.random.default_rng(0)
+    topics, own, threads = rng.dirichlet(np.ones(25), 3), rng.exponential(3, (30, 3)), Threads(1)
+
+    def e_step(batch, prior):
+        return variational.e_step(aligned_copy(topics.T), prior, 50, 1e-4, Shard(batch), np.empty(0), threads)
+
+    expected, statistics = e_step(Batch(COUNTS, own), Dirichlet(np.full(3, 0.1), np.eye(3)))
+    alone = [e_step(Batch(COUNTS[row]), Dirichlet(0.1 + own[row])) for row in range(30)]
+    assert np.array_equal(expected, np.vstack([rows for rows, _ in alone]))
+    for name in "bound", "gains", "loss":
+        assert getattr(statistics, name) == pytest.approx(sum(getattr(part, name) for _, part in alone))
+    shares = [ctm.fold_in(COUNTS[row], topics, own[row], np.eye(3), threads)[0] for row in range(30)]
+    assert np.array_equal(ctm.fold_in(COUNTS, topics, own, np.eye(3), threads), shares)
 
 
 def test_empty_documents_leave_the_correlations_of_ctm_alone():

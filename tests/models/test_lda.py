@@ -7,8 +7,10 @@ from sklearn.exceptions import ConvergenceWarning
 
 import topoi
 from topoi import LDA, Corpus, TopoiError
-from topoi.inference.fold_in import FoldIn
-from topoi.inference.threads import Threads
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
+from topoi.models.lda.fold_in import FoldIn
+from topoi.models.priors import Dirichlet
 
 
 def test_planted_topics_shares_and_priors_are_recovered():
@@ -54,15 +56,25 @@ def test_folding_in_is_exact_for_one_word_and_close_for_a_few():
     topic_word, alpha = rng.dirichlet(np.full(6, 0.5), 3), np.array([0.3, 0.6, 1.0])
     for words, tolerance in ([2], 1e-6), ([0, 1, 1, 4, 5], 0.02):
         counts = sparse.csr_matrix(np.bincount(words, minlength=6))
-        shares = FoldIn(topic_word, alpha, Threads(1))(counts)[0]
+        shares = FoldIn(topic_word, Dirichlet(alpha), Threads(1))(Batch(counts))[0]
         assert shares == pytest.approx(reference.exact_shares(words, topic_word, alpha), abs=tolerance)
+
+
+def test_folding_in_heeds_each_documents_own_prior():
+    rng = np.random.default_rng(0)
+    topic_word, own = rng.dirichlet(np.full(6, 0.5), 3), rng.exponential(size=(6, 3))
+    shares = FoldIn(topic_word, Dirichlet(np.full(3, 0.2), np.eye(3)), Threads(1))(
+        Batch(sparse.eye(6, format="csr"), own)
+    )
+    for word in range(6):
+        assert shares[word] == pytest.approx(reference.exact_shares([word], topic_word, 0.2 + own[word]), abs=1e-6)
 
 
 def test_folding_in_among_likely_topics_is_close_to_weighing_all(monkeypatch):
     truth, alpha = topoi.simulate(400, 3000, 30, alpha=0.01, beta=0.01), np.full(400, 0.01)
-    likely = FoldIn(truth.topic_word + 1e-9, alpha, Threads(1))(truth.corpus.counts)
-    monkeypatch.setattr("topoi.inference.fold_in.MOST_WEIGHED", 400)
-    every = FoldIn(truth.topic_word + 1e-9, alpha, Threads(1))(truth.corpus.counts)
+    likely = FoldIn(truth.topic_word + 1e-9, Dirichlet(alpha), Threads(1))(Batch(truth.corpus.counts))
+    monkeypatch.setattr("topoi.models.lda.fold_in.MOST_WEIGHED", 400)
+    every = FoldIn(truth.topic_word + 1e-9, Dirichlet(alpha), Threads(1))(Batch(truth.corpus.counts))
     assert 0 < np.abs(likely - every).sum(axis=1).mean() / 2 < 0.02
 
 

@@ -43,6 +43,28 @@ def test_a_file_of_version_1_opens_whole():
     assert model.documents(["The Telescopes"])["topic"].tolist() == [1]
 
 
+@pytest.mark.parametrize("path", sorted((DATA / "models-version-1").iterdir()), ids=lambda path: path.stem)
+def test_every_kind_of_model_of_version_1_opens_whole_and_saves_again(path, tmp_path):
+    """These were written by 0.1.0, and are never regenerated."""
+    model, texts = topoi.load(path), samples.texts(12, 10)
+    header = json.loads(zipfile.ZipFile(path).read("model.json"))
+    stored = header["fitted"] | {name: array for name, array in np.load(path).items() if name.endswith("_")}
+    was_wrong = {"mean_", "covariance_"} if path.stem == "merged-ctm" else set()
+    shown = [name for name in stored.keys() - was_wrong if hasattr(model, name)]
+    assert len(shown) >= 12
+    for name in shown:
+        np.testing.assert_equal(getattr(model, name), stored[name], err_msg=name)
+    assert model.documents(texts)["topic"].equals(model.documents()["topic"])
+    if "ctm" not in path.stem:  # Its stored shares had not settled.
+        assert model.transform(texts) == pytest.approx(model.doc_topic_, abs=1e-5)
+    assert model.fit_.procedure.consensus_runs == (2 if "consensus" in path.stem else None)
+    assert topoi.models.naming.given_names(model) == {}
+    model.save(tmp_path / "m")
+    samples.assert_same_fit(topoi.load(tmp_path / "m"), model)
+    if hasattr(model, "partial_fit"):
+        assert "zebra" in model.partial_fit(["zebra bread"]).vocabulary_
+
+
 def test_names_ids_recipe_and_odd_settings_come_back(tmp_path):
     recipe = topoi.Recipe(stop_words={"bread"}, stem=False)
     corpus = topoi.Corpus.from_texts(samples.FIVE_SENTENCES, ["007", 7, "é", "\ud800", "NA"], recipe=recipe)
@@ -86,7 +108,7 @@ def test_loading_runs_no_code(saved, tmp_path):
             return Path.touch, (tmp_path / "sprung",)
 
     np.save(array := io.BytesIO(), np.array([Trap()]))
-    rewrite(saved, "alpha_.npy", lambda _: array.getvalue(), sign=True)
+    rewrite(saved, "fit.topics.prior.alpha.npy", lambda _: array.getvalue(), sign=True)
     (tmp_path / "pickle").write_bytes(pickle.dumps(Trap()))
     for path in saved, tmp_path / "pickle":
         with pytest.raises(TopoiError, match="not a topoi model"):

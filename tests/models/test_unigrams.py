@@ -9,7 +9,7 @@ from scipy import sparse
 
 import topoi
 from topoi import Corpus, MixtureOfUnigrams, SmoothedDocuments, Unigram
-from topoi.inference import mixture
+from topoi.models import mixture
 
 COUNTS = np.array([[3, 1, 0], [2, 0, 1], [0, 0, 0], [0, 2, 1]])
 
@@ -41,7 +41,9 @@ def test_smoothing_follows_its_formula():
     model = SmoothedDocuments(mu=2).fit(COUNTS)
     expected = (COUNTS + 2 * np.array([0.5, 0.3, 0.2])) / (COUNTS.sum(axis=1, keepdims=True) + 2)
     assert model.word_probabilities(COUNTS) == pytest.approx(expected)
-    assert model.predict_words(*map(sparse.csr_matrix, (COUNTS, np.ones((4, 3))))) == pytest.approx(expected.ravel())
+    assert model.predict_words(*map(sparse.csr_matrix, (COUNTS, np.ones((4, 3)))), None) == pytest.approx(
+        expected.ravel()
+    )
 
 
 def test_leave_one_out_finds_the_mu_that_drew_the_documents():

@@ -1,6 +1,7 @@
+from dataclasses import replace
+
 """A saved model reads words as it did, whichever version of the stemmer is installed."""
 
-from dataclasses import replace
 
 import samples
 
@@ -27,7 +28,8 @@ def test_words_keep_their_columns_under_another_stemmer(tmp_path):
     corpus = Corpus.from_texts([*TEXTS, "planet plankton"], recipe=Recipe(phrases=["vector machines"]))
     model = topoi.LDA(2, random_state=0).fit(corpus)
     model.save(tmp_path / "new")
-    model.recipe_ = Recipe(language="en", phrases=["vector machines"])  # As in a file that lists no forms.
+    recipe = Recipe(language="en", phrases=["vector machines"])  # As in a file that lists no forms.
+    model = model.with_fit(replace(model.fit_, recipe=recipe))
     model.save(tmp_path / "old")
     text = "planet plankton studying. vector machining. universal"
     result = samples.python("-c", UNDER_ANOTHER_STEMMER, text, tmp_path / "new", tmp_path / "old", check=True)

@@ -35,7 +35,7 @@ def evaluate(
         raise InputError("--scheduler is for --runs. Give both or neither.")
     targets.check(out, "table", [model, input, reading.vocabulary])
     fitted, corpus = steps.load(model, reading.source(input))
-    seen = fitted.set_params(n_jobs=threads).has_seen(corpus) & (corpus.lengths > 0)
+    seen = fitted.set_params(n_jobs=threads).fit_.has_seen(corpus) & (corpus.lengths > 0)
     is_all_seen = bool(seen.any() and seen[corpus.lengths > 0].all())
     notes = []
     if runs and not (is_all_seen and corpus.lengths.sum() == fitted.n_words_.sum()):
@@ -80,8 +80,8 @@ def compare(
         seed: The same seed gives the same split and fits.
     """
     from topoi.cli import steps, targets
-    from topoi.models.base import rule_of_thumb
-    from topoi.models.catalogue import make_model
+    from topoi.models.preparing import rule_of_thumb
+    from topoi.models.registry import make_model
 
     targets.check(out, "table", [input, reading.vocabulary, *cleaning.files])
     named = {name: make_model(name, random_state=seed, n_jobs=threads) for name in map(str.strip, models.split(","))}

@@ -52,7 +52,7 @@ def fit(
 
     Args:
         n_topics: The number of topics, or auto to search for it. By default it follows the amount of text.
-        model: lda, lda-variational, lda-online, ctm, plsa, nmf, lsa, mixture, mixture-em, smoothed or unigram.
+        model: Such as lda, lda-variational, lda-online, ctm, plsa, nmf, lsa, mixture, mixture-em, smoothed or unigram.
         consensus: Build the model from the topics that many runs agree on.
         seed_words: A file of topics to steer towards, with lines such as: space: orbit, nasa, launch
         seed: The same seed gives the same result.
@@ -62,7 +62,7 @@ def fit(
         restart: Start again, though an earlier run left a checkpoint.
     """
     from topoi.cli import steps, targets, workspace
-    from topoi.models.catalogue import make_model
+    from topoi.models.registry import make_model
 
     if n_topics not in (None, "auto") and not (str(n_topics).isdecimal() and int(str(n_topics)) > 0):
         raise InputError(f"-k must be auto or a whole number, 1 or more; got {n_topics!r}.")

@@ -77,7 +77,7 @@ def write_fit(model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool) -
     }
     if model.sources_ is not None:
         outputs["passages.csv"] = fit_table(model.passages())
-    if hasattr(model, "choice_"):
+    if model.choice_ is not None:
         outputs["choice.csv"] = fit_table(pd.DataFrame(model.choice_["table"]))
     write({folder / name: output for name, output in outputs.items()})
     for name in targets.FIT_FILES.keys() - outputs.keys():  # Of an earlier fit, and wrong for this one.

@@ -35,7 +35,7 @@ def is_large(source: Source) -> bool:
 def load(model_path: Path, source: Source) -> tuple[TopicModel, Corpus]:
     """A saved model, and documents in its words."""
     model = topoi.load(model_path)
-    return model, model.corpus_of(_whole(source.like(model.reading_)))
+    return model, model.corpus_of(_whole(source.like(model.fit_.reading)))
 
 
 def fit(
@@ -77,12 +77,12 @@ def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool) -> None
 
 def apply(model: TopicModel, source: Source, out: Path | None, client: Any) -> None:
     """Raw text is read, scored and written a part at a time."""
-    source = source.like(model.reading_)
+    source = source.like(model.fit_.reading)
     parts: Iterable[Any] = [_whole(source)] if source.is_store or source.is_counted else source.parts()
     statuses: Counter[str] = Counter()
 
     def scored() -> Iterator[pd.DataFrame]:
-        for table in run_all(model.without_documents().documents, parts, client=client):
+        for table in run_all(model.with_fit(model.fit_.without_documents()).documents, parts, client=client):
             statuses.update(table["status"])
             yield table
 

@@ -2,10 +2,9 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from time import monotonic
-from typing import Any
 
 import numpy as np
 
@@ -26,15 +25,19 @@ MOST_OVERHEAD = 0.04  # The share of the time that saving may take.
 class Checkpoint:
     """With no path, it keeps nothing."""
 
-    def __init__(self, path: Path | None = None, corpus: str = "", settings: dict[str, Any] | None = None) -> None:
-        self.path, self._identity = path, {"corpus": corpus, "settings": json.loads(as_json(settings))}
+    def __init__(
+        self, path: Path | None = None, corpus: str = "", settings: Mapping[str, object] | None = None
+    ) -> None:
+        self.path = path
+        self._corpus = corpus
+        self._settings = json.loads(as_json(settings))
         self._due = monotonic() + LEAST_SECONDS
         self.stage: str | None = None
         self._arrays: Arrays = {}
         if path is not None and path.exists():
             header, self._arrays = FORMAT.read(path)
             with FORMAT.reading(path):
-                self._require_same(header)
+                self._require_same(header["corpus"], header["settings"])
                 self.stage = header["stage"]
                 logger.info("Resuming from %s, after pass %d.", path, len(self._arrays["trace"]))
 
@@ -42,19 +45,23 @@ class Checkpoint:
         """The saved state, once, if it is of this stage."""
         if stage != self.stage:
             return None
-        arrays, self.stage, self._arrays = self._arrays, None, {}
+        arrays = self._arrays
+        self.stage = None
+        self._arrays = {}
         return arrays
 
     def offer(self, stage: str, trace: list[float], state: Callable[[], Arrays]) -> None:
         """Save the state if that is due."""
-        if self.path is not None and (start := monotonic()) >= self._due:
-            header, arrays = self._identity | {"stage": stage}, state() | {"trace": np.array(trace)}
+        start = monotonic()
+        if self.path is not None and start >= self._due:
+            header = {"corpus": self._corpus, "settings": self._settings, "stage": stage}
+            arrays = state() | {"trace": np.array(trace)}
             write_files({self.path: lambda file: FORMAT.write(file, header, arrays)})
             self._due = monotonic() + max(LEAST_SECONDS, (monotonic() - start) / MOST_OVERHEAD)
 
-    def _require_same(self, header: dict[str, Any]) -> None:
-        if header["corpus"] != self._identity["corpus"]:
+    def _require_same(self, corpus: str, then: Mapping[str, object]) -> None:
+        if corpus != self._corpus:
             raise InputError(f"{self.path} is from a fit of other documents, or of other cleaning. {_REMEDY}")
-        then, now = header["settings"], self._identity["settings"]
+        now = self._settings
         if changes := [f"{name} was {then.get(name)!r:.40}" for name in now if then.get(name) != now[name]]:
             raise InputError(f"{self.path} is from a fit with other settings: {', '.join(changes)}. {_REMEDY}")

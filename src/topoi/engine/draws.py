@@ -1,7 +1,6 @@
 """Random draws that depend only on a key and a position, so on no thread and no earlier draw."""
 
 import hashlib
-from typing import Any
 
 import numpy as np
 from numpy import uint64
@@ -29,7 +28,7 @@ def uniform(key: uint64, position: Index) -> np.float32:
 
 
 @inlined
-def draw(running_sums: np.ndarray, start: uint64, width: uint64, chance: np.float32) -> Any:
+def draw(running_sums: np.ndarray, start: uint64, width: uint64, chance: np.float32) -> uint64:
     """A column with probability in proportion to its weight, found without a branch.
 
     Each lane of the row at `start` holds a running sum of its own weights. The lane totals choose
@@ -41,15 +40,18 @@ def draw(running_sums: np.ndarray, start: uint64, width: uint64, chance: np.floa
 
 
 @inlined
-def column_at(running_sums: np.ndarray, start: uint64, width: uint64, lane_ends: Any, mass: np.float32) -> Any:
+def column_at(
+    running_sums: np.ndarray, start: uint64, width: uint64, lane_ends: vectors.Vector, mass: np.float32
+) -> uint64:
     """The column in which the weights pass `mass`, given the prefix sums of the lanes' totals."""
-    last, threshold = start + width - STEP, vectors.broadcast(mass)
+    last = start + width - STEP
+    threshold = vectors.broadcast(mass)
     lane = vectors.count_at_most(lane_ends, threshold) % STEP
     within_lane = threshold - vectors.shifted(lane_ends)
     below = vectors.zeros()
     for position in range(start, last, STEP):
-        below = vectors.tally_at_most(below, vectors.load(running_sums, position), within_lane)
-    return vectors.tally_of(below, lane) * STEP + lane
+        below = vectors.add_where_at_most(below, vectors.load(running_sums, position), within_lane)
+    return vectors.integer_lane(below, lane) * STEP + lane
 
 
 @kernel

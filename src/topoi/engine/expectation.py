@@ -6,18 +6,24 @@ its transpose, so no row is written by two threads.
 """
 
 import math
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64
 from numpy.typing import DTypeLike
+from scipy import sparse
 
 from topoi.engine import vectors
+from topoi.engine.batch import Batch
 from topoi.engine.draws import STEP
+from topoi.engine.executors import Threads
 from topoi.engine.jit import inlined, kernel
+from topoi.storage.scratch import Scratch
 
 FLOOR = 1e-17  # The least weight: a product of two stays clear of float32's slow subnormal numbers.
 AHEAD = 8  # Entries between asking for a row and using it.
+WORK_PER_ENTRY = 30  # What an entry costs besides its row, in the unit of `Threads.map`.
 
 
 class Rows(NamedTuple):
@@ -28,12 +34,39 @@ class Rows(NamedTuple):
     counts: np.ndarray
 
     @classmethod
-    def of(cls, matrix: Any, dtype: DTypeLike = np.float32) -> "Rows":
+    def of(cls, matrix: sparse.csr_matrix | sparse.csc_matrix, dtype: DTypeLike = np.float32) -> "Rows":
         return cls(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data.astype(dtype))
 
 
+class Shard:
+    """Some documents, with their counts by document and by word. It never changes once made."""
+
+    def __init__(self, batch: Batch, scratch: Scratch | None = None) -> None:
+        keep = (scratch or Scratch()).keep
+        self.batch = batch
+        self.lengths = batch.lengths.astype(float)
+        self.by_document = Rows(*map(keep, Rows.of(batch.counts)))
+        self.by_word = Rows(*map(keep, Rows.of(batch.counts.tocsc())))
+
+    def __len__(self) -> int:
+        return len(self.batch)
+
+    def word_counts(self, weights: np.ndarray, word_weights: np.ndarray, threads: Threads) -> np.ndarray:
+        """The expected words x topics counts."""
+        n_words, width = word_weights.shape
+        counts = vectors.aligned_zeros(n_words, width, np.float32)
+        fill = partial(_expect_rows, self.by_word, word_weights, weights, counts)
+        threads.map(fill, n_words, work_of(self.by_word, width))
+        return counts
+
+
+def work_of(rows: Rows, n_topics: int) -> int:
+    """What one pass over these rows costs, in the unit of `Threads.map`."""
+    return len(rows.counts) * (n_topics + WORK_PER_ENTRY)
+
+
 @kernel
-def share_out(rows: Rows, own: np.ndarray, other: np.ndarray, out: np.ndarray, start: int, stop: int) -> None:
+def _expect_rows(rows: Rows, own: np.ndarray, other: np.ndarray, out: np.ndarray, start: int, stop: int) -> None:
     """Fill rows `start` to `stop` of `out` with their expected counts."""
     for row in range(start, stop):
         expect(rows, row, own[row], other, out[row], False)
@@ -42,14 +75,18 @@ def share_out(rows: Rows, own: np.ndarray, other: np.ndarray, out: np.ndarray, s
 @inlined
 def expect(rows: Rows, row: int, own: np.ndarray, other: np.ndarray, out: np.ndarray, scored: bool) -> float:
     """Write one row's expected counts to `out`. If `scored`, return the sum of c log(t . b)."""
-    width, last = uint64(len(own)), rows.starts[row + 1] - 1
+    width = uint64(len(own))
+    last = rows.starts[row + 1] - 1
     for column in range(uint64(0), width, STEP):
         vectors.store(out, column, vectors.zeros())
-    score, product = 0.0, 1.0
+    score = 0.0
+    product = 1.0
     # Four entries at once share their loads, and give the CPU four sums to work on.
     for entry in range(rows.starts[row], last + 1, 4):
-        (a, count_a), (b, count_b) = _entry(rows, entry, last, other), _entry(rows, entry + 1, last, other)
-        (c, count_c), (d, count_d) = _entry(rows, entry + 2, last, other), _entry(rows, entry + 3, last, other)
+        a, count_a = _entry(rows, entry, last, other)
+        b, count_b = _entry(rows, entry + 1, last, other)
+        c, count_c = _entry(rows, entry + 2, last, other)
+        d, count_d = _entry(rows, entry + 3, last, other)
         sum_a = sum_b = sum_c = sum_d = vectors.zeros()
         for column in range(uint64(0), width, STEP):
             weights = vectors.load(own, column)
@@ -71,14 +108,15 @@ def expect(rows: Rows, row: int, own: np.ndarray, other: np.ndarray, out: np.nda
                 elif count > 0:
                     score += np.float64(count) * math.log(np.float64(p))
             if not 1e-150 < product < 1e150:
-                score, product = score + math.log(product), 1.0
+                score += math.log(product)
+                product = 1.0
     for column in range(uint64(0), width, STEP):
         vectors.store(out, column, vectors.load(out, column) * vectors.load(own, column))
     return score + math.log(product)
 
 
 @inlined
-def _entry(rows: Rows, entry: int, last: int, other: np.ndarray) -> tuple[Any, np.float32]:
+def _entry(rows: Rows, entry: int, last: int, other: np.ndarray) -> tuple[uint64, np.float32]:
     """Where an entry's row of `other` starts, and its count. Past the last entry, the count is zero."""
     width = uint64(other.shape[1])
     coming = uint64(rows.columns[uint64(min(entry + AHEAD, len(rows.columns) - 1))]) * width
@@ -93,8 +131,10 @@ def moved(before: np.ndarray, after: np.ndarray) -> float:
     """The share of a row's counts that changed topic. `before` is brought up to date."""
     change = size = vectors.zeros()
     for column in range(uint64(0), uint64(len(after)), STEP):
-        old, new = vectors.load(before, column), vectors.load(after, column)
-        change, size = change + vectors.maximum(new - old, old - new), size + new
+        old = vectors.load(before, column)
+        new = vectors.load(after, column)
+        change = change + vectors.maximum(new - old, old - new)
+        size = size + new
         vectors.store(before, column, new)
     return vectors.total(change) / (2 * vectors.total(size) + FLOOR)
 

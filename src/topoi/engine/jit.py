@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import logging
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,8 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
+
+_COMPILED_CODE = re.compile(rb"^(@kernel|@inlined|import numba|from numba)", re.MULTILINE)
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -38,13 +41,17 @@ class _Cache(caching.FunctionCache):
 
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
-        stamp = _digest(Path(inspect.getfile(function)).parent), _digest(Path(__file__).parent)
-        self._cache_file = caching.IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+        stamp = _digest(Path(inspect.getfile(function)).parent) + _digest(Path(__file__).parent)
+        # In the name too: Numba unpickles an index before it checks the stamp, and an old one may name lost modules.
+        name = f"{self._impl.filename_base}.{stamp}"
+        self._cache_file = caching.IndexDataCacheFile(self.cache_path, name, stamp)
 
 
 @cache
-def _digest(folder: Path) -> bytes:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
+def _digest(folder: Path) -> str:
+    """Of the files in a folder that hold compiled code."""
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(b"".join(filter(_COMPILED_CODE.search, sources))).hexdigest()[:8]
 
 
 class _Announcer(event.Listener):
@@ -55,7 +62,7 @@ class _Announcer(event.Listener):
 
     def on_start(self, event: event.Event) -> None:
         # Other libraries' functions come here too, and a generated one has no module.
-        if not self.announced and str(event.data["dispatcher"].py_func.__module__).startswith(__package__):
+        if not self.announced and str(event.data["dispatcher"].py_func.__module__).startswith("topoi."):
             self.announced = True
             logger.info(
                 "Compiling for this CPU; %s.",

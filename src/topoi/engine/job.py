@@ -1,27 +1,24 @@
-"""What a fit needs besides its corpus and its model's own settings."""
+"""What a fit needs besides its documents and its model's own settings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from topoi.engine.checkpoints import Arrays, Checkpoint
-from topoi.inference.crew import Crew
-from topoi.inference.threads import Threads
+from topoi.engine.checkpoints import Checkpoint
+from topoi.engine.cluster import DaskExecutor
+from topoi.engine.executors import Data, Executor, State, Threads
 from topoi.storage.scratch import Scratch
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 Progress = Callable[[str, int], None]  # The stage's name, and the passes made so far.
 
 
 def silent(stage: str, n_done: int) -> None:
     pass
-
-
-class Resumable(Protocol):
-    def state(self) -> Arrays: ...
-
-    def restore(self, state: Arrays) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Job:
     tol: float | None
     seed: int
     threads: Threads
-    crew: Crew
+    client: "Client | None" = None
     scratch: Scratch = field(default_factory=Scratch)
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     progress: Progress = silent
@@ -40,26 +37,10 @@ class Job:
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])
 
+    def executor(self, data: type[Data], state: type[State]) -> Executor[Data, State]:
+        """Workers that will hold data and a state of these types."""
+        return Executor(self.threads, self.scratch) if self.client is None else DaskExecutor(self.client)
+
     def aside(self) -> "Job":
         """The same job for a small task on the side: in this process and in memory."""
-        return replace(self, crew=Crew(self.threads, Scratch()), scratch=Scratch())
-
-    def climb(
-        self, step: Callable[[], float], stage: str, estimate: Resumable | None = None
-    ) -> tuple[list[float], bool]:
-        """Repeat a step that returns its objective until that settles. Returns the trace, and whether it did."""
-        trace: list[float] = []
-        if estimate is not None and (saved := self.checkpoint.take(stage)):
-            estimate.restore(saved)
-            trace = saved["trace"].tolist()
-        # If the checkpoint is of a later stage, this one need only give its arrays their shapes.
-        n_passes = self.max_iter if self.checkpoint.stage is None else 1
-        while len(trace) < n_passes and not self._has_settled(trace):
-            trace.append(step())
-            if estimate is not None and self.checkpoint.stage is None:
-                self.checkpoint.offer(stage, trace, estimate.state)
-            self.progress(stage, len(trace))
-        return trace, self._has_settled(trace)
-
-    def _has_settled(self, trace: list[float]) -> bool:
-        return self.tol is not None and len(trace) > 2 and abs(trace[-1] - trace[-3]) <= 2 * self.tol * abs(trace[-1])
+        return replace(self, client=None, scratch=Scratch())

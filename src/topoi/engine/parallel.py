@@ -8,20 +8,24 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import psutil
 from joblib import Parallel, cpu_count, delayed
 
 from topoi.errors import InputError
 
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def run_all(
-    function: Callable[[Any], Result], items: Iterable[Any], n_jobs: int = 1, client: Any = None
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int = 1, client: "Client | None" = None
 ) -> Iterator[Result]:
     """`map(function, items)`, with only a few items taken or results held at a time."""
     if client is None:
@@ -30,7 +34,7 @@ def run_all(
         )
         yield from pool(map(delayed(function), items))
         return
-    waiting: deque[Any] = deque()
+    waiting: deque[Future[Result]] = deque()
     for item in items:
         waiting.append(client.submit(partial(function, item), pure=False))  # Wrapped, so that Dask leaves it as it is.
         if len(waiting) > 2 * sum(client.nthreads().values()):
@@ -39,7 +43,7 @@ def run_all(
         yield waiting.popleft().result()
 
 
-def n_workers(n_jobs: Any) -> int:
+def n_workers(n_jobs: int | None) -> int:
     """As scikit-learn counts them, except that None is every core that the process may use."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise InputError(f"n_jobs must be a number of threads, or None for every core; got {n_jobs!r}.")

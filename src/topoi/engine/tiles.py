@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
 
-from topoi.engine import matrices
-from topoi.kernels import layout
+from topoi.engine.batch import Batch
+from topoi.engine.jit import kernel
 from topoi.storage.scratch import Scratch
 
 # Each size is used from so many tokens. Topic totals are stale for 1 / G of a sweep, so a grid under 4 is too coarse.
 # Every diagonal costs a cluster a round of messages, so it grows slowly.
 GRID_SIZES = {0: 1, 2**14: 4, 2**20: 8, 2**25: 16, 2**27: 32, 2**29: 64}
+GROUP = 8  # Tokens that the dense kernel draws together.
 
 
 def grid_size(n_tokens: int) -> int:
@@ -33,8 +33,9 @@ class Grid:
     word_totals: np.ndarray
 
     @classmethod
-    def of(cls, counts: sparse.csr_matrix, size: int | None = None) -> "Grid":
-        lengths, totals = matrices.row_totals(counts), matrices.column_totals(counts)
+    def of(cls, batch: Batch, size: int | None = None) -> "Grid":
+        lengths = batch.lengths
+        totals = batch.word_totals
         size = size or grid_size(totals.sum())
         strips = np.clip((np.cumsum(lengths) - (lengths + 1) // 2) * size // totals.sum(), 0, size - 1)
         # Words are dealt from the commonest down, turning round at each end to even out the totals.
@@ -51,8 +52,8 @@ class Grid:
         words = np.flatnonzero(self.word_blocks == block)
         return words[np.argsort(self.word_rows[words])]
 
-    def strips_of(self, counts: sparse.csr_matrix) -> list[sparse.csr_matrix]:
-        return [matrices.rows_of(counts, *ends) for ends in pairwise(self.strip_starts)]
+    def strips_of(self, batch: Batch) -> list[Batch]:
+        return [batch[start:stop] for start, stop in pairwise(self.strip_starts)]
 
 
 @dataclass(frozen=True)
@@ -64,29 +65,76 @@ class Strip:
     positions: np.ndarray  # Where each token of the count matrix, read row by row, has gone.
     lengths: np.ndarray
     tile_starts: np.ndarray
-    batch_starts: list[np.ndarray]  # Within each tile, for the dense kernel.
+    group_starts: list[np.ndarray]  # Within each tile, for the dense kernel.
 
     @classmethod
-    def cut(cls, counts: sparse.csr_matrix, grid: Grid, by_word: bool, scratch: Scratch) -> "Strip":
-        lengths, blocks = matrices.row_totals(counts), np.repeat(grid.word_blocks[counts.indices], counts.data)
+    def cut(cls, batch: Batch, grid: Grid, by_word: bool, scratch: Scratch) -> "Strip":
+        counts = batch.counts
+        lengths = batch.lengths
+        blocks = np.repeat(grid.word_blocks[counts.indices], counts.data)
         tile_starts = np.cumsum(np.bincount(blocks + 1, minlength=grid.size + 1))
         if by_word:
             ranks = np.argsort(np.lexsort((grid.word_rows, grid.word_blocks))).astype(np.int32)
             keys = np.repeat(ranks[counts.indices], counts.data)
-            positions = layout.place_by_word(keys, np.cumsum(np.bincount(keys + 1, minlength=1)))
+            positions = _place_by_word(keys, np.cumsum(np.bincount(keys + 1, minlength=1)))
         else:
-            positions = layout.place_by_document(blocks, tile_starts)
-        documents, words = (scratch.zeros(positions.shape, np.uint32) for _ in range(2))
+            positions = _place_by_document(blocks, tile_starts)
+        documents = scratch.zeros(positions.shape, np.uint32)
+        words = scratch.zeros(positions.shape, np.uint32)
         documents[positions] = np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths)
         words[positions] = np.repeat(grid.word_rows[counts.indices], counts.data)
 
-        batch_starts = []
+        group_starts = []
         for start, stop in () if by_word else pairwise(tile_starts):
-            starts_batch = np.full(stop - start + 1, grid.size == 1)  # Exact totals change with every token.
-            starts_batch[[0, -1]] = True
-            layout.mark_batches(documents[start:stop], words[start:stop], starts_batch)
-            batch_starts.append(scratch.keep(np.flatnonzero(starts_batch).astype(np.uint32)))
-        return cls(documents, words, scratch.keep(positions), lengths, tile_starts, batch_starts)
+            starts_group = np.full(stop - start + 1, grid.size == 1)  # Exact totals change with every token.
+            starts_group[[0, -1]] = True
+            _mark_groups(documents[start:stop], words[start:stop], starts_group)
+            group_starts.append(scratch.keep(np.flatnonzero(starts_group).astype(np.uint32)))
+        return cls(documents, words, scratch.keep(positions), lengths, tile_starts, group_starts)
 
     def tile(self, block: int) -> slice:
         return slice(self.tile_starts[block], self.tile_starts[block + 1])
+
+
+@kernel
+def _place_by_document(tiles: np.ndarray, tile_starts: np.ndarray) -> np.ndarray:
+    """The position of each token, given its tile.
+
+    Tokens arrive by document. Each tile is filled in GROUP interleaved strands, so a document's row
+    stays in the cache while its strand passes through, yet neighbours are of different documents.
+    """
+    positions = np.empty(len(tiles), np.uint32)
+    strand_starts = tile_starts.copy()
+    next_free = tile_starts.copy()
+    for token in range(len(tiles)):
+        tile = tiles[token]
+        if next_free[tile] >= tile_starts[tile + 1]:
+            strand_starts[tile] += 1
+            next_free[tile] = strand_starts[tile]
+        positions[token] = next_free[tile]
+        next_free[tile] += GROUP
+    return positions
+
+
+@kernel
+def _place_by_word(words: np.ndarray, word_starts: np.ndarray) -> np.ndarray:
+    """The position of each token when those of a word are together, still in the order of their documents."""
+    positions = np.empty(len(words), np.uint32)
+    next_free = word_starts.copy()
+    for token in range(len(words)):
+        positions[token] = next_free[words[token]]
+        next_free[words[token]] += 1
+    return positions
+
+
+@kernel
+def _mark_groups(documents: np.ndarray, words: np.ndarray, starts_group: np.ndarray) -> None:
+    """Add cuts to `starts_group` until no group is over GROUP tokens or repeats a document or word."""
+    start = 0
+    for token in range(len(words)):
+        cut = starts_group[token] or token - start == GROUP
+        for earlier in range(start, token):
+            cut |= documents[earlier] == documents[token] or words[earlier] == words[token]
+        if cut:
+            starts_group[token] = True
+            start = token

@@ -36,7 +36,8 @@ def similar_documents(
     own = [] if id is None else [view.row_of(id)]
     counts = view.corpus.counts[own] if own else sparse.csr_matrix(model.corpus_of([text]).counts.sum(axis=0))
     checks.require(counts.nnz > 0, "That document has no words that the model knows. Give another.")
-    similarities = next(_similarities(view, counts, model.shares_of(counts)))[0]
+    shares = view.doc_topic[own] if own else model.shares_of(counts, pd.DataFrame(index=[0]))
+    similarities = next(_similarities(view, counts, shares))[0]
     similarities[own] = -np.inf
     rows = _best(similarities, n)
     return view.table(rows, similarity=similarities[rows])

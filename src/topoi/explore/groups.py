@@ -19,6 +19,7 @@ from topoi.measures.ranking import as_distributions, largest
 from topoi.measures.regression import Estimates, moments, q_values, regress
 from topoi.models import tables
 from topoi.models.base import TopicModel
+from topoi.models.fit import Scored
 
 logger = logging.getLogger(__name__)
 
@@ -127,7 +128,9 @@ def _by_source(view: View, names: list[str]) -> tuple[np.ndarray, pd.DataFrame]:
         {name: corpus.metadata[find_column(corpus.metadata, name, "The metadata")] for name in names}
     )
     if corpus.sources is not None:
-        *_, lengths, shares = tables.roll_up(corpus.sources, corpus.statuses, lengths, shares)
+        scored = tables.by_source(Scored.of(corpus, shares))
+        lengths = scored.lengths
+        shares = scored.shares
         metadata = metadata.iloc[np.unique(corpus.source_numbers, return_index=True)[1]]
     complete = (lengths > 0) & metadata.notna().all(axis=1).to_numpy()
     checks.require(complete.any(), f"No document has both words and a value for {', '.join(names)}.")

@@ -32,7 +32,9 @@ class View:
         return cls(
             model,
             corpus,
-            model.doc_topic_ if model.was_fitted_on(corpus) else model.shares_of(corpus.counts, corpus.folder),
+            model.doc_topic_
+            if model.fit_.is_of(corpus)
+            else model.shares_of(corpus.counts, corpus.metadata, corpus.folder),
         )
 
     @cached_property

@@ -1,21 +1,29 @@
 """Whether a topic's top words occur together (Mimno et al., 2011; Lau et al., 2014; Röder et al., 2015)."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
-from topoi.kernels.windows import count_shared
+from topoi.engine.jit import kernel
 from topoi.text.sequences import Sequences
 
 
-def document_counts(counts: sparse.csr_matrix, top: np.ndarray) -> tuple[np.ndarray, int]:
+class Cooccurrence(NamedTuple):
+    together: np.ndarray  # Topics x top words x top words: the windows that hold both.
+    n_windows: int
+
+
+def document_counts(counts: sparse.csr_matrix, top: np.ndarray) -> Cooccurrence:
     """For each topic's row of `top`, how many documents hold each pair of its words; and how many have words."""
     words, numbers = np.unique(top, return_inverse=True)
     columns = counts[:, words].tocsc()
     firsts = columns.indices.astype(np.int64)
-    return _pairs(firsts, firsts + 1, columns.indptr, numbers), int(np.count_nonzero(np.diff(counts.indptr)))
+    together = _pairs(firsts, firsts + 1, columns.indptr, numbers)
+    return Cooccurrence(together, int(np.count_nonzero(np.diff(counts.indptr))))
 
 
-def window_counts(documents: Sequences, top: np.ndarray, window: int) -> tuple[np.ndarray, int]:
+def window_counts(documents: Sequences, top: np.ndarray, window: int) -> Cooccurrence:
     """The same for windows that slide a word at a time. A document shorter than the window is one."""
     words, numbers = np.unique(top, return_inverse=True)
     n_windows = np.where(documents.lengths > 0, np.maximum(documents.lengths - window + 1, 1), 0)
@@ -27,7 +35,8 @@ def window_counts(documents: Sequences, top: np.ndarray, window: int) -> tuple[n
     ends, found = (before + np.minimum(offsets + 1, n_windows[rows]))[order], found[order]
     # A repeated word's range begins where its last one ended.
     firsts[1:] = np.maximum(firsts[1:], np.where(found[1:] == found[:-1], ends[:-1], 0))
-    return _pairs(firsts, ends, np.append(np.searchsorted(found, words), len(found)), numbers), int(n_windows.sum())
+    word_starts = np.append(np.searchsorted(found, words), len(found))
+    return Cooccurrence(_pairs(firsts, ends, word_starts, numbers), int(n_windows.sum()))
 
 
 def npmi(together: np.ndarray, n_windows: int) -> np.ndarray:
@@ -59,9 +68,25 @@ def _pairs(firsts: np.ndarray, ends: np.ndarray, word_starts: np.ndarray, top: n
     left, right = np.tril_indices(top.shape[1])
     pairs = np.stack([top[:, left].ravel(), top[:, right].ravel()], axis=1)
     together = np.empty((*top.shape, top.shape[1]), np.int64)
-    shared = count_shared(firsts, ends, word_starts.astype(np.int64), pairs).reshape(len(top), -1)
+    shared = _count_shared(firsts, ends, word_starts.astype(np.int64), pairs).reshape(len(top), -1)
     together[:, left, right] = together[:, right, left] = shared
     return together
+
+
+@kernel
+def _count_shared(firsts: np.ndarray, ends: np.ndarray, word_starts: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """For each pair of words, the windows in ranges of both.
+
+    A word's windows are sorted, disjoint ranges: those from `word_starts[w]` to `word_starts[w + 1]`.
+    """
+    shared = np.zeros(len(pairs), np.int64)
+    for pair, (left, right) in enumerate(pairs):
+        i, j = word_starts[left], word_starts[right]
+        while i < word_starts[left + 1] and j < word_starts[right + 1]:
+            shared[pair] += max(min(ends[i], ends[j]) - max(firsts[i], firsts[j]), 0)
+            left_ends_first = ends[i] < ends[j]
+            i, j = i + left_ends_first, j + 1 - left_ends_first
+    return shared
 
 
 def _pair_npmi(together: np.ndarray, n_windows: int) -> np.ndarray:

@@ -1,258 +1,248 @@
-"""What every model shares: its inputs, its tables and its file."""
+"""The scikit-learn surface that every model shares."""
 
 import copy
-import hashlib
 import html
-import logging
-import secrets
 import warnings
-from collections.abc import Callable
-from contextlib import closing
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn import exceptions
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from topoi import checks
-from topoi.cluster.crew import crew_of
 from topoi.corpus.corpus import Corpus
-from topoi.engine import matrices
-from topoi.engine.checkpoints import Checkpoint
+from topoi.corpus.counts import require_whole
+from topoi.engine import cluster, matrices
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
 from topoi.engine.job import Job, Progress, silent
+from topoi.engine.loop import Trace
 from topoi.engine.parallel import n_workers
-from topoi.errors import InputError, TooLargeError, TopoiError
-from topoi.inference.threads import Threads
+from topoi.errors import InputError
 from topoi.measures import diagnostics, held_out
-from topoi.models import inputs, model_file, tables
+from topoi.models import inputs, model_file, naming, preparing, registry, tables
+from topoi.models.fit import Features, Fit, FromFit, NotFittedError, Scored, Topics
+from topoi.models.inputs import AnyDocuments
+from topoi.models.preparing import RandomState
 from topoi.storage.scratch import Scratch
 
-logger = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from distributed import Client
 
-MOST_TOPICS = 2**16 - 1  # A token's topic is a uint16.
-CELLS_AT_ONCE, TOPICS_AT_ONCE = 4_000_000, 256
+Inference = Callable[[Batch], np.ndarray]  # Each document's shares. A row must depend on its own document alone.
 
-
-class NotFittedError(TopoiError, exceptions.NotFittedError):
-    """A result was asked of a model before `fit`."""
+CELLS_AT_ONCE = 4_000_000
 
 
 class TopicModel(TransformerMixin, BaseEstimator):
-    """A scikit-learn transformer from documents to topic shares.
+    """A scikit-learn transformer from documents to topic shares. All that `fit` finds is in `fit_`.
 
-    A model supplies `_fit` and `_transform`, and what else differs from the defaults below them.
+    A model supplies `_fit` and `_inference`, and whatever else differs from the defaults below them.
     """
 
+    names: ClassVar[Mapping[str, Mapping[str, str]]] = {}  # For the command line, each with the settings it stands for.
     is_probabilistic = True
+    is_additive = True  # Whether two topics add up to one.
     is_resumable = False
-    is_distributable: Any = False
 
-    random_state: Any
+    random_state: RandomState
     n_jobs: int | None
-    topic_word_: np.ndarray
-    topic_shares_: np.ndarray
-    procedure_: str
-    consensus_runs_: int
-    choice_: dict[str, Any]
-    merges_: np.ndarray
-    seed_: int
-    n_iter_: int
-    converged_: bool
+    fit_: Fit
+    topic_names_: list[str]
+
+    topic_word_ = components_ = FromFit(lambda fit: fit.topics.topic_word)
+    topic_shares_ = FromFit(lambda fit: fit.topics.shares)
+    n_topics_ = FromFit(lambda fit: len(fit.topics))
+    merges_ = FromFit(lambda fit: fit.merge and fit.merge.numbers)
+    vocabulary_ = FromFit(lambda fit: fit.vocabulary)
+    n_features_in_ = FromFit(lambda fit: len(fit.vocabulary))
+    recipe_ = FromFit(lambda fit: fit.recipe)
+    doc_topic_ = FromFit(lambda fit: fit.training.shares)
+    ids_ = FromFit(lambda fit: fit.training.ids)
+    sources_ = FromFit(lambda fit: fit.training.sources)
+    statuses_ = FromFit(lambda fit: fit.training.statuses)
+    n_words_ = FromFit(lambda fit: fit.training.lengths)
+    seed_ = FromFit(lambda fit: fit.seed)
+    trace_ = FromFit(lambda fit: fit.trace)
+    n_iter_ = FromFit(lambda fit: len(fit.trace))
+    converged_ = FromFit(lambda fit: fit.converged)
+    choice_ = FromFit(lambda fit: fit.procedure.choice)
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        registry.register(cls)
 
     def fit(
         self,
-        X: Any,
+        X: AnyDocuments,
         y: object = None,
         *,
         progress: Progress = silent,
         start: ArrayLike | None = None,
         checkpoint: str | PathLike[str] | None = None,
-        client: Any = None,
+        client: "Client | None" = None,
     ) -> Self:
         """Learn topics from a Corpus, a data frame, raw strings, lists of words or a matrix of counts.
 
         Args:
             progress: Called with the stage and its number of passes, after each.
-            start: Topics x words to begin from, in place of random topics.
+            start: Topics x words to begin from.
             checkpoint: A file in which to keep the work so far. If it exists, the fit goes on from it.
                 Remove it once the model is saved.
             client: A Dask client, whose workers then do the work. The result is the same.
         """
         self._check_settings()
         checks.require(checkpoint is None or self.is_resumable, f"{self!r} keeps no checkpoint. Leave that out.")
-        checks.require(client is None or self.is_distributable, f"{self!r} cannot use a cluster. Leave that out.")
+        if client is not None:
+            checks.require(self.is_distributable, f"{self!r} cannot use a cluster. Leave that out.")
+            cluster.check_client(client)
         corpus = inputs.as_corpus(X)
         inputs.require_words(corpus)
-        # Fitted on a copy, so that a failure or Ctrl-C leaves an earlier fit whole.
-        model = type(self)(**self.get_params())
-        model.seed_ = seed_of(self.random_state)
-        n_topics, (max_iter, tol) = self._checked_n_topics(corpus), self._stopping()
-        first, scratch = inputs.as_topics(start, n_topics, len(corpus.vocabulary)), Scratch(corpus.folder)
-        saved = Checkpoint() if checkpoint is None else model._checkpoint(Path(checkpoint).expanduser(), corpus, first)
-        with self.threads() as threads, closing(crew_of(client, threads, scratch)) as crew:
-            model._fit(
-                corpus, Job(n_topics, max_iter, tol, model.seed_, threads, crew, scratch, saved, progress, first)
-            )
-        model._describe(corpus)
-        self.__dict__ = {name: value for name, value in vars(self).items() if not name.endswith("_")} | vars(model)
-        if tol is not None and not self.converged_:
+        if self.is_sampled:
+            require_whole(corpus.counts, "Gibbs sampling")
+        n_topics = self._n_topics(corpus)
+        preparing.require_room(n_topics, self._memory_needed(corpus, n_topics))
+
+        seed = preparing.seed_of(self.random_state)
+        features = self._features(corpus)
+        batch = preparing.batch_of(corpus, features)
+        first_topics = inputs.as_topics(start, n_topics, batch.n_words)
+        saved = preparing.checkpoint_of(checkpoint, self, seed, corpus, batch, first_topics)
+        max_iter, tol = self._stopping()
+        with self.threads() as threads:
+            scratch = Scratch(corpus.folder)
+            job = Job(n_topics, max_iter, tol, seed, threads, client, scratch, saved, progress, first_topics)
+            topics, trace = self._fit(corpus, batch, job)
+        if topics.token_topics is not None:
+            corpus.put_in_text_order(topics.token_topics)
+        self._keep(corpus, topics, trace, seed, features)
+
+        if tol is not None and not trace.converged:
             message = f"The fit reached max_iter={self.n_iter_} before it converged. Raise it for better topics."
-            warnings.warn(message, exceptions.ConvergenceWarning, stacklevel=2)
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: AnyDocuments) -> np.ndarray:
         """Each document's topic shares. They are the same alone and in any batch."""
-        batch, shares = self._apply(X)
-        if batch.sources is None or getattr(X, "sources", None) is not None:
-            return shares
-        return tables.roll_up(batch.sources, batch.statuses, batch.lengths, shares)[-1]
+        scored = self._scored(X)
+        were_passages = isinstance(X, Corpus) and X.sources is not None
+        return scored.shares if were_passages else tables.by_source(scored).shares
 
-    def fit_transform(self, X: Any, y: object = None, *, progress: Progress = silent) -> np.ndarray:
+    def fit_transform(self, X: AnyDocuments, y: object = None, *, progress: Progress = silent) -> np.ndarray:
         return self.fit(X, progress=progress).doc_topic_.copy()
 
     @available_if(lambda self: self.is_probabilistic)  # type: ignore[untyped-decorator]
-    def score(self, X: Any, y: object = None) -> float:
+    def score(self, X: AnyDocuments, y: object = None) -> float:
         """The log-likelihood for each word of half of each document, given the other half. Higher is better."""
-        return held_out.complete(self.corpus_of(X).counts, self.predict_words).per_word
+        return held_out.complete(self.corpus_of(X), self.predict_words).per_word
 
     def topics(self, n_words: int = 10) -> pd.DataFrame:
         """A row for each topic: its name, share of the corpus's words, commonest words and flags."""
-        self.require_fitted()
         words = tables.top_words(self.topic_word_, self.vocabulary_, checks.whole_number("n_words", n_words, 1))
         flags = diagnostics.flags(self.topic_word_, self.topic_shares_, self.doc_topic_, self.n_words_)
         return tables.topics(self.topic_names_, self.topic_shares_, words, flags)
 
-    def documents(self, new: Any = None) -> pd.DataFrame:
+    def documents(self, new: AnyDocuments | None = None) -> pd.DataFrame:
         """A row for each training document, or for each of `new`: id, status, length and shares."""
-        index, ids, sources, *columns = self._rows(new)
-        if sources is None:
-            return tables.with_index(tables.documents(ids, *columns), index)
-        first_passages = ~pd.Series(sources, dtype=object).duplicated().to_numpy()
-        table = tables.documents(*tables.roll_up(sources, *columns))
-        return tables.with_index(table, None if index is None else index[first_passages])
+        return tables.documents(tables.by_source(self._scored(new)))
 
-    def passages(self, new: Any = None) -> pd.DataFrame:
+    def passages(self, new: AnyDocuments | None = None) -> pd.DataFrame:
         """Like `documents`, with a row for each passage and the id of its source."""
-        index, ids, sources, *columns = self._rows(new)
-        if sources is None:
+        scored = self._scored(new)
+        if scored.sources is None:
             raise InputError("These documents were not cut into passages. Use Recipe(passage_words=...) for that.")
-        table = tables.documents(ids, *columns)
-        table.insert(1, "source", sources)
-        return tables.with_index(table, index)
+        return tables.documents(scored)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to one file, which `topoi.load` opens."""
-        self.require_fitted()
         model_file.save(self, Path(path).expanduser())
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        """In a notebook, a fitted model shows its topics."""
-        shown = self.topics().to_html(index=False, max_rows=60) if hasattr(self, "topic_word_") else ""
-        return {"text/plain": repr(self), "text/html": f"<pre>{html.escape(repr(self))}</pre>{shown}"}
-
-    @property
-    def components_(self) -> np.ndarray:
-        self.require_fitted()
-        return self.topic_word_
-
-    @property
-    def n_topics_(self) -> int:
-        return int(self.components_.shape[0])
-
-    @property
-    def n_features_in_(self) -> int:
-        return int(self.components_.shape[1])
-
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         return np.array(tables.topic_columns(self.n_topics_), dtype=object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        # scikit-learn's only way to say "whole numbers", which samplers need.
-        tags.input_tags.categorical = getattr(self, "method", None) == "gibbs"
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
+        tags.input_tags.categorical = self.is_sampled  # scikit-learn's only way to say "whole numbers".
         return tags
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """In a notebook, a fitted model shows its topics."""
+        shown = self.topics().to_html(index=False, max_rows=60) if hasattr(self, "fit_") else ""
+        return {"text/plain": repr(self), "text/html": f"<pre>{html.escape(repr(self))}</pre>{shown}"}
+
+    # For the layers above.
+
+    def require_fitted(self) -> Fit:
+        if not hasattr(self, "fit_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.fit_
+
+    def with_fit(self, fit: Fit, names: list[str] | None = None) -> Self:
+        """A copy with another fit, and with these names or its own."""
+        model = copy.copy(self)
+        model.fit_ = fit
+        model.topic_names_ = list(self.topic_names_ if names is None else names)
+        return model
 
     def threads(self) -> Threads:
         return Threads(n_workers(self.n_jobs))
 
-    def require_fitted(self) -> None:
-        if not hasattr(self, "topic_word_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-
-    def corpus_of(self, documents: Any) -> Corpus:
+    def corpus_of(self, documents: AnyDocuments) -> Corpus:
         """Documents as a corpus in this model's vocabulary."""
-        self.require_fitted()
-        return inputs.in_vocabulary(
-            inputs.read_like(documents, self.reading_), self.vocabulary_, self.recipe_, type(self).__name__
-        )
+        fit = self.require_fitted()
+        read = inputs.read_like(documents, fit.reading)
+        return inputs.in_vocabulary(read, fit.vocabulary, fit.recipe, type(self).__name__)
 
-    def was_fitted_on(self, corpus: Corpus) -> bool:
-        """Whether a corpus in this model's vocabulary is its training corpus."""
-        return corpus.ids == self.ids_ and corpus.fingerprint == self.fingerprint_
-
-    def has_seen(self, corpus: Corpus) -> np.ndarray:
-        """A mask of the rows that were training documents, under any id and in any order."""
-        if self.document_hashes_ is None:  # A file of version 1 tells only whether they all were.
-            return np.full(len(corpus), np.array_equal(np.sort(corpus.lengths), np.sort(self.n_words_)))
-        return np.isin(corpus.document_hashes, self.document_hashes_)
-
-    def shares_of(self, counts: sparse.csr_matrix, folder: Path | None = None) -> np.ndarray:
+    def shares_of(self, counts: sparse.csr_matrix, metadata: pd.DataFrame, folder: Path | None = None) -> np.ndarray:
         """The shares for counts of this model's words. With a folder, they are kept on the disk there."""
-        shape, fitted = (counts.shape[0], self.n_topics_), self.unmerged()
+        fit = self.require_fitted()
+        shape = (counts.shape[0], len(fit.topics))
         checks.enough_memory(0 if folder else 8.0 * shape[0] * shape[1], "This batch", "Give it in smaller parts.")
-        shares = Scratch(folder).zeros(shape, self.topic_word_.dtype)
-        merging = sparse.eye(self.n_topics_, format="csr")[self.merges_] if hasattr(self, "merges_") else None
+        shares = Scratch(folder).zeros(shape, fit.topics.topic_word.dtype)
         with self.threads() as threads:
-            transform = fitted._transformer(threads)
-            for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // fitted.n_topics_):
-                shares[rows] = transform(part) if merging is None else transform(part) @ merging
+            infer = self._inference(fit.unmerged, threads)
+            for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // len(fit.unmerged)):
+                features = None if fit.features is None else fit.features.of(part, metadata.iloc[rows])
+                shares[rows] = fit.as_merged(infer(Batch(part, features)))
         return shares
 
-    def without_documents(self) -> Self:
-        """A copy with none of what it holds on each training document, for sending elsewhere."""
-        model = copy.copy(self)
-        bulky = "doc_topic_", "token_topics_", "ids_", "sources_", "statuses_", "n_words_", "index_", "document_hashes_"
-        model.__dict__ = {name: value for name, value in vars(self).items() if name not in bulky}
-        return model
-
-    def unmerged(self) -> Self:
-        """The model as it was before `merge_topics`, as far as finding shares needs."""
-        model = copy.copy(self)
-        for name in [name for name in vars(self) if name.startswith("unmerged_")]:
-            setattr(model, name.removeprefix("unmerged_"), model.__dict__.pop(name))
-        model.__dict__.pop("merges_", None)
-        return model
-
-    def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix) -> np.ndarray:
+    def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
         """For each entry of `hidden`, the probability of its word given the words shown of its document."""
-        return held_out.word_probabilities(self.shares_of(shown), self.topic_word_, hidden)
+        return held_out.word_probabilities(self.shares_of(shown, metadata), self.topic_word_, hidden)
 
-    def draw_shares(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
-        """Shares for new documents. A model with no prior on them repeats those of its training documents."""
-        return random.choice(self.doc_topic_[np.array(self.statuses_) == "ok"], n_documents)
+    # What a model supplies.
 
-    def _fit(self, corpus: Corpus, job: Job) -> None:
-        """Call `_set_topics` and `_set_trace`, and set the model's own attributes."""
+    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
         raise NotImplementedError
 
-    def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
+    def _inference(self, topics: Topics, threads: Threads) -> Inference:
         raise NotImplementedError
 
-    def _transformer(self, threads: Threads) -> Callable[[sparse.csr_matrix], np.ndarray]:
-        """`_transform`, for many parts. A model may instead supply this, to prepare for them once."""
-        return partial(self._transform, threads=threads)
+    def _features(self, corpus: Corpus) -> Features | None:
+        return None
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether it is fitted by a sampler, which needs whole counts."""
+        return False
+
+    @property
+    def is_distributable(self) -> bool:
+        return self.is_resumable
 
     def _check_settings(self) -> None:
-        if getattr(self, "n_topics", None) is not None:
+        if self.n_topics is not None:
             checks.whole_number("n_topics", self.n_topics, 1)
         max_iter, tol = self._stopping()
         checks.whole_number("max_iter", max_iter, 1)
@@ -260,83 +250,41 @@ class TopicModel(TransformerMixin, BaseEstimator):
             checks.number("tol", tol, 0)
 
     def _n_topics(self, corpus: Corpus) -> int:
-        return rule_of_thumb(corpus) if self.n_topics is None else int(self.n_topics)
+        return preparing.rule_of_thumb(corpus) if self.n_topics is None else int(self.n_topics)
 
     def _stopping(self) -> tuple[int, float | None]:
         return self.max_iter, self.tol
 
     def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
         """Bytes at the peak of a fit, roughly."""
-        on_disk = corpus.folder and self.is_resumable
-        return 40.0 * (
-            len(corpus.vocabulary) * n_topics + (0 if on_disk else corpus.counts.nnz + len(corpus) * n_topics)
+        is_on_disk = corpus.folder and self.is_resumable
+        for_documents = 0 if is_on_disk else corpus.counts.nnz + len(corpus) * n_topics
+        return 40.0 * (len(corpus.vocabulary) * n_topics + for_documents)
+
+    def _keep(self, corpus: Corpus, topics: Topics, trace: Trace, seed: int, features: Features | None = None) -> None:
+        """Complete the fit with what follows from the training corpus. Until that is done, an earlier one stays."""
+        fit = Fit(
+            topics=topics,
+            merge=None,
+            reading=corpus.reading,
+            recipe=corpus.recipe,
+            vocabulary=list(corpus.vocabulary),
+            features=features,
+            training=Scored.of(corpus, np.empty(0)),
+            fingerprint=corpus.fingerprint,
+            document_hashes=np.unique(corpus.document_hashes),
+            cleaning=str(corpus.cleaning or ""),
+            seed=seed,
+            trace=np.array(trace.objectives, float),
+            converged=trace.converged,
         )
+        shares = self.with_fit(fit, []).shares_of(corpus.counts, corpus.metadata, corpus.folder)
+        names = naming.first_names(fit)
+        self.fit_ = replace(fit, training=replace(fit.training, shares=shares))
+        self.topic_names_ = names
 
-    def _checked_n_topics(self, corpus: Corpus) -> int:
-        n_topics = self._n_topics(corpus)
-        needed = self._memory_needed(corpus, n_topics)
-        checks.enough_memory(needed, f"Fitting {n_topics:,} topics", "Use fewer topics, or a corpus on the disk.")
-        if n_topics > MOST_TOPICS:
-            raise TooLargeError(f"The limit is {MOST_TOPICS:,} topics; these need {needed / 1e9:,.1f} GB of memory.")
-        return n_topics
-
-    def _checkpoint(self, path: Path, corpus: Corpus, start: np.ndarray | None) -> Checkpoint:
-        settings = model_file.settings_of(self) | {"model": type(self).__name__, "random_state": self.seed_}
-        settings["start"] = None if start is None else hashlib.sha256(start.tobytes()).hexdigest()
-        del settings["n_jobs"]
-        return Checkpoint(path, f"{len(corpus.vocabulary)} {corpus.fingerprint}", settings)
-
-    def _set_topics(self, word_counts: np.ndarray, beta: float) -> np.ndarray:
-        """Set the topics, largest first, from words x topics counts. Returns the order, for other attributes."""
-        sizes = word_counts.sum(axis=0, dtype=float)
-        order = np.argsort(-sizes, kind="stable")
-        self.topic_shares_ = sizes[order] / sizes.sum()
-        self.topic_word_ = np.empty(word_counts.shape[::-1], np.result_type(word_counts, np.float32))
-        for first in range(0, len(order), TOPICS_AT_ONCE):
-            rows = word_counts[:, order[first : first + TOPICS_AT_ONCE]].T.astype(float, order="C") + beta
-            rows[rows.sum(axis=1) == 0] = 1
-            self.topic_word_[first : first + TOPICS_AT_ONCE] = rows / rows.sum(axis=1, keepdims=True)
-        return order
-
-    def _set_trace(self, trace: list[float], converged: bool) -> None:
-        self.trace_, self.n_iter_, self.converged_ = np.array(trace, float), len(trace), converged
-
-    def _describe(self, corpus: Corpus) -> None:
-        """Set what follows from the topics and the training corpus."""
-        self.doc_topic_ = self.shares_of(corpus.counts, corpus.folder)
-        self.vocabulary_, self.recipe_ = list(corpus.vocabulary), corpus.recipe
-        self.ids_, self.sources_ = list(corpus.ids), corpus.sources
-        self.statuses_, self.n_words_ = list(corpus.statuses), corpus.lengths
-        self.fingerprint_, self.cleaning_ = corpus.fingerprint, str(corpus.cleaning or "")
-        self.document_hashes_: np.ndarray | None = np.unique(corpus.document_hashes)
-        self.reading_, self.index_ = corpus.reading, corpus.index
-        self.topic_names_ = self._names()
-
-    def _names(self) -> list[str]:
-        return tables.names(self.topic_word_, self.topic_shares_, self.vocabulary_)
-
-    def _rows(self, new: Any) -> tuple[Any, ...]:
-        self.require_fitted()
-        if new is None:
-            return self.index_, self.ids_, self.sources_, self.statuses_, self.n_words_, self.doc_topic_
-        batch, shares = self._apply(new)
-        return batch.index, batch.ids, batch.sources, batch.statuses, batch.lengths, shares
-
-    def _apply(self, documents: Any) -> tuple[Corpus, np.ndarray]:
-        batch = self.corpus_of(documents)
-        return batch, self.shares_of(batch.counts, batch.folder)
-
-
-def rule_of_thumb(corpus: Corpus) -> int:
-    """A number of topics that grows slowly with the text and stays few enough to read."""
-    chosen = min(max(round(0.6 * float(corpus.lengths.sum()) ** 0.25), 2), 50, max(len(corpus), 2))
-    logger.info("Using %d topics, by a rule of thumb for this much text. Set -k (n_topics) for another number.", chosen)
-    return int(chosen)
-
-
-def seed_of(random_state: Any) -> int:
-    if random_state is None:
-        return secrets.randbits(32)
-    if isinstance(random_state, np.random.RandomState | np.random.Generator):
-        return int.from_bytes(random_state.bytes(4))
-    return checks.whole_number("random_state", random_state, 0)
+    def _scored(self, documents: AnyDocuments | None) -> Scored:
+        if documents is None:
+            return self.require_fitted().training
+        corpus = self.corpus_of(documents)
+        return Scored.of(corpus, self.shares_of(corpus.counts, corpus.metadata, corpus.folder))

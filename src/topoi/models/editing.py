@@ -1,30 +1,27 @@
 """Naming and merging the topics of a fitted model."""
 
-import copy
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import coo_matrix, csgraph
-from scipy.special import logsumexp
 
 from topoi import checks
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
-from topoi.models.lsa import LSA
+from topoi.models.fit import Merge
 from topoi.models.naming import given_names
 
 Model = TypeVar("Model", bound=TopicModel)
+Topic = TypeVar("Topic", bound=int | str)
 
-N_DRAWS = 20_000
 
-
-def name_topics(model: Model, names: Mapping[Any, str]) -> Model:
+def name_topics(model: Model, names: Mapping[Topic, str]) -> Model:
     """A copy of the model in which these topics have these names."""
-    named = copy.copy(model)
+    fit = model.require_fitted()
     given = {topic_number(model, topic): str(name) for topic, name in names.items()}
-    named.topic_names_ = [given.get(topic, name) for topic, name in enumerate(model.topic_names_)]
-    return named
+    return model.with_fit(fit, [given.get(topic, name) for topic, name in enumerate(model.topic_names_)])
 
 
 def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
@@ -33,53 +30,50 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
     It has the names that a person gave its parts, or else the largest's name. Topics are then renumbered by size.
     `merges_` has the new number of each topic as it was fitted.
     """
-    if isinstance(model, LSA):
-        raise InputError("The topics of LSA are directions, which do not add up. Merge those of another model.")
+    if not model.is_additive:
+        kind = type(model).__name__
+        raise InputError(f"The topics of {kind} are directions, which do not add up. Merge those of another model.")
+    fit = model.require_fitted()
     numbers = _new_numbers(model, [checks.as_list("Each group", group) for group in checks.as_list("groups", groups)])
-    sums = np.eye(numbers.max() + 1)[numbers].T
-    means = sums * (model.topic_shares_ + 1e-300)
-    means /= means.sum(axis=1, keepdims=True)
-    old, merged = vars(model), copy.copy(model)
-    rules: dict[str, Any] = {
-        "topic_word_": lambda value: means @ value,
-        "mean_": lambda _: _merged_log_shares(model, numbers).mean(axis=0),
-        "covariance_": lambda _: np.atleast_2d(np.cov(_merged_log_shares(model, numbers).T)),
-        "alpha_": lambda value: sums @ value,
-        "weights_": lambda value: sums @ value,
-    }
-    for name in rules.keys() & old.keys():
-        merged.__dict__.setdefault(f"unmerged_{name}", old[name])
-        setattr(merged, name, rules[name](old[name]))
-    for name in {"token_topics_", "seeded_topics_"} & old.keys():
-        setattr(merged, name, numbers.astype(old[name].dtype)[old[name]])
-    merged.merges_ = numbers[old.get("merges_", slice(None))]
-    merged.topic_shares_, merged.doc_topic_ = sums @ model.topic_shares_, model.doc_topic_ @ sums.T
+    members = np.eye(numbers.max() + 1)[numbers].T
+    weights = members * (fit.topics.shares + 1e-300)
+    weights /= weights.sum(axis=1, keepdims=True)
+
+    original = replace(fit.unmerged, token_topics=None)
+    merge = Merge(original, numbers if fit.merge is None else numbers[fit.merge.numbers])
+    token_topics = fit.topics.token_topics
+    topics = replace(
+        fit.topics,
+        topic_word=weights @ fit.topics.topic_word,
+        shares=members @ fit.topics.shares,
+        prior=original.prior and original.prior.merged(np.eye(len(members))[merge.numbers].T),
+        token_topics=None if token_topics is None else numbers.astype(token_topics.dtype)[token_topics],
+        seeded={name: int(numbers[topic]) for name, topic in fit.topics.seeded.items()},
+    )
+    training = replace(fit.training, shares=fit.training.shares @ members.T)
+
     given = given_names(model)
-    merged.topic_names_ = [
+    names = [
         " + ".join(given[part] for part in parts if part in given) or model.topic_names_[parts[0]]
-        for parts in (np.flatnonzero(row).tolist() for row in sums)
+        for parts in (np.flatnonzero(row).tolist() for row in members)
     ]
-    return merged
+    return model.with_fit(replace(fit, topics=topics, merge=merge, training=training), names)
 
 
-def topic_number(model: TopicModel, topic: Any) -> int:
+def topic_number(model: TopicModel, topic: object) -> int:
     """A topic's number, given that or its name."""
-    if isinstance(topic, int | np.integer) and 0 <= topic < model.n_topics_:
+    n_topics = model.n_topics_
+    if isinstance(topic, int | np.integer) and 0 <= topic < n_topics:
         return int(topic)
-    if model.n_topics_ and isinstance(topic, str) and topic in model.topic_names_:
+    if isinstance(topic, str) and topic in model.topic_names_:
         return model.topic_names_.index(topic)
-    raise InputError(f"There is no topic {topic!r}. Give a name, or a number from 0 to {model.n_topics_ - 1}.")
+    raise InputError(f"There is no topic {topic!r}. Give a name, or a number from 0 to {n_topics - 1}.")
 
 
-def _merged_log_shares(model: TopicModel, numbers: np.ndarray) -> np.ndarray:
-    """Draws from CTM's prior. A sum of shares is not log-normal, so its moments have no closed form."""
-    fitted, numbers = model.unmerged(), numbers[getattr(model, "merges_", slice(None))]
-    logs = np.random.default_rng(0).multivariate_normal(fitted.mean_, fitted.covariance_, N_DRAWS, method="cholesky")
-    return np.column_stack([logsumexp(logs[:, numbers == topic], axis=1) for topic in range(numbers.max() + 1)])
-
-
-def _new_numbers(model: TopicModel, groups: list[list[Any]]) -> np.ndarray:
-    links = np.array([[topic_number(model, t) for t in (group[0], other)] for group in groups for other in group], int)
-    graph = coo_matrix((np.ones(len(links)), tuple(links.reshape(-1, 2).T)), (model.n_topics_, model.n_topics_))
-    components = csgraph.connected_components(graph, directed=False)[1]
-    return np.argsort(np.argsort(-np.bincount(components, model.topic_shares_), kind="stable"))[components]
+def _new_numbers(model: TopicModel, groups: list[list[int | str]]) -> np.ndarray:
+    pairs = [(topic_number(model, group[0]), topic_number(model, other)) for group in groups for other in group]
+    firsts, others = np.array(pairs, int).reshape(-1, 2).T
+    graph = coo_matrix((np.ones(len(pairs)), (firsts, others)), (model.n_topics_, model.n_topics_))
+    _, components = csgraph.connected_components(graph, directed=False)
+    by_size = np.argsort(-np.bincount(components, model.topic_shares_), kind="stable")
+    return np.argsort(by_size)[components]

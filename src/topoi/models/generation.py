@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Counted
 from topoi.errors import InputError
-from topoi.inference.priors import Priors
 from topoi.models.base import TopicModel
+from topoi.models.fit import Fit
+from topoi.models.lda.hyperparameters import Hyperparameters
+from topoi.models.priors import Categorical, LogisticNormal, Prior
 from topoi.models.smoothed import SmoothedDocuments
 from topoi.text.sequences import Sequences
 
@@ -28,15 +28,18 @@ class Generated:
     token_topics: np.ndarray
 
 
-def generate(model: TopicModel, n_documents: int, length: ArrayLike = 100, random_state: Any = 0) -> Generated:
+def generate(
+    model: TopicModel, n_documents: int, length: ArrayLike = 100, random_state: int | np.random.Generator | None = 0
+) -> Generated:
     """Draw documents from a fitted model. `length` is their number of words: one for all, or one each."""
-    model.require_fitted()
+    fit = model.require_fitted()
     if not model.is_probabilistic:
         raise InputError(f"{type(model).__name__} has no generative story. Use a probabilistic model.")
-    random, lengths = np.random.default_rng(random_state), _lengths(n_documents, length, model.n_topics_)
-    topic_word, shares = model.topic_word_, model.draw_shares(n_documents, random)
+    random = np.random.default_rng(random_state)
+    lengths = _lengths(n_documents, length, model.n_topics_)
+    shares = _draw_shares(fit, n_documents, random)
     mu = model.mu_ if isinstance(model, SmoothedDocuments) else None
-    return _draw(topic_word, shares, lengths, model.vocabulary_, random, mu)
+    return _draw(model.topic_word_, shares, lengths, model.vocabulary_, random, mu)
 
 
 def simulate(
@@ -49,29 +52,37 @@ def simulate(
     beta: float = 0.05,
     covariance: ArrayLike | None = None,
     one_topic_each: bool = False,
-    random_state: Any = 0,
+    random_state: int | np.random.Generator | None = 0,
 ) -> Generated:
     """Draw topics and documents from priors.
 
     The story is LDA's; with one topic, the unigram's; with `covariance`, CTM's; with `one_topic_each`, the mixture's.
     """
-    priors = Priors.from_settings(checks.whole_number("n_topics", n_topics, 1), alpha, beta, False, False)
-    random, lengths = np.random.default_rng(random_state), _lengths(n_documents, length, n_topics)
+    priors = Hyperparameters.from_settings(checks.whole_number("n_topics", n_topics, 1), alpha, beta, False, False)
+    random = np.random.default_rng(random_state)
+    lengths = _lengths(n_documents, length, n_topics)
     checks.enough_memory(16.0 * n_topics * checks.whole_number("n_words", n_words, 1), "This", "Ask for fewer words.")
     topic_word = random.dirichlet(np.full(n_words, priors.beta), n_topics)
+    prior: Prior = priors.prior
     if covariance is not None:
         if alpha is not None or one_topic_each or np.shape(covariance) != (n_topics, n_topics):
             raise InputError(f"covariance must be {n_topics} x {n_topics}, with no alpha and no one_topic_each.")
-        try:
-            logs = random.multivariate_normal(np.zeros(n_topics), np.array(covariance), n_documents, method="cholesky")
-        except np.linalg.LinAlgError as error:
-            raise InputError("covariance must be positive definite. Weaken its correlations.") from error
-        shares = softmax(logs, axis=1)
+        prior = LogisticNormal(np.zeros(n_topics), np.array(covariance))
     elif one_topic_each:
-        shares = random.multinomial(1, priors.alpha / priors.alpha.sum(), n_documents).astype(float)
-    else:
-        shares = random.dirichlet(priors.alpha, n_documents)
+        prior = Categorical(priors.prior.alpha / priors.prior.alpha.sum())
+    try:
+        shares = prior.draw(n_documents, random)
+    except np.linalg.LinAlgError as error:
+        raise InputError("covariance must be positive definite. Weaken its correlations.") from error
     return _draw(topic_word, shares, lengths, [f"w{word}" for word in range(n_words)], random)
+
+
+def _draw_shares(fit: Fit, n_documents: int, random: np.random.Generator) -> np.ndarray:
+    """From the prior. If there is none, or it needs features, training documents' shares are repeated."""
+    prior = fit.unmerged.prior
+    if prior is None or fit.features is not None:
+        return random.choice(fit.training.shares[fit.training.lengths > 0], n_documents)
+    return fit.as_merged(prior.draw(n_documents, random))
 
 
 def _lengths(n_documents: int, length: ArrayLike, n_topics: int) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Whatever a user passes to a model, as a corpus or as counts of the model's own words."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from topoi import checks
@@ -16,21 +18,25 @@ from topoi.corpus.frames import has_text, is_frame
 from topoi.corpus.reader_choice import Source
 from topoi.corpus.reading import Reading
 from topoi.errors import InputError, InputTypeError
+from topoi.models.fit import Fit
 from topoi.text.census import commonest_forms
 from topoi.text.cleaning import columns_of, in_model_words
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP
 
+# Raw strings, lists of words, gensim's pairs, a table of text, or counts.
+AnyDocuments: TypeAlias = Corpus | Documents | Counted | pd.DataFrame | sparse.spmatrix | Iterable[object]
+
 # How raw text is matched to a model whose words were given, not found by a recipe.
 PLAIN = Recipe(language="none", stem=False, min_length=1)
 
 
-def as_corpus(documents: Any) -> Corpus:
+def as_corpus(documents: AnyDocuments) -> Corpus:
     given = _classified(documents)
     return given if isinstance(given, Corpus) else Corpus.of(given)
 
 
-def read_like(documents: Any, usual: Reading | None) -> Any:
+def read_like(documents: AnyDocuments, usual: Reading | None) -> AnyDocuments:
     """A frame of text, read as a model's own documents were. So is a corpus whose text column was only guessed."""
     if is_frame(documents) and has_text(documents):
         return Source(documents).like(usual).load()
@@ -50,7 +56,7 @@ def require_words(corpus: Corpus) -> None:
         raise InputError(f"The corpus is empty: no document has any words.{cause if corpus.cleaning else ''}")
 
 
-def in_vocabulary(documents: Any, vocabulary: list[str], recipe: Recipe | None, model_name: str) -> Corpus:
+def in_vocabulary(documents: AnyDocuments, vocabulary: list[str], recipe: Recipe | None, model_name: str) -> Corpus:
     """Documents in a model's words. Raw text is cleaned by the model's recipe, whatever cleaned it before."""
     given = _classified(documents)
     if isinstance(given, Corpus) and given.vocabulary == vocabulary and (given.texts is None or given.recipe == recipe):
@@ -85,9 +91,11 @@ def in_vocabulary(documents: Any, vocabulary: list[str], recipe: Recipe | None, 
     )
 
 
-def more_documents(documents: Any, vocabulary: list[str], recipe: Recipe | None, model_name: str) -> Corpus:
+def more_documents(documents: AnyDocuments, fit: Fit, model_name: str) -> Corpus:
     """More training documents, in a vocabulary that is extended by their new words."""
-    given = _classified(documents)
+    vocabulary = fit.vocabulary
+    recipe = fit.recipe
+    given = _classified(read_like(documents, fit.reading))
     if given.texts is not None:
         forms = text_recipe(vocabulary, recipe).words_of(given.texts)
         words, frequencies = forms.words, forms.word_counts()
@@ -103,7 +111,7 @@ def more_documents(documents: Any, vocabulary: list[str], recipe: Recipe | None,
     return replace(in_vocabulary(given, extended, recipe, model_name), recipe=recipe)
 
 
-def as_topics(start: Any, n_topics: int, n_words: int) -> np.ndarray | None:
+def as_topics(start: ArrayLike | None, n_topics: int, n_words: int) -> np.ndarray | None:
     if start is None:
         return None
     topics = np.asarray(start, float)
@@ -129,7 +137,7 @@ def is_numbered(vocabulary: list[str]) -> bool:
     return bool(vocabulary) and all(word == f"word_{column}" for column, word in enumerate(vocabulary))
 
 
-def _classified(documents: Any) -> Corpus | Documents:
+def _classified(documents: AnyDocuments) -> Corpus | Documents:
     if isinstance(documents, Corpus | Documents):
         return documents
     if isinstance(documents, Counted):

@@ -1,7 +1,5 @@
 """Latent semantic analysis (Deerwester et al., 1990): the truncated SVD X = U S V' of weighted counts."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import ArpackNoConvergence, svds
@@ -9,11 +7,15 @@ from sklearn.utils.extmath import randomized_svd
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
 from topoi.engine.job import Job
+from topoi.engine.loop import Trace
 from topoi.errors import InputError
-from topoi.inference.threads import Threads
 from topoi.models import weighting
-from topoi.models.base import TopicModel
+from topoi.models.base import Inference, TopicModel
+from topoi.models.fit import FromFit, Topics
+from topoi.models.preparing import RandomState
 
 ROUNDING = 1e-9
 MOST_PAST_RANK = 100  # Topics. They are all zero, and only keep the shape that a pipeline expects.
@@ -33,7 +35,12 @@ class LSA(TopicModel):
     The other arguments are those of `LDA`.
     """
 
+    names = {"lsa": {}}
+    is_additive = False
     is_probabilistic = False
+
+    singular_values_ = FromFit(lambda fit: fit.topics.parameters["singular_values"])
+    word_weights_ = FromFit(lambda fit: fit.topics.parameters["word_weights"])
 
     def __init__(
         self,
@@ -42,7 +49,7 @@ class LSA(TopicModel):
         weighting: str = "tfidf",
         max_iter: int = 1000,
         tol: float | None = 1e-6,
-        random_state: Any = 0,
+        random_state: RandomState = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.n_topics = n_topics
@@ -60,41 +67,46 @@ class LSA(TopicModel):
         super()._check_settings()
         checks.one_of("weighting", self.weighting, weighting.WEIGHTINGS)
 
-    def _fit(self, corpus: Corpus, job: Job) -> None:
+    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
         if job.start is not None:
             raise InputError("LSA has one solution, so it takes no start. Leave that out.")
-        if job.n_topics > (rank := min(corpus.counts.shape)) + MOST_PAST_RANK:
+        rank = min(batch.counts.shape)
+        if job.n_topics > rank + MOST_PAST_RANK:
             raise InputError(
-                f"LSA finds at most {rank:,} topics in {len(corpus):,} documents with {len(corpus.vocabulary):,} "
+                f"LSA finds at most {rank:,} topics in {len(batch):,} documents with {batch.n_words:,} "
                 f"distinct words. Ask for fewer than {job.n_topics:,}."
             )
-        self.word_weights_ = weighting.word_weights(corpus.counts, self.weighting)
-        matrix = weighting.weighted(corpus.counts, self.weighting, self.word_weights_)
-        (_, values, axes), converged = _decompose(matrix, job)
+        word_weights = weighting.word_weights(batch.counts, self.weighting)
+        matrix = weighting.weighted(batch.counts, self.weighting, word_weights)
+        values, axes, converged = _decompose(matrix, job)
         kept = [axis for axis in np.argsort(-values, kind="stable") if values[axis] > ROUNDING * values.max()]
-        self.singular_values_, self.topic_word_ = np.zeros(job.n_topics), np.zeros((job.n_topics, matrix.shape[1]))
+        singular_values = np.zeros(job.n_topics)
+        topic_word = np.zeros((job.n_topics, batch.n_words))
         for topic, axis in enumerate(kept[: job.n_topics]):
-            # Among loadings that differ only by rounding, the first decides, whatever the BLAS.
+            # Among loadings that differ only by rounding, the first decides the sign, whatever the BLAS.
             leading = np.argmax(np.abs(axes[axis]) >= np.abs(axes[axis]).max() - 1000 * ROUNDING)
-            self.singular_values_[topic], self.topic_word_[topic] = (
-                values[axis],
-                axes[axis] * np.sign(axes[axis, leading]),
-            )
-        variances = self.singular_values_**2
-        self.topic_shares_ = variances / variances.sum()
-        self._set_trace([variances.sum() / np.sum(matrix.data**2)], converged)
+            singular_values[topic] = values[axis]
+            topic_word[topic] = axes[axis] * np.sign(axes[axis, leading])
         job.progress("Decomposing", 1)
+        variances = singular_values**2
+        topics = Topics(topic_word, variances / variances.sum())
+        trace = Trace([variances.sum() / np.sum(matrix.data**2)], converged)
+        return topics.having(singular_values=singular_values, word_weights=word_weights), trace
 
-    def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
-        return weighting.weighted(counts, self.weighting, self.word_weights_) @ self.topic_word_.T
+    def _inference(self, topics: Topics, threads: Threads) -> Inference:
+        word_weights = topics.parameters["word_weights"]
+        return lambda batch: weighting.weighted(batch.counts, self.weighting, word_weights) @ topics.topic_word.T
 
 
-def _decompose(matrix: sparse.csr_matrix, job: Job) -> tuple[Any, bool]:
-    """U, S and V', and whether they converged."""
+def _decompose(matrix: sparse.csr_matrix, job: Job) -> tuple[np.ndarray, np.ndarray, bool]:
+    """S and V', and whether they converged."""
     if min(matrix.shape) <= 2 * job.n_topics + 1:  # Lanczos needs room for twice as many vectors.
-        return np.linalg.svd(matrix.toarray(), full_matrices=False), True
+        _, values, axes = np.linalg.svd(matrix.toarray(), full_matrices=False)
+        return values, axes, True
     try:
         first = job.random().standard_normal(min(matrix.shape))
-        return svds(matrix, job.n_topics, tol=job.tol or 0, v0=first, maxiter=job.max_iter), True
+        _, values, axes = svds(matrix, job.n_topics, tol=job.tol or 0, v0=first, maxiter=job.max_iter)
     except ArpackNoConvergence:
-        return randomized_svd(matrix, job.n_topics, n_iter=job.max_iter, random_state=job.seed % 2**32), False
+        _, values, axes = randomized_svd(matrix, job.n_topics, n_iter=job.max_iter, random_state=job.seed % 2**32)
+        return values, axes, False
+    return values, axes, True

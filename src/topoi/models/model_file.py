@@ -1,70 +1,90 @@
 """The model file. docs/file-formats.md gives the format."""
 
-import re
 import warnings
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Set
+from functools import partial
+from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
+import pandas as pd
 
 from topoi.corpus import metadata
-from topoi.corpus.reading import Reading
 from topoi.errors import InputError
+from topoi.models import registry, version_1
+from topoi.models.fit import Fit
 from topoi.storage.archives import Format
+from topoi.storage.values import Decoder, Encoder
 from topoi.storage.writing import write_files
 from topoi.text.recipe import Recipe
 from topoi.text.tokens import Tokenizer
 
+if TYPE_CHECKING:
+    from topoi.models.base import TopicModel
+
 FORMAT = Format("model", 2, "Use another copy, or fit the model again.")
 
 
-def save(model: Any, path: Path) -> None:
-    write_files({path: lambda file: write(model, file)})
+def save(model: "TopicModel", path: Path) -> None:
+    model.require_fitted()
+    write_files({path: partial(write, model)})
 
 
-def write(model: Any, file: BinaryIO) -> None:
-    """Store the settings and every fitted attribute."""
-    fitted = {name: value for name, value in sorted(vars(model).items()) if name.endswith("_")}
-    recipe = fitted.pop("recipe_")
-    fitted["reading_"] = fitted["reading_"] and asdict(fitted["reading_"])
-    fitted["index_"] = metadata.index_to_json(fitted["index_"])
-    arrays = {name: fitted.pop(name) for name in list(fitted) if isinstance(fitted[name], np.ndarray)}
-    if recipe and recipe.tokenizer:
+def write(model: "TopicModel", file: BinaryIO) -> None:
+    fit = model.require_fitted()
+    if others := sorted(name for name in vars(model).keys() - {"fit_", "topic_names_"} if name.endswith("_")):
+        raise InputError(f"Cannot save {others[0]}, since it is not part of the fit. Keep it in Topics.parameters.")
+    if fit.recipe and fit.recipe.tokenizer:
         message = "A tokenizer cannot be saved. Give it again when loading: topoi.load(path, tokenizer=...)."
         warnings.warn(message, stacklevel=2)
-    header = {"model": type(model).__name__, "settings": settings_of(model), "recipe": recipe and recipe.to_json()}
-    FORMAT.write(file, header | {"fitted": fitted}, arrays)
-
-
-def read(path: Path, kinds: Mapping[str, Any], tokenizer: Tokenizer | None) -> Any:
-    header, arrays = FORMAT.read(path)
-    with FORMAT.reading(path):
-        model = kinds[header["model"]]() if header["model"] in kinds else None
-        if model is None or header["settings"].keys() - model.get_params().keys():
-            raise InputError(f"{path} has a model or settings that this version lacks. Upgrade to a newer topoi.")
-        fitted = {**header["fitted"], **arrays, "recipe_": Recipe.from_json(header["recipe"], tokenizer, path)}
-        if header["version"] == 1:
-            fitted |= _added_in_version_2(fitted)
-        fitted["reading_"] = fitted["reading_"] and Reading(**fitted["reading_"])
-        fitted["index_"] = metadata.index_from_json(fitted["index_"])
-        if not all(name.endswith("_") and not name.startswith("_") for name in fitted):
-            raise ValueError("it holds more than fitted attributes")
-        model.__dict__.update(header["settings"], **fitted)
-        return model
-
-
-def _added_in_version_2(fitted: dict[str, Any]) -> dict[str, Any]:
-    added: dict[str, Any] = {"reading_": None, "index_": None, "document_hashes_": None}
-    if runs := re.search(r"consensus\(n_runs=(\d+)\)", fitted.get("procedure_", "")):
-        added["consensus_runs_"] = int(runs[1])
-    return added
-
-
-def settings_of(model: Any) -> dict[str, Any]:
-    """The arguments, with the seed that was drawn in place of a random generator."""
-    settings = dict(model.get_params())
+    settings = model.get_params(deep=False)
     if isinstance(settings["random_state"], np.random.RandomState | np.random.Generator):
-        settings["random_state"] = model.seed_
-    return settings
+        settings["random_state"] = fit.seed
+    encoder = Encoder({}, {Recipe: Recipe.to_json, pd.Index: metadata.index_to_json})
+    header = {
+        "model": registry.stored_name(type(model)),
+        "settings": {name: encoder.encode(_plain(value), f"settings.{name}") for name, value in settings.items()},
+        "names": list(map(str, model.topic_names_)),
+        "fit": encoder.encode(fit, "fit"),
+    }
+    FORMAT.write(file, header, encoder.arrays)
+
+
+def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None) -> "TopicModel":
+    """Open a model written by `save`. Nothing in the file is run as code, so a tokenizer is given again."""
+    path = Path(path).expanduser()
+    header, arrays = FORMAT.read(path)
+    read_recipe = partial(Recipe.from_json, tokenizer=tokenizer, source=path)
+    with FORMAT.reading(path):
+        kind = _class_of(header["model"], header["settings"].keys(), path)
+        if header["version"] == 1:
+            model = kind(**header["settings"])
+            fit, names = version_1.fit_of(header["fitted"] | arrays, read_recipe(header["recipe"]), header["settings"])
+            return model.with_fit(fit, names)
+        decoder = Decoder(arrays, {Recipe: read_recipe, pd.Index: metadata.index_from_json})
+        model = kind(**{name: decoder.decode(value) for name, value in header["settings"].items()})
+        decoded = decoder.decode(header["fit"])
+        if not isinstance(decoded, Fit):
+            raise ValueError("it holds no fit")
+        if decoded.recipe is None:
+            read_recipe(None)  # Refuses a tokenizer, which would go unused.
+        return model.with_fit(decoded, header["names"])
+
+
+def _class_of(name: str, settings: Set[str], path: Path) -> type["TopicModel"]:
+    kind = registry.classes().get(name)
+    if kind is None and name.startswith("custom "):
+        raise InputError(f"{path} holds a {name}. Import the file that defines it, then load again.")
+    if kind is None or settings - set(kind._get_param_names()):
+        raise InputError(f"{path} has a model or settings that this version lacks. Upgrade to a newer topoi.")
+    return kind
+
+
+def _plain(setting: object) -> object:
+    """A setting may come as any kind of collection, and is stored as a list or a dict."""
+    if isinstance(setting, Mapping):
+        return {str(key): _plain(value) for key, value in setting.items()}
+    if isinstance(setting, Set):
+        return sorted(setting)
+    return setting.tolist() if isinstance(setting, np.ndarray | pd.Series | pd.Index) else setting

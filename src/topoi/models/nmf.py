@@ -1,7 +1,10 @@
-"""Non-negative matrix factorisation (Lee and Seung, 1999): weighted counts X as W H, by least squares."""
+"""Non-negative matrix factorisation (Lee and Seung, 1999): weighted counts X as W H, by least squares.
+
+W is `amounts`, documents x topics, and H is `topic_word`.
+"""
 
 import warnings
-from typing import Any
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -10,11 +13,18 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
+from topoi.engine.jit import kernel
 from topoi.engine.job import Job
-from topoi.inference.threads import Threads
-from topoi.kernels.least_squares import solve_non_negative
+from topoi.engine.loop import Loop, Trace
 from topoi.models import weighting
-from topoi.models.base import TopicModel
+from topoi.models.base import Inference, TopicModel
+from topoi.models.fit import FromFit, Topics
+from topoi.models.preparing import RandomState
+
+MOST_PASSES = 200  # Over one document's topics.
+SETTLED = 1e-6
 
 
 class NMF(TopicModel):
@@ -29,7 +39,10 @@ class NMF(TopicModel):
     The other arguments are those of `LDA`.
     """
 
+    names = {"nmf": {}}
     is_probabilistic = False
+
+    word_weights_ = FromFit(lambda fit: fit.topics.parameters["word_weights"])
 
     def __init__(
         self,
@@ -38,7 +51,7 @@ class NMF(TopicModel):
         weighting: str = "tfidf",
         max_iter: int = 500,
         tol: float | None = 1e-6,
-        random_state: Any = 0,
+        random_state: RandomState = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.n_topics = n_topics
@@ -52,44 +65,65 @@ class NMF(TopicModel):
         super()._check_settings()
         checks.one_of("weighting", self.weighting, weighting.WEIGHTINGS)
 
-    def _fit(self, corpus: Corpus, job: Job) -> None:
-        self.word_weights_ = weighting.word_weights(corpus.counts, self.weighting)
-        matrix = weighting.weighted(corpus.counts, self.weighting, self.word_weights_)
-        size, topics = np.sum(matrix.data**2), job.start
-        amounts = None if topics is None else _amounts(matrix, topics, job.threads)
+    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        word_weights = weighting.word_weights(batch.counts, self.weighting)
+        matrix = weighting.weighted(batch.counts, self.weighting, word_weights)
+        size = np.sum(matrix.data**2)
+        topic_word = job.start
+        amounts = None if topic_word is None else _amounts(matrix, topic_word, job.threads)
         first = "nndsvda" if job.n_topics <= min(matrix.shape) else "random"
 
-        def step() -> float:
-            nonlocal amounts, topics
-            settings = {"init": first if topics is None else "custom", "random_state": job.seed % 2**32}
+        loop = Loop(job, "Factorising")
+        for _ in loop:
+            init = first if topic_word is None else "custom"
             with warnings.catch_warnings(action="ignore"):  # That one pass does not converge.
-                amounts, topics, _ = non_negative_factorization(
-                    matrix, amounts, topics, job.n_topics, max_iter=1, **settings
+                amounts, topic_word, _ = non_negative_factorization(
+                    matrix, amounts, topic_word, job.n_topics, init=init, max_iter=1, random_state=job.seed % 2**32
                 )
-            explained = 2 * np.sum(amounts * (matrix @ topics.T)) - np.sum((amounts.T @ amounts) * (topics @ topics.T))
-            return float(min(explained - size, -1e-9 * size))  # An exact fit leaves only rounding, which never settles.
+            overlap = np.sum(amounts * (matrix @ topic_word.T))
+            explained = 2 * overlap - np.sum((amounts.T @ amounts) * (topic_word @ topic_word.T))
+            loop.record(min(explained - size, -1e-9 * size))  # An exact fit leaves only rounding, which never settles.
 
-        self._set_trace(*job.climb(step, "Factorising"))
-        assert amounts is not None and topics is not None
-        sizes = corpus.lengths @ _shares(amounts, topics)
-        self._set_topics(normalize(topics, "l1").T * sizes, 0)
+        assert amounts is not None and topic_word is not None
+        sizes = batch.lengths @ _shares(amounts, topic_word)
+        topics = Topics.of_counts(normalize(topic_word, "l1").T * sizes, 0)
+        return topics.having(word_weights=word_weights), loop.trace
 
-    def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
-        matrix = weighting.weighted(counts, self.weighting, self.word_weights_)
-        return _shares(_amounts(matrix, self.topic_word_, threads), self.topic_word_)
+    def _inference(self, topics: Topics, threads: Threads) -> Inference:
+        def infer(batch: Batch) -> np.ndarray:
+            matrix = weighting.weighted(batch.counts, self.weighting, topics.parameters["word_weights"])
+            return _shares(_amounts(matrix, topics.topic_word, threads), topics.topic_word)
+
+        return infer
 
 
-def _amounts(matrix: sparse.csr_matrix, topics: np.ndarray, threads: Threads) -> np.ndarray:
-    gram, targets = topics @ topics.T, np.ascontiguousarray(matrix @ topics.T)
+def _amounts(matrix: sparse.csr_matrix, topic_word: np.ndarray, threads: Threads) -> np.ndarray:
+    gram = topic_word @ topic_word.T
+    targets = np.ascontiguousarray(matrix @ topic_word.T)
     amounts = np.zeros_like(targets)
-
-    def solve(start: int, stop: int) -> None:
-        solve_non_negative(gram, targets[start:stop], amounts[start:stop])
-
-    threads.map(solve, len(amounts), 20 * len(amounts) * gram.size)
+    threads.map(partial(_solve_non_negative, gram, targets, amounts), len(amounts), 20 * len(amounts) * gram.size)
     return amounts
 
 
-def _shares(amounts: np.ndarray, topics: np.ndarray) -> np.ndarray:
+def _shares(amounts: np.ndarray, topic_word: np.ndarray) -> np.ndarray:
     """Each topic's part of the document's total weight. With no weight at all, they are even."""
-    return normalize(amounts * topics.sum(axis=1) + 1e-12, "l1")
+    return normalize(amounts * topic_word.sum(axis=1) + 1e-12, "l1")
+
+
+@kernel
+def _solve_non_negative(gram: np.ndarray, targets: np.ndarray, out: np.ndarray, start: int, stop: int) -> None:
+    """Minimise x' G x / 2 - t . x over x >= 0 by coordinate descent, for each row t. `out` starts at zero."""
+    for row in range(start, stop):
+        x = out[row]
+        slopes = targets[row].copy()
+        for _ in range(MOST_PASSES):
+            change = 0.0
+            for topic in range(len(x)):
+                step = max(slopes[topic] / gram[topic, topic], -x[topic]) if gram[topic, topic] > 0 else 0.0
+                if step != 0:
+                    x[topic] += step
+                    change += abs(step)
+                    for other in range(len(x)):
+                        slopes[other] -= step * gram[topic, other]
+            if change <= SETTLED * x.sum():
+                break

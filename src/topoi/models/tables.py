@@ -1,12 +1,11 @@
 """The two tables that every model gives."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from topoi.corpus.statuses import STATUSES
 from topoi.measures.ranking import largest, top_columns
+from topoi.models.fit import Scored
 from topoi.models.topic_table import TopicTable
 from topoi.storage.scratch import is_mapped
 
@@ -40,16 +39,18 @@ def topics(names: list[str], shares: np.ndarray, words: list[list[str]], flags: 
     )
 
 
-def documents(ids: Sequence[str | int], statuses: list[str], n_words: np.ndarray, shares: np.ndarray) -> pd.DataFrame:
-    largest = pd.Series(largest_topics(shares), dtype="Int64").where(pd.Series(statuses) == "ok")
-    facts = pd.DataFrame({"id": ids, "status": statuses, "n_words": n_words, "topic": largest})
-    return pd.concat(
-        [facts, pd.DataFrame(shares, columns=topic_columns(shares.shape[1]), copy=not is_mapped(shares))], axis=1
-    )
+def documents(scored: Scored) -> pd.DataFrame:
+    """Under the index of the user's frame, so that the two can be joined."""
+    largest = pd.Series(largest_topics(scored.shares), dtype="Int64").where(pd.Series(scored.statuses) == "ok")
+    facts = pd.DataFrame({"id": scored.ids, "status": scored.statuses, "n_words": scored.lengths, "topic": largest})
+    if scored.sources is not None:
+        facts.insert(1, "source", scored.sources)
+    columns = topic_columns(scored.shares.shape[1])
+    shares = pd.DataFrame(scored.shares, columns=columns, copy=not is_mapped(scored.shares))
+    return with_index(pd.concat([facts, shares], axis=1), scored.index)
 
 
 def with_index(table: pd.DataFrame, index: pd.Index | None) -> pd.DataFrame:
-    """Under the index of the user's frame, so that the two can be joined."""
     return table if index is None else table.set_axis(index)
 
 
@@ -58,13 +59,21 @@ def largest_topics(shares: np.ndarray) -> np.ndarray:
     return np.concatenate([np.abs(part).argmax(axis=1) for part in np.array_split(shares, shares.size // 10**6 + 1)])
 
 
-def roll_up(
-    sources: Sequence[str | int], statuses: list[str], n_words: np.ndarray, shares: np.ndarray
-) -> tuple[list[str | int], list[str], np.ndarray, np.ndarray]:
-    """The same columns for the documents that passages came from. Passages weigh as their words."""
+def by_source(scored: Scored) -> Scored:
+    """The documents that any passages came from. Passages weigh as their words."""
+    sources = scored.sources
+    if sources is None:
+        return scored
     starts = [row for row in range(len(sources)) if row == 0 or sources[row] != sources[row - 1]]
-    totals = np.add.reduceat(n_words, starts)
-    weights = np.where(np.repeat(totals, np.diff([*starts, len(sources)])) > 0, n_words, 1)
-    means = np.add.reduceat(shares * weights[:, None], starts) / np.add.reduceat(weights, starts)[:, None]
-    best = np.minimum.reduceat(list(map(STATUSES.index, statuses)), starts)
-    return [sources[row] for row in starts], [STATUSES[code] for code in best], totals, means
+    lengths = np.add.reduceat(scored.lengths, starts)
+    has_words = np.repeat(lengths > 0, np.diff([*starts, len(sources)]))
+    weights = np.where(has_words, scored.lengths, 1)
+    sums = np.add.reduceat(scored.shares * weights[:, None], starts)
+    best_statuses = np.minimum.reduceat(list(map(STATUSES.index, scored.statuses)), starts)
+    return Scored(
+        ids=[sources[row] for row in starts],
+        statuses=[STATUSES[code] for code in best_statuses],
+        lengths=lengths,
+        shares=sums / np.add.reduceat(weights, starts)[:, None],
+        index=None if scored.index is None else scored.index[starts],
+    )

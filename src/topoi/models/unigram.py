@@ -1,24 +1,28 @@
 """The unigram model: every word of every document comes from one distribution, phi ~ Dirichlet(beta)."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from scipy import sparse
 from scipy.special import gammaln, xlogy
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
 from topoi.engine.job import Job
-from topoi.inference.threads import Threads
+from topoi.engine.loop import Trace
 from topoi.models import inputs
-from topoi.models.base import TopicModel
+from topoi.models.base import Inference, TopicModel
+from topoi.models.fit import FromFit, Topics
+from topoi.models.inputs import AnyDocuments
+from topoi.models.preparing import RandomState
 
 
 class OneTopicModel(TopicModel):
     """A model whose one topic is the corpus, found in closed form."""
 
-    def _transform(self, counts: sparse.csr_matrix, threads: Threads) -> np.ndarray:
-        return np.ones((counts.shape[0], 1))
+    def _inference(self, topics: Topics, threads: Threads) -> Inference:
+        return lambda batch: np.ones((len(batch), 1))
 
     def _n_topics(self, corpus: Corpus) -> int:
         return 1
@@ -37,39 +41,40 @@ class Unigram(OneTopicModel):
     `log_likelihood_` is of the training words: the maximum if `beta` is 0, and otherwise the marginal.
     """
 
-    def __init__(self, *, beta: float = 0.01, random_state: Any = 0, n_jobs: int | None = None) -> None:
+    names = {"unigram": {}}
+
+    word_counts_ = FromFit(lambda fit: fit.topics.parameters["word_counts"])
+    posterior_ = FromFit(lambda fit: fit.topics.parameters["posterior"])
+    log_likelihood_ = FromFit(lambda fit: float(fit.topics.parameters["log_likelihood"]))
+
+    def __init__(self, *, beta: float = 0.01, random_state: RandomState = 0, n_jobs: int | None = None) -> None:
         self.beta = beta
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def partial_fit(self, X: Any, y: object = None) -> Self:
+    def partial_fit(self, X: AnyDocuments, y: object = None) -> Self:
         """Add more text. Its new words join the vocabulary; the tables then list its documents."""
-        if not hasattr(self, "topic_word_"):
+        if not hasattr(self, "fit_"):
             return self.fit(X)
-        corpus = inputs.more_documents(
-            inputs.read_like(X, self.reading_), self.vocabulary_, self.recipe_, type(self).__name__
-        )
+        corpus = inputs.more_documents(X, self.fit_, type(self).__name__)
         earlier = np.pad(self.word_counts_, (0, len(corpus.vocabulary) - len(self.vocabulary_)))
-        self._set_counts(earlier + _totals(corpus))
-        self._describe(corpus)
+        topics, trace = self._posterior(earlier + corpus.word_totals)
+        self._keep(corpus, topics, trace, self.seed_)
         return self
 
     def _check_settings(self) -> None:
         checks.number("beta", self.beta, 0, 1e8)
 
-    def _fit(self, corpus: Corpus, job: Job) -> None:
-        self._set_counts(_totals(corpus))
+    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        return self._posterior(batch.word_totals.astype(float))
 
-    def _set_counts(self, counts: np.ndarray) -> None:
-        self.word_counts_, self.posterior_ = counts, counts + self.beta
-        self._set_topics(counts[:, None], self.beta)
+    def _posterior(self, counts: np.ndarray) -> tuple[Topics, Trace]:
+        topics = Topics.of_counts(counts[:, None], self.beta)
+        posterior = counts + self.beta
         if self.beta == 0:
-            self.log_likelihood_ = float(xlogy(counts, self.topic_word_[0]).sum())
+            log_likelihood = float(xlogy(counts, topics.topic_word[0]).sum())
         else:
-            normaliser = gammaln(self.posterior_.sum()) - gammaln(self.beta * len(counts))
-            self.log_likelihood_ = float(np.sum(gammaln(self.posterior_) - gammaln(self.beta)) - normaliser)
-        self._set_trace([self.log_likelihood_], converged=True)
-
-
-def _totals(corpus: Corpus) -> np.ndarray:
-    return corpus.word_totals.astype(float)
+            normaliser = gammaln(posterior.sum()) - gammaln(self.beta * len(counts))
+            log_likelihood = float(np.sum(gammaln(posterior) - gammaln(self.beta)) - normaliser)
+        topics = topics.having(word_counts=counts, posterior=posterior, log_likelihood=log_likelihood)
+        return topics, Trace([log_likelihood], converged=True)

@@ -1,16 +1,18 @@
 """Weights that make telling words count for more than common ones."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.models import inputs
-from topoi.models.base import NotFittedError
+from topoi.models.fit import NotFittedError
+from topoi.models.inputs import AnyDocuments
 
 WEIGHTINGS = ("tfidf", "log-entropy", "counts")
 
@@ -19,7 +21,7 @@ def word_weights(counts: sparse.csr_matrix, weighting: str) -> np.ndarray:
     """Each word's global weight."""
     n_documents, n_words = counts.shape
     if weighting == "tfidf":
-        return 1 + np.log((1 + n_documents) / (1 + np.bincount(counts.indices, minlength=n_words)))
+        return TfidfTransformer().fit(counts).idf_
     if weighting == "log-entropy":
         shares = counts.data / np.bincount(counts.indices, counts.data, n_words)[counts.indices]
         return 1 + np.bincount(counts.indices, xlogy(shares, shares), n_words) / np.log(n_documents + 1)
@@ -43,21 +45,22 @@ class TfIdf(TransformerMixin, BaseEstimator):
     def __init__(self, weighting: str = "tfidf") -> None:
         self.weighting = weighting
 
-    def fit(self, X: Any, y: object = None) -> Self:
+    def fit(self, X: AnyDocuments, y: object = None) -> Self:
         checks.one_of("weighting", self.weighting, WEIGHTINGS)
         corpus = inputs.as_corpus(X)
         inputs.require_words(corpus)
         self.word_weights_ = word_weights(corpus.counts, self.weighting)
-        self.vocabulary_, self.recipe_ = corpus.vocabulary, corpus.recipe
+        self.vocabulary_ = corpus.vocabulary
+        self.recipe_ = corpus.recipe
         self.reading_ = corpus.reading
         return self
 
-    def transform(self, X: Any) -> sparse.csr_matrix:
+    def transform(self, X: AnyDocuments) -> sparse.csr_matrix:
         vocabulary = list(self.get_feature_names_out())
         batch = inputs.in_vocabulary(inputs.read_like(X, self.reading_), vocabulary, self.recipe_, type(self).__name__)
         return weighted(batch.counts, self.weighting, self.word_weights_)
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         if not hasattr(self, "vocabulary_"):
             raise NotFittedError("This TfIdf is not fitted yet. Call fit first.")
         return np.array(self.vocabulary_, object)

@@ -8,6 +8,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from topoi import checks, explore
+from topoi.errors import InputError
 from topoi.explore.view import View
 from topoi.models.base import TopicModel
 from topoi.models.editing import topic_number
@@ -44,7 +45,8 @@ def convergence(model: TopicModel) -> Figure:
 
 def choice(model: TopicModel, measure: str = "perplexity") -> Figure:
     """`"perplexity"`, `"npmi"` or `"stability"` by number of topics, for a model from `choose_k`."""
-    checks.require(hasattr(model, "choice_"), "This model's number of topics was given. Use choose_k for its curves.")
+    if model.choice_ is None:
+        raise InputError("This model's number of topics was given. Use choose_k for its curves.")
     checks.one_of("measure", measure, ["perplexity", "npmi", "stability"])
     return Figure(charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], measure))
 
@@ -58,15 +60,11 @@ def simplex(model: TopicModel, documents: Any, topics: Sequence[int | str]) -> F
 
 def prior(model: TopicModel, topics: Sequence[int | str]) -> Figure:
     """The log-density that LDA or CTM gives the shares of three topics among themselves."""
-    corners, logs = _corners(model, topics), np.log(charts.simplex_grid())
-    if hasattr(model, "covariance_"):
-        contrasts = np.array([[1, 0, -1], [0, 1, -1]])
-        precision = np.linalg.inv(contrasts @ model.covariance_[np.ix_(corners, corners)] @ contrasts.T)
-        offsets = (logs - model.mean_[corners]) @ contrasts.T
-        densities = -np.sum(offsets @ precision * offsets, axis=1) / 2 - logs.sum(axis=1)
-    else:
-        checks.require(hasattr(model, "alpha_"), f"{type(model).__name__} has no prior on shares. Use LDA or CTM.")
-        densities = logs @ (model.alpha_[corners] - 1)
+    corners = _corners(model, topics)
+    whole = model.fit_.topics.prior
+    densities = None if whole is None else whole.reordered(np.array(corners)).log_density(charts.simplex_grid())
+    if densities is None:
+        raise InputError(f"{type(model).__name__} has no prior on shares. Use LDA or CTM.")
     return Figure(charts.simplex(charts.simplex_grid(), [f"topic {topic}" for topic in corners], densities))
 
 

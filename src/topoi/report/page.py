@@ -32,6 +32,7 @@ from topoi.version import __version__
 
 N_WORDS, N_RELATED, N_SEARCHABLE, N_POINTS = 15, 5, 20_000, 4000
 MOST_GROUPS, MOST_GROUPINGS, MOST_CHARTS = 200, 3, 2000
+MEASURES = ("perplexity", "npmi", "stability")
 MOST_ROWS = 50_000
 N_TOP_WORDS = 10
 
@@ -110,8 +111,7 @@ def _data(view: View, scores: pd.DataFrame, wording: Wording) -> dict[str, Any]:
     ]
     # The page fills these bars in for the topic that it shows.
     blank_bars = pd.DataFrame({"word": "", "probability": np.zeros(min(N_WORDS, len(wording.words)))})
-    choice = getattr(model, "choice_", None)
-    measures = ["perplexity", "npmi", "stability"] if choice else []
+    choice = model.choice_
     return {
         "model": model_id(model),
         "topics": topics,
@@ -120,20 +120,16 @@ def _data(view: View, scores: pd.DataFrame, wording: Wording) -> dict[str, Any]:
             [wording.words[w], top_shares(joint[w] / overall[w], 4)] for w in largest(overall, N_SEARCHABLE)
         ],
         "points": [],
-        "prior": {
-            name: getattr(model, f"{name}_").round(6).tolist()
-            for name in ("alpha", "mean", "covariance")
-            if hasattr(model, f"{name}_")
-        },
+        "prior": model.fit_.topics.prior and model.fit_.topics.prior.to_json(),
         "charts": {
             "map": charts.topic_map(model, wording.names),
             "words": charts.words(blank_bars),
             "points": charts.simplex(np.empty((0, 3)), corners),
             "density": charts.simplex(charts.simplex_grid(), corners, np.empty(0)),
             "fit": [charts.convergence(model)] if model.n_iter_ > 1 else [],
-            "choice": [
-                charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], m) for m in measures
-            ],
+            "choice": [charts.choice(pd.DataFrame(choice["table"]), choice["n_topics"], m) for m in MEASURES]
+            if choice
+            else [],
         },
     }
 

@@ -15,7 +15,7 @@ def all_settings(model: TopicModel) -> dict[str, str]:
         own = sorted(set(recipe.stop_words) - stop_words_of(recipe.language or "none"))
         settings |= {"Cleaning": repr(recipe), "Added stop words": ", ".join(own) or "none"}
         settings["Phrases"] = f"{0 if isinstance(recipe.phrases, bool) else len(recipe.phrases):,}"
-    return settings | {"Digest of the counts": model.fingerprint_}
+    return settings | {"Digest of the counts": model.fit_.fingerprint}
 
 
 def wordless_settings(model: TopicModel) -> dict[str, str]:
@@ -30,13 +30,14 @@ def wordless_settings(model: TopicModel) -> dict[str, str]:
 def _arguments(model: TopicModel) -> dict[str, object]:
     arguments = {**model.get_params(), "random_state": model.seed_}
     if "n_topics" in arguments:
-        arguments["n_topics"] = model.unmerged().n_topics_
+        arguments["n_topics"] = len(model.fit_.unmerged)
     del arguments["n_jobs"]  # It changes nothing.
     return arguments
 
 
 def _procedure(model: TopicModel) -> dict[str, str]:
-    return {"Fitted by": model.procedure_} if hasattr(model, "procedure_") else {}
+    description = model.fit_.procedure.description
+    return {"Fitted by": description} if description else {}
 
 
 def _wordless_call(function: str, arguments: Mapping[str, object]) -> str:

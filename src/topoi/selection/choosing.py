@@ -5,7 +5,7 @@ on curves that are far smoother than those of separate fits.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,19 @@ from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
-from topoi.inference import plsa
 from topoi.measures import coherence, held_out, matching
 from topoi.measures.ranking import top_columns
-from topoi.models import inputs
-from topoi.models.base import TopicModel, seed_of
+from topoi.models import inputs, plsa
+from topoi.models.base import TopicModel
+from topoi.models.fit import Curves, Procedure
+from topoi.models.inputs import AnyDocuments
 from topoi.models.lda import LDA
+from topoi.models.preparing import seed_of
 from topoi.selection.merging import merge_path
 from topoi.selection.refitting import require_choice, rough_fits, split
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 LADDER = (0.16, 0.45, 1)  # Of the most topics.
 N_RUNS, MOST_WORDS, GRID_RATIO = 3, 3_000_000, 1.04
@@ -49,12 +54,12 @@ class Choice:
 
 
 def choose_k(
-    documents: Any,
+    documents: AnyDocuments,
     model: TopicModel | None = None,
     *,
     max_topics: int = 100,
     progress: Progress = silent,
-    client: Any = None,
+    client: "Client | None" = None,
 ) -> Choice:
     """Recommend a number of topics for a person to read, and fit it. `model` has the settings; by default it is LDA."""
     model, corpus = clone(LDA() if model is None else model), inputs.as_corpus(documents)
@@ -92,9 +97,9 @@ def choose_k(
 
 def _chosen(model: TopicModel, limits: tuple[int, int], reason: str, table: pd.DataFrame, max_topics: int) -> Choice:
     n_topics = model.n_topics_
-    model.procedure_ = f"choose_k(max_topics={max_topics}), or -k auto"
-    model.choice_ = {"n_topics": n_topics, "range": list(limits), "reason": reason, "table": table.to_dict("list")}
-    return Choice(n_topics, limits, reason, table, model)
+    curves = Curves(n_topics=n_topics, range=list(limits), reason=reason, table=table.to_dict("list"))
+    procedure = Procedure(f"choose_k(max_topics={max_topics}), or -k auto", curves)
+    return Choice(n_topics, limits, reason, table, model.with_fit(replace(model.fit_, procedure=procedure)))
 
 
 def _survey(fits: list[TopicModel], train: Corpus, test: Corpus) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -107,8 +112,8 @@ def _survey(fits: list[TopicModel], train: Corpus, test: Corpus) -> tuple[pd.Dat
     with fits[0].threads() as threads:
         for runs in zip(*(merge_path(_counts(fit)) for fit in fits), strict=True):
             if (n_topics := len(runs[0])) in grid:
-                first, *others = topics = [normalize(counts.astype(float) + plsa.START_BETA, "l1") for counts in runs]
-                shares = (plsa.fold_in(shown, topic_word, plsa.START_ALPHA, threads) for topic_word in topics)
+                first, *others = topics = [normalize(counts.astype(float) + plsa.ROUGH_BETA, "l1") for counts in runs]
+                shares = (plsa.fold_in(shown, topic_word, plsa.ROUGH_ALPHA, threads) for topic_word in topics)
                 logs = (np.log(held_out.word_probabilities(*fit, hidden)) for fit in zip(shares, topics, strict=True))
                 scores[n_topics] = [np.average(run, weights=hidden.data) for run in logs]
                 npmi = coherence.npmi(*coherence.document_counts(train.counts, top_columns(first, 10))).mean()

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +11,13 @@ from topoi import checks
 from topoi.engine.job import Progress, silent
 from topoi.models import inputs
 from topoi.models.base import TopicModel
+from topoi.models.inputs import AnyDocuments
 from topoi.selection.refitting import split
 from topoi.selection.scores import held_out, quality
 
 
 def compare(
-    documents: Any, models: Mapping[str, TopicModel], *, random_state: int = 0, progress: Progress = silent
+    documents: AnyDocuments, models: Mapping[str, TopicModel], *, random_state: int = 0, progress: Progress = silent
 ) -> pd.DataFrame:
     """Fit each named model on the same documents, and score it on the tenth that was held out."""
     checks.require(isinstance(models, Mapping) and models, 'Give the models by name, as in {"lda": topoi.LDA(20)}.')

@@ -1,7 +1,8 @@
 """One model from the topics that many runs agree on."""
 
 import warnings
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.base import clone
@@ -11,15 +12,26 @@ from threadpoolctl import threadpool_limits
 from topoi import checks
 from topoi.engine.job import Progress, silent
 from topoi.models import inputs
-from topoi.models.base import TopicModel, rule_of_thumb
+from topoi.models.base import TopicModel
+from topoi.models.fit import Procedure
+from topoi.models.inputs import AnyDocuments
+from topoi.models.preparing import rule_of_thumb
 from topoi.selection.refitting import require_choice, rough_fits
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 N_GROUPINGS = 30
 DIMENSIONS_PER_TOPIC = 6
 
 
 def consensus(
-    model: TopicModel, documents: Any, n_runs: int = 20, *, progress: Progress = silent, client: Any = None
+    model: TopicModel,
+    documents: AnyDocuments,
+    n_runs: int = 20,
+    *,
+    progress: Progress = silent,
+    client: "Client | None" = None,
 ) -> TopicModel:
     """An ordinary fit with the settings of `model`, started from the topics that recur in `n_runs` short ones.
 
@@ -40,17 +52,18 @@ def consensus(
     pool = np.concatenate([fit.topic_word_.astype(np.float32) for fit in fits])
     result.fit(
         corpus,
-        start=_centres(pool, result.n_topics),
+        start=_group_means(pool, result.n_topics),
         progress=progress,
         client=client if result.is_distributable else None,
     )
-    result.procedure_, result.consensus_runs_ = f"consensus(n_runs={n_runs}), or --consensus", n_runs
-    if hasattr(model, "choice_"):
-        result.choice_, result.procedure_ = model.choice_, f"{model.procedure_}; then {result.procedure_}"
-    return result
+    earlier = model.fit_.procedure if hasattr(model, "fit_") else Procedure()
+    description = f"consensus(n_runs={n_runs}), or --consensus"
+    if earlier.choice is not None:
+        description = f"{earlier.description}; then {description}"
+    return result.with_fit(replace(result.fit_, procedure=Procedure(description, earlier.choice, n_runs)))
 
 
-def _centres(pool: np.ndarray, n_topics: int) -> np.ndarray:
+def _group_means(pool: np.ndarray, n_topics: int) -> np.ndarray:
     """The means of the best grouping of topics by Hellinger distance."""
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # That some topics are equal.
         roots = np.sqrt(pool)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.base import clone
@@ -14,7 +14,11 @@ from topoi.corpus.corpus import Corpus
 from topoi.engine.job import Progress, silent
 from topoi.engine.parallel import run_all
 from topoi.errors import InputError
-from topoi.models.base import TopicModel, seed_of
+from topoi.models.base import TopicModel
+from topoi.models.preparing import seed_of
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 200_000  # The latter in words.
 ROUGH_PASSES = 90
@@ -29,16 +33,17 @@ def refits(
     corpus: Corpus,
     runs: Iterable[int],
     progress: Progress,
-    client: Any,
+    client: "Client | None",
     fit: Callable[..., TopicModel] = plain_fit,
-    **settings: Any,
+    **settings: object,
 ) -> Iterator[TopicModel]:
     """Copies of the model, each fitted under a seed that follows from its own and from the run's number."""
-    if hasattr(model, "topic_word_") and "n_topics" in model.get_params():
-        settings = {"n_topics": model.unmerged().n_topics_} | settings
     unfitted = clone(model).set_params(
-        **settings | {"random_state": getattr(model, "seed_", seed_of(model.random_state))}
+        random_state=model.seed_ if hasattr(model, "fit_") else seed_of(model.random_state)
     )
+    if hasattr(model, "fit_") and "n_topics" in model.get_params():
+        unfitted.set_params(n_topics=len(model.fit_.unmerged))
+    unfitted.set_params(**settings)
     if client is not None:  # Workers need only the counts, and each fits a model of its own on one core.
         corpus, progress = replace(corpus, texts=None, ordered=None, folder=None), silent
         unfitted.set_params(n_jobs=1)
@@ -46,22 +51,31 @@ def refits(
 
 
 def rough_fits(
-    model: TopicModel, corpus: Corpus, runs: Iterable[int], progress: Progress, client: Any, **settings: Any
+    model: TopicModel,
+    corpus: Corpus,
+    runs: Iterable[int],
+    progress: Progress,
+    client: "Client | None",
+    **settings: object,
 ) -> Iterator[TopicModel]:
     """Fits that stop once the topics have taken shape."""
-    return refits(model, corpus, runs, progress, client, max_iter=min(model.max_iter, ROUGH_PASSES), **settings)
+    return refits(
+        model, corpus, runs, progress, client, plain_fit, max_iter=min(model.max_iter, ROUGH_PASSES), **settings
+    )
 
 
 def _refit(
     fit: Callable[..., TopicModel], model: TopicModel, corpus: Corpus, progress: Progress, run: int
 ) -> TopicModel:
-    copy = clone(model).set_params(random_state=int(np.random.default_rng([model.random_state, run]).integers(2**32)))
+    copy = clone(model).set_params(
+        random_state=int(np.random.default_rng([seed_of(model.random_state), run]).integers(2**32))
+    )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # `converged_` tells.
         return fit(copy, corpus, progress=lambda stage, n: progress(f"Run {run + 1}: {stage.lower()}", n))
 
 
 def require_choice(model: TopicModel, purpose: str) -> None:
-    if "n_topics" not in model.get_params() or type(model).__name__ == "LSA":
+    if "n_topics" not in model.get_params() or not model.is_additive:
         raise InputError(f"{purpose} does not apply to {type(model).__name__}. Use a model such as LDA.")
 
 

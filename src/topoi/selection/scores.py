@@ -2,8 +2,6 @@
 
 import warnings
 from dataclasses import replace
-from functools import reduce
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,21 +9,28 @@ import pandas as pd
 from topoi import checks
 from topoi.corpus.counts import require_whole
 from topoi.engine import matrices
+from topoi.engine.shards import total
 from topoi.errors import InputError
-from topoi.inference.blocks import add
 from topoi.measures import coherence as coherences
 from topoi.measures import diagnostics
 from topoi.measures import held_out as estimates
 from topoi.measures.ranking import top_columns
 from topoi.models.base import TopicModel
-from topoi.models.lda import LDA
+from topoi.models.inputs import AnyDocuments
+from topoi.models.preparing import batch_of
+from topoi.models.priors import Dirichlet
 from topoi.text.summary import some
 
 C_V_WINDOW = 110
 
 
 def held_out(
-    model: TopicModel, documents: Any, method: str = "completion", *, n_particles: int = 100, random_state: int = 0
+    model: TopicModel,
+    documents: AnyDocuments,
+    method: str = "completion",
+    *,
+    n_particles: int = 100,
+    random_state: int = 0,
 ) -> estimates.Score:
     """How well a model predicts documents that it was not fitted on.
 
@@ -38,20 +43,21 @@ def held_out(
         raise InputError(f"{type(model).__name__} gives no probabilities to score. Judge it by coherence.")
     corpus, seed = model.corpus_of(documents), checks.whole_number("random_state", random_state, 0) % 2**64
     if method == "completion":
-        score = estimates.complete(corpus.counts, model.predict_words, seed)
-    elif isinstance(model, LDA):
+        score = estimates.complete(corpus, model.predict_words, seed)
+    elif isinstance(prior := model.fit_.topics.prior, Dirichlet):
         require_whole(corpus.counts, "The left-to-right estimate")
         particles = checks.whole_number("n_particles", n_particles, 1)
         checks.enough_memory(100.0 * particles * model.n_topics_, "This estimate", "Use fewer particles.")
+        alphas = prior.alphas(batch_of(corpus, model.fit_.features))
         with model.threads() as threads:
-            score = estimates.left_to_right(corpus.counts, model.topic_word_, model.alpha_, threads, particles, seed)
+            score = estimates.left_to_right(corpus.counts, model.topic_word_, alphas, threads, particles, seed)
     else:
         raise InputError("The left-to-right estimate is for LDA. Use method='completion'.")
     return replace(score, n_unknown=0 if corpus.n_unknown is None else float(corpus.n_unknown.sum()))
 
 
 def coherence(
-    model: TopicModel, reference: Any, measure: str = "npmi", *, n_words: int = 10, window: int | None = None
+    model: TopicModel, reference: AnyDocuments, measure: str = "npmi", *, n_words: int = 10, window: int | None = None
 ) -> np.ndarray:
     """Each topic's coherence in the training documents, or in any others.
 
@@ -63,7 +69,9 @@ def coherence(
     return coherences.MEASURES[measure](*_together(model, reference, n_words, window))
 
 
-def quality(model: TopicModel, reference: Any, *, n_words: int = 10, window: int | None = None) -> pd.DataFrame:
+def quality(
+    model: TopicModel, reference: AnyDocuments, *, n_words: int = 10, window: int | None = None
+) -> pd.DataFrame:
     """`model.topics()` with every measure of quality. Unless `window` is given, C_v has its usual one of 110."""
     corpus, table = model.corpus_of(reference), model.topics(n_words)
     counts = _together(model, corpus, n_words, window)
@@ -79,7 +87,7 @@ def quality(model: TopicModel, reference: Any, *, n_words: int = 10, window: int
     )
 
 
-def _together(model: TopicModel, reference: Any, n_words: int, window: int | None) -> tuple[np.ndarray, int]:
+def _together(model: TopicModel, reference: AnyDocuments, n_words: int, window: int | None) -> tuple[np.ndarray, int]:
     corpus, top = model.corpus_of(reference), top_columns(model.topic_word_, checks.whole_number("n_words", n_words, 2))
     parts = matrices.parts_of(corpus.counts)
     if window is None:
@@ -89,7 +97,7 @@ def _together(model: TopicModel, reference: Any, n_words: int, window: int | Non
     else:
         checks.whole_number("window", window, 2)
         counted = (coherences.window_counts(corpus.tokens.part(rows), top, window) for rows, _ in parts)
-    together, total = reduce(add, counted)
+    together, n_windows = total(counted)
     if lacking := sorted({model.vocabulary_[word] for word in top[together.diagonal(axis1=1, axis2=2) == 0]}):
         warnings.warn(f"The reference lacks top words, which get the worst score: {some(lacking, 50)}.", stacklevel=3)
-    return together, total
+    return together, n_windows

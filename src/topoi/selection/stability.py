@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,14 @@ from topoi import checks
 from topoi.engine.job import Progress, silent
 from topoi.measures import matching
 from topoi.models.base import TopicModel
+from topoi.models.inputs import AnyDocuments
 from topoi.selection.consensus import consensus
 from topoi.selection.refitting import plain_fit, refits
 from topoi.text.cleaning import columns_of
 from topoi.text.sequences import DROP
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 CLOSE_FIT = 0.01  # The range of the runs' objectives, as a fraction of their size.
 MOST_TOPICS = 0.75
@@ -36,14 +40,20 @@ class Stability:
 
 
 def stability(
-    model: TopicModel, documents: Any, n_runs: int = 5, *, progress: Progress = silent, client: Any = None
+    model: TopicModel,
+    documents: AnyDocuments,
+    n_runs: int = 5,
+    *,
+    progress: Progress = silent,
+    client: "Client | None" = None,
 ) -> Stability:
     """Fit the training documents again under other seeds, and compare the topics and the chains."""
-    corpus, fitted = model.corpus_of(documents), model.unmerged()
+    corpus = model.corpus_of(documents)
+    consensus_runs = model.fit_.procedure.consensus_runs
     rows, similarities = [], []
-    fit = partial(consensus, n_runs=model.consensus_runs_) if hasattr(model, "consensus_runs_") else plain_fit
+    fit = partial(consensus, n_runs=consensus_runs) if consensus_runs else plain_fit
     others = refits(model, corpus, range(checks.whole_number("n_runs", n_runs, 1)), progress, client, fit)
-    for other in chain([fitted], others):
+    for other in chain([model], others):
         similarities.append(matching.match(matching.cosines(model.topic_word_, other.topic_word_))[1])
         tail = other.trace_[-max(1, other.n_iter_ // 10) :]
         objective = tail.mean() if len(tail) else np.nan

@@ -174,7 +174,8 @@
       name(layout);
     });
 
-    const hasPrior = "alpha" in prior || "mean" in prior;
+    const logDensity = logDensities[prior?.kind];
+    const hasPrior = logDensity !== undefined;
     byId("density-note").textContent = hasPrior
       ? "Where the model expects a document before reading it. Darker is likelier, on a log scale."
       : "This model has no prior on shares.";
@@ -186,8 +187,13 @@
     });
   }
 
-  function logDensity(corners, logs) {
-    if (prior.alpha) return logs.reduce((sum, log, i) => sum + (prior.alpha[corners[i]] - 1) * log, 0);
+  const logDensities = { dirichlet: logDirichlet, "logistic normal": logLogisticNormal };
+
+  function logDirichlet(corners, logs) {
+    return logs.reduce((sum, log, i) => sum + (prior.alpha[corners[i]] - 1) * log, 0);
+  }
+
+  function logLogisticNormal(corners, logs) {
     // A normal distribution, of the first two log-shares less the third.
     const at = (i, j) => prior.covariance[corners[i]][corners[j]];
     const covariance = (i, j) => at(i, j) - at(i, 2) - at(2, j) + at(2, 2);

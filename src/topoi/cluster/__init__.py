@@ -1,1 +1,0 @@
-"""The same schedule, run by Dask."""

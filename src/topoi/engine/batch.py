@@ -1,0 +1,44 @@
+"""What inference sees of documents: their counts, and whatever features their prior depends on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from topoi.engine import matrices
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    counts: sparse.csr_matrix  # Documents x words.
+    features: np.ndarray | None = None  # Documents x features.
+
+    def __len__(self) -> int:
+        return int(self.counts.shape[0])
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Batch":
+        """Some of the documents. A slice copies nothing, so a batch on the disk stays there."""
+        features = None if self.features is None else self.features[rows]
+        if isinstance(rows, slice):
+            start, stop, _ = rows.indices(len(self))
+            return Batch(matrices.rows_of(self.counts, start, stop), features)
+        return Batch(self.counts[rows], features)
+
+    @property
+    def n_words(self) -> int:
+        """The size of the vocabulary."""
+        return int(self.counts.shape[1])
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return matrices.row_totals(self.counts)
+
+    @cached_property
+    def word_totals(self) -> np.ndarray:
+        return matrices.column_totals(self.counts)
+
+    def parts(self) -> Iterator["Batch"]:
+        """Runs of documents of a bounded size. The cuts depend on the counts alone."""
+        return (self[rows] for rows, _ in matrices.parts_of(self.counts))

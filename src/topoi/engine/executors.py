@@ -1,0 +1,111 @@
+"""Where the work of a fit is done: on threads, since kernels release the GIL, within one worker or several."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Generic, Self, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from topoi.storage.scratch import Scratch
+
+Data = TypeVar("Data")
+State = TypeVar("State")
+Result = TypeVar("Result")
+
+# Work is counted in matrix cells visited, of which a core does a few billion a second.
+LEAST_WORK = 300_000  # Below this, waking a thread costs more than it saves.
+MOST_WORK = 100_000_000  # Python sees Ctrl-C only between kernel calls.
+
+_libraries = cache(ThreadpoolController)
+
+
+def hold_blas() -> AbstractContextManager[object]:
+    """Keep BLAS to one thread. It cuts its sums by their number, which would change the last bits."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+class Threads:
+    """Shares out work whose result must not depend on how it is cut."""
+
+    def __init__(self, n_threads: int) -> None:
+        self.n_threads = n_threads
+        self._pool = ThreadPoolExecutor(n_threads, thread_name_prefix="topoi")
+
+    def __enter__(self) -> Self:
+        self._open = ExitStack()
+        self._open.enter_context(hold_blas())
+        self._open.enter_context(self._pool)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._open.close()
+
+    def map(
+        self, function: Callable[[int, int], Result], n_items: int, work: float, slices_per_thread: int = 4
+    ) -> list[Result]:
+        """Call `function(start, stop)` on slices that cover `range(n_items)`; results are in order."""
+        n_threads = max(1, min(self.n_threads, n_items, int(work / LEAST_WORK)))
+        # Several slices a thread let a fast core take over from a slow one.
+        n_even = slices_per_thread * n_threads if n_threads > 1 else 1
+        n_slices = min(n_items, max(n_even, math.ceil(work / MOST_WORK)))
+        waiting = deque(range(n_slices))
+        results: dict[int, Result] = {}
+
+        def take_slices() -> None:
+            while True:
+                try:
+                    index = waiting.popleft()
+                except IndexError:
+                    return
+                results[index] = function(n_items * index // n_slices, n_items * (index + 1) // n_slices)
+
+        helpers = [self._pool.submit(take_slices) for _ in range(n_threads - 1)]
+        try:
+            take_slices()
+        finally:
+            waiting.clear()
+        for helper in helpers:
+            helper.result()
+        return [results[index] for index in range(n_slices)]
+
+
+@dataclass(frozen=True)
+class Worker(Generic[Data]):
+    threads: Threads
+    scratch: Scratch
+    data: Data  # Its documents, which never change and never leave.
+
+
+class Executor(Generic[Data, State]):
+    """Workers that each hold data, and a state that changes as they work on it. Here the one worker is this process.
+
+    Each method takes a function for each worker.
+    """
+
+    n_workers = 1
+
+    def __init__(self, threads: Threads, scratch: Scratch) -> None:
+        self._bare = Worker(threads, scratch, None)
+        self._states: list[State] = []
+
+    def divide(self, n_items: int) -> list[range]:
+        """A run of items for each worker that gets any."""
+        n_workers = min(self.n_workers, n_items)
+        cuts = (n_items * worker // n_workers for worker in range(n_workers + 1))
+        return [range(start, stop) for start, stop in pairwise(cuts)]
+
+    def load(self, loaders: Sequence[Callable[[Worker[None]], Data]]) -> None:
+        self._worker = Worker(self._bare.threads, self._bare.scratch, loaders[0](self._bare))
+
+    def start(self, makers: Sequence[Callable[[Worker[Data]], State]]) -> None:
+        self._states.clear()  # Frees the last one first.
+        self._states.append(makers[0](self._worker))
+
+    def call(self, steps: Sequence[Callable[[State, Worker[Data]], Result]]) -> list[Result]:
+        return [steps[0](self._states[0], self._worker)]

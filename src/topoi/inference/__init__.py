@@ -1,1 +1,0 @@
-"""What drives the kernels: the tile schedule, threads, priors and stopping."""

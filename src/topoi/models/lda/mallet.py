@@ -1,0 +1,41 @@
+"""Models to and from the state files of MALLET, and from those of GibbsLDA++."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from topoi import checks
+from topoi.corpus.corpus import Corpus
+from topoi.corpus.documents import Counted
+from topoi.corpus.formats import importing, states
+from topoi.corpus.reader_choice import Source
+from topoi.errors import InputError
+from topoi.models.base import TopicModel
+from topoi.models.lda.model import LDA
+from topoi.storage.writing import write_files
+
+
+def import_state(path: str | PathLike[str]) -> LDA:
+    """A fitted model from another sampler's state. Topics go by size; `source_topics_` has their old numbers."""
+    source = Source(path)
+    if source.kind not in importing.STATES:
+        raise InputError(f"{path} is not a state file. Give what MALLET's --output-state wrote, or a .tassign file.")
+    with source.files[0].text(None) as stream:
+        state = importing.read_state(stream, source.path, source.kind)
+    corpus, n_topics = Corpus.of(Counted(state.documents, ids=state.ids)), len(state.alpha)
+    checks.enough_memory(24.0 * n_topics * sum(corpus.counts.shape), f"Opening {path}", "Check its number of topics.")
+    counts = np.zeros((len(corpus.vocabulary), n_topics))
+    np.add.at(counts, (state.documents.tokens, state.topics), 1)
+    return LDA(n_topics).adopt(corpus, counts, np.array(state.topics, np.uint16), state.alpha, state.beta)
+
+
+def export_state(model: TopicModel, corpus: Corpus, path: str | PathLike[str]) -> None:
+    """Write a Gibbs fit of `corpus` as MALLET's `--output-state` would, for `--input-state` and other tools."""
+    fit = model.require_fitted()
+    if not isinstance(model, LDA) or fit.topics.token_topics is None:
+        raise InputError("Only LDA fitted by Gibbs sampling has a topic for each token. Fit with method='gibbs'.")
+    if corpus.vocabulary != model.vocabulary_ or not fit.is_of(corpus):
+        raise InputError("This is not the corpus that the model was fitted on. Give that one, cleaned the same way.")
+    state = states.State(corpus.tokens, corpus.ids, fit.topics.token_topics, model.alpha_, model.beta_)
+    write_files({Path(path).expanduser(): lambda file: states.write_mallet_state(state, file)})

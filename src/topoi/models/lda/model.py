@@ -1,0 +1,172 @@
+"""Latent Dirichlet allocation (Blei, Ng and Jordan, 2003).
+
+Each topic is a distribution over words, phi_k ~ Dirichlet(beta). Each document has shares of the
+topics, theta_d ~ Dirichlet(alpha). Each token picks a topic z ~ theta_d, then a word w ~ phi_z.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.metaestimators import available_if
+
+from topoi import checks
+from topoi.corpus.corpus import Corpus
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
+from topoi.engine.job import Job
+from topoi.engine.loop import Trace
+from topoi.errors import InputError
+from topoi.models import inputs
+from topoi.models.base import Inference, TopicModel
+from topoi.models.fit import FromFit, Topics, by_size
+from topoi.models.inputs import AnyDocuments
+from topoi.models.lda import gibbs, online, seeds, variational
+from topoi.models.lda.fold_in import FoldIn
+from topoi.models.lda.hyperparameters import Hyperparameters
+from topoi.models.preparing import RandomState
+from topoi.models.priors import Dirichlet
+
+Fitter = Callable[[Batch, Hyperparameters, Job], tuple[Topics, Trace]]
+
+
+class Method(NamedTuple):
+    fit: Fitter
+    tol: float
+    is_sampled: bool = False
+    is_online: bool = False
+
+
+METHODS = {
+    "gibbs": Method(gibbs.fit, 4e-4, is_sampled=True),
+    "variational": Method(variational.fit, 2e-4),
+    "online": Method(online.fit, 3e-3, is_online=True),
+}
+
+
+class LDA(TopicModel):
+    """Latent Dirichlet allocation.
+
+    Args:
+        n_topics: The number of topics, K. `None` picks one from the size of the corpus.
+        method: `"gibbs"` is collapsed Gibbs sampling, and finds the best topics. `"variational"` is
+            variational EM. `"online"` is its stochastic form, which has `partial_fit`.
+        alpha: The prior on each document's shares: one number, or one a topic.
+        beta: The prior on each topic's words.
+        learn_priors: `"auto"` learns the priors that were not given; `True` learns both, starting
+            from any given; `False` learns neither. The online method learns only alpha.
+        seed_words: `{"name": ["word", ...]}`: a topic to steer towards each list of words.
+        max_iter: The most passes over the corpus.
+        tol: Stop when a pass (for Gibbs sampling, 50 passes) raises the objective by at most this
+            fraction. `"auto"` suits the method. `None` runs exactly `max_iter` passes.
+        random_state: The seed.
+        n_jobs: The number of threads, by default one a core. It does not change the result.
+    """
+
+    names = {"lda": {}, "lda-variational": {"method": "variational"}, "lda-online": {"method": "online"}}
+    is_resumable = True
+
+    alpha_ = FromFit(lambda fit: fit.topics.prior_of(Dirichlet).alpha)
+    beta_ = FromFit(lambda fit: float(fit.topics.parameters["beta"]))
+    token_topics_ = FromFit(lambda fit: fit.topics.token_topics)
+    source_topics_ = FromFit(lambda fit: fit.topics.parameters.get("source_topics"))
+
+    def __init__(
+        self,
+        n_topics: int | None = None,
+        *,
+        method: str = "gibbs",
+        alpha: ArrayLike | None = None,
+        beta: float | None = None,
+        learn_priors: bool | str = "auto",
+        seed_words: Mapping[str, Sequence[str]] | None = None,
+        max_iter: int = 2000,
+        tol: float | Literal["auto"] | None = "auto",
+        random_state: RandomState = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_topics = n_topics
+        self.method = method
+        self.alpha = alpha
+        self.beta = beta
+        self.learn_priors = learn_priors
+        self.seed_words = seed_words
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def is_sampled(self) -> bool:
+        return self._method.is_sampled
+
+    @property
+    def is_distributable(self) -> bool:
+        return not self._method.is_online
+
+    @available_if(lambda self: self._method.is_online)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: AnyDocuments, y: object = None) -> Self:
+        """Learn from more documents, in one pass. Their new words join the vocabulary, and the tables then list them.
+
+        Topics are renumbered by size, and are named afresh.
+        """
+        if not hasattr(self, "fit_") or "n_updates" not in self.fit_.topics.parameters:
+            return self.fit(X)
+        if self.fit_.merge is not None:
+            raise InputError("A model with merged topics cannot learn more. Merge after the last partial_fit.")
+        corpus = inputs.more_documents(X, self.fit_, type(self).__name__)
+        batch = Batch(corpus.counts)
+        priors = self._hyperparameters(batch, self.n_topics_)
+        with self.threads() as threads:
+            topics, bound = online.update(self.fit_.topics, batch, priors, self.seed_, threads)
+        self._keep(corpus, topics, Trace([*self.trace_, bound], self.converged_), self.seed_)
+        return self
+
+    def adopt(
+        self, corpus: Corpus, counts: np.ndarray, token_topics: np.ndarray, alpha: np.ndarray, beta: float
+    ) -> Self:
+        """Take another sampler's words x topics counts, token topics and priors as this model's fit."""
+        priors = Hyperparameters.from_settings(len(alpha), alpha, beta, learn=False, enough_text=False)
+        topics = priors.topics(counts, priors.prior.alpha, priors.beta, token_topics)
+        self._keep(corpus, topics.having(source_topics=by_size(counts)), Trace([], converged=False), seed=0)
+        return self
+
+    @property
+    def _method(self) -> Method:
+        """A name that is none is refused by `fit`, since scikit-learn asks for tags before any check."""
+        return METHODS.get(str(self.method), METHODS["gibbs"])
+
+    def _check_settings(self) -> None:
+        checks.one_of("method", self.method, METHODS)
+        checks.one_of("learn_priors", self.learn_priors, ["auto", True, False])
+        super()._check_settings()
+
+    def _stopping(self) -> tuple[int, float | None]:
+        return self.max_iter, self._method.tol if self.tol == "auto" else self.tol
+
+    def _n_topics(self, corpus: Corpus) -> int:
+        n_seeded = len(seeds.by_name(self.seed_words)) if self.n_topics is None else 0
+        return max(super()._n_topics(corpus), n_seeded)
+
+    def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
+        if not self.is_sampled:
+            return super()._memory_needed(corpus, n_topics)
+        for_documents = 0 if corpus.folder else 40.0 * corpus.lengths.sum() + 12.0 * len(corpus) * n_topics
+        return for_documents + 24.0 * len(corpus.vocabulary) * n_topics
+
+    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        priors = self._hyperparameters(batch, job.n_topics)
+        if named := seeds.by_name(self.seed_words):
+            seed_counts = seeds.seed_counts(named, corpus, job.n_topics)
+            job = replace(job, start=seeds.start(seed_counts, corpus, job.start))
+            priors = replace(priors, seed_counts=seed_counts, seeded={name: n for n, name in enumerate(named)})
+        return self._method.fit(batch, priors, job)
+
+    def _inference(self, topics: Topics, threads: Threads) -> Inference:
+        return FoldIn(topics.topic_word, topics.prior_of(Dirichlet), threads)
+
+    def _hyperparameters(self, batch: Batch, n_topics: int) -> Hyperparameters:
+        enough_text = bool(batch.lengths.sum() > gibbs.TINY_CORPUS)
+        return Hyperparameters.from_settings(n_topics, self.alpha, self.beta, self.learn_priors, enough_text)

@@ -1,0 +1,125 @@
+"""Priors on a document's shares of the topics."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import logsumexp, softmax
+
+from topoi.engine.batch import Batch
+from topoi.storage.values import storable
+
+N_DRAWS = 20_000  # For moments that have no closed form.
+
+
+class Prior(ABC):
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def draw(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
+        """Documents x topics shares."""
+
+    @abstractmethod
+    def reordered(self, order: np.ndarray) -> Self:
+        """The prior of these topics alone, in this order."""
+
+    @abstractmethod
+    def merged(self, members: np.ndarray) -> Self:
+        """The prior on sums of shares. `members` is new topics x old, with a one for each part."""
+
+    def log_density(self, shares: np.ndarray) -> np.ndarray | None:
+        """Of each row, up to a constant. None if the prior has no density."""
+        return None
+
+    def to_json(self) -> dict[str, object]:
+        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return {"kind": self.kind} | {name: array.round(6).tolist() for name, array in arrays.items()}
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Dirichlet(Prior):
+    """theta_d ~ Dirichlet(alpha + e_d). The pseudo-counts e_d are the document's features times `effects`."""
+
+    kind = "dirichlet"
+
+    alpha: np.ndarray
+    effects: np.ndarray | None = None  # Features x topics, none negative.
+
+    def pseudo_counts(self, batch: Batch) -> np.ndarray | None:
+        """Documents x topics, or None if there is one prior for all."""
+        if self.effects is None:
+            return None
+        return sparse.csr_matrix(batch.features) @ self.effects  # With BLAS, a row's last bits depend on the others.
+
+    def alphas(self, batch: Batch) -> np.ndarray:
+        """The whole prior: a row for each document, or one for all."""
+        pseudo_counts = self.pseudo_counts(batch)
+        return np.array(self.alpha, ndmin=2) if pseudo_counts is None else self.alpha + pseudo_counts
+
+    def draw(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
+        return random.dirichlet(self.alpha, n_documents)
+
+    def reordered(self, order: np.ndarray) -> Self:
+        return replace(self, alpha=self.alpha[order], effects=None if self.effects is None else self.effects[:, order])
+
+    def merged(self, members: np.ndarray) -> Self:
+        effects = None if self.effects is None else self.effects @ members.T
+        return replace(self, alpha=members @ self.alpha, effects=effects)
+
+    def log_density(self, shares: np.ndarray) -> np.ndarray:
+        return np.log(shares) @ (self.alpha - 1)
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class LogisticNormal(Prior):
+    """theta_d = softmax(eta_d), with eta_d ~ Normal(mean, covariance)."""
+
+    kind = "logistic normal"
+
+    mean: np.ndarray
+    covariance: np.ndarray
+
+    def draw(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
+        return softmax(self._draw_logs(n_documents, random), axis=1)
+
+    def reordered(self, order: np.ndarray) -> Self:
+        return type(self)(self.mean[order], self.covariance[np.ix_(order, order)])
+
+    def merged(self, members: np.ndarray) -> Self:
+        """A sum of shares is not logistic normal. This is the one with the same moments."""
+        logs = self._draw_logs(N_DRAWS, np.random.default_rng(0))
+        sums = np.column_stack([logsumexp(logs[:, parts > 0], axis=1) for parts in members])
+        return type(self)(sums.mean(axis=0), np.atleast_2d(np.cov(sums.T)))
+
+    def log_density(self, shares: np.ndarray) -> np.ndarray:
+        logs = np.log(shares)
+        against_last = np.column_stack([np.eye(len(self.mean) - 1), np.full(len(self.mean) - 1, -1)])
+        precision = np.linalg.inv(against_last @ self.covariance @ against_last.T)
+        offsets = (logs - self.mean) @ against_last.T
+        return -np.sum(offsets @ precision * offsets, axis=1) / 2 - logs.sum(axis=1)
+
+    def _draw_logs(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
+        return random.multivariate_normal(self.mean, self.covariance, n_documents, method="cholesky")
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Categorical(Prior):
+    """A document has one topic alone, picked with these probabilities."""
+
+    kind = "categorical"
+
+    weights: np.ndarray
+
+    def draw(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
+        return random.multinomial(1, self.weights, n_documents).astype(float)
+
+    def reordered(self, order: np.ndarray) -> Self:
+        return type(self)(self.weights[order])
+
+    def merged(self, members: np.ndarray) -> Self:
+        return type(self)(members @ self.weights)
