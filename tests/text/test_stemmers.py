@@ -1,7 +1,8 @@
-from dataclasses import replace
 
 """A saved model reads words as it did, whichever version of the stemmer is installed."""
 
+
+from dataclasses import replace
 
 import samples
 
