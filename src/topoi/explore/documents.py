@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,14 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from topoi import checks
+from topoi.corpus.documents import Id
 from topoi.errors import InputError
 from topoi.explore.passages import best_passage
 from topoi.explore.view import View
 from topoi.measures.ranking import largest
 from topoi.models import weighting
 from topoi.models.base import TopicModel
+from topoi.models.inputs import AnyDocuments
 from topoi.models.smoothed import SmoothedDocuments
 from topoi.models.tables import with_index
 from topoi.text.cleaning import columns_of
@@ -28,7 +29,7 @@ CELLS_AT_ONCE = 4_000_000
 
 
 def similar_documents(
-    model: TopicModel, documents: Any, *, id: Any = None, text: str | None = None, n: int = 10
+    model: TopicModel, documents: AnyDocuments | View, *, id: Id | None = None, text: str | None = None, n: int = 10
 ) -> pd.DataFrame:
     """The documents most like the one with this `id`, or like a new `text`, by their words and their topics."""
     checks.require((id is None) != (text is None), "Give either the id of a document or a text.")
@@ -43,9 +44,10 @@ def similar_documents(
     return view.table(rows, similarity=similarities[rows])
 
 
-def neighbours(model: TopicModel, documents: Any, n: int = 10) -> pd.DataFrame:
+def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -> pd.DataFrame:
     """For every document, its `n` most similar. Time grows with the square of their number; memory does not."""
-    view, found = View.of(model, documents), []
+    view = View.of(model, documents)
+    found = []
     usable = np.flatnonzero(view.usable)
     parts = _similarities(view, view.corpus.counts[usable], view.doc_topic[usable])
     for row, similarities in zip(usable, (row for part in parts for row in part), strict=True):
@@ -55,21 +57,21 @@ def neighbours(model: TopicModel, documents: Any, n: int = 10) -> pd.DataFrame:
     return pd.DataFrame(found, columns=["id", "neighbour", "similarity"])
 
 
-def clusters(model: TopicModel, documents: Any, n_clusters: int, random_state: int = 0) -> pd.DataFrame:
+def clusters(model: TopicModel, documents: AnyDocuments | View, n_clusters: int, random_state: int = 0) -> pd.DataFrame:
     """Each document's cluster, by k-means on its topics. Cluster 0 is the largest."""
     view = View.of(model, documents)
     checks.require(checks.whole_number("n_clusters", n_clusters, 1) <= view.usable.sum(), "Ask for fewer clusters.")
     with threadpool_limits(1):  # The sums of k-means depend on the number of threads.
-        labels = KMeans(n_clusters, n_init=3, random_state=random_state).fit_predict(
-            _points(view.doc_topic[view.usable])
-        )
-    by_size = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+        k_means = KMeans(n_clusters, n_init=3, random_state=random_state)
+        labels = k_means.fit_predict(_points(view.doc_topic[view.usable]))
+    largest_first = np.argsort(-np.bincount(labels), kind="stable")
+    by_size = np.argsort(largest_first)[labels]
     numbers = pd.Series(by_size, np.flatnonzero(view.usable), "Int64")
     table = pd.DataFrame({"id": view.corpus.ids, "cluster": numbers}, range(len(view.corpus)))
     return with_index(table, view.corpus.index)
 
 
-def search(model: TopicModel, documents: Any, query: str, n: int = 10) -> pd.DataFrame:
+def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int = 10) -> pd.DataFrame:
     """Documents by the likelihood of the query under their smoothed words, blended with their topics.
 
     So a document can be found although it uses other words for the same thing (Wei and Croft, 2006).
@@ -81,14 +83,14 @@ def search(model: TopicModel, documents: Any, query: str, n: int = 10) -> pd.Dat
         raise InputError(f"The model knows no word of {query!r}. Try others.")
     if unknown := [word for word, columns in zip(words, matches, strict=True) if not columns]:
         warnings.warn(f"The model does not know these words: {', '.join(unknown)}.", stacklevel=2)
-    smoothed, scores = SmoothedDocuments(n_jobs=model.n_jobs).fit(view.corpus), np.where(view.usable, 0, -np.inf)
+    smoothed = SmoothedDocuments(n_jobs=model.n_jobs).fit(view.corpus)
+    scores = np.where(view.usable, 0, -np.inf)
     wanted = np.zeros(len(model.vocabulary_))
     for columns in filter(None, matches):
         seen = view.corpus.counts[:, columns].sum(axis=1).A1 + smoothed.mu_ * smoothed.topic_word_[0, columns].sum()
         by_topics = view.shares @ view.topic_word[:, columns].sum(axis=1)
-        scores += np.log(
-            WORDS_IN_SEARCH * seen / (view.corpus.lengths + smoothed.mu_) + (1 - WORDS_IN_SEARCH) * by_topics
-        )
+        by_words = WORDS_IN_SEARCH * seen / (view.corpus.lengths + smoothed.mu_)
+        scores += np.log(by_words + (1 - WORDS_IN_SEARCH) * by_topics)
         wanted[columns] = 1
     rows = _best(scores, n)
     return view.table(rows, score=scores[rows], passage=[best_passage(view, row, wanted) for row in rows])
@@ -106,8 +108,11 @@ def _columns_with(word: str, model: TopicModel) -> list[int]:
 def _similarities(view: View, counts: sparse.csr_matrix, doc_topic: np.ndarray) -> Iterator[np.ndarray]:
     """Blocks of rows of the similarity between some documents and those of the view."""
     weights = weighting.word_weights(view.corpus.counts, "log-entropy")
-    asked, known = (weighting.weighted(matrix, "log-entropy", weights) for matrix in (counts, view.corpus.counts))
-    by_word, points, step = known.T.tocsr(), _points(view.doc_topic), max(1, CELLS_AT_ONCE // known.shape[0])
+    asked = weighting.weighted(counts, "log-entropy", weights)
+    known = weighting.weighted(view.corpus.counts, "log-entropy", weights)
+    by_word = known.T.tocsr()
+    points = _points(view.doc_topic)
+    step = max(1, CELLS_AT_ONCE // known.shape[0])
     for start in range(0, asked.shape[0], step):
         rows = slice(start, start + step)
         by_topics = _points(doc_topic[rows]) @ points.T

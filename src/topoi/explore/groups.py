@@ -5,7 +5,6 @@ The unit is always the source document. Its passages are not independent, so the
 
 import logging
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from topoi.measures.regression import Estimates, moments, q_values, regress
 from topoi.models import tables
 from topoi.models.base import TopicModel
 from topoi.models.fit import Scored
+from topoi.models.inputs import AnyDocuments
 
 logger = logging.getLogger(__name__)
 
@@ -27,27 +27,31 @@ LEVEL = 0.95
 PERIODS = {"D": 1, "W": 7, "M": 30, "Q": 91, "Y": 365}  # In days.
 
 
-def profiles(model: TopicModel, documents: Any, by: str) -> pd.DataFrame:
+def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:
     """Each group's mean `share` of each topic, with a 95% interval and its number of documents."""
     shares, metadata = _by_source(View.of(model, documents), [by])
     return _means(model, shares, metadata[by].rename("group"))
 
 
-def similar_groups(model: TopicModel, documents: Any, by: str, group: Any, n: int = 10) -> pd.DataFrame:
+def similar_groups(
+    model: TopicModel, documents: AnyDocuments | View, by: str, group: Hashable, n: int = 10
+) -> pd.DataFrame:
     """The groups, such as authors, whose mean shares are most like those of `group`."""
     means = profiles(model, documents, by).pivot(index="group", columns="topic", values="share")
     names = list(map(str, means.index))
     checks.require(str(group) in names, f"{by!r} has no group {group!r}. Its groups look like {names[0]!r}.")
-    roots, own = normalize(np.sqrt(as_distributions(means.to_numpy()))), names.index(str(group))
+    roots = normalize(np.sqrt(as_distributions(means.to_numpy())))
+    own = names.index(str(group))
     similarities = roots @ roots[own]
     top = [other for other in largest(similarities, checks.whole_number("n", n, 1) + 1) if other != own][:n]
     return pd.DataFrame({"group": means.index[top], "similarity": similarities[top]})
 
 
-def trends(model: TopicModel, documents: Any, time: str, n_periods: int = 25) -> pd.DataFrame:
+def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_periods: int = 25) -> pd.DataFrame:
     """Like `profiles`, for up to about `n_periods` round periods of a column of years or dates."""
     shares, metadata = _by_source(View.of(model, documents), [time])
-    times, n_periods = metadata[time], checks.whole_number("n_periods", n_periods, 1)
+    times = metadata[time]
+    n_periods = checks.whole_number("n_periods", n_periods, 1)
     checks.require(is_quantity(times), f"{time!r} must hold years, numbers or dates such as 2024-12-31.")
     if times.nunique() > n_periods and times.dtype.kind == "M":
         days = (times.max() - times.min()).days / n_periods
@@ -55,14 +59,15 @@ def trends(model: TopicModel, documents: Any, time: str, n_periods: int = 25) ->
         times = times.dt.tz_localize(None).dt.to_period(period).dt.start_time if period else times.dt.year
     if times.nunique() > n_periods and times.dtype.kind != "M":
         least = (times.max() - times.min()) / n_periods
-        width = next(step for step in 10.0 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10]) if step >= least)
+        round_widths = 10.0 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
+        width = next(step for step in round_widths if step >= least)
         times = (times // width * width).astype(times.dtype if width >= 1 else float)
     return _means(model, shares, times.rename("period"))
 
 
 def differences(
     model: TopicModel,
-    documents: Any,
+    documents: AnyDocuments | View,
     by: str,
     *,
     holding: str | Sequence[str] = (),
@@ -123,7 +128,9 @@ def _bounds(shares: np.ndarray) -> tuple[float, float]:
 
 def _by_source(view: View, names: list[str]) -> tuple[np.ndarray, pd.DataFrame]:
     """The shares and the named columns of the documents that have words and all those values."""
-    corpus, shares, lengths = view.corpus, view.doc_topic, view.corpus.lengths
+    corpus = view.corpus
+    shares = view.doc_topic
+    lengths = view.corpus.lengths
     metadata = pd.DataFrame(
         {name: corpus.metadata[find_column(corpus.metadata, name, "The metadata")] for name in names}
     )

@@ -1,7 +1,5 @@
 """Reading documents through their topics."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -10,18 +8,21 @@ from topoi.explore.view import View, column_of
 from topoi.measures.ranking import largest
 from topoi.models.base import TopicModel
 from topoi.models.editing import topic_number
+from topoi.models.inputs import AnyDocuments
 from topoi.text.passages import split_passages
 
-PASSAGE_WORDS, CONTEXT = 60, 80  # The latter in characters.
+PASSAGE_WORDS = 60
+CONTEXT = 80  # In characters.
 SHORT_DOCUMENT = 20  # Words. A document of this length counts half as typical, since a few words prove little.
 LEAST_SENSE = 0.05
 NEAR_COPY = 0.8  # Of the words in two documents, the part that both have.
 RECENT = 20  # Copies score alike, so a row is compared only with so many before it.
 
 
-def typical_documents(model: TopicModel, documents: Any, topic: int | str, n: int = 5) -> pd.DataFrame:
+def typical_documents(model: TopicModel, documents: AnyDocuments | View, topic: int | str, n: int = 5) -> pd.DataFrame:
     """The documents that are most about a topic, each with the passage that shows it best."""
-    view, number = View.of(model, documents), topic_number(model, topic)
+    view = View.of(model, documents)
+    number = topic_number(model, topic)
     rows = typical_rows(view, number, checks.whole_number("n", n, 1))
     passages = [best_passage(view, row, telling_words(view, number)) for row in rows]
     return view.table(rows, share=view.doc_topic[rows, number], passage=passages).drop(columns="topic")
@@ -33,17 +34,21 @@ def annotate(model: TopicModel, text: str) -> pd.DataFrame:
     words = view.words_of([text], locate=True)
     assert words.spans is not None
     passage_starts = np.cumsum([0, *map(len, view.corpus.texts or [])])
-    weights = responsibilities(view, np.searchsorted(passage_starts, words.spans[:, 0], "right") - 1, words.tokens)
+    rows = np.searchsorted(passage_starts, words.spans[:, 0], "right") - 1
+    weights = responsibilities(view, rows, words.tokens)
     table = pd.DataFrame(words.spans, columns=["start", "stop"])
     return table.assign(word=words[0], topic=weights.argmax(axis=1), probability=weights.max(axis=1))
 
 
-def senses(model: TopicModel, documents: Any, word: str, n_examples: int = 3) -> pd.DataFrame:
+def senses(model: TopicModel, documents: AnyDocuments | View, word: str, n_examples: int = 3) -> pd.DataFrame:
     """The topics that hold a twentieth or more of a word's uses, each with examples in context."""
-    view, column = View.of(model, documents), column_of(model, word)
-    uses, n_examples = view.corpus.counts[:, column].tocoo(), checks.whole_number("n_examples", n_examples, 1)
+    view = View.of(model, documents)
+    column = column_of(model, word)
+    uses = view.corpus.counts[:, column].tocoo()
+    n_examples = checks.whole_number("n_examples", n_examples, 1)
     weights = responsibilities(view, uses.row, np.full(uses.nnz, column))
-    shares, found = uses.data @ weights / max(uses.data.sum(), 1e-300), []
+    shares = uses.data @ weights / max(uses.data.sum(), 1e-300)
+    found = []
     evidence = _evidence(view)[uses.row]
     for topic in largest(shares, int(np.sum(shares >= LEAST_SENSE))):
         clearest = weights[:, topic] * view.shares[uses.row, topic] * evidence
@@ -74,18 +79,22 @@ def best_passage(view: View, row: int, word_scores: np.ndarray, n_words: int = P
     """The passage of a document whose distinct words score highest."""
     passages = split_passages(view.text_of(row), n_words)
     if len(passages) > 1 and view.corpus.texts is not None:
-        return passages[np.argmax((view.words_of(passages).counts() > 0) @ word_scores)].strip()
+        has_word = view.words_of(passages).counts() > 0
+        return passages[np.argmax(has_word @ word_scores)].strip()
     return passages[0].strip()
 
 
 def _best_distinct(view: View, rows: np.ndarray, scores: np.ndarray, n: int) -> np.ndarray:
     """Up to `n` rows by falling score. Near copies are passed over, but not for a row that scores far worse."""
-    best, kept = largest(scores, 10 * n), np.empty(0, int)
-    rows = rows[best[scores[best] >= scores[best[:n]].min(initial=np.inf) / 2]]
+    best = largest(scores, 10 * n)
+    kept = np.empty(0, int)
+    least_score = scores[best[:n]].min(initial=np.inf) / 2
+    rows = rows[best[scores[best] >= least_score]]
     counts = view.corpus.counts[rows]
     for position in range(len(rows)):
         recent = kept[-RECENT:]
-        others, own = counts[recent], counts[np.full_like(recent, position)]
+        others = counts[recent]
+        own = counts[np.full_like(recent, position)]
         if np.all(others.minimum(own).sum(axis=1) <= NEAR_COPY * others.maximum(own).sum(axis=1)):
             kept = np.append(kept, position)
         if len(kept) == n:

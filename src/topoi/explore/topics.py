@@ -22,11 +22,14 @@ def topic_correlation(model: TopicModel) -> pd.DataFrame:
     Shares sum to one, so unrelated topics are slightly negative.
     """
     model.require_fitted()
-    n_parts, sums, products = model.doc_topic_.size // 10**6 + 1, np.zeros(model.n_topics_), 0
-    for shares, lengths in zip(
-        *(np.array_split(rows, n_parts) for rows in (model.doc_topic_, model.n_words_)), strict=True
-    ):
-        sums, products = sums + shares[lengths > 0].sum(axis=0), products + shares[lengths > 0].T @ shares[lengths > 0]
+    n_parts = model.doc_topic_.size // 10**6 + 1
+    sums = np.zeros(model.n_topics_)
+    products = 0
+    share_parts = np.array_split(model.doc_topic_, n_parts)
+    length_parts = np.array_split(model.n_words_, n_parts)
+    for shares, lengths in zip(share_parts, length_parts, strict=True):
+        sums = sums + shares[lengths > 0].sum(axis=0)
+        products = products + shares[lengths > 0].T @ shares[lengths > 0]
     scatter = products - np.outer(sums, sums) / max(int(np.count_nonzero(model.n_words_)), 1)
     sizes = np.sqrt(np.maximum(scatter.diagonal(), 1e-9))
     return pd.DataFrame(np.where(np.eye(model.n_topics_), 1, scatter / np.outer(sizes, sizes)))
@@ -35,7 +38,8 @@ def topic_correlation(model: TopicModel) -> pd.DataFrame:
 def topic_hierarchy(model: TopicModel) -> pd.DataFrame:
     """A row for each merge of average-linkage clustering, closest first: the topics on each side, and how far."""
     distances = squareform(_distances(model), checks=False)
-    groups, rows = [[topic] for topic in range(model.n_topics_)], []
+    groups = [[topic] for topic in range(model.n_topics_)]
+    rows = []
     for left, right, distance, _ in hierarchy.linkage(distances, "average") if len(distances) else ():
         rows.append((groups[int(left)], groups[int(right)], distance))
         groups.append(groups[int(left)] + groups[int(right)])

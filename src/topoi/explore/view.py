@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from topoi.corpus.corpus import Corpus
+from topoi.corpus.documents import Id
 from topoi.errors import InputError
 from topoi.measures.ranking import as_distributions
 from topoi.models.base import TopicModel
-from topoi.models.inputs import text_recipe
+from topoi.models.inputs import AnyDocuments, text_recipe
 from topoi.models.tables import largest_topics
 from topoi.text.cleaning import Columns, columns_of
 from topoi.text.recipe import Recipe
@@ -25,17 +25,13 @@ class View:
     doc_topic: np.ndarray
 
     @classmethod
-    def of(cls, model: TopicModel, documents: Any) -> "View":
+    def of(cls, model: TopicModel, documents: "AnyDocuments | View") -> "View":
         if isinstance(documents, View):
             return documents
         corpus = model.corpus_of(documents)
-        return cls(
-            model,
-            corpus,
-            model.doc_topic_
-            if model.fit_.is_of(corpus)
-            else model.shares_of(corpus.counts, corpus.metadata, corpus.folder),
-        )
+        if model.fit_.is_of(corpus):
+            return cls(model, corpus, model.doc_topic_)
+        return cls(model, corpus, model.shares_of(corpus.counts, corpus.metadata, corpus.folder))
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -63,10 +59,12 @@ class View:
         forms = self.recipe.words_of(texts, locate)
         return forms.recode(self._columns.of(forms.words), self.corpus.vocabulary)
 
-    def row_of(self, id: Any) -> int:
-        for names in self.corpus.ids, list(map(str, self.corpus.ids)):
-            if id in names:
-                return names.index(id)
+    def row_of(self, id: Id) -> int:
+        if id in self.corpus.ids:
+            return self.corpus.ids.index(id)
+        spelled = list(map(str, self.corpus.ids))
+        if isinstance(id, str) and id in spelled:
+            return spelled.index(id)
         raise InputError(f"There is no document {id!r}. Ids look like {self.corpus.ids[0]!r}.")
 
     def text_of(self, row: int) -> str:
@@ -77,7 +75,7 @@ class View:
         ordered = self.corpus.ordered
         return " ".join(ordered[row] if ordered is not None else (self.corpus.vocabulary[w] for w in entries.indices))
 
-    def table(self, rows: np.ndarray, **columns: Any) -> pd.DataFrame:
+    def table(self, rows: np.ndarray, **columns: np.ndarray | list[str]) -> pd.DataFrame:
         largest = largest_topics(self.doc_topic[rows])
         return pd.DataFrame({"id": [self.corpus.ids[row] for row in rows], "topic": largest, **columns})
 
@@ -86,6 +84,7 @@ def column_of(model: TopicModel, word: str) -> int:
     """The column of a word, in any of its forms."""
     model.require_fitted()
     spelled = model.recipe_.spelled([word]) if model.recipe_ else [word]
-    if (column := int(columns_of(spelled, model.vocabulary_, model.recipe_)[0])) == DROP:
+    column = int(columns_of(spelled, model.vocabulary_, model.recipe_)[0])
+    if column == DROP:
         raise InputError(f"The model does not know the word {word!r}. It may be too rare, too common or a stop word.")
     return column

@@ -1,7 +1,5 @@
 """Words: those of a topic, the topics of a word, and words that are alike."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
@@ -28,11 +26,15 @@ def top_words(
     checks.require(weight is None or by != "probability", "weight is for relevance and frex. Leave it out.")
     weight = checks.number("weight", DEFAULT_WEIGHTS[by] if weight is None else weight, 0, 1)
     topics = as_distributions(model.components_) + 1e-300
-    own, overall = topics[topic_number(model, topic)], model.topic_shares_ @ topics
+    own = topics[topic_number(model, topic)]
+    overall = model.topic_shares_ @ topics
     if by == "frex":
-        scores = 1 / (weight / rankdata(own) + (1 - weight) / rankdata(own / topics.sum(axis=0))) / len(own)
+        exclusivity = own / topics.sum(axis=0)
+        scores = 1 / (weight / rankdata(own) + (1 - weight) / rankdata(exclusivity)) / len(own)
+    elif by == "probability":
+        scores = own
     else:
-        scores = own if by == "probability" else np.log(own) - (1 - weight) * np.log(overall)
+        scores = np.log(own) - (1 - weight) * np.log(overall)
     top = largest(scores, checks.whole_number("n", n, 1))
     words = [model.vocabulary_[column] for column in top]
     return pd.DataFrame({"word": words, "score": scores[top], "probability": own[top], "lift": (own / overall)[top]})
@@ -47,14 +49,15 @@ def word_topics(model: TopicModel) -> pd.DataFrame:
 
 def related_words(model: TopicModel, word: str, n: int = 10) -> pd.DataFrame:
     """The words that are spread over the topics most like this one, rare words counting for less."""
-    column, counts = column_of(model, word), joint_probabilities(model) * model.n_words_.sum()
+    column = column_of(model, word)
+    counts = joint_probabilities(model) * model.n_words_.sum()
     roots = np.sqrt(counts / (counts.sum(axis=1, keepdims=True) + SHRINKAGE))
     similarities = roots @ roots[column] / np.linalg.norm(roots[column])
     top = [other for other in largest(similarities, checks.whole_number("n", n, 1) + 1) if other != column][:n]
     return pd.DataFrame({"word": [model.vocabulary_[other] for other in top], "similarity": similarities[top]})
 
 
-def pyldavis_arguments(model: TopicModel) -> dict[str, Any]:
+def pyldavis_arguments(model: TopicModel) -> dict[str, object]:
     """For `pyLDAvis.prepare(**arguments)`, which keeps our order but counts from 1: its topic 1 is our 0."""
     model.require_fitted()
     usable = model.n_words_ > 0

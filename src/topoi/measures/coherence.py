@@ -28,11 +28,14 @@ def window_counts(documents: Sequences, top: np.ndarray, window: int) -> Cooccur
     words, numbers = np.unique(top, return_inverse=True)
     n_windows = np.where(documents.lengths > 0, np.maximum(documents.lengths - window + 1, 1), 0)
     positions = np.flatnonzero(np.isin(documents.tokens, words, kind="table"))
-    rows, found = documents.documents_at(positions), documents.tokens[positions]
-    offsets, before = positions - documents.starts[rows], (np.cumsum(n_windows) - n_windows)[rows]
+    rows = documents.documents_at(positions)
+    found = documents.tokens[positions]
+    offsets = positions - documents.starts[rows]
+    before = (np.cumsum(n_windows) - n_windows)[rows]
     order = np.argsort(found, kind="stable")
     firsts = (before + np.maximum(offsets - window + 1, 0))[order]
-    ends, found = (before + np.minimum(offsets + 1, n_windows[rows]))[order], found[order]
+    ends = (before + np.minimum(offsets + 1, n_windows[rows]))[order]
+    found = found[order]
     # A repeated word's range begins where its last one ended.
     firsts[1:] = np.maximum(firsts[1:], np.where(found[1:] == found[:-1], ends[:-1], 0))
     word_starts = np.append(np.searchsorted(found, words), len(found))
@@ -81,11 +84,13 @@ def _count_shared(firsts: np.ndarray, ends: np.ndarray, word_starts: np.ndarray,
     """
     shared = np.zeros(len(pairs), np.int64)
     for pair, (left, right) in enumerate(pairs):
-        i, j = word_starts[left], word_starts[right]
+        i = word_starts[left]
+        j = word_starts[right]
         while i < word_starts[left + 1] and j < word_starts[right + 1]:
             shared[pair] += max(min(ends[i], ends[j]) - max(firsts[i], firsts[j]), 0)
             left_ends_first = ends[i] < ends[j]
-            i, j = i + left_ends_first, j + 1 - left_ends_first
+            i = i + left_ends_first
+            j = j + 1 - left_ends_first
     return shared
 
 

@@ -8,15 +8,18 @@ from sklearn.preprocessing import normalize
 from topoi.measures.ranking import as_distributions, top_columns
 
 TINY = 0.1  # Of an even share.
-DUPLICATE, WORDS_COMPARED = 0.8, 30
+DUPLICATE = 0.8
+WORDS_COMPARED = 30
 BACKGROUND = 0.3  # Of the median topic's distance from the background.
-FEW_DOCUMENTS, DOCUMENTS_PER_TOPIC = 3, 10
+FEW_DOCUMENTS = 3
+DOCUMENTS_PER_TOPIC = 10
 TOPICS_AT_ONCE = 500
 
 
 def flags(topic_word: np.ndarray, shares: np.ndarray, doc_topic: np.ndarray, lengths: np.ndarray) -> list[str]:
     """For each topic, what is wrong with it, if anything."""
-    topics, used = as_distributions(topic_word), shares * lengths.sum() >= 0.999
+    topics = as_distributions(topic_word)
+    used = shares * lengths.sum() >= 0.999
     checks = {
         "tiny": shares < TINY / len(shares),
         "background": _like_background(topics, shares, used),
@@ -59,7 +62,8 @@ def _owed_to_few(doc_topic: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 def _duplicates(topics: np.ndarray) -> dict[int, int]:
     """Each topic whose top words overlap those of a larger one, by the Bhattacharyya coefficient."""
     top = top_columns(topics, WORDS_COMPARED)
-    weights, starts = np.sqrt(np.take_along_axis(topics, top, axis=1)), np.arange(0, top.size + 1, top.shape[1])
+    weights = np.sqrt(np.take_along_axis(topics, top, axis=1))
+    starts = np.arange(0, top.size + 1, top.shape[1])
     heads = normalize(sparse.csr_matrix((weights.ravel(), top.ravel(), starts), topics.shape))
     found: dict[int, int] = {}
     for first in range(0, len(topics), TOPICS_AT_ONCE):

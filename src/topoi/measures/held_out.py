@@ -75,7 +75,9 @@ def left_to_right(
 
 def word_probabilities(shares: np.ndarray, topic_word: np.ndarray, counts: sparse.csr_matrix) -> np.ndarray:
     """p(w | d) at each entry of `counts`."""
-    entries, word_topic, step = counts.tocoo(), np.ascontiguousarray(topic_word.T), CELLS_AT_ONCE // len(topic_word)
+    entries = counts.tocoo()
+    word_topic = np.ascontiguousarray(topic_word.T)
+    step = CELLS_AT_ONCE // len(topic_word)
     probabilities = np.empty(counts.nnz)
     for start in range(0, counts.nnz, step):
         part = slice(start, start + step)
@@ -87,9 +89,11 @@ def word_probabilities(shares: np.ndarray, topic_word: np.ndarray, counts: spars
 def _hide_half(rows: Rows, seed: uint64, hidden: np.ndarray) -> None:
     """For each entry, the part of its count that a coin for each token hides."""
     for row in range(len(rows.starts) - 1):
-        key, n_tossed = _key(rows, row, seed), 0
+        key = _key(rows, row, seed)
+        n_tossed = 0
         for entry in range(rows.starts[row], rows.starts[row + 1]):
-            n_tokens, n_hidden = math.ceil(rows.counts[entry]), 0
+            n_tokens = math.ceil(rows.counts[entry])
+            n_hidden = 0
             for token in range(n_tossed, n_tossed + n_tokens):
                 n_hidden += int(uniform(key, uint64(token)) < 0.5)
             hidden[entry] = rows.counts[entry] * (n_hidden / n_tokens) if rows.counts[entry] % 1 else n_hidden
@@ -121,7 +125,8 @@ def _filter_particles(
         entries = slice(rows.starts[row], rows.starts[row + 1])
         words = np.repeat(rows.columns[entries], rows.counts[entries].astype(np.int64))
         words = words[np.argsort(np.array([uniform(~key, uint64(token)) for token in range(len(words))]))]
-        particles, resampled = np.zeros((n_particles, n_topics)), np.empty((n_particles, n_topics))
+        particles = np.zeros((n_particles, n_topics))
+        resampled = np.empty((n_particles, n_topics))
         for position, word in enumerate(words):
             total = 0.0
             for particle in range(n_particles):

@@ -14,8 +14,10 @@ def cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def match(similarities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each row, its column in the best one-to-one pairing and their similarity; -1 and 0 if it is left over."""
     rows, columns = linear_sum_assignment(similarities, maximize=True)
-    partners, values = np.full(len(similarities), -1), np.zeros(len(similarities))
-    partners[rows], values[rows] = columns, similarities[rows, columns]
+    partners = np.full(len(similarities), -1)
+    values = np.zeros(len(similarities))
+    partners[rows] = columns
+    values[rows] = similarities[rows, columns]
     return partners, values
 
 
