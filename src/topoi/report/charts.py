@@ -1,16 +1,25 @@
 """Each chart as plain Plotly data, which the page and the notebook figures share."""
 
 import html
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TypedDict, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from topoi import explore
 from topoi.models.base import TopicModel
 
-Chart = dict[str, Any]
-INK, PALE, GRID = "#1f5f8b", "#c9d6df", "#e8ecef"
+
+class Chart(TypedDict):
+    data: Sequence[Mapping[str, object]]
+    layout: dict[str, object]
+
+
+INK = "#1f5f8b"
+PALE = "#c9d6df"
+GRID = "#e8ecef"
 SIMPLEX_STEPS = 36
 MOST_LABELS = 50  # With more topics than this, numbers would cover each other, so they show on hovering.
 
@@ -22,7 +31,8 @@ def label(text: object, width: int = 40) -> str:
 
 
 def topic_map(model: TopicModel, names: list[str]) -> Chart:
-    points, shares = explore.topic_map(model), model.topic_shares_
+    points = explore.topic_map(model)
+    shares = model.topic_shares_
     biggest = 60 if len(shares) <= MOST_LABELS else 22
     trace = {
         "type": "scatter",
@@ -30,7 +40,7 @@ def topic_map(model: TopicModel, names: list[str]) -> Chart:
         "x": _rounded(points["x"]),
         "y": _rounded(points["y"]),
         "text": [str(topic) if len(shares) <= MOST_LABELS else "" for topic in range(len(shares))],
-        "hovertext": [f"{topic} {label(name)}" for topic, name in enumerate(names)],
+        "hovertext": [_hover_text(topic, name) for topic, name in enumerate(names)],
         "hoverinfo": "text",
         "marker": {
             "size": _rounded(6 + biggest * np.sqrt(shares / shares.max()) * 0.85),
@@ -39,6 +49,16 @@ def topic_map(model: TopicModel, names: list[str]) -> Chart:
         },
     }
     return _chart([trace], 460, xaxis={"visible": False}, yaxis={"visible": False, "scaleanchor": "x"})
+
+
+def rename_on_map(chart: Chart, topic: int, name: str) -> None:
+    """Change a name in a chart from `topic_map`."""
+    hover_texts = cast(list[str], chart["data"][0]["hovertext"])
+    hover_texts[topic] = _hover_text(topic, name)
+
+
+def _hover_text(topic: int, name: str) -> str:
+    return f"{topic} {label(name)}"
 
 
 def words(table: pd.DataFrame) -> Chart:
@@ -67,7 +87,8 @@ def trend(table: pd.DataFrame) -> Chart:
 def groups(table: pd.DataFrame, n: int = 12) -> Chart:
     """For one topic's rows of `explore.profiles`: the `n` groups that have most of it."""
     top = table.nlargest(n, "share")
-    above, below = (top["high"].clip(upper=1) - top["share"]).fillna(0), (top["share"] - top["low"]).fillna(0)
+    above = (top["high"].clip(upper=1) - top["share"]).fillna(0)
+    below = (top["share"] - top["low"]).fillna(0)
     dots = {
         "type": "scatter",
         "mode": "markers",
@@ -138,7 +159,7 @@ _CATEGORIES = {
 }
 
 
-def _axis(title: str, **settings: Any) -> dict[str, Any]:
+def _axis(title: str, **settings: object) -> dict[str, object]:
     return {
         "title": {"text": title},
         "automargin": True,
@@ -149,7 +170,7 @@ def _axis(title: str, **settings: Any) -> dict[str, Any]:
     }
 
 
-def _chart(traces: list[Any], height: int, **layout: Any) -> Chart:
+def _chart(traces: Sequence[Mapping[str, object]], height: int, **layout: object) -> Chart:
     shared = {
         "height": height,
         "showlegend": False,
@@ -162,5 +183,5 @@ def _chart(traces: list[Any], height: int, **layout: Any) -> Chart:
     }
 
 
-def _rounded(values: Any) -> list[float]:
+def _rounded(values: ArrayLike) -> list[float]:
     return [float(f"{value:.4g}") for value in np.nan_to_num(np.asarray(values, float))]

@@ -1,33 +1,39 @@
 """The documents that a page quotes: each topic's most typical, and an even sample."""
 
-from typing import Any
-
 import numpy as np
 
 from topoi.explore import passages
 from topoi.explore.view import View
 from topoi.measures.ranking import largest
+from topoi.report.page_data import Excerpt, Piece
 
-MOST_TYPICAL, TYPICAL_IN_ALL = 5, 600
-N_SAMPLED, EXCERPT_WORDS, MOST_CHARACTERS = 400, 120, 1500
-MOST_FIELDS, FIELD_WIDTH = 6, 80
+MOST_TYPICAL = 5
+TYPICAL_IN_ALL = 600
+N_SAMPLED = 400
+EXCERPT_WORDS = 120
+MOST_CHARACTERS = 1500
+MOST_FIELDS = 6
+FIELD_WIDTH = 80
 
 
-def excerpts(view: View) -> tuple[list[dict[str, Any]], list[list[int]]]:
+def excerpts(view: View) -> tuple[list[Excerpt], list[list[int]]]:
     """The excerpts, and for each topic the positions of its typical ones among them."""
     chosen: list[tuple[int, str]] = []
-    n_topics, typical = view.model.n_topics_, []
+    n_topics = view.model.n_topics_
+    typical = []
+    n_typical = int(np.clip(TYPICAL_IN_ALL // n_topics, 1, MOST_TYPICAL))
     for topic in range(n_topics):
-        rows = passages.typical_rows(view, topic, int(np.clip(TYPICAL_IN_ALL // n_topics, 1, MOST_TYPICAL)))
+        rows = passages.typical_rows(view, topic, n_typical)
         scores = passages.telling_words(view, topic)
         typical.append(list(range(len(chosen), len(chosen) + len(rows))))
         chosen += [(row, passages.best_passage(view, row, scores, EXCERPT_WORDS)) for row in rows]
     others = np.setdiff1d(even_sample(view, N_SAMPLED), [row for row, _ in chosen])
     chosen += [(row, view.text_of(row)[:MOST_CHARACTERS].strip()) for row in others]
 
-    rows, texts = np.array([row for row, _ in chosen], int), [text[:MOST_CHARACTERS] for _, text in chosen]
+    rows = np.array([row for row, _ in chosen], int)
+    texts = [text[:MOST_CHARACTERS] for _, text in chosen]
     fields = view.corpus.metadata.iloc[rows, :MOST_FIELDS].astype("str")
-    documents = [
+    documents: list[Excerpt] = [
         {
             "id": str(view.corpus.ids[row]),
             "length": round(float(view.corpus.lengths[row])),
@@ -50,20 +56,22 @@ def top_shares(shares: np.ndarray, n: int = 6) -> list[list[float]]:
     return [[int(topic), round(float(shares[topic]), 3)] for topic in largest(shares, n) if shares[topic] >= 0.005]
 
 
-def _pieces(view: View, rows: np.ndarray, texts: list[str]) -> list[list[Any]]:
+def _pieces(view: View, rows: np.ndarray, texts: list[str]) -> list[list[Piece]]:
     """Each text as plain strings, and `[string, topic, word]` for known words. So the page needs no offsets."""
     if view.corpus.texts is None:
         return [[text] for text in texts]
-    words, result = view.words_of(texts, locate=True), []
+    words = view.words_of(texts, locate=True)
+    result = []
     assert words.spans is not None
     for number, (row, text) in enumerate(zip(rows, texts, strict=True)):
         part = slice(*words.starts[number : number + 2])
-        columns, done = words.tokens[part], 0
+        columns = words.tokens[part]
+        done = 0
         topics = passages.responsibilities(view, np.full(len(columns), row), columns).argmax(axis=1)
-        pieces: list[Any] = []
+        pieces: list[Piece] = []
         for (start, stop), topic, column in zip(words.spans[part].tolist(), topics.tolist(), columns, strict=True):
             if done <= start < stop:
-                pieces += text[done:start], [text[start:stop], topic, words.words[column]]
+                pieces += text[done:start], (text[start:stop], topic, words.words[column])
                 done = stop
         result.append([*pieces, text[done:]])
     return result

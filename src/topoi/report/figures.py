@@ -1,7 +1,6 @@
 """The figures of the report, for notebooks. Each function returns a Plotly figure."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from topoi.errors import InputError
 from topoi.explore.view import View
 from topoi.models.base import TopicModel
 from topoi.models.editing import topic_number
+from topoi.models.inputs import AnyDocuments
 from topoi.report import charts
 
 IN_TRIANGLE = 0.5  # The share that three topics must have of a document for it to be drawn.
@@ -23,17 +23,19 @@ def topic_map(model: TopicModel) -> Figure:
     return Figure(charts.topic_map(model, model.topic_names_))
 
 
-def words(model: TopicModel, topic: int | str, by: str = "relevance", **options: Any) -> Figure:
+def words(
+    model: TopicModel, topic: int | str, by: str = "relevance", *, n: int = 10, weight: float | None = None
+) -> Figure:
     """A topic's words. The options are those of `explore.top_words`."""
-    return Figure(charts.words(explore.top_words(model, topic, by, **options)))
+    return Figure(charts.words(explore.top_words(model, topic, by, n=n, weight=weight)))
 
 
-def trend(model: TopicModel, documents: Any, topic: int | str, time: str) -> Figure:
+def trend(model: TopicModel, documents: AnyDocuments | View, topic: int | str, time: str) -> Figure:
     table = explore.trends(model, documents, time)
     return Figure(charts.trend(table[table["topic"] == topic_number(model, topic)]))
 
 
-def groups(model: TopicModel, documents: Any, topic: int | str, by: str) -> Figure:
+def groups(model: TopicModel, documents: AnyDocuments | View, topic: int | str, by: str) -> Figure:
     table = explore.profiles(model, documents, by)
     return Figure(charts.groups(table[table["topic"] == topic_number(model, topic)]))
 
@@ -51,11 +53,13 @@ def choice(model: TopicModel, measure: str = "perplexity") -> Figure:
     return Figure(charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], measure))
 
 
-def simplex(model: TopicModel, documents: Any, topics: Sequence[int | str]) -> Figure:
+def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[int | str]) -> Figure:
     """The documents that are mostly about three topics, in their triangle."""
-    view, corners = View.of(model, documents), _corners(model, topics)
+    view = View.of(model, documents)
+    corners = _corners(model, topics)
     shares = view.shares[view.usable][:, corners]
-    return Figure(charts.simplex(shares[shares.sum(axis=1) >= IN_TRIANGLE], [f"topic {topic}" for topic in corners]))
+    in_triangle = shares.sum(axis=1) >= IN_TRIANGLE
+    return Figure(charts.simplex(shares[in_triangle], [f"topic {topic}" for topic in corners]))
 
 
 def prior(model: TopicModel, topics: Sequence[int | str]) -> Figure:

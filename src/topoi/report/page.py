@@ -1,12 +1,11 @@
 """report.html: one file that needs no server and no network."""
 
-import json
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import numpy as np
@@ -20,9 +19,11 @@ from topoi.explore.words import joint_probabilities
 from topoi.measures.ranking import largest
 from topoi.models import tables
 from topoi.models.base import TopicModel
+from topoi.models.inputs import AnyDocuments
 from topoi.models.naming import model_id
 from topoi.report import charts
 from topoi.report.excerpts import even_sample, excerpts, top_shares
+from topoi.report.page_data import PageData, Topic, encode
 from topoi.report.settings import all_settings, wordless_settings
 from topoi.report.times import time_columns
 from topoi.report.wording import FEWEST_DOCUMENTS, Wording
@@ -30,14 +31,21 @@ from topoi.selection.scores import quality
 from topoi.storage.writing import write_files
 from topoi.version import __version__
 
-N_WORDS, N_RELATED, N_SEARCHABLE, N_POINTS = 15, 5, 20_000, 4000
-MOST_GROUPS, MOST_GROUPINGS, MOST_CHARTS = 200, 3, 2000
+N_WORDS = 15
+N_RELATED = 5
+N_SEARCHABLE = 20_000
+N_POINTS = 4000
+MOST_GROUPS = 200
+MOST_GROUPINGS = 3
+MOST_CHARTS = 2000
 MEASURES = ("perplexity", "npmi", "stability")
 MOST_ROWS = 50_000
 N_TOP_WORDS = 10
 
 
-def write_report(model: TopicModel, documents: Any, path: str | PathLike[str], *, excerpts: bool = True) -> None:
+def write_report(
+    model: TopicModel, documents: AnyDocuments | View, path: str | PathLike[str], *, excerpts: bool = True
+) -> None:
     """Write the report on a model and its documents.
 
     With `excerpts=False` it is safe to pass on: it holds no text, id, metadata or word of under five documents.
@@ -46,7 +54,7 @@ def write_report(model: TopicModel, documents: Any, path: str | PathLike[str], *
     write_files({Path(path).expanduser(): lambda file: file.write(page)})
 
 
-def render(model: TopicModel, documents: Any, with_text: bool) -> bytes:
+def render(model: TopicModel, documents: AnyDocuments | View, with_text: bool) -> bytes:
     whole = View.of(model, documents)
     view = _thinned(whole)
     with model.threads(), warnings.catch_warnings(action="ignore"):
@@ -57,8 +65,6 @@ def render(model: TopicModel, documents: Any, with_text: bool) -> bytes:
             _add_documents(data, view)
     assets = resources.files(__package__) / "assets"
     template = jinja2.Environment(autoescape=True).from_string((assets / "report.html").read_text("utf-8"))
-    # With no `<` in it, the data cannot end its script element.
-    encoded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     page = template.render(
         model=model,
         corpus=whole.corpus,
@@ -72,7 +78,7 @@ def render(model: TopicModel, documents: Any, with_text: bool) -> bytes:
         means=scores[["npmi", "umass", "c_v", "exclusivity", "diversity"]].mean(),
         settings=all_settings(model) if with_text else wordless_settings(model),
         version=__version__,
-        data=Markup(encoded),
+        data=Markup(encode(data)),
         style=Markup((assets / "report.css").read_text("utf-8")),
         scripts=map(Markup, [get_plotlyjs(), (assets / "report.js").read_text("utf-8")]),
     )
@@ -89,18 +95,23 @@ def _thinned(view: View) -> View:
     return View(view.model, view.corpus.select(wanted[sources]), view.doc_topic[wanted[sources]])
 
 
-def _data(view: View, scores: pd.DataFrame, wording: Wording) -> dict[str, Any]:
+def _data(view: View, scores: pd.DataFrame, wording: Wording) -> PageData:
     """What every page has. Nothing here is on a single document or from the metadata."""
     model = view.model
     joint = joint_probabilities(model)[wording.columns]
     overall = joint.sum(axis=1)
-    relations = {"similar": explore.topic_similarity(model), "together": explore.topic_correlation(model)}
+    similarity = explore.topic_similarity(model)
+    correlation = explore.topic_correlation(model)
     top_words = tables.top_words(model.topic_word_[:, wording.columns], wording.words, N_TOP_WORDS)
     corners = ["a", "b", "c"]
-    topics = [
+    topics: list[Topic] = [
         {
-            **{name: row[name] for name in ("share", "flags", "npmi", "exclusivity")},
-            **{name: _related(matrix[topic].to_numpy(), topic) for name, matrix in relations.items()},
+            "share": row["share"],
+            "flags": row["flags"],
+            "npmi": row["npmi"],
+            "exclusivity": row["exclusivity"],
+            "similar": _related(similarity[topic].to_numpy(), topic),
+            "together": _related(correlation[topic].to_numpy(), topic),
             "name": wording.names[topic],
             "top_words": ", ".join(top_words[topic]),
             "words": _candidates(view.topic_word[topic, wording.columns], overall, wording.words),
@@ -111,44 +122,50 @@ def _data(view: View, scores: pd.DataFrame, wording: Wording) -> dict[str, Any]:
     ]
     # The page fills these bars in for the topic that it shows.
     blank_bars = pd.DataFrame({"word": "", "probability": np.zeros(min(N_WORDS, len(wording.words)))})
-    choice = model.choice_
+    prior = model.fit_.topics.prior
     return {
         "model": model_id(model),
         "topics": topics,
         "documents": [],
         "vocabulary": [
-            [wording.words[w], top_shares(joint[w] / overall[w], 4)] for w in largest(overall, N_SEARCHABLE)
+            (wording.words[w], top_shares(joint[w] / overall[w], 4)) for w in largest(overall, N_SEARCHABLE)
         ],
         "points": [],
-        "prior": model.fit_.topics.prior and model.fit_.topics.prior.to_json(),
+        "prior": None if prior is None else prior.to_json(),
         "charts": {
             "map": charts.topic_map(model, wording.names),
             "words": charts.words(blank_bars),
             "points": charts.simplex(np.empty((0, 3)), corners),
             "density": charts.simplex(charts.simplex_grid(), corners, np.empty(0)),
             "fit": [charts.convergence(model)] if model.n_iter_ > 1 else [],
-            "choice": [charts.choice(pd.DataFrame(choice["table"]), choice["n_topics"], m) for m in MEASURES]
-            if choice
-            else [],
+            "choice": _choice_charts(model),
         },
     }
 
 
-def _add_documents(data: dict[str, Any], view: View) -> None:
+def _choice_charts(model: TopicModel) -> list[charts.Chart]:
+    if not model.choice_:
+        return []
+    table = pd.DataFrame(model.choice_["table"])
+    return [charts.choice(table, model.choice_["n_topics"], measure) for measure in MEASURES]
+
+
+def _add_documents(data: PageData, view: View) -> None:
     """Add all that comes from single documents or their metadata."""
     data["documents"], typical = excerpts(view)
     data["points"] = [top_shares(view.shares[row]) for row in even_sample(view, N_POINTS)]
     breakdowns = _breakdowns(view)
     for number, topic in enumerate(data["topics"]):
         topic["typical"] = typical[number]
-        topic["charts"] = [[title, draw(table.get_group(number))] for title, draw, table in breakdowns]
+        topic["charts"] = [(breakdown.title, breakdown.chart(number)) for breakdown in breakdowns]
 
 
-def _candidates(own: np.ndarray, overall: np.ndarray, vocabulary: list[str]) -> list[list[Any]]:
+def _candidates(own: np.ndarray, overall: np.ndarray, vocabulary: list[str]) -> list[tuple[str, float, float]]:
     """Every word that the relevance slider can bring up, with its probability and lift."""
-    logs, lifts = np.log(own + 1e-300), np.log((own + 1e-300) / overall)
+    logs = np.log(own + 1e-300)
+    lifts = np.log((own + 1e-300) / overall)
     columns = np.unique([largest(weight * logs + (1 - weight) * lifts, N_WORDS) for weight in np.linspace(0, 1, 11)])
-    return [[vocabulary[w], float(f"{own[w]:.4g}"), float(f"{np.exp(lifts[w]):.4g}")] for w in columns]
+    return [(vocabulary[w], float(f"{own[w]:.4g}"), float(f"{np.exp(lifts[w]):.4g}")) for w in columns]
 
 
 def _related(values: np.ndarray, topic: int) -> list[list[float]]:
@@ -156,7 +173,19 @@ def _related(values: np.ndarray, topic: int) -> list[list[float]]:
     return [[other, round(values[other], 2)] for other in top[:N_RELATED]]
 
 
-def _breakdowns(view: View) -> list[tuple[str, Any, Any]]:
+class _Breakdown:
+    """The shares of topics by one column of the metadata."""
+
+    def __init__(self, title: str, draw: Callable[[pd.DataFrame], charts.Chart], table: pd.DataFrame) -> None:
+        self.title = title
+        self._draw = draw
+        self._by_topic = table.groupby("topic")
+
+    def chart(self, topic: int) -> charts.Chart:
+        return self._draw(self._by_topic.get_group(topic))
+
+
+def _breakdowns(view: View) -> list[_Breakdown]:
     """A trend for the best column of times, and profiles for the first few with groups of several documents."""
     firsts = np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
     rows = np.flatnonzero(view.usable)[firsts]
@@ -166,13 +195,14 @@ def _breakdowns(view: View) -> list[tuple[str, Any, Any]]:
     ]
     varying = [name for name, column in times.items() if column.iloc[rows].nunique() > 1]
     dated = replace(view, corpus=replace(view.corpus, metadata=pd.DataFrame(times)))
-    found = [(f"Over time ({name})", charts.trend, explore.trends(view.model, dated, name)) for name in varying[:1]]
-    found += [
-        (f"By {name}", charts.groups, explore.profiles(view.model, view, name)) for name in groupings[:MOST_GROUPINGS]
-    ]
-    return [
-        (title, draw, table.groupby("topic")) for title, draw, table in found[: MOST_CHARTS // view.model.n_topics_]
-    ]
+    found = []
+    for name in varying[:1]:
+        trends = explore.trends(view.model, dated, name)
+        found.append(_Breakdown(f"Over time ({name})", charts.trend, trends))
+    for name in groupings[:MOST_GROUPINGS]:
+        profiles = explore.profiles(view.model, view, name)
+        found.append(_Breakdown(f"By {name}", charts.groups, profiles))
+    return found[: MOST_CHARTS // view.model.n_topics_]
 
 
 def _is_grouping(column: pd.Series) -> bool:

@@ -47,9 +47,7 @@ class Wording:
 def _document_counts(view: View) -> np.ndarray:
     """How many source documents have each word. Copies count once, and so do a document's passages."""
     corpus = view.corpus
-    weights = np.random.default_rng(0).random(len(corpus.vocabulary))
-    digests = np.concatenate([counts @ weights for _, counts in matrices.parts_of(corpus.counts)])
-    originals = np.flatnonzero(~pd.Series(digests).duplicated())
+    originals = np.flatnonzero(~pd.Series(corpus.document_hashes).duplicated())
     cells = (corpus.source_numbers[originals], originals)
     rows_of_sources = sparse.csc_matrix((np.ones(len(originals), bool), cells), (len(corpus), len(corpus)))
     held = sparse.csr_matrix(corpus.counts.shape, dtype=bool)
