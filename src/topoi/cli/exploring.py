@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
@@ -11,6 +11,9 @@ from topoi.cli.options import Input, ModelFile, Reading, TableFile, as_topic
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from topoi.corpus.corpus import Corpus
+    from topoi.models.base import TopicModel
 
 explore = App("explore", help="Ask about words, documents, groups and trends.", sort_key=6)
 
@@ -25,7 +28,7 @@ class Options:
     out: TableFile = None
     reading: Reading = field(default_factory=Reading)
 
-    def load(self, model: Path, input: str) -> tuple[Any, Any]:
+    def load(self, model: Path, input: str) -> tuple["TopicModel", "Corpus"]:
         from topoi.cli import steps, targets
 
         targets.check(self.out, "table", [model, input, self.reading.vocabulary])
@@ -162,5 +165,6 @@ def differences(
         cluster: A column, such as the author, whose documents are not independent.
         baseline: The group to compare with; by default the largest.
     """
-    settings: dict[str, Any] = {"holding": holding or (), "cluster": cluster, "baseline": baseline}
-    options.show(topoi.explore.differences(*options.load(model, input), column, **settings))
+    fitted, corpus = options.load(model, input)
+    table = topoi.explore.differences(fitted, corpus, column, holding=holding or (), cluster=cluster, baseline=baseline)
+    options.show(table)

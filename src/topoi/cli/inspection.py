@@ -8,7 +8,9 @@ from topoi.corpus.corpus import Corpus
 from topoi.measures.ranking import largest
 from topoi.text.languages import NAMES
 
-N_WORDS, N_SAMPLES, SAMPLE_WIDTH = 20, 3, 300
+N_WORDS = 20
+N_SAMPLES = 3
+SAMPLE_WIDTH = 300
 
 
 def account_of(corpus: Corpus) -> str:
@@ -32,7 +34,8 @@ def account_of(corpus: Corpus) -> str:
     if corpus.texts is not None:
         usable = np.flatnonzero(lengths)
         for row in usable[:: max(1, len(usable) // N_SAMPLES)][:N_SAMPLES]:
-            before, after = corpus.texts[row][: 10 * SAMPLE_WIDTH], ", ".join(corpus.tokens[row][:SAMPLE_WIDTH])
+            before = corpus.texts[row][: 10 * SAMPLE_WIDTH]
+            after = ", ".join(corpus.tokens[row][:SAMPLE_WIDTH])
             lines += "", f"Document {corpus.ids[row]}", f"  before: {_start(before)}", f"  after:  {_start(after)}"
     return "\n".join(lines)
 

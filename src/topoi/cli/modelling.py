@@ -84,8 +84,10 @@ def fit(
 
     def work(client: "Client | None") -> None:
         """The store's files are let go of on return, so that Windows can remove them."""
-        storing = {"store": out / targets.STORE, "n_jobs": threads, "client": client}
-        corpus = steps.read(source, recipe, **storing if on_disk or steps.is_large(source) else {})
+        if on_disk or steps.is_large(source):
+            corpus = steps.read(source, recipe, store=out / targets.STORE, n_jobs=threads, client=client)
+        else:
+            corpus = steps.read(source, recipe)
         fitted = steps.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
         steps.finish(fitted, corpus, out, not no_excerpts)
         if fitted is unfitted and fitted.is_resumable:  # Otherwise it is that of another fit.

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,16 +16,22 @@ from topoi.corpus.corpus import Corpus
 from topoi.corpus.reader_choice import Source
 from topoi.engine.parallel import run_all
 from topoi.models.base import TopicModel
+from topoi.models.inputs import AnyDocuments
 from topoi.text.phrases import SHORT_DOCUMENT
 from topoi.text.recipe import Recipe
 from topoi.text.summary import counted
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 LARGEST_IN_MEMORY = 200_000_000  # Bytes of text. Cleaning takes about ten times that in memory.
 
 
-def read(source: Source, recipe: Recipe, **storing: Any) -> Corpus:
+def read(
+    source: Source, recipe: Recipe, store: Path | None = None, n_jobs: int | None = None, client: "Client | None" = None
+) -> Corpus:
     with terminal.progress_bar("Reading and cleaning"):
-        return Corpus.of_source(source, recipe, **storing)
+        return Corpus.of_source(source, recipe, store, n_jobs, client)
 
 
 def is_large(source: Source) -> bool:
@@ -44,12 +50,11 @@ def fit(
     choose_k: bool = False,
     consensus: bool = False,
     checkpoint: Path | None = None,
-    client: Any = None,
+    client: "Client | None" = None,
 ) -> TopicModel:
     terminal.say(f"Corpus: {corpus.describe()}.")
-    if (typical := np.median(corpus.lengths)) < SHORT_DOCUMENT and isinstance(
-        model, topoi.LDA | topoi.PLSA | topoi.CTM
-    ):
+    typical = np.median(corpus.lengths)
+    if typical < SHORT_DOCUMENT and isinstance(model, topoi.LDA | topoi.PLSA | topoi.CTM):
         terminal.say(f"These documents are short, typically {typical:.0f} words. --model nmf suits them better.")
     with terminal.progress_bar("Starting") as progress:
         if choose_k:
@@ -75,14 +80,15 @@ def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool) -> None
         terminal.say("The report quotes the documents; with --no-excerpts it is safe to pass on.")
 
 
-def apply(model: TopicModel, source: Source, out: Path | None, client: Any) -> None:
+def apply(model: TopicModel, source: Source, out: Path | None, client: "Client | None") -> None:
     """Raw text is read, scored and written a part at a time."""
     source = source.like(model.fit_.reading)
-    parts: Iterable[Any] = [_whole(source)] if source.is_store or source.is_counted else source.parts()
+    parts: Iterable[AnyDocuments] = [_whole(source)] if source.is_store or source.is_counted else source.parts()
     statuses: Counter[str] = Counter()
 
     def scored() -> Iterator[pd.DataFrame]:
-        for table in run_all(model.with_fit(model.fit_.without_documents()).documents, parts, client=client):
+        without_documents = model.with_fit(model.fit_.without_documents())
+        for table in run_all(without_documents.documents, parts, client=client):
             statuses.update(table["status"])
             yield table
 
@@ -90,7 +96,8 @@ def apply(model: TopicModel, source: Source, out: Path | None, client: Any) -> N
         outputs.write_table(scored(), out)
         terminal.say(f"Wrote {counted(statuses.total(), 'document')} to {out}")
     elif sys.stdout.isatty():
-        tables.as_csv(scored(), buffer := io.BytesIO())
+        buffer = io.BytesIO()
+        tables.as_csv(scored(), buffer)
         terminal.print_text(buffer.getvalue().decode("utf-8-sig").replace("\r\n", "\n").rstrip())
     else:
         tables.as_csv(scored(), sys.stdout.buffer)
@@ -105,10 +112,10 @@ def show(table: pd.DataFrame, out: Path | None) -> None:
         terminal.say(f"Wrote {counted(len(table), 'row')} to {out}")
 
 
-def _whole(source: Source) -> Any:
+def _whole(source: Source) -> AnyDocuments:
     return read(source, Recipe()) if source.is_store else source.load()
 
 
 def _report_statuses(statuses: Counter[str]) -> None:
-    if tallies := [f"{n:,} {status}" for status, n in sorted(statuses.items()) if status != "ok"]:
-        terminal.say(f"Documents with no topic, by status: {', '.join(tallies)}.")
+    if totals := [f"{n:,} {status}" for status, n in sorted(statuses.items()) if status != "ok"]:
+        terminal.say(f"Documents with no topic, by status: {', '.join(totals)}.")

@@ -57,9 +57,11 @@ def as_text(cell: object) -> object:
 
 
 def _as_parquet(parts: Iterable[pd.DataFrame], file: BinaryIO) -> None:
-    parquet, arrow = (checks.extra(module, "parquet") for module in ("pyarrow.parquet", "pyarrow"))
+    parquet = checks.extra("pyarrow.parquet", "parquet")
+    arrow = checks.extra("pyarrow", "parquet")
     tables = (arrow.Table.from_pandas(part.rename(columns=str), preserve_index=False) for part in parts)
-    with parquet.ParquetWriter(file, (first := next(tables)).schema) as writer:
+    first = next(tables)
+    with parquet.ParquetWriter(file, first.schema) as writer:
         for table in chain([first], tables):
             writer.write_table(table)
 

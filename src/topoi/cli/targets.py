@@ -52,7 +52,8 @@ def check_fit(folder: Path, excerpts: bool, inputs: Inputs = ()) -> None:
         raise InputError(
             f"A fit writes a folder of files, not {folder.name}. Name a folder; topoi apply writes a table."
         )
-    if not excerpts and (quoting := _others_with_text(folder)):
+    quoting = [] if excerpts else _others_with_text(folder)
+    if quoting:
         raise InputError(
             f"{quoting[0]} holds text of the documents, which --no-excerpts keeps out of the results. "
             "Move it, or choose another --out."

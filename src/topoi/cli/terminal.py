@@ -41,7 +41,8 @@ class _Sayer(logging.Handler):
 @contextmanager
 def showing_messages() -> Iterator[None]:
     """Print the library's log and its warnings as plain lines."""
-    logger, handler = logging.getLogger("topoi"), _Sayer()
+    logger = logging.getLogger("topoi")
+    handler = _Sayer()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that lacks a word's letters.
     logger.setLevel(logging.INFO)

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -18,6 +18,9 @@ from topoi.corpus.reader_choice import Source
 from topoi.corpus.store_builder import UNFINISHED
 from topoi.errors import FileError, InputError
 from topoi.storage import written
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 CHECKPOINT = "checkpoint.zip"
 LOCK = ".topoi.lock"
@@ -100,7 +103,7 @@ def _remove_store(path: Path) -> None:
 
 
 @contextmanager
-def connection(address: str | None) -> Iterator[Any]:
+def connection(address: str | None) -> Iterator["Client | None"]:
     """A Dask client, or None."""
     if address is None:
         yield None
