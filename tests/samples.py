@@ -85,3 +85,18 @@ def documented_model():
     """The source of the model that the architecture page adds."""
     page = (Path(__file__).parents[1] / "docs" / "architecture.md").read_text("utf-8")
     return re.search(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
+
+
+def natural(n_subjects=6, n_documents=600, length=40, seed=0):
+    """Counts as people write them: a subject each, words that all share, and words that come in bursts.
+
+    Returns the counts and each document's subject. The first 20 words are the shared ones.
+    """
+    rng = np.random.default_rng(seed)
+    subjects = np.arange(n_documents) % n_subjects
+    zipf = 1 / np.arange(1, 61)
+    rows = np.zeros((n_documents, 20 + 60 * n_subjects))
+    rows[:, :20] = 0.3 / 20
+    for row, subject in zip(rows, subjects, strict=True):
+        row[20 + 60 * subject :][:60] = 0.7 * rng.dirichlet(8 * zipf / zipf.sum())
+    return sparse.csr_matrix(rng.multinomial(length, rows)), subjects

@@ -290,3 +290,16 @@ def test_no_task_changes_its_inputs(model, corpus, client, monkeypatch):
     monkeypatch.setattr(cluster, "_call", twice)
     quick = clone(model).set_params(max_iter=2)
     assert_same_fit(clone(quick).fit(corpus, client=client), quick.fit(corpus))
+
+
+def test_a_background_and_leaning_are_the_same_from_the_disk_on_workers_and_after_a_stop(client, tmp_path):
+    texts = [" ".join(f"w{word}" for word in np.repeat(row.indices, row.data)) for row in samples.natural()[0]]
+    frame, recipe = pd.DataFrame({"text": texts}), Recipe(phrases=False, strip_boilerplate=False)
+    corpus, model = Corpus.read(frame, recipe=recipe), LDA(6, **QUICK)
+    plain = clone(model).fit(corpus)
+    assert plain.background_ is not None
+    assert_same_fit(plain, clone(model).fit(Corpus.read(frame, recipe=recipe, store=tmp_path / "c", n_jobs=1)))
+    assert_same_fit(plain, clone(model).fit(corpus, client=client))
+    with pytest.raises(KeyboardInterrupt):
+        clone(model).fit(corpus, checkpoint=tmp_path / "stopped", progress=stop_at(7))
+    assert_same_fit(plain, clone(model).fit(corpus, checkpoint=tmp_path / "stopped"))

@@ -127,7 +127,9 @@ def test_a_fit_flags_a_background_topic_only_where_there_is_one():
     truth = topoi.simulate(6, 300, 500)
     assert set(LDA(6).fit(truth.corpus).topics()["flags"]) == {""}
     noise = np.random.default_rng(0).poisson(np.random.default_rng(1).exponential(0.15, (500, 1)), (500, 300))
-    assert sorted(LDA(7).fit(truth.corpus.counts + noise).topics()["flags"]) == [""] * 6 + ["background"]
+    assert sorted(LDA(7, background=False).fit(truth.corpus.counts + noise).topics()["flags"]) == [""] * 6 + [
+        "background"
+    ]
 
 
 def test_scores_are_for_every_topic(model):

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 Arrays = dict[str, np.ndarray]
 
 _REMEDY = "Remove it to start again; topoi fit --restart does that."
-FORMAT = Format("checkpoint", 1, _REMEDY)
+FORMAT = Format("checkpoint", 2, _REMEDY)
 LEAST_SECONDS = 1.0  # Between saves.
 MOST_OVERHEAD = 0.04  # The share of the time that saving may take.
 
@@ -38,8 +38,13 @@ class Checkpoint:
             header, self._arrays = FORMAT.read(path)
             with FORMAT.reading(path):
                 self._require_same(header["corpus"], header["settings"])
+                self._settings = header["settings"]
                 self.stage = header["stage"]
                 logger.info("Resuming from %s, after pass %d.", path, len(self._arrays["trace"]))
+
+    def knows(self, setting: str) -> bool:
+        """False if the fit began before there was such a setting."""
+        return self._settings is None or setting in self._settings
 
     def take(self, stage: str) -> Arrays | None:
         """The saved state, once, if it is of this stage."""
@@ -63,5 +68,5 @@ class Checkpoint:
         if corpus != self._corpus:
             raise InputError(f"{self.path} is from a fit of other documents, or of other cleaning. {_REMEDY}")
         now = self._settings
-        if changes := [f"{name} was {then.get(name)!r:.40}" for name in now if then.get(name) != now[name]]:
+        if changes := [f"{name} was {then.get(name)!r:.40}" for name in now if then.get(name, now[name]) != now[name]]:
             raise InputError(f"{self.path} is from a fit with other settings: {', '.join(changes)}. {_REMEDY}")

@@ -37,7 +37,7 @@ def similar_documents(
     own = [] if id is None else [view.row_of(id)]
     counts = view.corpus.counts[own] if own else sparse.csr_matrix(model.corpus_of([text]).counts.sum(axis=0))
     checks.require(counts.nnz > 0, "That document has no words that the model knows. Give another.")
-    shares = view.doc_topic[own] if own else model.shares_of(counts, pd.DataFrame(index=[0]))
+    shares = view.doc_topic[own] if own else model.shares_of(counts, pd.DataFrame(index=[0])).topics
     similarities = next(_similarities(view, counts, shares))[0]
     similarities[own] = -np.inf
     rows = _best(similarities, n)
@@ -89,6 +89,8 @@ def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int
     for columns in filter(None, matches):
         seen = view.corpus.counts[:, columns].sum(axis=1).A1 + smoothed.mu_ * smoothed.topic_word_[0, columns].sum()
         by_topics = view.shares @ view.topic_word[:, columns].sum(axis=1)
+        if view.background_shares is not None and model.background_ is not None:
+            by_topics += view.background_shares * (model.background_[columns].sum() - by_topics)
         by_words = WORDS_IN_SEARCH * seen / (view.corpus.lengths + smoothed.mu_)
         scores += np.log(by_words + (1 - WORDS_IN_SEARCH) * by_topics)
         wanted[columns] = 1

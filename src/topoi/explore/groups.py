@@ -18,7 +18,7 @@ from topoi.measures.ranking import as_distributions, largest
 from topoi.measures.regression import Estimates, moments, q_values, regress
 from topoi.models import tables
 from topoi.models.base import TopicModel
-from topoi.models.fit import Scored
+from topoi.models.fit import Scored, Shares
 from topoi.models.inputs import AnyDocuments
 
 logger = logging.getLogger(__name__)
@@ -135,7 +135,7 @@ def _by_source(view: View, names: list[str]) -> tuple[np.ndarray, pd.DataFrame]:
         {name: corpus.metadata[find_column(corpus.metadata, name, "The metadata")] for name in names}
     )
     if corpus.sources is not None:
-        scored = tables.by_source(Scored.of(corpus, shares))
+        scored = tables.by_source(Scored.of(corpus, Shares(shares)))
         lengths = scored.lengths
         shares = scored.shares
         metadata = metadata.iloc[np.unique(corpus.source_numbers, return_index=True)[1]]

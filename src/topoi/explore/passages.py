@@ -29,7 +29,10 @@ def typical_documents(model: TopicModel, documents: AnyDocuments | View, topic: 
 
 
 def annotate(model: TopicModel, text: str) -> pd.DataFrame:
-    """Each known word of a text: `text[start:stop]`, the model's `word`, and its likeliest `topic`."""
+    """Each known word of a text: `text[start:stop]`, the model's `word`, and its likeliest `topic`.
+
+    A word of the background has none.
+    """
     view = View.of(model, [text])
     words = view.words_of([text], locate=True)
     assert words.spans is not None
@@ -37,7 +40,8 @@ def annotate(model: TopicModel, text: str) -> pd.DataFrame:
     rows = np.searchsorted(passage_starts, words.spans[:, 0], "right") - 1
     weights = responsibilities(view, rows, words.tokens)
     table = pd.DataFrame(words.spans, columns=["start", "stop"])
-    return table.assign(word=words[0], topic=weights.argmax(axis=1), probability=weights.max(axis=1))
+    topics = pd.Series(weights.argmax(axis=1), dtype="Int64")
+    return table.assign(word=words[0], topic=topics.mask(topics == model.n_topics_), probability=weights.max(axis=1))
 
 
 def senses(model: TopicModel, documents: AnyDocuments | View, word: str, n_examples: int = 3) -> pd.DataFrame:
@@ -46,7 +50,7 @@ def senses(model: TopicModel, documents: AnyDocuments | View, word: str, n_examp
     column = column_of(model, word)
     uses = view.corpus.counts[:, column].tocoo()
     n_examples = checks.whole_number("n_examples", n_examples, 1)
-    weights = responsibilities(view, uses.row, np.full(uses.nnz, column))
+    weights = responsibilities(view, uses.row, np.full(uses.nnz, column))[:, : model.n_topics_]
     shares = uses.data @ weights / max(uses.data.sum(), 1e-300)
     found = []
     evidence = _evidence(view)[uses.row]
@@ -59,14 +63,17 @@ def senses(model: TopicModel, documents: AnyDocuments | View, word: str, n_examp
 
 
 def responsibilities(view: View, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """p(z | d, w), for each pair of a row and a column."""
-    joint = view.shares[rows] * view.topic_word[:, columns].T + 1e-300
+    """p(z | d, w), for each pair of a row and a column. Any background is the last topic."""
+    joint = view.joint(rows, columns) + 1e-300
     return joint / joint.sum(axis=1, keepdims=True)
 
 
 def typical_rows(view: View, topic: int, n: int) -> np.ndarray:
     rows = np.flatnonzero(view.usable)
-    return _best_distinct(view, rows, (view.shares[:, topic] * _evidence(view))[rows], n)
+    shares = view.shares[:, topic]
+    if view.background_shares is not None:  # A document that is mostly background is typical of nothing.
+        shares = shares * (1 - view.background_shares)
+    return _best_distinct(view, rows, (shares * _evidence(view))[rows], n)
 
 
 def telling_words(view: View, topic: int) -> np.ndarray:

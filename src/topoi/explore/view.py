@@ -23,6 +23,7 @@ class View:
     model: TopicModel
     corpus: Corpus
     doc_topic: np.ndarray
+    background_shares: np.ndarray | None = None
 
     @classmethod
     def of(cls, model: TopicModel, documents: "AnyDocuments | View") -> "View":
@@ -30,8 +31,8 @@ class View:
             return documents
         corpus = model.corpus_of(documents)
         if model.fit_.is_of(corpus):
-            return cls(model, corpus, model.doc_topic_)
-        return cls(model, corpus, model.shares_of(corpus.counts, corpus.metadata, corpus.folder))
+            return cls(model, corpus, model.doc_topic_, model.fit_.training.background_shares)
+        return cls(model, corpus, *model.shares_of(corpus.counts, corpus.metadata, corpus.folder))
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -40,6 +41,18 @@ class View:
     @cached_property
     def topic_word(self) -> np.ndarray:
         return as_distributions(self.model.topic_word_)
+
+    def joint(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """p(z, w | d) for each pair of a row and a column. Any background is the last topic."""
+        of_topics = self.shares[rows] * self.topic_word[:, columns].T
+        if self.background_shares is None or self.model.background_ is None:
+            return of_topics
+        share = self.background_shares[rows]
+        return np.column_stack([of_topics * (1 - share[:, None]), share * self.model.background_[columns]])
+
+    def select(self, wanted: np.ndarray) -> "View":
+        of_background = None if self.background_shares is None else self.background_shares[wanted]
+        return View(self.model, self.corpus.select(wanted), self.doc_topic[wanted], of_background)
 
     @cached_property
     def usable(self) -> np.ndarray:

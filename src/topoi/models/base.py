@@ -30,7 +30,7 @@ from topoi.engine.parallel import n_workers
 from topoi.errors import InputError
 from topoi.measures import diagnostics, held_out
 from topoi.models import inputs, model_file, naming, preparing, registry, tables
-from topoi.models.fit import Features, Fit, FromFit, NotFittedError, Scored, Topics
+from topoi.models.fit import Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
 from topoi.models.inputs import AnyDocuments
 from topoi.models.preparing import RandomState
 from topoi.storage.scratch import Scratch
@@ -62,6 +62,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
     topic_word_ = components_ = FromFit(lambda fit: fit.topics.topic_word)
     topic_shares_ = FromFit(lambda fit: fit.topics.shares)
     n_topics_ = FromFit(lambda fit: len(fit.topics))
+    background_ = FromFit(lambda fit: None if fit.topics.background is None else fit.topics.background.words)
+    background_share_ = FromFit(lambda fit: 0.0 if fit.topics.background is None else fit.topics.background.share)
     merges_ = FromFit(lambda fit: fit.merge and fit.merge.numbers)
     vocabulary_ = FromFit(lambda fit: fit.vocabulary)
     n_features_in_ = FromFit(lambda fit: len(fit.vocabulary))
@@ -204,22 +206,27 @@ class TopicModel(TransformerMixin, BaseEstimator):
         read = inputs.read_like(documents, fit.reading)
         return inputs.in_vocabulary(read, fit.vocabulary, fit.recipe, type(self).__name__)
 
-    def shares_of(self, counts: sparse.csr_matrix, metadata: pd.DataFrame, folder: Path | None = None) -> np.ndarray:
+    def shares_of(self, counts: sparse.csr_matrix, metadata: pd.DataFrame, folder: Path | None = None) -> Shares:
         """The shares for counts of this model's words. With a folder, they are kept on the disk there."""
         fit = self.require_fitted()
         shape = (counts.shape[0], len(fit.topics))
         checks.enough_memory(0 if folder else 8.0 * shape[0] * shape[1], "This batch", "Give it in smaller parts.")
-        shares = Scratch(folder).zeros(shape, fit.topics.topic_word.dtype)
+        of_topics = Scratch(folder).zeros(shape, fit.topics.topic_word.dtype)
+        of_background = None if fit.topics.background is None else np.zeros(shape[0])
         with self.threads() as threads:
-            infer = self._inference(fit.unmerged, threads)
+            infer = self._inference(fit.unmerged.with_background(), threads)
             for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // len(fit.unmerged)):
                 features = None if fit.features is None else fit.features.of(part, metadata.iloc[rows])
-                shares[rows] = fit.as_merged(infer(Batch(part, features)))
-        return shares
+                shares = infer(Batch(part, features))
+                if of_background is not None:
+                    shares, of_background[rows] = Shares.apart(shares)
+                of_topics[rows] = fit.as_merged(shares)
+        return Shares(of_topics, of_background)
 
     def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
         """For each entry of `hidden`, the probability of its word given the words shown of its document."""
-        return held_out.word_probabilities(self.shares_of(shown, metadata), self.topic_word_, hidden)
+        topic_word = self.fit_.topics.with_background().topic_word
+        return held_out.word_probabilities(self.shares_of(shown, metadata).whole(), topic_word, hidden)
 
     # What a model supplies.
 
@@ -270,7 +277,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
             recipe=corpus.recipe,
             vocabulary=list(corpus.vocabulary),
             features=features,
-            training=Scored.of(corpus, np.empty(0)),
+            training=Scored.of(corpus, Shares(np.empty(0))),
             fingerprint=corpus.fingerprint,
             document_hashes=np.unique(corpus.document_hashes),
             cleaning=str(corpus.cleaning or ""),
@@ -280,7 +287,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
         )
         shares = self.with_fit(fit, []).shares_of(corpus.counts, corpus.metadata, corpus.folder)
         names = naming.first_names(fit)
-        self.fit_ = replace(fit, training=replace(fit.training, shares=shares))
+        self.fit_ = replace(
+            fit, training=replace(fit.training, shares=shares.topics, background_shares=shares.background)
+        )
         self.topic_names_ = names
 
     def _scored(self, documents: AnyDocuments | None) -> Scored:

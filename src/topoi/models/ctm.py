@@ -35,6 +35,7 @@ from topoi.models.base import Inference, TopicModel
 from topoi.models.fit import FromFit, Topics
 from topoi.models.preparing import RandomState
 from topoi.models.priors import LogisticNormal
+from topoi.models.start.subjects import INITS, with_start
 
 ROUGH_PASSES = 40
 PRIOR_DOCUMENTS = 2.0  # The covariance is estimated as if so many more documents had had the identity.
@@ -65,6 +66,7 @@ class CTM(TopicModel):
         n_topics: int | None = None,
         *,
         beta: float = 0.01,
+        init: str = "neighbours",
         max_iter: int = 1000,
         tol: float | None = 2e-5,
         random_state: RandomState = 0,
@@ -72,6 +74,7 @@ class CTM(TopicModel):
     ) -> None:
         self.n_topics = n_topics
         self.beta = beta
+        self.init = init
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -89,12 +92,14 @@ class CTM(TopicModel):
 
     def _check_settings(self) -> None:
         super()._check_settings()
+        checks.one_of("init", self.init, INITS)
         checks.number("beta", self.beta, 0, 1e8)
 
     def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
         return 1.5 * super()._memory_needed(corpus, n_topics) + 48.0 * n_topics**2
 
     def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        job = with_start(batch, job, self.init)
         em = CorrelatedEM(plsa.rough_fit(batch, job, ROUGH_PASSES), float(self.beta))
         trace = em.run(job)
         return Topics.of_counts(em.word_counts, self.beta, em.prior), trace

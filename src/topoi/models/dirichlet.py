@@ -15,6 +15,7 @@ from topoi.engine.jit import inlined, kernel
 TABLE_ROWS = 128
 TABLE_CELLS = 32_000
 FIXED_POINT_STEPS = 5
+MOST_FACTORS = 16  # Up to here a product is quicker than log Gamma.
 SMALLEST_PRIOR = 1e-5  # Keeps an emptied topic alive, and its weights far from float32's underflow.
 
 
@@ -123,38 +124,66 @@ class DocumentTerms(NamedTuple):
 
     @classmethod
     def of(
-        cls, token_topics: np.ndarray, lengths: np.ndarray, alpha: np.ndarray, pseudo_counts: np.ndarray | None
+        cls,
+        topics: np.ndarray,
+        positions: np.ndarray,
+        lengths: np.ndarray,
+        alpha: np.ndarray,
+        pseudo_counts: np.ndarray | None,
     ) -> "DocumentTerms":
-        """The tokens come document by document."""
+        """`topics[positions]` are the tokens' topics, document by document."""
         assert pseudo_counts is not None
-        return cls(*_predict_in_turn(token_topics, lengths, alpha, pseudo_counts))
+        return cls(*_sum_documents(topics, positions, lengths, alpha, pseudo_counts))
 
 
 @kernel
-def _predict_in_turn(
-    token_topics: np.ndarray, lengths: np.ndarray, alpha: np.ndarray, pseudo_counts: np.ndarray
+def _sum_documents(
+    topics: np.ndarray, positions: np.ndarray, lengths: np.ndarray, alpha: np.ndarray, pseudo_counts: np.ndarray
 ) -> tuple[float, np.ndarray, float]:
-    """p(z) is the product of each token's chance given those before it, as in Polya's urn."""
     log_likelihood = loss = 0.0
     gains = np.zeros(len(alpha))
-    urn = np.empty(len(alpha))
+    counts = np.zeros(len(alpha), np.int64)
     first = 0
     for document, length in enumerate(lengths):
-        total = 0.0
-        for topic in range(len(alpha)):
-            urn[topic] = alpha[topic] + pseudo_counts[document, topic]
-            total += urn[topic]
-        product = 1.0
         for token in range(first, first + length):
-            topic = token_topics[token]
-            product *= urn[topic] / total
-            if product < 1e-200:  # A product saves most of the logarithms.
-                log_likelihood += math.log(product)
-                product = 1.0
-            gains[topic] += 1 / urn[topic]
-            loss += 1 / total
-            urn[topic] += 1
-            total += 1
-        log_likelihood += math.log(product)
+            counts[topics[positions[token]]] += 1
         first += length
+        total = 0.0
+        product = 1.0
+        for topic in range(len(alpha)):
+            prior = alpha[topic] + pseudo_counts[document, topic]
+            total += prior
+            if counts[topic]:
+                factor, logarithm, slope = _rising(prior, counts[topic])
+                product *= factor
+                log_likelihood += logarithm
+                gains[topic] += slope
+                counts[topic] = 0
+                if not 1e-100 < product < 1e100:
+                    log_likelihood += math.log(product)
+                    product = 1.0
+        factor, logarithm, slope = _rising(total, length)
+        log_likelihood += math.log(product / factor) - logarithm
+        loss += slope
     return log_likelihood, gains, loss
+
+
+@inlined
+def _rising(x: float, n: int) -> tuple[float, float, float]:
+    """Gamma(x + n) / Gamma(x), as a factor times the exponential of a logarithm; and the slope of its log in x."""
+    if n > MOST_FACTORS:
+        return 1.0, math.lgamma(x + n) - math.lgamma(x), quick_digamma(x + n) - quick_digamma(x)
+    product = 1.0
+    derivative = 0.0
+    for step in range(n):
+        derivative = derivative * (x + step) + product
+        product *= x + step
+    return product, 0.0, derivative / product
+
+
+@inlined
+def quick_digamma(x: float) -> float:
+    steps = 1 / x + 1 / (x + 1) + 1 / (x + 2) + 1 / (x + 3) + 1 / (x + 4)
+    x += 5
+    square = 1 / (x * x)
+    return math.log(x) - 0.5 / x - square * (1 / 12 - square * (1 / 120 - square / 252)) - steps

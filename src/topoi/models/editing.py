@@ -42,12 +42,13 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
     original = replace(fit.unmerged, token_topics=None)
     merge = Merge(original, numbers if fit.merge is None else numbers[fit.merge.numbers])
     token_topics = fit.topics.token_topics
+    token_numbers = np.append(numbers, len(members)).astype(np.uint16)  # Any background stays last.
     topics = replace(
         fit.topics,
         topic_word=weights @ fit.topics.topic_word,
         shares=members @ fit.topics.shares,
         prior=original.prior and original.prior.merged(np.eye(len(members))[merge.numbers].T),
-        token_topics=None if token_topics is None else numbers.astype(token_topics.dtype)[token_topics],
+        token_topics=None if token_topics is None else token_numbers[token_topics],
         seeded={name: int(numbers[topic]) for name, topic in fit.topics.seeded.items()},
     )
     training = replace(fit.training, shares=fit.training.shares @ members.T)

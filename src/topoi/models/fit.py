@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Generic, Protocol, Self, TypedDict, TypeVar
+from typing import Generic, NamedTuple, Protocol, Self, TypedDict, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from topoi.corpus.documents import Id
 from topoi.corpus.reading import Reading
 from topoi.engine import matrices
 from topoi.errors import TopoiError
-from topoi.models.priors import Prior
+from topoi.models.priors import Dirichlet, Prior
 from topoi.storage.values import storable
 from topoi.text.recipe import Recipe
 
@@ -44,15 +44,26 @@ def by_size(word_counts: np.ndarray) -> np.ndarray:
 
 @storable
 @dataclass(frozen=True, eq=False)
+class Background:
+    """One more topic of LDA, for the words that belong to no subject. Its tokens have the number after the last."""
+
+    words: np.ndarray  # Their probabilities.
+    share: float  # Of all words.
+    alpha: float
+
+
+@storable
+@dataclass(frozen=True, eq=False)
 class Topics:
     """What inference finds."""
 
     topic_word: np.ndarray
-    shares: np.ndarray  # Of all words.
+    shares: np.ndarray  # Of the words that are not the background's.
     prior: Prior | None = None
     parameters: Mapping[str, np.ndarray] = field(default_factory=dict)  # The model's own. A number has no axes.
     token_topics: np.ndarray | None = None
     seeded: Mapping[str, int] = field(default_factory=dict)  # The topic of each named list of seed words.
+    background: Background | None = None
 
     @classmethod
     def of_counts(
@@ -73,11 +84,12 @@ class Topics:
             rows[rows.sum(axis=1) == 0] = 1
             topic_word[first : first + TOPICS_AT_ONCE] = rows / rows.sum(axis=1, keepdims=True)
         if token_topics is not None:
+            numbers = np.append(numbers, len(numbers))  # Any background stays last.
             for part in np.array_split(token_topics, len(token_topics) // matrices.ENTRIES_IN_PART + 1):
                 part[:] = numbers.astype(part.dtype)[part]  # In place, since they may be on the disk.
         return cls(
             topic_word,
-            sizes[order] / sizes.sum(),
+            sizes[order] / max(sizes.sum(), 1e-300),
             prior and prior.reordered(order),
             token_topics=token_topics,
             seeded={name: int(numbers[topic]) for name, topic in (seeded or {}).items()},
@@ -85,6 +97,15 @@ class Topics:
 
     def __len__(self) -> int:
         return len(self.topic_word)
+
+    def with_background(self) -> "Topics":
+        """With any background as an ordinary topic, the last."""
+        if self.background is None:
+            return self
+        topic_word = np.vstack([self.topic_word, self.background.words])
+        shares = np.append(self.shares * (1 - self.background.share), self.background.share)
+        prior = self.prior_of(Dirichlet).with_background(self.background.alpha)
+        return replace(self, topic_word=topic_word, shares=shares, prior=prior, background=None)
 
     def having(self, **parameters: np.ndarray | float) -> Self:
         """With more of the model's own parameters."""
@@ -94,6 +115,21 @@ class Topics:
     def prior_of(self, kind: type[Kind]) -> Kind:
         assert isinstance(self.prior, kind)
         return self.prior
+
+
+class Shares(NamedTuple):
+    topics: np.ndarray  # Documents x topics. A row sums to one, whatever the background has.
+    background: np.ndarray | None = None  # Its share of each document's words.
+
+    @classmethod
+    def apart(cls, whole: np.ndarray) -> "Shares":
+        """From shares whose last is the background's."""
+        return cls(whole[:, :-1] / whole[:, :-1].sum(axis=1, keepdims=True), whole[:, -1])
+
+    def whole(self) -> np.ndarray:
+        if self.background is None:
+            return self.topics
+        return np.column_stack([self.topics * (1 - self.background[:, None]), self.background])
 
 
 @storable
@@ -107,10 +143,19 @@ class Scored:
     shares: np.ndarray
     sources: list[Id] | None = None
     index: pd.Index | None = None
+    background_shares: np.ndarray | None = None
 
     @classmethod
-    def of(cls, corpus: Corpus, shares: np.ndarray) -> Self:
-        return cls(list(corpus.ids), list(corpus.statuses), corpus.lengths, shares, corpus.sources, corpus.index)
+    def of(cls, corpus: Corpus, shares: Shares) -> Self:
+        return cls(
+            ids=list(corpus.ids),
+            statuses=list(corpus.statuses),
+            lengths=corpus.lengths,
+            shares=shares.topics,
+            sources=corpus.sources,
+            index=corpus.index,
+            background_shares=shares.background,
+        )
 
 
 @storable

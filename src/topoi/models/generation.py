@@ -1,6 +1,6 @@
 """Running a model's generative story."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,21 +11,25 @@ from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Counted
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
-from topoi.models.fit import Fit
+from topoi.models.fit import Fit, Shares
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.priors import Categorical, LogisticNormal, Prior
+from topoi.models.priors import Categorical, LeaningDirichlet, LogisticNormal, Prior
 from topoi.models.smoothed import SmoothedDocuments
 from topoi.text.sequences import Sequences
 
 
 @dataclass(frozen=True)
 class Generated:
-    """Drawn documents, and the truth behind them. `token_topics` follows `corpus.tokens`."""
+    """Drawn documents, and the truth behind them. `token_topics` follows `corpus.tokens`.
+
+    A background's tokens have the number after the last topic.
+    """
 
     corpus: Corpus
     topic_word: np.ndarray
     doc_topic: np.ndarray
     token_topics: np.ndarray
+    background: np.ndarray | None = None
 
 
 def generate(
@@ -39,7 +43,8 @@ def generate(
     lengths = _lengths(n_documents, length, model.n_topics_)
     shares = _draw_shares(fit, n_documents, random)
     mu = model.mu_ if isinstance(model, SmoothedDocuments) else None
-    return _draw(model.topic_word_, shares, lengths, model.vocabulary_, random, mu)
+    drawn = _draw(fit.topics.with_background().topic_word, shares.whole(), lengths, model.vocabulary_, random, mu)
+    return replace(drawn, topic_word=model.topic_word_, doc_topic=shares.topics, background=model.background_)
 
 
 def simulate(
@@ -77,12 +82,17 @@ def simulate(
     return _draw(topic_word, shares, lengths, [f"w{word}" for word in range(n_words)], random)
 
 
-def _draw_shares(fit: Fit, n_documents: int, random: np.random.Generator) -> np.ndarray:
-    """From the prior. If there is none, or it needs features, training documents' shares are repeated."""
-    prior = fit.unmerged.prior
-    if prior is None or fit.features is not None:
-        return random.choice(fit.training.shares[fit.training.lengths > 0], n_documents)
-    return fit.as_merged(prior.draw(n_documents, random))
+def _draw_shares(fit: Fit, n_documents: int, random: np.random.Generator) -> Shares:
+    """From the prior. If there is none, or it depends on the document, training documents' shares are repeated."""
+    prior = fit.unmerged.with_background().prior
+    if prior is None or fit.features is not None or isinstance(prior, LeaningDirichlet):
+        rows = random.choice(np.flatnonzero(fit.training.lengths), n_documents)
+        if fit.topics.background is None:
+            return Shares(fit.training.shares[rows])
+        return Shares(fit.training.shares[rows], np.full(n_documents, fit.topics.background.share))
+    drawn = prior.draw(n_documents, random)
+    shares = Shares(drawn) if fit.topics.background is None else Shares.apart(drawn + 1e-300)
+    return Shares(fit.as_merged(shares.topics), shares.background)
 
 
 def _lengths(n_documents: int, length: ArrayLike, n_topics: int) -> np.ndarray:

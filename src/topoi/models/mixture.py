@@ -31,6 +31,7 @@ from topoi.models.dirichlet import Histogram
 from topoi.models.fit import FromFit, Topics
 from topoi.models.preparing import RandomState
 from topoi.models.priors import Categorical
+from topoi.models.start.subjects import INITS, with_start
 
 ROUGH_PASSES = 40
 SWEEPS_COMPARED = 10
@@ -59,6 +60,7 @@ class MixtureOfUnigrams(TopicModel):
         method: str = "gibbs",
         alpha: float = 1.0,
         beta: float = 0.1,
+        init: str = "neighbours",
         max_iter: int = 500,
         tol: float | None = 1e-5,
         random_state: RandomState = 0,
@@ -68,6 +70,7 @@ class MixtureOfUnigrams(TopicModel):
         self.method = method
         self.alpha = alpha
         self.beta = beta
+        self.init = init
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -79,11 +82,13 @@ class MixtureOfUnigrams(TopicModel):
 
     def _check_settings(self) -> None:
         super()._check_settings()
+        checks.one_of("init", self.init, INITS)
         checks.one_of("method", self.method, ["gibbs", "em"])
         checks.number("alpha", self.alpha, 1e-8, 1e8)
         checks.number("beta", self.beta, 1e-8, 1e8)
 
     def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        job = with_start(batch, job, self.init)
         # A long document hardly ever leaves its first topic, so that must be a good one.
         rough = np.concatenate(plsa.rough_fit(batch, job, ROUGH_PASSES).shards.rows())
         first_topics = rough[:, : job.n_topics].argmax(axis=1)

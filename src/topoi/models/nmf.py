@@ -22,19 +22,21 @@ from topoi.models import weighting
 from topoi.models.base import Inference, TopicModel
 from topoi.models.fit import FromFit, Topics
 from topoi.models.preparing import RandomState
+from topoi.models.start.subjects import INITS, with_start
 
 MOST_PASSES = 200  # Over one document's topics.
 SETTLED = 1e-6
 
 
 class NMF(TopicModel):
-    """Non-negative matrix factorisation. It suits short texts.
+    """Non-negative matrix factorisation.
 
     The rows of H and W are scaled to sum to one, so they read like probabilities, but they have no likelihood.
     `trace_` is minus the squared error.
 
     Args:
         weighting: `"tfidf"`, `"log-entropy"` or `"counts"`.
+        init: `"svd"`, `"neighbours"` or `"random"`.
 
     The other arguments are those of `LDA`.
     """
@@ -49,6 +51,7 @@ class NMF(TopicModel):
         n_topics: int | None = None,
         *,
         weighting: str = "tfidf",
+        init: str = "svd",
         max_iter: int = 500,
         tol: float | None = 1e-6,
         random_state: RandomState = 0,
@@ -56,6 +59,7 @@ class NMF(TopicModel):
     ) -> None:
         self.n_topics = n_topics
         self.weighting = weighting
+        self.init = init
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -63,15 +67,17 @@ class NMF(TopicModel):
 
     def _check_settings(self) -> None:
         super()._check_settings()
+        checks.one_of("init", self.init, ("svd", *INITS))
         checks.one_of("weighting", self.weighting, weighting.WEIGHTINGS)
 
     def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        job = with_start(batch, job, self.init)
         word_weights = weighting.word_weights(batch.counts, self.weighting)
         matrix = weighting.weighted(batch.counts, self.weighting, word_weights)
         size = np.sum(matrix.data**2)
         topic_word = job.start
         amounts = None if topic_word is None else _amounts(matrix, topic_word, job.threads)
-        first = "nndsvda" if job.n_topics <= min(matrix.shape) else "random"
+        first = "nndsvda" if self.init != "random" and job.n_topics <= min(matrix.shape) else "random"
 
         loop = Loop(job, "Factorising")
         for _ in loop:

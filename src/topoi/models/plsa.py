@@ -35,6 +35,7 @@ from topoi.errors import InputError
 from topoi.models.base import Inference, TopicModel
 from topoi.models.fit import Topics
 from topoi.models.preparing import RandomState
+from topoi.models.start.subjects import INITS, with_start
 
 MOST_STARTS = 8
 WORK_FOR_STARTS = 20_000_000  # Cells that one pass of every start may visit.
@@ -67,6 +68,7 @@ class PLSA(TopicModel):
         *,
         alpha: float = 0.1,
         beta: float = 0.02,
+        init: str = "neighbours",
         max_iter: int = 1000,
         tol: float | None = 2e-5,
         random_state: RandomState = 0,
@@ -75,6 +77,7 @@ class PLSA(TopicModel):
         self.n_topics = n_topics
         self.alpha = alpha
         self.beta = beta
+        self.init = init
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -89,10 +92,12 @@ class PLSA(TopicModel):
 
     def _check_settings(self) -> None:
         super()._check_settings()
+        checks.one_of("init", self.init, INITS)
         checks.number("alpha", self.alpha, 0, 1e8)
         checks.number("beta", self.beta, 0, 1e8)
 
     def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        job = with_start(batch, job, self.init)
         em = PlsaEM(Shards(batch, job), first_counts(batch, job), float(self.alpha), float(self.beta))
         trace = em.run(job, "Fitting")
         return Topics.of_counts(em.word_counts, self.beta), trace

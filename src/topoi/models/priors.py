@@ -1,7 +1,7 @@
 """Priors on a document's shares of the topics."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.special import logsumexp, softmax
 
 from topoi.engine.batch import Batch
+from topoi.models.start.places import Locator
 from topoi.storage.values import storable
 
 N_DRAWS = 20_000  # For moments that have no closed form.
@@ -26,7 +27,7 @@ class Prior(ABC):
         """The prior of these topics alone, in this order."""
 
     @abstractmethod
-    def merged(self, members: np.ndarray) -> Self:
+    def merged(self, members: np.ndarray) -> "Prior":
         """The prior on sums of shares. `members` is new topics x old, with a one for each part."""
 
     def log_density(self, shares: np.ndarray) -> np.ndarray | None:
@@ -47,6 +48,7 @@ class Dirichlet(Prior):
 
     alpha: np.ndarray
     effects: np.ndarray | None = None  # Features x topics, none negative.
+    strength: float = field(default=0.0, kw_only=True)  # The pseudo-counts that a document has from its own words.
 
     def pseudo_counts(self, batch: Batch) -> np.ndarray | None:
         """Documents x topics, or None if there is one prior for all."""
@@ -65,12 +67,45 @@ class Dirichlet(Prior):
     def reordered(self, order: np.ndarray) -> Self:
         return replace(self, alpha=self.alpha[order], effects=None if self.effects is None else self.effects[:, order])
 
-    def merged(self, members: np.ndarray) -> Self:
+    def merged(self, members: np.ndarray) -> "Dirichlet":
         effects = None if self.effects is None else self.effects @ members.T
         return replace(self, alpha=members @ self.alpha, effects=effects)
 
     def log_density(self, shares: np.ndarray) -> np.ndarray:
         return np.log(shares) @ (self.alpha - 1)
+
+    def with_background(self, alpha: float) -> Self:
+        """With one more topic, the last, which no feature bears on."""
+        effects = None if self.effects is None else np.pad(self.effects, [(0, 0), (0, 1)])
+        return replace(self, alpha=np.append(self.alpha, alpha), effects=effects)
+
+    def before_reading(self) -> "Dirichlet":
+        """The prior of a document whose words are not known yet."""
+        return self
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class LeaningDirichlet(Dirichlet):
+    """A document's pseudo-counts are its own place among the topics, which is worth `strength` words."""
+
+    locator: Locator = field(kw_only=True)
+
+    def pseudo_counts(self, batch: Batch) -> np.ndarray:
+        places = self.locator.places(batch.counts)
+        return np.pad(self.strength * places, [(0, 0), (0, len(self.alpha) - places.shape[1])])
+
+    def reordered(self, order: np.ndarray) -> Self:
+        return replace(self, alpha=self.alpha[order], locator=self.locator.reordered(order))
+
+    def merged(self, members: np.ndarray) -> Dirichlet:
+        return self.before_reading().merged(members)
+
+    def before_reading(self) -> Dirichlet:
+        """It will lean to about one topic, as a Dirichlet does that has one pseudo-count in all."""
+        of_topics, of_background = np.split(self.alpha, [len(self.locator.intercepts)])
+        same_share = (of_topics.sum() + 1) / (of_topics.sum() + self.strength)
+        return Dirichlet(np.append(of_topics + self.locator.intercepts, same_share * of_background))
 
 
 @storable

@@ -71,7 +71,8 @@ def _pieces(view: View, rows: np.ndarray, texts: list[str]) -> list[list[Piece]]
         pieces: list[Piece] = []
         for (start, stop), topic, column in zip(words.spans[part].tolist(), topics.tolist(), columns, strict=True):
             if done <= start < stop:
-                pieces += text[done:start], (text[start:stop], topic, words.words[column])
+                is_background = topic == view.model.n_topics_
+                pieces += text[done:start], (text[start:stop], None if is_background else topic, words.words[column])
                 done = stop
         result.append([*pieces, text[done:]])
     return result

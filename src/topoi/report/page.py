@@ -72,6 +72,7 @@ def render(model: TopicModel, documents: AnyDocuments | View, with_text: bool) -
         with_text=with_text,
         fewest_documents=FEWEST_DOCUMENTS,
         n_words_shown=len(wording.words),
+        background_words=_background_words(model, wording),
         has_prior=bool(data["prior"]),
         n_excerpts=len({document["id"] for document in data["documents"]}),
         statuses=pd.Series(whole.corpus.statuses).value_counts().drop("ok", errors="ignore").items(),
@@ -85,6 +86,12 @@ def render(model: TopicModel, documents: AnyDocuments | View, with_text: bool) -
     return page.encode(errors="replace")
 
 
+def _background_words(model: TopicModel, wording: Wording) -> list[str]:
+    if model.background_ is None:
+        return []
+    return [wording.words[word] for word in largest(model.background_[wording.columns], N_TOP_WORDS)]
+
+
 def _thinned(view: View) -> View:
     """A random sample of the source documents, if there are very many."""
     if len(view.corpus) <= MOST_ROWS:
@@ -92,7 +99,7 @@ def _thinned(view: View) -> View:
     sources = view.corpus.source_numbers
     wanted = np.random.default_rng(0).random(sources.max() + 1) < MOST_ROWS / len(sources)
     wanted[sources[view.usable.argmax()]] = True
-    return View(view.model, view.corpus.select(wanted[sources]), view.doc_topic[wanted[sources]])
+    return view.select(wanted[sources])
 
 
 def _data(view: View, scores: pd.DataFrame, wording: Wording) -> PageData:

@@ -12,7 +12,7 @@ from topoi.report.charts import Chart, rename_on_map
 _ELEMENT = re.compile(rb'<script id="data" type="application/json">([^<]*)</script>')
 
 ByTopic: TypeAlias = list[list[float]]  # Pairs of a topic and a value, largest first.
-Piece: TypeAlias = str | tuple[str, int, str]  # Plain text, or a known word's text, topic and word.
+Piece: TypeAlias = str | tuple[str, int | None, str]  # Plain text, or a known word's text, any topic, and word.
 
 
 class Excerpt(TypedDict):

@@ -44,13 +44,14 @@ def held_out(
     corpus, seed = model.corpus_of(documents), checks.whole_number("random_state", random_state, 0) % 2**64
     if method == "completion":
         score = estimates.complete(corpus, model.predict_words, seed)
-    elif isinstance(prior := model.fit_.topics.prior, Dirichlet):
+    elif isinstance(model.fit_.topics.prior, Dirichlet):
         require_whole(corpus.counts, "The left-to-right estimate")
         particles = checks.whole_number("n_particles", n_particles, 1)
         checks.enough_memory(100.0 * particles * model.n_topics_, "This estimate", "Use fewer particles.")
-        alphas = prior.alphas(batch_of(corpus, model.fit_.features))
+        topics = model.fit_.topics.with_background()
+        alphas = topics.prior_of(Dirichlet).before_reading().alphas(batch_of(corpus, model.fit_.features))
         with model.threads() as threads:
-            score = estimates.left_to_right(corpus.counts, model.topic_word_, alphas, threads, particles, seed)
+            score = estimates.left_to_right(corpus.counts, topics.topic_word, alphas, threads, particles, seed)
     else:
         raise InputError("The left-to-right estimate is for LDA. Use method='completion'.")
     return replace(score, n_unknown=0 if corpus.n_unknown is None else float(corpus.n_unknown.sum()))

@@ -44,7 +44,7 @@ def chain_of(counts, alpha, kernel=DenseCounts, beta=0.3, size=None, n_threads=1
 
 
 def topics_of(chain):
-    return chain.results(Scratch())[0]
+    return chain.token_topics(Scratch())
 
 
 def first_tile(chain):
@@ -153,7 +153,7 @@ def test_counts_and_likelihood_follow_from_the_token_topics(counts, n_topics, si
     chain = chain_of(counts, np.linspace(0.05, 2, n_topics), kernel, size=size)
     for weight in 0, 0, 1:
         chain.sweep(weight)
-    (documents, words), (topics, by_word) = reference.tokens_of(counts), chain.results(Scratch())
+    (documents, words), topics, by_word = reference.tokens_of(counts), topics_of(chain), chain.word_counts()
     strips = zip(chain.executor._states[0].documents, np.diff(chain.plan.grid.strip_starts), strict=True)
     for rows, kept in (documents, np.concatenate([as_matrix(*strip, n_topics) for strip in strips])), (words, by_word):
         recounted = np.zeros_like(kept)

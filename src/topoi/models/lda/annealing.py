@@ -6,48 +6,72 @@ gets half of an overgrown one.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from topoi.engine.job import Job
 from topoi.engine.tiles import Grid
 from topoi.models.lda.hyperparameters import Hyperparameters
+from topoi.models.priors import LeaningDirichlet
 
-SWEEPS, SWEEPS_IF_SMALL, SMALL_CORPUS = 180, 50, 200_000  # The last in tokens.
+
+class Schedule(NamedTuple):
+    n_sweeps: int
+    beta: tuple[float, float]  # From and to, in standard deviations of the count of a word in a topic at random.
+    alpha_sum: tuple[float, float]  # Likewise, in mean lengths of a document.
+    splits: bool
+
+
+FROM_RANDOM = Schedule(180, (0.11, 0.05), (0.2, 0.1), splits=True)
+FROM_SUBJECTS = Schedule(80, (0.11, 0.05), (0.1, 0.05), splits=False)  # Leaning keeps each topic at its subject.
+SMALL_CORPUS = 200_000  # Tokens.
+SWEEPS_IF_SMALL = 50
 MOST_OF_FIT = 0.65
-HASTE, MOST_HASTE = 0.5, 2  # With fewer sweeps to spend, beta is broader, so that words move sooner.
-BETA = (0.11, 0.05)  # From and to, in standard deviations of the count of a word in a topic at random.
-ALPHA_SUM = (0.2, 0.1)  # Likewise, in mean lengths of a document,
-LONGEST_DOCUMENT = 200  # up to this.
+HASTE = 0.5  # With fewer sweeps to spend, beta is broader, so that words move sooner.
+MOST_HASTE = 2
+LONGEST_DOCUMENT = 200  # Past this, length says no more about alpha.
 SPLIT_EVERY = 10
-EMPTIED, OVERGROWN = 0.2, 1.4  # Of a usual topic's size.
+EMPTIED = 0.2  # Of a usual topic's size.
+OVERGROWN = 1.4
 
 
 @dataclass(frozen=True)
 class Annealing:
+    schedule: Schedule
     n_sweeps: int
     n_topics: int
     deviation: float
     length: float
+    background_alpha: float | None
 
     @classmethod
     def of(cls, grid: Grid, priors: Hyperparameters, job: Job) -> "Annealing":
-        """There is none for priors that were given, or topics to start from."""
-        n_tokens, n_documents = int(grid.word_totals.sum()), grid.strip_starts[-1]
-        usual = SWEEPS if n_tokens > SMALL_CORPUS else SWEEPS_IF_SMALL
+        """There is none for priors that were given, or for topics to start from that nothing holds in place."""
+        leans = isinstance(priors.prior, LeaningDirichlet)
+        schedule = FROM_SUBJECTS if leans else FROM_RANDOM
+        applies = priors.learn_alpha and priors.learn_beta and not priors.are_given and (leans or job.start is None)
+        n_tokens = int(grid.word_totals.sum())
+        usual = schedule.n_sweeps if n_tokens > SMALL_CORPUS else SWEEPS_IF_SMALL
         n_sweeps = min(usual, int(MOST_OF_FIT * job.max_iter))
-        applies = priors.learn_alpha and priors.learn_beta and not priors.are_given and job.start is None
         deviation = np.sqrt(n_tokens / np.count_nonzero(grid.word_totals) / job.n_topics)
         deviation *= min((usual / max(n_sweeps, 1)) ** HASTE, MOST_HASTE)
-        return cls(n_sweeps if applies else 0, job.n_topics, deviation, min(n_tokens / n_documents, LONGEST_DOCUMENT))
+        length = min(n_tokens / grid.strip_starts[-1], LONGEST_DOCUMENT)
+        background_alpha = priors.least_background_alpha if priors.has_background else None
+        return cls(schedule, n_sweeps if applies else 0, job.n_topics, deviation, length, background_alpha)
 
     def priors_at(self, sweep: int) -> tuple[np.ndarray, float]:
-        alpha_sum, beta = (first * (last / first) ** (sweep / self.n_sweeps) for first, last in (ALPHA_SUM, BETA))
-        return np.full(self.n_topics, alpha_sum * self.length / self.n_topics), float(beta * self.deviation)
+        def between(first: float, last: float) -> float:
+            return first * (last / first) ** (sweep / self.n_sweeps)
+
+        alpha = np.full(self.n_topics, between(*self.schedule.alpha_sum) * self.length / self.n_topics)
+        if self.background_alpha is not None:
+            alpha[-1] = self.background_alpha
+        return alpha, float(between(*self.schedule.beta) * self.deviation)
 
     def splits_at(self, sweep: int, topic_totals: np.ndarray) -> np.ndarray | None:
         """If it is time, each topic's partner: itself or, if it is overgrown, an emptied one."""
-        if sweep % SPLIT_EVERY or sweep > self.n_sweeps - SPLIT_EVERY:
+        if not self.schedule.splits or sweep % SPLIT_EVERY or sweep > self.n_sweeps - SPLIT_EVERY:
             return None
         rising = np.argsort(topic_totals, kind="stable")
         partners = np.arange(self.n_topics)

@@ -127,7 +127,7 @@ def _resample(
         for token in range(start, stop):
             _weigh(state, token, width, alpha, pseudo_counts, beta, scales, running_sums, (token - start) * width)
         for token in range(start, stop):
-            _prefetch_rows(state, min(token + LOOKAHEAD, uint64(len(state.topics) - 1)), width)
+            _prefetch_rows(state, pseudo_counts, min(token + LOOKAHEAD, uint64(len(state.topics) - 1)), width)
             drawn[token - start] = draw(running_sums, (token - start) * width, width, uniform(key, token))
         for token in range(start, stop):
             if drawn[token - start] < uint64(len(totals)):
@@ -176,12 +176,14 @@ def _weigh(
 
 
 @inlined
-def _prefetch_rows(state: State, token: Index, width: uint64) -> None:
+def _prefetch_rows(state: State, pseudo_counts: np.ndarray | None, token: Index, width: uint64) -> None:
     document_row = state.documents[token] * width
     word_row = state.words[token] * width
     for column in range(uint64(0), width + STEP, COUNTS_PER_LINE):  # A row may start in mid-line.
         vectors.prefetch(state.document_topic_counts, document_row + column)
         vectors.prefetch(state.word_topic_counts, word_row + column)
+        if pseudo_counts is not None:
+            vectors.prefetch(pseudo_counts, document_row + column)
 
 
 @kernel

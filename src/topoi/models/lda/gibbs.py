@@ -45,13 +45,12 @@ RECENCY = 4  # Sweep t weighs t ** RECENCY in the average, which forgets the bur
 
 def fit(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Topics, Trace]:
     """Run as many chains as cost next to nothing, and keep the most probable."""
-    grid = Grid.of(batch)
-    is_sparse = job.n_topics > MOST_DENSE and grid.size > 1
     work = _work(int(batch.lengths.sum()), job.n_topics) + (len(batch) + batch.n_words) * job.n_topics
-    n_chains = int(np.clip(WORK_FOR_CHAINS // work, 1, MOST_CHAINS))
+    has_whole_start = job.start is not None and not priors.seeded  # Chains from it would all find the same.
+    n_chains = 1 if has_whole_start else int(np.clip(WORK_FOR_CHAINS // work, 1, MOST_CHAINS))
     if n_chains > 1:  # They are over too soon to be worth saving, or sending anywhere.
         job = replace(job.aside(), checkpoint=Checkpoint())
-    chain = Chain(batch, Plan(grid, job.n_topics, SparseCounts if is_sparse else DenseCounts, priors), job)
+    chain = Chain(batch, Plan.of(batch, priors, job.n_topics), job)
     best = None
     for number in range(n_chains):
         stage = "Sampling" if n_chains == 1 else f"Sampling chain {number + 1} of {n_chains}"
@@ -96,12 +95,13 @@ def _run(chain: "Chain", batch: Batch, job: Job, number: int, stage: str) -> Sam
                 chain.learn_beta()
         loop.record(chain.log_likelihood())
         if is_tiny and loop.objectives[-1] > max(loop.objectives[:-1], default=-np.inf):
-            token_topics, _ = chain.results(job.scratch)
+            token_topics = chain.token_topics(job.scratch)
 
     if is_tiny:
         word_counts = _soft_counts(batch, token_topics, chain)
         return Sample(word_counts, token_topics, chain.alpha, chain.beta, loop.trace, max(loop.objectives))
-    token_topics, word_counts = chain.results(job.scratch)
+    token_topics = chain.token_topics(job.scratch)
+    word_counts = chain.word_counts()
     if (seeds := priors.seed_counts) is not None:
         word_counts[seeds.col, seeds.row] = np.maximum(word_counts[seeds.col, seeds.row] - seeds.data, 0)
     score = float(np.mean(loop.objectives[-WINDOW:]))
@@ -140,6 +140,12 @@ class Plan(NamedTuple):
     n_topics: int
     counts: type[Counts]
     priors: Hyperparameters
+
+    @classmethod
+    def of(cls, batch: Batch, priors: Hyperparameters, n_topics: int) -> "Plan":
+        grid = Grid.of(batch)
+        is_sparse = n_topics > MOST_DENSE and grid.size > 1
+        return cls(grid, n_topics, SparseCounts if is_sparse else DenseCounts, priors)
 
     @property
     def dtype(self) -> type[np.floating]:
@@ -205,18 +211,23 @@ class Chain:
         else:
             terms = self._document_terms()
             self.alpha = np.maximum(self.alpha * terms.gains / terms.loss, dirichlet.SMALLEST_PRIOR)
+        if self.plan.priors.has_background:
+            self.alpha[-1] = max(self.alpha[-1], self.plan.priors.least_background_alpha)
 
     def learn_beta(self) -> None:
         self.beta = dirichlet.learn_symmetric(self.beta, self.n_words, self._word_cells, self._totals)
 
-    def results(self, scratch: Scratch) -> tuple[np.ndarray, np.ndarray]:
-        """The topics of the count matrix's tokens, read row by row, and the average words x topics counts."""
+    def token_topics(self, scratch: Scratch) -> np.ndarray:
+        """For the tokens of the count matrix, read row by row."""
         strips = self._gather(ChainPart.in_matrix_order)
-        token_topics = np.concatenate(strips, out=scratch.zeros((sum(map(len, strips)),), np.uint16))
+        return np.concatenate(strips, out=scratch.zeros((sum(map(len, strips)),), np.uint16))
+
+    def word_counts(self) -> np.ndarray:
+        """Words x topics, averaged over the sweeps."""
         average = np.empty((self.n_words, self.plan.n_topics), self.plan.dtype)
         for block, sums in enumerate(self._gather(ChainPart.running_sums)):
             average[self.plan.grid.words_of(block)] = sums / (self.total_weight or 1)
-        return token_topics, average
+        return average
 
     def state(self) -> Arrays:
         """Everything else follows from these."""
@@ -352,7 +363,7 @@ class ChainPart:
 
         def of_strips(start: int, stop: int) -> list[DocumentTerms]:
             return [
-                DocumentTerms.of(topics[strip.positions], strip.lengths, alpha, pseudo_counts)
+                DocumentTerms.of(topics, strip.positions, strip.lengths, alpha, pseudo_counts)
                 for (strip, pseudo_counts), topics in zip(host.data[start:stop], self.topics[start:stop], strict=True)
             ]
 

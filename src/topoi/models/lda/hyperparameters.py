@@ -12,7 +12,7 @@ from topoi import checks
 from topoi.engine.batch import Batch
 from topoi.engine.vectors import aligned_copy
 from topoi.errors import InputError
-from topoi.models.fit import Topics
+from topoi.models.fit import Background, Topics
 from topoi.models.priors import Dirichlet
 
 DEFAULT_BETA = 0.01
@@ -29,6 +29,8 @@ class Hyperparameters:
     are_given: bool = False  # Whether the user gave either.
     seeded: Mapping[str, int] = field(default_factory=dict)
     seed_counts: sparse.coo_matrix | None = None  # Topics x words: counts that a sampler takes as already seen.
+    has_background: bool = False  # Whether the last topic is one.
+    least_background_alpha: float = 0.0
 
     @classmethod
     def from_settings(
@@ -58,7 +60,16 @@ class Hyperparameters:
     ) -> Topics:
         """The result of a fit that began with these and ended with this alpha and beta."""
         prior = replace(self.prior, alpha=alpha)
-        return Topics.of_counts(word_counts, beta, prior, token_topics, self.seeded).having(beta=beta)
+        if not self.has_background:
+            return Topics.of_counts(word_counts, beta, prior, token_topics, self.seeded).having(beta=beta)
+        topics = Topics.of_counts(word_counts[:, :-1], beta, prior, token_topics, self.seeded).having(beta=beta)
+        counts = word_counts[:, -1]
+        share = counts.sum(dtype=float) / word_counts.sum(dtype=float)
+        words = ((counts + beta) / np.sum(counts + beta, dtype=float)).astype(counts.dtype)
+        own_alpha = alpha[-1]
+        if own_alpha <= self.least_background_alpha:  # That held it in place. To predict, its true share is better.
+            own_alpha = share / (1 - share) * (alpha[:-1].sum() + prior.strength)
+        return replace(topics, background=Background(words, float(share), max(float(own_alpha), SMALLEST)))
 
 
 class Conditions(NamedTuple):

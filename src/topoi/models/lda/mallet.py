@@ -13,6 +13,7 @@ from topoi.corpus.reader_choice import Source
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
 from topoi.models.lda.model import LDA
+from topoi.models.priors import Dirichlet
 from topoi.storage.writing import write_files
 
 
@@ -31,11 +32,15 @@ def import_state(path: str | PathLike[str]) -> LDA:
 
 
 def export_state(model: TopicModel, corpus: Corpus, path: str | PathLike[str]) -> None:
-    """Write a Gibbs fit of `corpus` as MALLET's `--output-state` would, for `--input-state` and other tools."""
+    """Write a Gibbs fit of `corpus` as MALLET's `--output-state` would, for `--input-state` and other tools.
+
+    A background is its last topic.
+    """
     fit = model.require_fitted()
     if not isinstance(model, LDA) or fit.topics.token_topics is None:
         raise InputError("Only LDA fitted by Gibbs sampling has a topic for each token. Fit with method='gibbs'.")
     if corpus.vocabulary != model.vocabulary_ or not fit.is_of(corpus):
         raise InputError("This is not the corpus that the model was fitted on. Give that one, cleaned the same way.")
-    state = states.State(corpus.tokens, corpus.ids, fit.topics.token_topics, model.alpha_, model.beta_)
+    alpha = fit.topics.with_background().prior_of(Dirichlet).before_reading().alpha
+    state = states.State(corpus.tokens, corpus.ids, fit.topics.token_topics, alpha, model.beta_)
     write_files({Path(path).expanduser(): lambda file: states.write_mallet_state(state, file)})

@@ -23,11 +23,12 @@ from topoi.models import inputs
 from topoi.models.base import Inference, TopicModel
 from topoi.models.fit import FromFit, Topics, by_size
 from topoi.models.inputs import AnyDocuments
-from topoi.models.lda import gibbs, online, seeds, variational
+from topoi.models.lda import gibbs, online, planning, seeds, variational
 from topoi.models.lda.fold_in import FoldIn
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.preparing import RandomState
 from topoi.models.priors import Dirichlet
+from topoi.models.start.subjects import INITS, with_start
 
 Fitter = Callable[[Batch, Hyperparameters, Job], tuple[Topics, Trace]]
 
@@ -53,6 +54,9 @@ class LDA(TopicModel):
         n_topics: The number of topics, K. `None` picks one from the size of the corpus.
         method: `"gibbs"` is collapsed Gibbs sampling, and finds the best topics. `"variational"` is
             variational EM. `"online"` is its stochastic form, which has `partial_fit`.
+        init: `"neighbours"` starts from the subjects that documents share with those like them; `"random"` does not.
+        background: Whether one more topic, outside the K, takes the words that belong to no subject. `"auto"` has
+            one if Gibbs sampling has a use for it. With `False` and `init="random"` this is the textbook model.
         alpha: The prior on each document's shares: one number, or one a topic.
         beta: The prior on each topic's words.
         learn_priors: `"auto"` learns the priors that were not given; `True` learns both, starting
@@ -78,6 +82,8 @@ class LDA(TopicModel):
         n_topics: int | None = None,
         *,
         method: str = "gibbs",
+        init: str = "neighbours",
+        background: bool | str = "auto",
         alpha: ArrayLike | None = None,
         beta: float | None = None,
         learn_priors: bool | str = "auto",
@@ -89,6 +95,8 @@ class LDA(TopicModel):
     ) -> None:
         self.n_topics = n_topics
         self.method = method
+        self.init = init
+        self.background = background
         self.alpha = alpha
         self.beta = beta
         self.learn_priors = learn_priors
@@ -141,6 +149,10 @@ class LDA(TopicModel):
     def _check_settings(self) -> None:
         checks.one_of("method", self.method, METHODS)
         checks.one_of("learn_priors", self.learn_priors, ["auto", True, False])
+        checks.one_of("init", self.init, INITS)
+        checks.one_of("background", self.background, ["auto", True, False])
+        if self.background is True and not self.is_sampled:
+            raise InputError(f"Only Gibbs sampling has a background. Leave that out for method={self.method!r}.")
         super()._check_settings()
 
     def _stopping(self) -> tuple[int, float | None]:
@@ -162,6 +174,10 @@ class LDA(TopicModel):
             seed_counts = seeds.seed_counts(named, corpus, job.n_topics)
             job = replace(job, start=seeds.start(seed_counts, corpus, job.start))
             priors = replace(priors, seed_counts=seed_counts, seeded={name: n for n, name in enumerate(named)})
+        if not self.is_sampled:
+            job = with_start(batch, job, self.init)
+        elif job.checkpoint.knows("init"):  # One of version 1 goes on as the textbook model that it began as.
+            priors, job = planning.planned(batch, priors, job, self.init, self.background)
         return self._method.fit(batch, priors, job)
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:

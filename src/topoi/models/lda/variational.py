@@ -33,7 +33,7 @@ from topoi.engine.loop import Loop, Trace
 from topoi.engine.shards import Shards
 from topoi.engine.vectors import Vector, aligned_copy, aligned_zeros, padded_row
 from topoi.models import plsa
-from topoi.models.dirichlet import SMALLEST_PRIOR
+from topoi.models.dirichlet import SMALLEST_PRIOR, quick_digamma
 from topoi.models.fit import Topics
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.priors import Dirichlet
@@ -217,12 +217,12 @@ def _dirichlet_terms(expected: np.ndarray, weights: np.ndarray, priors: np.ndarr
         prior = priors[min(row, len(priors) - 1)]
         for topic in range(len(prior) if row < len(priors) else 0):
             log_gammas[topic] = math.lgamma(prior[topic])
-            digammas[topic] = _digamma(prior[topic])
+            digammas[topic] = quick_digamma(prior[topic])
         for topic in range(len(prior)):
             count = np.float64(expected[row, topic])
             if count > NEGLIGIBLE * prior[topic]:
                 bound += math.lgamma(prior[topic] + count) - log_gammas[topic] - count * math.log(weights[row, topic])
-                slopes[topic] += _digamma(prior[topic] + count) - digammas[topic]
+                slopes[topic] += quick_digamma(prior[topic] + count) - digammas[topic]
     return bound, slopes
 
 
@@ -250,11 +250,3 @@ def _exp_digamma(x: Vector, shift: Vector) -> Vector:
     square = one / (z * z)
     tail = vectors.broadcast(1 / 24) - square * (vectors.broadcast(37 / 5760) - square * vectors.broadcast(0.0031))
     return z * (one + square * tail) * vectors.exp(vectors.maximum(shift - one / x - steps, vectors.broadcast(-30.0)))
-
-
-@inlined
-def _digamma(x: float) -> float:
-    steps = 1 / x + 1 / (x + 1) + 1 / (x + 2) + 1 / (x + 3) + 1 / (x + 4)
-    x += 5
-    square = 1 / (x * x)
-    return math.log(x) - 0.5 / x - square * (1 / 12 - square * (1 / 120 - square / 252)) - steps

@@ -56,7 +56,9 @@
   function marked(pieces, isOwn) {
     return pieces.map((piece) => {
       if (typeof piece === "string") return piece;
-      const mark = tinted(piece[0], piece[1]);
+      const isBackground = piece[1] === null;
+      if (isBackground && !isOwn(piece)) return piece[0];
+      const mark = isBackground ? make("mark", {}, piece[0]) : tinted(piece[0], piece[1]);
       mark.classList.toggle("own", isOwn(piece));
       return mark;
     });
@@ -96,7 +98,7 @@
     listTopics(byId("topic-choice"), current);
     byId("topic-name").value = name;
     byId("topic-title").textContent = title(current);
-    const facts = [`${percent(share)} of all words`, `coherence (NPMI) ${npmi.toFixed(2)}`, `exclusivity ${exclusivity.toFixed(2)}`];
+    const facts = [`${percent(share)} of the topics' words`, `coherence (NPMI) ${npmi.toFixed(2)}`, `exclusivity ${exclusivity.toFixed(2)}`];
     byId("topic-facts").textContent = [...facts, ...(flags ? [`flagged: ${flags}`] : [])].join(" · ");
     words();
     const related = [["With similar words (overlap)", similar], ["In the same documents (correlation)", together]];

@@ -1,0 +1,114 @@
+"""How a Gibbs fit begins: its start, and whether it has a background and documents that lean to their places.
+
+Text that people wrote is not as LDA would write it, and a free sampler trades subjects for lesser patterns in it. A
+short pilot on a sample shows whether that is so. If it is, each document leans to its place among the subjects, and a
+background takes the words that belong to none. If LDA does explain the counts, it is best left to itself.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from topoi.engine.batch import Batch
+from topoi.engine.job import Job
+from topoi.models import plsa
+from topoi.models.lda import gibbs, realism, regrouping
+from topoi.models.lda.hyperparameters import Hyperparameters
+from topoi.models.lda.pilot import Pilot
+from topoi.models.priors import LeaningDirichlet
+from topoi.models.start.places import Locator
+from topoi.models.start.subjects import Subjects, sample_of
+
+LEANING = 5.0  # The words that a document's place is worth.
+SHORT_DOCUMENT = 20  # Words.
+BACKGROUND_SHARE = 0.4  # At first.
+LEAST_BACKGROUND = 2.0  # Its prior, in even shares of a document.
+LONGEST_DOCUMENT = 200  # Past this, length says no more about the background's prior.
+LEAST_SPREAD = 0.55  # Its share of the median document, against its mean share.
+PARTING_STEPS = 5
+WORDS_CHECKED = 200_000
+MOST_TOPICS_CHECKED = 200
+
+
+def planned(
+    batch: Batch, priors: Hyperparameters, job: Job, init: str, background: bool | str
+) -> tuple[Hyperparameters, Job]:
+    """With a background, the job has one more topic, which is the last."""
+    subjects = _subjects(batch, priors, job, init)
+    if subjects is not None and job.start is None:
+        job = replace(job, start=subjects.topics)
+    is_plain = batch.lengths.sum() <= gibbs.TINY_CORPUS or job.n_topics == 1 or bool(priors.seeded)
+    if is_plain or (subjects is None and background != "auto"):
+        return _with_background(batch, priors, job) if background is True else (priors, job)
+
+    sample = sample_of(batch) if subjects is None else subjects.sample
+    if _is_natural(sample, priors, job):
+        if subjects is not None and priors.learn_alpha and _can_lean(sample, job):
+            locator = Locator.trained(sample, subjects.memberships, job.threads)
+            priors = replace(priors, prior=LeaningDirichlet(priors.prior.alpha, locator=locator, strength=LEANING))
+        # Left to learn freely, a background beside few topics turns into one more of them.
+        least_alpha = _usual_length(batch) * min(LEAST_BACKGROUND / job.n_topics, BACKGROUND_SHARE)
+        priors = replace(priors, least_background_alpha=least_alpha)
+        return _with_background(batch, priors, job) if background else (priors, job)
+
+    if subjects is not None and job.n_topics <= MOST_TOPICS_CHECKED:
+        pilot = regrouping.improved(Pilot.run(sample, priors, job))
+        job = replace(job, start=pilot.topics)
+        priors = pilot.continued(priors)
+    if background is True or (background and _gains_by_background(sample, priors, job)):
+        return _with_background(batch, priors, job)
+    return priors, job
+
+
+def _subjects(batch: Batch, priors: Hyperparameters, job: Job, init: str) -> Subjects | None:
+    if init != "neighbours" or priors.seeded or batch.lengths.sum() <= gibbs.TINY_CORPUS:
+        return None
+    if job.start is None:
+        return Subjects.find(batch, job)
+    sample = sample_of(batch)
+    return Subjects(sample, plsa.fold_in(sample.counts, job.start, plsa.ROUGH_ALPHA, job.threads))
+
+
+def _can_lean(sample: Batch, job: Job) -> bool:
+    """A prior for each document makes a draw weigh every topic, which with very many only short text repays."""
+    return job.n_topics <= gibbs.MOST_DENSE or bool(np.median(sample.lengths) < SHORT_DOCUMENT)
+
+
+def _is_natural(sample: Batch, priors: Hyperparameters, job: Job) -> bool:
+    step = int(np.ceil(sample.lengths.sum() / WORDS_CHECKED))
+    few = sample[np.arange(0, len(sample), step)]
+    return not realism.explains(Pilot.run(few, priors, job), job.random())
+
+
+def _gains_by_background(sample: Batch, priors: Hyperparameters, job: Job) -> bool:
+    with_background = Pilot.run(sample, *_with_background(sample, priors, job))
+    shares = with_background.document_counts[-1] / sample.lengths
+    if np.median(shares) <= LEAST_SPREAD * shares.mean():  # It has only taken a subject that had no topic.
+        return False
+    return with_background.log_likelihood > Pilot.run(sample, priors, job).log_likelihood
+
+
+def _with_background(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Hyperparameters, Job]:
+    """The background starts as the corpus's word frequencies, and the topics give up the words that it explains."""
+    frequencies = batch.word_totals / batch.word_totals.sum()
+    given = np.empty((0, batch.n_words)) if job.start is None else job.start
+    whole = np.vstack([given, np.tile(frequencies, (job.n_topics - len(given), 1))])
+    topics = normalize(whole, "l1")
+    for _ in range(PARTING_STEPS):
+        own = (1 - BACKGROUND_SHARE) * topics
+        topics = normalize(whole * own / (own + BACKGROUND_SHARE * frequencies + 1e-300), "l1")
+    sizes = whole.sum(axis=1, keepdims=True) / whole.sum()
+    start = np.vstack([(1 - BACKGROUND_SHARE) * sizes * topics, BACKGROUND_SHARE * frequencies])
+
+    alpha = BACKGROUND_SHARE * _usual_length(batch)
+    priors = replace(priors, prior=priors.prior.with_background(alpha), has_background=True)
+    if priors.seed_counts is not None:
+        seed_counts = priors.seed_counts.copy()
+        seed_counts.resize(job.n_topics + 1, batch.n_words)
+        priors = replace(priors, seed_counts=seed_counts)
+    return priors, replace(job, n_topics=job.n_topics + 1, start=start)
+
+
+def _usual_length(batch: Batch) -> float:
+    return min(float(batch.lengths[batch.lengths > 0].mean()), LONGEST_DOCUMENT)

@@ -1,0 +1,1 @@
+"""Where a fit begins: the subjects that the documents' neighbourhoods show."""

@@ -1,0 +1,70 @@
+"""Grouping points: many small groups by k-means, Ward's merges down to the number wanted, then k-means again."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.preprocessing import normalize
+
+from topoi.engine.executors import Threads
+
+SMALL_GROUPS_EACH = 10
+FEWEST_SMALL_GROUPS = 100
+MOST_SMALL_GROUPS = 2000  # Or twice the number wanted.
+FIRST_PASSES = 5
+LAST_PASSES = 10
+POINTS_AT_ONCE = 1024
+SHARPNESS = 20  # Of a point's membership in the groups, against its cosine with their centres.
+
+
+def memberships(points: np.ndarray, n_groups: int, threads: Threads) -> np.ndarray:
+    """Points x groups, for points of length one. There are fewer groups only if the points are too much alike."""
+    n_small = np.clip(SMALL_GROUPS_EACH * n_groups, FEWEST_SMALL_GROUPS, max(MOST_SMALL_GROUPS, 2 * n_groups))
+    evenly_spaced = np.unique(np.linspace(0, len(points) - 1, n_small).astype(int))
+    centres, sizes = _k_means(points, points[evenly_spaced], FIRST_PASSES, threads)
+    centres, _ = _k_means(points, _ward(centres, sizes, n_groups), LAST_PASSES, threads)
+    return softmax(SHARPNESS * (points @ normalize(centres).T), axis=1)
+
+
+def _k_means(points: np.ndarray, centres: np.ndarray, n_passes: int, threads: Threads) -> tuple[np.ndarray, np.ndarray]:
+    """Lloyd's algorithm. Returns the centres that have points, and how many. scikit-learn's depends on the threads."""
+    for _ in range(n_passes):
+        _, groups, sizes = np.unique(_nearest(points, centres, threads), return_inverse=True, return_counts=True)
+        members = sparse.csr_matrix((np.ones(len(points), points.dtype), groups, np.arange(len(points) + 1)))
+        centres = members.T @ points / sizes[:, None].astype(points.dtype)
+    return centres, sizes
+
+
+def _nearest(points: np.ndarray, centres: np.ndarray, threads: Threads) -> np.ndarray:
+    """In fixed runs of points, since the last bits of a product depend on its shape."""
+    runs = np.array_split(points, len(points) // POINTS_AT_ONCE + 1)
+    half_squares = np.sum(centres**2, axis=1) / 2
+
+    def of_runs(start: int, stop: int) -> np.ndarray:
+        return np.concatenate([np.argmax(run @ centres.T - half_squares, axis=1) for run in runs[start:stop]])
+
+    return np.concatenate(threads.map(of_runs, len(runs), points.size * len(centres) / 10))
+
+
+def _ward(centres: np.ndarray, sizes: np.ndarray, n_groups: int) -> np.ndarray:
+    """Merge, again and again, the two groups that add least to the variance. SciPy's `ward` takes no sizes."""
+    sizes = sizes.astype(float)
+    sums = centres * sizes[:, None]
+    products = centres.astype(float) @ centres.T
+    distances = products.diagonal()[:, None] + products.diagonal() - 2 * products
+    costs = distances * np.outer(sizes, sizes) / (sizes[:, None] + sizes)
+    np.fill_diagonal(costs, np.inf)
+    nearest = costs.argmin(axis=1)
+    left = np.arange(len(sizes))
+    while len(left) > n_groups:
+        kept = left[costs[left, nearest[left]].argmin()]
+        gone = nearest[kept]
+        left = left[left != gone]
+        # The update of Lance and Williams.
+        weighted = (sizes[kept] + sizes) * costs[kept] + (sizes[gone] + sizes) * costs[gone] - sizes * costs[kept, gone]
+        costs[kept] = costs[:, kept] = weighted / (sizes[kept] + sizes[gone] + sizes)
+        costs[gone] = costs[:, gone] = np.inf
+        sizes[kept] += sizes[gone]
+        sums[kept] += sums[gone]
+        stale = left[(nearest[left] == kept) | (nearest[left] == gone)]
+        nearest[stale] = costs[stale].argmin(axis=1)
+    return (sums[left] / sizes[left, None]).astype(centres.dtype)
