@@ -114,7 +114,7 @@ def hard():
 
 
 def test_a_consensus_depends_less_on_the_seed_than_a_plain_fit_and_is_refitted_as_one(hard, tmp_path):
-    plain = topoi.PLSA(20).fit(hard)
+    plain = topoi.PLSA(20, init="random").fit(hard)
     topoi.consensus(plain, hard).save(tmp_path / "m")
     plain_runs, agreed_runs = (topoi.stability(model, hard, 3).runs for model in (plain, topoi.load(tmp_path / "m")))
     assert agreed_runs["shared_topics"][1:].min() == 1 and plain_runs["shared_topics"][1:].mean() < 0.9

@@ -1,7 +1,7 @@
 """Choosing the number of topics.
 
-A few fits with too many topics are merged down, a topic at a time. That gives every smaller number at little cost,
-on curves that are far smoother than those of separate fits.
+Quick fits with too many topics, started from the documents' neighbourhoods, are merged down a topic at a time. That
+tree gives every smaller number at little cost, on curves that are far smoother than those of separate fits.
 """
 
 from dataclasses import dataclass, replace
@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine.executors import Threads
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
 from topoi.measures import coherence, held_out, matching
@@ -23,19 +25,27 @@ from topoi.models.base import TopicModel
 from topoi.models.fit import Curves, Procedure
 from topoi.models.inputs import AnyDocuments
 from topoi.models.lda import LDA
+from topoi.models.plsa import PLSA
 from topoi.models.preparing import seed_of
 from topoi.selection.merging import merge_path
-from topoi.selection.refitting import require_choice, rough_fits, split
+from topoi.selection.refitting import fit_to_most, refits, require_choice, split
 
 if TYPE_CHECKING:
     from distributed import Client
 
-LADDER = (0.16, 0.45, 1)  # Of the most topics.
-N_RUNS, MOST_WORDS, GRID_RATIO = 3, 3_000_000, 1.04
+N_RUNS = 2
+PASSES = 25
+MOST_WORDS = 400_000
+WORDS_EACH = 1000
+DOCUMENTS_EACH = 6
+FEWEST_TRIED = 16
+GRID_RATIO = 1.06
+BACKGROUND_SHARES = (0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8)
 LEAST_GAIN, FEWEST_TO_JUDGE = 0.005, 100  # In log-likelihood a word, and in held-out words.
 PRICE = 0.2  # Fit has levelled off where a topic adds under this part of the average one's gain.
 ROOM = 0.8  # To see that, the level must be reached by this part of the topics tried.
 SHARP = 0.06  # A true number of topics shows as a corner: its last fifth adds at least this part of the gain.
+FLAT = 0.97  # And it has this part of all the gain.
 ENOUGH = (0.65, 0.75, 0.85)  # Without a corner: the parts of the gain that give the range and the choice.
 
 
@@ -77,22 +87,22 @@ def choose_k(
         table = pd.DataFrame({"n_topics": [1], "perplexity": np.nan, "npmi": np.nan, "stability": np.nan})
         model.set_params(n_topics=1).fit(corpus, progress=progress)
         return _chosen(model, (1, 1), "All the documents have the same words.", table, max_topics)
-    most = min(checks.whole_number("max_topics", max_topics, 2), max(len(train) // 2, 2), len(corpus.vocabulary) + 1)
+    most = min(checks.whole_number("max_topics", max_topics, 2), _most_supported(train))
 
-    for top in sorted({min(max(round(part * max_topics), 2), most) for part in LADDER}):
-        fits = list(rough_fits(model, train, [0], progress, client, n_topics=top))
-        if top == most or _level(_gains(_survey(fits, train, test)[0])) <= ROOM * top:
-            fits += rough_fits(model, train, range(1, N_RUNS), progress, client, n_topics=top)
-            progress("Comparing numbers of topics", 1)
-            table, scores = _survey(fits, train, test)
-            if top == most or _level(_gains(table)) <= ROOM * top:
-                break
-
+    quick = PLSA(most, max_iter=PASSES, tol=None, random_state=model.random_state, n_jobs=model.n_jobs)
+    fits = list(refits(quick, train, range(N_RUNS), progress, client, fit_to_most))
+    progress("Comparing numbers of topics", 1)
+    table, scores = _survey(fits, train, test)
     n_topics, limits, reason = _advise(_gains(table), [run - run[1] for _, run in scores.items()], test)
-    start = next(topics for topics in merge_path(_counts(fits[0])) if len(topics) == n_topics)
-    client = client if model.is_distributable else None
-    model.set_params(n_topics=n_topics).fit(corpus, start=start + 1e-9, progress=progress, client=client)
+    model.set_params(n_topics=n_topics).fit(
+        corpus, progress=progress, client=client if model.is_distributable else None
+    )
     return _chosen(model, limits, reason, table, max_topics)
+
+
+def _most_supported(train: Corpus) -> int:
+    by_words = max(int(train.lengths.sum()) // WORDS_EACH, FEWEST_TRIED)
+    return min(by_words, max(len(train) // DOCUMENTS_EACH, 2), len(train.vocabulary) + 1)
 
 
 def _chosen(model: TopicModel, limits: tuple[int, int], reason: str, table: pd.DataFrame, max_topics: int) -> Choice:
@@ -108,19 +118,28 @@ def _survey(fits: list[TopicModel], train: Corpus, test: Corpus) -> tuple[pd.Dat
     if not hidden.nnz:
         shown = hidden = test.counts
     grid = set(np.round(top / GRID_RATIO ** np.arange(np.log(top) / np.log(GRID_RATIO) + 1)))
+    unigram = normalize(train.counts.sum(axis=0).A + plsa.ROUGH_BETA, "l1")[0]
     rows, scores = [], {}
     with fits[0].threads() as threads:
         for runs in zip(*(merge_path(_counts(fit)) for fit in fits), strict=True):
             if (n_topics := len(runs[0])) in grid:
                 first, *others = topics = [normalize(counts.astype(float) + plsa.ROUGH_BETA, "l1") for counts in runs]
-                shares = (plsa.fold_in(shown, topic_word, plsa.ROUGH_ALPHA, threads) for topic_word in topics)
-                logs = (np.log(held_out.word_probabilities(*fit, hidden)) for fit in zip(shares, topics, strict=True))
-                scores[n_topics] = [np.average(run, weights=hidden.data) for run in logs]
+                scores[n_topics] = [_completion(topic_word, unigram, shown, hidden, threads) for topic_word in topics]
                 npmi = coherence.npmi(*coherence.document_counts(train.counts, top_columns(first, 10))).mean()
                 stability = np.mean([matching.recurs(first, other) for other in others]) if others else np.nan
                 rows.append((n_topics, np.exp(-np.mean(scores[n_topics])), npmi, stability))
     table = pd.DataFrame(rows[::-1], columns=["n_topics", "perplexity", "npmi", "stability"])
     return table, pd.DataFrame(scores).T.sort_index()
+
+
+def _completion(
+    topic_word: np.ndarray, unigram: np.ndarray, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, threads: Threads
+) -> float:
+    """The log-likelihood of a hidden word. Quick fits are too sure of themselves, so the unigram is a background."""
+    shares = plsa.fold_in(shown, topic_word, plsa.ROUGH_ALPHA, threads)
+    by_topics = held_out.word_probabilities(shares, topic_word, hidden)
+    mixtures = ((1 - share) * by_topics + share * unigram[hidden.indices] for share in BACKGROUND_SHARES)
+    return float(max(np.average(np.log(mixture), weights=hidden.data) for mixture in mixtures))
 
 
 def _advise(gains: pd.Series, runs: list[pd.Series], test: Corpus) -> tuple[int, tuple[int, int], str]:
@@ -129,7 +148,8 @@ def _advise(gains: pd.Series, runs: list[pd.Series], test: Corpus) -> tuple[int,
         if test.lengths.sum() < FEWEST_TO_JUDGE:
             return 2, (1, 2), "There is too little text to tell, and two topics show more of it than one."
         return 1, (1, 1), "No number of topics predicts held-out text better than one."
-    if level <= ROOM * top and gains[level] - np.interp(0.8 * level, gains.index, gains) >= SHARP * gains[level]:
+    is_sharp = gains[level] - np.interp(0.8 * level, gains.index, gains) >= SHARP * gains[level]
+    if level <= ROOM * top and is_sharp and gains[level] >= FLAT * gains.max():
         levels = [level, *map(_level, runs)]
         return level, (min(levels), max(levels)), "Held-out fit improves up to there, and then stops."
     low, chosen, high = (int((gains >= part * gains.max()).idxmax()) for part in ENOUGH)

@@ -15,12 +15,14 @@ from topoi.models import inputs
 from topoi.models.base import TopicModel
 from topoi.models.fit import Procedure
 from topoi.models.inputs import AnyDocuments
+from topoi.models.plsa import PLSA
 from topoi.models.preparing import rule_of_thumb
-from topoi.selection.refitting import require_choice, rough_fits
+from topoi.selection.refitting import fit_to_most, refits, require_choice
 
 if TYPE_CHECKING:
     from distributed import Client
 
+PASSES = 20
 N_GROUPINGS = 30
 DIMENSIONS_PER_TOPIC = 6
 
@@ -33,9 +35,9 @@ def consensus(
     progress: Progress = silent,
     client: "Client | None" = None,
 ) -> TopicModel:
-    """An ordinary fit with the settings of `model`, started from the topics that recur in `n_runs` short ones.
+    """An ordinary fit with the settings of `model`, started from the topics that recur in `n_runs` quick ones.
 
-    It depends far less on the seed than a single fit does.
+    Each of those has most of the documents, so the result depends less on which happen to be in the corpus.
     """
     require_choice(model, "A consensus fit")
     checks.require(
@@ -48,7 +50,8 @@ def consensus(
     checks.enough_memory(
         n_pooled * (8.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
     )
-    fits = rough_fits(result, corpus, range(n_runs), progress, client)
+    quick = PLSA(result.n_topics, max_iter=PASSES, tol=None, random_state=model.random_state, n_jobs=model.n_jobs)
+    fits = refits(quick, corpus, range(n_runs), progress, client, fit_to_most)
     pool = np.concatenate([fit.topic_word_.astype(np.float32) for fit in fits])
     result.fit(
         corpus,

@@ -20,12 +20,20 @@ from topoi.models.preparing import seed_of
 if TYPE_CHECKING:
     from distributed import Client
 
-HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 200_000  # The latter in words.
-ROUGH_PASSES = 90
+HELD_OUT_SHARE = 0.1
+MOST_HELD_OUT = 200_000  # Words.
+MOST_OF_DOCUMENTS = 0.85
 
 
 def plain_fit(model: TopicModel, corpus: Corpus, *, progress: Progress) -> TopicModel:
     return model.fit(corpus, progress=progress)
+
+
+def fit_to_most(model: TopicModel, corpus: Corpus, *, progress: Progress) -> TopicModel:
+    """A fit to most of the documents, picked by the seed. The same documents would give the same start."""
+    wanted = np.random.default_rng(seed_of(model.random_state)).random(len(corpus)) < MOST_OF_DOCUMENTS
+    wanted[corpus.lengths.argmax()] = True
+    return model.fit(replace(corpus, texts=None, ordered=None).select(wanted), progress=progress)
 
 
 def refits(
@@ -35,7 +43,6 @@ def refits(
     progress: Progress,
     client: "Client | None",
     fit: Callable[..., TopicModel] = plain_fit,
-    **settings: object,
 ) -> Iterator[TopicModel]:
     """Copies of the model, each fitted under a seed that follows from its own and from the run's number."""
     unfitted = clone(model).set_params(
@@ -43,25 +50,10 @@ def refits(
     )
     if hasattr(model, "fit_") and "n_topics" in model.get_params():
         unfitted.set_params(n_topics=len(model.fit_.unmerged))
-    unfitted.set_params(**settings)
     if client is not None:  # Workers need only the counts, and each fits a model of its own on one core.
         corpus, progress = replace(corpus, texts=None, ordered=None, folder=None), silent
         unfitted.set_params(n_jobs=1)
     return run_all(partial(_refit, fit, unfitted, corpus, progress), runs, client=client)
-
-
-def rough_fits(
-    model: TopicModel,
-    corpus: Corpus,
-    runs: Iterable[int],
-    progress: Progress,
-    client: "Client | None",
-    **settings: object,
-) -> Iterator[TopicModel]:
-    """Fits that stop once the topics have taken shape."""
-    return refits(
-        model, corpus, runs, progress, client, plain_fit, max_iter=min(model.max_iter, ROUGH_PASSES), **settings
-    )
 
 
 def _refit(
@@ -86,7 +78,8 @@ def split(corpus: Corpus, seed: int, most_words: float = np.inf) -> tuple[Corpus
     if len(order) < 2:
         raise InputError("Holding documents out needs at least two with words. Give more.")
     before = np.cumsum(sizes[order]) - sizes[order]
-    n_held = min(np.searchsorted(before, min(HELD_OUT_SHARE * sizes.sum(), MOST_HELD_OUT)), len(order) - 1)
-    n_used = max(np.searchsorted(before, before[n_held] + most_words), n_held + 1)
+    words_held = min(HELD_OUT_SHARE * min(sizes.sum(), most_words), MOST_HELD_OUT)
+    n_held = min(int(np.searchsorted(before, words_held)), len(order) - 1)
+    n_used = max(int(np.searchsorted(before, before[n_held] + most_words)), n_held + 1)
     train, test = (np.isin(corpus.source_numbers, sources) for sources in (order[n_held:n_used], order[:n_held]))
     return corpus.select(train), corpus.select(test)
