@@ -159,9 +159,11 @@ def test_every_model_fits_and_applies(run, table, name):
     assert run("apply", "topoi-out/model.topoi", table).out.encode() == contents("topoi-out")["documents.csv"]
 
 
-def test_short_documents_get_advice(run):
-    Path("titles.txt").write_text("\n".join(samples.texts(length=4)))
-    assert "--model nmf" in run("fit", "titles.txt", "--max-iter", 2).err
+def test_a_few_long_documents_are_cut_and_keep_their_rows(run):
+    Path("books.txt").write_text("\n".join(samples.texts(6, length=1200)))
+    assert "cut into passages" in run("fit", "books.txt", "-k", 3).err
+    assert [len(pd.read_csv(f"topoi-out/{name}.csv")) for name in ("documents", "passages")] == [6, 36]
+    assert "passages" not in run("fit", "books.txt", "-k", 3, "--passages", 0, "--out", "whole").err
 
 
 def test_choosing_steering_editing_and_scoring(run, table):
@@ -248,3 +250,9 @@ def test_training_documents_are_never_scored_as_held_out(run, model):
 def test_the_files_of_options_are_not_documents(run, table):
     Path("stop.txt").write_text("bread")
     assert "Corpus: 60 documents" in run("fit", ".", "--stop-words", "stop.txt").err
+
+
+def test_the_textbook_model_is_one_option(run, table):
+    assert run("fit", table, "-k", 3, "--textbook").code == 0
+    model = topoi.load("topoi-out/model.topoi")
+    assert (model.init, model.background) == ("random", False)

@@ -1,6 +1,4 @@
-
 """A saved model reads words as it did, whichever version of the stemmer is installed."""
-
 
 from dataclasses import replace
 

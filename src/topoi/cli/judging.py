@@ -85,7 +85,7 @@ def compare(
 
     targets.check(out, "table", [input, reading.vocabulary, *cleaning.files])
     named = {name: make_model(name, random_state=seed, n_jobs=threads) for name in map(str.strip, models.split(","))}
-    corpus = steps.read(reading.source(input, *cleaning.files), cleaning.recipe())
+    corpus = steps.read(reading.source(input, *cleaning.files), cleaning.recipe(), may_cut=cleaning.passages is None)
     n_topics = n_topics or rule_of_thumb(corpus)
     for model in named.values():
         model.set_params(**{"n_topics": n_topics} if "n_topics" in model.get_params() else {})

@@ -28,6 +28,8 @@ from topoi.errors import InputError
 if TYPE_CHECKING:
     from distributed import Client
 
+TEXTBOOK = {"init": "random", "background": False}
+
 
 def fit(
     input: Input,
@@ -35,6 +37,7 @@ def fit(
     *,
     n_topics: Annotated[str | None, Parameter(name=["-k", "--topics"], metavar="N|auto")] = None,
     model: str = "lda",
+    textbook: bool = False,
     consensus: bool = False,
     seed_words: Path | None = None,
     seed: int = 0,
@@ -53,6 +56,7 @@ def fit(
     Args:
         n_topics: The number of topics, or auto to search for it. By default it follows the amount of text.
         model: Such as lda, lda-variational, lda-online, ctm, plsa, nmf, lsa, mixture, mixture-em, smoothed or unigram.
+        textbook: Start from random topics, and have no background.
         consensus: Build the model from the topics that many runs agree on.
         seed_words: A file of topics to steer towards, with lines such as: space: orbit, nasa, launch
         seed: The same seed gives the same result.
@@ -75,6 +79,8 @@ def fit(
         max_iter=max_iter,
         n_jobs=threads,
     )
+    if textbook:
+        unfitted.set_params(**{name: value for name, value in TEXTBOOK.items() if name in unfitted.get_params()})
     targets.check_fit(out, not no_excerpts, [input, seed_words, reading.vocabulary, *cleaning.files])
     source = reading.source(input, seed_words, *cleaning.files)
     recipe = cleaning.recipe()
@@ -84,10 +90,11 @@ def fit(
 
     def work(client: "Client | None") -> None:
         """The store's files are let go of on return, so that Windows can remove them."""
+        may_cut = cleaning.passages is None
         if on_disk or steps.is_large(source):
-            corpus = steps.read(source, recipe, store=out / targets.STORE, n_jobs=threads, client=client)
+            corpus = steps.read(source, recipe, out / targets.STORE, threads, client, may_cut=may_cut)
         else:
-            corpus = steps.read(source, recipe)
+            corpus = steps.read(source, recipe, may_cut=may_cut)
         fitted = steps.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
         steps.finish(fitted, corpus, out, not no_excerpts)
         if fitted is unfitted and fitted.is_resumable:  # Otherwise it is that of another fit.

@@ -66,7 +66,7 @@ class Cleaning:
         stop_words: A file of more words or phrases to remove, one a line.
         keep_words: A file of words or phrases to keep, one a line.
         replacements: A file with lines such as: nyc = new york
-        passages: Cut documents into passages of about so many words.
+        passages: Cut documents into passages of about so many words; 0 does not. By default a few long ones are cut.
         min_documents: Remove words found in fewer documents; by default it scales with the corpus.
         no_stems: Count each form of a word apart.
         no_phrases: Do not join words into phrases.
@@ -95,7 +95,7 @@ class Cleaning:
             stop_words=read_list(self.stop_words),
             keep_words=read_list(self.keep_words),
             replacements=read_pairs(self.replacements, "=", "nyc = new york"),
-            passage_words=self.passages,
+            passage_words=self.passages or None,
             min_documents=self.min_documents,
             stem=not self.no_stems,
             phrases=not self.no_phrases,

@@ -13,7 +13,8 @@ def inspect(input: Input, /, *, reading: Reading = Reading(), cleaning: Cleaning
     """Show what cleaning does to the documents, before any fit."""
     from topoi.cli import inspection, steps
 
-    terminal.print_text(inspection.account_of(steps.read(reading.source(input, *cleaning.files), cleaning.recipe())))
+    corpus = steps.read(reading.source(input, *cleaning.files), cleaning.recipe(), may_cut=cleaning.passages is None)
+    terminal.print_text(inspection.account_of(corpus))
 
 
 def convert(

@@ -4,20 +4,22 @@ import io
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 import topoi
 from topoi.cli import outputs, tables, terminal
 from topoi.corpus.corpus import Corpus
+from topoi.corpus.documents import Documents
 from topoi.corpus.reader_choice import Source
 from topoi.engine.parallel import run_all
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
-from topoi.text.phrases import SHORT_DOCUMENT
+from topoi.models.tables import top_words
+from topoi.text.passages import passage_words_for
 from topoi.text.recipe import Recipe
 from topoi.text.summary import counted
 
@@ -28,10 +30,34 @@ LARGEST_IN_MEMORY = 200_000_000  # Bytes of text. Cleaning takes about ten times
 
 
 def read(
-    source: Source, recipe: Recipe, store: Path | None = None, n_jobs: int | None = None, client: "Client | None" = None
+    source: Source,
+    recipe: Recipe,
+    store: Path | None = None,
+    n_jobs: int | None = None,
+    client: "Client | None" = None,
+    *,
+    may_cut: bool = False,
 ) -> Corpus:
+    """With `may_cut`, a few long documents are cut into passages."""
     with terminal.progress_bar("Reading and cleaning"):
-        return Corpus.of_source(source, recipe, store, n_jobs, client)
+        if not may_cut or source.is_store or source.is_counted:
+            return Corpus.of_source(source, recipe, store, n_jobs, client)
+        if store is not None:
+            texts = (text for part in source.parts() for text in part.texts)
+            return Corpus.of_source(source, _cutting(recipe, texts), store, n_jobs, client)
+        documents = source.load()
+        assert isinstance(documents, Documents)
+        return Corpus.of(documents, _cutting(recipe, documents.texts))
+
+
+def _cutting(recipe: Recipe, texts: Iterable[str]) -> Recipe:
+    n_words = passage_words_for(texts)
+    if n_words is not None:
+        terminal.say(
+            f"These documents are few and long, so they are cut into passages of about {n_words} words. "
+            "--passages 0 keeps them whole."
+        )
+    return replace(recipe, passage_words=n_words)
 
 
 def is_large(source: Source) -> bool:
@@ -53,9 +79,6 @@ def fit(
     client: "Client | None" = None,
 ) -> TopicModel:
     terminal.say(f"Corpus: {corpus.describe()}.")
-    typical = np.median(corpus.lengths)
-    if typical < SHORT_DOCUMENT and isinstance(model, topoi.LDA | topoi.PLSA | topoi.CTM):
-        terminal.say(f"These documents are short, typically {typical:.0f} words. --model nmf suits them better.")
     with terminal.progress_bar("Starting") as progress:
         if choose_k:
             choice = topoi.choose_k(corpus, model, progress=progress, client=client)
@@ -75,6 +98,9 @@ def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool) -> None
     with terminal.progress_bar("Writing"):
         model, names = outputs.write_fit(model, corpus, out, excerpts)
     terminal.print_topics(model.topics())
+    if model.background_ is not None:
+        words = ", ".join(top_words(model.background_[None], model.vocabulary_, 8)[0])
+        terminal.say(f"Apart from these, {model.background_share_:.0%} of the words are background: {words}")
     terminal.say(f"Wrote {', '.join(names)} to {out}")
     if excerpts:
         terminal.say("The report quotes the documents; with --no-excerpts it is safe to pass on.")
