@@ -16,10 +16,13 @@ import numpy as np
 from measure import Task
 from sklearn.base import clone
 
-from topoi import Corpus
+from topoi import LDA, Corpus
+from topoi.models.base import TopicModel
 from topoi.models.registry import make_model
 
 Fit = tuple[np.ndarray, float]
+
+TEXTBOOK = {"init": "random", "background": False}
 
 
 def _in_task_order(topic_word: np.ndarray, words: list[str], task: Task) -> np.ndarray:
@@ -28,15 +31,22 @@ def _in_task_order(topic_word: np.ndarray, words: list[str], task: Task) -> np.n
 
 
 def topoi(task: Task, k: int, iterations: int, threads: int, seed: int, name: str = "lda") -> Fit:
-    """Ours, kernels already compiled. Zero iterations means the default stopping rule."""
+    """Ours, kernels already compiled. Zero iterations means the default stopping rule. A background is one of the k."""
     corpus = Corpus.from_counts(task.train, task.vocabulary)
-    model = make_model(name, n_topics=k, n_jobs=threads, random_state=seed)
+    if name == "textbook":
+        model = LDA(k, **TEXTBOOK, n_jobs=threads, random_state=seed)
+    else:
+        model = make_model(name, n_topics=k - (name == "lda"), n_jobs=threads, random_state=seed)
     clone(model).set_params(n_topics=2, max_iter=2, tol=None).fit(task.train[:500])
     if iterations:
         model.set_params(max_iter=iterations, tol=None)
     start = perf_counter()
     model.fit(corpus)
-    return model.topic_word_, perf_counter() - start
+    return all_topics(model), perf_counter() - start
+
+
+def all_topics(model: TopicModel) -> np.ndarray:
+    return model.fit_.topics.with_background().topic_word
 
 
 def tomotopy(task: Task, k: int, iterations: int, threads: int, seed: int) -> Fit:

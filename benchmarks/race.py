@@ -12,7 +12,7 @@ import numpy as np
 import peers
 
 WHOLE_RACE = [
-    "topoi:40,60,100,130,200,0:3",
+    "topoi/textbook:40,60,100,130,200,0:3",
     *(f"{library}:60,250,1000" for library in ("tomotopy", "mallet", "topica")),
     "sklearn:10",
     "gensim:10",
@@ -25,7 +25,7 @@ def draw(results: dict[str, list[list[float]]], title: str, path: Path) -> None:
     figure, axes = pyplot.subplots(figsize=(7.5, 4.2), layout="constrained")
     for (peer, points), marker in zip(results.items(), "osD^v<>PX", strict=False):
         seconds, perplexities, _ = zip(*points, strict=True)
-        axes.plot(seconds, perplexities, marker=marker, label=peer, linewidth=3 if peer == "topoi" else 1.2)
+        axes.plot(seconds, perplexities, marker=marker, label=peer, linewidth=3 if "topoi" in peer else 1.2)
     axes.set(xscale="log", xlabel="seconds", ylabel="held-out perplexity (lower is better)", title=title)
     axes.xaxis.set_major_formatter(ticker.ScalarFormatter())
     axes.set_xticks([2, 5, 10, 20, 50, 100, 200])

@@ -30,6 +30,12 @@ def planted(n_documents: int):
         yield tables[topics, random.integers(size, size=topics.shape)]
 
 
+def planted_counts(n_documents: int) -> sparse.csr_matrix:
+    words = np.concatenate(list(planted(n_documents))).ravel()
+    entries = (np.ones(len(words), np.int32), words, np.arange(0, len(words) + 1, LENGTH))
+    return sparse.csr_matrix(entries, (n_documents, N_WORDS))
+
+
 def write_text(path: Path, n_documents: int) -> Path:
     spellings = np.array([f"w{word:05} ".encode() for word in range(N_WORDS)])
     with path.open("wb") as file:
@@ -45,6 +51,18 @@ def timed_fit(corpus, n_sweeps: int, n_jobs: int = 2, **options):
     times = []
     model = topoi.LDA(N_TOPICS, max_iter=n_sweeps, tol=None, n_jobs=n_jobs)
     return model.fit(corpus, progress=lambda *_: times.append(perf_counter()), **options), np.median(np.diff(times))
+
+
+def growth(_: Path) -> None:
+    """Default fits, the start included."""
+    topoi.LDA(5).fit(planted_counts(AT_ONCE)[:200])  # Loads the kernels.
+    for n_documents in 20_000, 200_000:
+        counts = planted_counts(n_documents)
+        start = perf_counter()
+        model = topoi.LDA(N_TOPICS).fit(counts)
+        seconds = perf_counter() - start
+        found = measure.stability(TOPICS, model.topic_word_)
+        print(f"{n_documents:,} documents: {seconds:.1f} s, {model.n_iter_} sweeps, {found:.0%} of the topics found")
 
 
 def out_of_core(folder: Path) -> None:
@@ -90,8 +108,7 @@ def crashes(folder: Path) -> None:
 def cluster(folder: Path) -> None:
     from distributed import Client, LocalCluster
 
-    words = np.concatenate(list(planted(200_000))).ravel()
-    counts = sparse.csr_matrix((np.ones(len(words), np.int32), words, np.arange(0, len(words) + 1, LENGTH)))
+    counts = planted_counts(200_000)
     settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
     def seconds(n_workers: int) -> float:
@@ -115,13 +132,15 @@ def bytes_moved(counts, client) -> int:
         return results
 
     DaskExecutor.call = counted_call
-    topoi.LDA(N_TOPICS, max_iter=2, tol=None).fit(counts, client=client, progress=lambda *_: totals.append(sum(moved)))
+    topoi.LDA(N_TOPICS, init="random", background=False, max_iter=2, tol=None).fit(
+        counts, client=client, progress=lambda *_: totals.append(sum(moved))
+    )
     DaskExecutor.call = call
     return totals[1] - totals[0]
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (out_of_core, crashes, cluster)}
+    parts = {part.__name__: part for part in (growth, out_of_core, crashes, cluster)}
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[part](Path(scratch))

@@ -9,6 +9,7 @@ from pathlib import Path
 import measure
 import numba
 import numpy as np
+from peers import TEXTBOOK
 
 import topoi
 from topoi.engine.tiles import grid_size
@@ -26,7 +27,7 @@ for counts in task.train[:100], task.train:
     scores = []
     for seed in range(N_SEEDS):
         settings = {"alpha": ALPHA, "beta": BETA, "max_iter": N_SWEEPS, "tol": None, "random_state": seed}
-        tiled = topoi.LDA(N_TOPICS, **settings).fit(counts).token_topics_
+        tiled = topoi.LDA(N_TOPICS, **TEXTBOOK, **settings).fit(counts).token_topics_
         *_, (plain, _) = textbook(documents, words, counts.shape[1], np.full(N_TOPICS, ALPHA), BETA, N_SWEEPS, seed)
         for topics in tiled, plain:
             topic_word = np.full((N_TOPICS, counts.shape[1]), BETA)

@@ -1,7 +1,8 @@
 """The sampler's speed: python benchmarks/sweeps.py [PART ...]
 
-A rate is of sweeps 21 to 50, with the likelihood and the average included. In `rates` and `threads` the sides take
-turns, so that a slow spell of the machine falls on both, and the figures are medians over the turns.
+A rate is of the textbook model's sweeps 21 to 50, with the likelihood and the average included. In `rates`
+and `threads` the sides take turns, so that a slow spell of the machine falls on both, and the figures are medians
+over the turns.
 """
 
 import os
@@ -17,6 +18,7 @@ import measure
 import numpy as np
 import tomotopy
 from machine import peak_megabytes
+from peers import TEXTBOOK
 
 import topoi
 from topoi.engine import vectors
@@ -32,7 +34,7 @@ SKIPPED, TIMED = 20, 30
 
 def sweep_seconds(task: measure.Task, n_topics: int, threads: int = 2, seed: int = 0) -> float:
     times: list[float] = []
-    model = topoi.LDA(n_topics, max_iter=SKIPPED + TIMED, tol=None, n_jobs=threads, random_state=seed)
+    model = topoi.LDA(n_topics, **TEXTBOOK, max_iter=SKIPPED + TIMED, tol=None, n_jobs=threads, random_state=seed)
     model.fit(task.train, progress=lambda *_: times.append(perf_counter()))
     return (times[-1] - times[SKIPPED - 1]) / TIMED
 

@@ -44,9 +44,10 @@ def consensus(n_topics: int = 20) -> None:
     for name, fit in ("single", lambda model, corpus: model.fit(corpus)), ("consensus", topoi.consensus):
         runs = [timed(fit, topoi.LDA(n_topics, random_state=seed), corpus) for seed in (1, 2)]
         topics = [model.topic_word_ for model, _ in runs]
-        figures = [f"{measure.perplexity(model.topic_word_, task):.0f} in {seconds:.1f} s" for model, seconds in runs]
+        figures = [
+            f"{measure.perplexity(peers.all_topics(model), task):.0f} in {seconds:.1f} s" for model, seconds in runs
+        ]
         print(f"{name}, K={n_topics}: share {measure.stability(*topics):.0%}; perplexity", *figures, flush=True)
-    print(f"tomotopy, 1,000 iterations: {peers.tomotopy(task, n_topics, 1000, 2, 1)[1]:.1f} s")
 
 
 def seeds() -> None:
