@@ -38,9 +38,10 @@ class Reading:
     Args:
         text: The column with the text; by default the obvious one. Repeat it to join several.
         id: The column that names the documents; by default id.
-        format: csv, json, parquet, excel, lines, ldac, uci, mm, svmlight, gibbslda or mallet; by default detected.
+        format: Such as csv, json, excel, lines, ris, mbox, ldac or mallet; by default detected.
         encoding: By default, detected.
         sheet: The sheet of a workbook; by default the one with the most text.
+        header: The line of a table that names its columns; 0 if none does. By default it is found.
         vocabulary: The words of a format that numbers them, one a line.
     """
 
@@ -49,6 +50,7 @@ class Reading:
     format: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    header: int | None = None
     vocabulary: Path | None = None
 
     def source(self, where: str, *option_files: Path | None) -> "Source":

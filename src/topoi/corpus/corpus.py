@@ -75,6 +75,7 @@ class Corpus:
         format: str | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
+        header: int | None = None,
         vocabulary: str | PathLike[str] | None = None,
         store: str | PathLike[str] | None = None,
         n_jobs: int | None = None,
@@ -88,15 +89,14 @@ class Corpus:
             format: The format, if it cannot be told from the file.
             encoding: The encoding of the files. By default it is detected.
             sheet: The sheet of a workbook. By default, the one with the most text.
+            header: The line of a table that names its columns, counted from 1; 0 if none does. By default it is found.
             vocabulary: For a format that numbers its words, a file with one a line.
             store: A folder in which to keep the corpus, for one too large for memory. It is reused while
                 the files and settings stay the same, and can itself be read.
             n_jobs: With a store, the processes that clean the text. By default, one a core.
             client: With a store, a Dask client whose workers do so instead.
         """
-        described = Source(
-            source, text=text, id=id, format=format, encoding=encoding, sheet=sheet, vocabulary=vocabulary
-        )
+        described = Source(source, text, id, format, encoding, sheet, header, vocabulary)
         return cls.of_source(described, recipe, store, n_jobs, client)
 
     @classmethod

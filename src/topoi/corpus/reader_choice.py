@@ -46,6 +46,7 @@ class Source:
     format: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    header: int | None = None
     vocabulary: str | PathLike[str] | None = None
     usual: Reading | None = None  # How a model's own documents were read.
     passed_over: Collection[Path] = ()  # Files that may lie among the documents and are none, such as stop words.
