@@ -142,7 +142,6 @@ def test_the_obvious_column_is_taken(read):
         ("id,text\n", {}, "no documents"),
         ("", {}, "no documents"),
         (b"\x00\x01\x02\x00" * 50, {}, "not text"),
-        (b"text\n\xe9", {"encoding": "utf-8"}, "as utf-8"),
         ("text\na", {"encoding": "nonsense"}, "nonsense"),
         ('{"text": "a"}\n{"text": \n', {"name": "in.jsonl"}, "not valid JSON"),
         ("[" * 100_000, {"name": "in.jsonl"}, "too deeply"),

@@ -1,9 +1,10 @@
 """From a table to documents: which column is the text, which the id, and the rest."""
 
 import logging
-import unicodedata
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
+from typing import TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -11,19 +12,18 @@ import pandas as pd
 from topoi.corpus.documents import Documents, Id
 from topoi.corpus.file_contents import decode
 from topoi.corpus.frames import Table
+from topoi.corpus.names import LESSER_TEXT_NAMES, Name, question_of
+from topoi.corpus.names import TEXT_NAMES as TEXT_NAMES
+from topoi.corpus.names import name_key as name_key
+from topoi.corpus.placeholders import is_no_text
 from topoi.corpus.reading import Reading
 from topoi.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-TEXT_NAMES = ("text", "body", "content", "document", "abstract", "review", "comment", "message", "description")
 CLEAR_LEAD = 3  # How many times more prose than any other column makes a column the obvious one.
 _ID_REMEDY = 'Give each its own, name another column with --id, or number the documents with --id "".'
-
-
-def name_key(name: str) -> str:
-    """Column names match whatever their case and padding."""
-    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").split()).casefold()
+_TIME_OF_DAY = re.compile(r"[0-9]:[0-9]{2}")
 
 
 def documents_of(
@@ -32,6 +32,7 @@ def documents_of(
     """The parts of a table as documents. Columns that were not named are the usual ones, or else are guessed."""
     n_done = 0
     is_guess = not text
+    binary: set[str] = set()
     for table in tables:
         if not any(table.values()):
             continue
@@ -45,17 +46,18 @@ def documents_of(
             named_id = id
         if id is None:
             id = next((name for name in table if name_key(name) == "id"), "")
+        _require_header(table, text)
         id_column = id and find_column(table, id, source)
         if not text:
-            text = [_obvious_text(table, source, id_column)]
+            text = [str(_obvious_text(table, source, id_column))]
             logger.info("Reading the text from the column %r.", text[0])
         text_columns = [find_column(table, name, source) for name in text]
         rows = zip(*(table[name] for name in text_columns), strict=True)
         texts = list(map(_joined, rows))
         numbers = range(n_done, n_done + len(texts))
         ids = _ids(table[id_column], id_column, numbers) if id_column else list(numbers)
-        rest = {name: cells for name, cells in table.items() if name not in (*text_columns, id_column)}
-        metadata = pd.DataFrame(rest, index=range(len(texts)))
+        rest = {str(name): cells for name, cells in table.items() if name not in (*text_columns, id_column)}
+        metadata = pd.DataFrame(_without_bytes(rest, binary), index=range(len(texts)))
         reading = Reading(text=text_columns, is_guess=is_guess, id=named_id)
         yield Documents(texts, list(ids), metadata, unreadable=np.zeros(len(texts), bool), reading=reading)
         n_done += len(texts)
@@ -66,9 +68,11 @@ def documents_of(
 def find_column(names: Iterable[str], wanted: str, source: str) -> str:
     names = list(names)
     matches = [wanted] if wanted in names else [name for name in names if name_key(name) == name_key(str(wanted))]
+    if not matches and str(wanted).strip():
+        matches = [name for name in names if name_key(question_of(name)) == name_key(str(wanted))]
     if len(matches) != 1:
         raise InputError(f"{source} has no single column {wanted!r}. Choose from: {_listed(names) or 'none'}.")
-    return matches[0]
+    return str(matches[0]) if isinstance(matches[0], Name) else matches[0]
 
 
 def with_distinct_ids(parts: Iterable[Documents], source: str) -> Iterator[Documents]:
@@ -82,35 +86,55 @@ def with_distinct_ids(parts: Iterable[Documents], source: str) -> Iterator[Docum
         yield part
 
 
+def _require_header(table: Table, text: Sequence[str]) -> None:
+    """A header that may be a document is sure once the user has named one of its cells."""
+    doubt = next((name.doubt for name in table if isinstance(name, Name)), "")
+    if doubt and set(map(name_key, table)).isdisjoint(name_key(str(name)) for name in text):
+        raise InputError(doubt)
+
+
+def _without_bytes(table: Table, binary: set[str]) -> Table:
+    """Pictures and the like are no metadata. `binary` gathers their columns, from part to part."""
+    for name, cells in table.items():
+        if name not in binary and isinstance(next((cell for cell in cells if cell is not None), None), bytes):
+            logger.warning("Passed over the column %r, which holds bytes.", name)
+            binary.add(name)
+    return {name: cells for name, cells in table.items() if name not in binary}
+
+
 def _obvious_text(table: Table, source: str, id: str) -> str:
     for name in table:
         if name_key(name) == "text":
             return name
-    prose = {name: _prose_length(cells) for name, cells in table.items() if name != id}
-    most = max(prose.values(), default=0)
-    candidates = [name for name, length in prose.items() if length * CLEAR_LEAD >= most]
-    candidates = [name for name in candidates if name_key(name) in TEXT_NAMES] or candidates
+    candidates = _with_most_prose({name: cells for name, cells in table.items() if name != id})
+    for usual_names in TEXT_NAMES, LESSER_TEXT_NAMES:
+        candidates = [name for name in candidates if name_key(name) in usual_names] or candidates
+    if len(candidates) > 1:  # Categories repeat, and texts do not.
+        distinct = {name: list({cell for cell in table[name] if isinstance(cell, str)}) for name in candidates}
+        candidates = _with_most_prose(distinct)
     if len(candidates) != 1:
         raise InputError(
             f"Cannot tell which column of {source} holds the text: {_listed(candidates or list(table))}. "
             "Name one with --text (in Python, text=)."
         )
-    if len(candidates[0].split()) > 4 and "?" not in candidates[0]:
-        raise InputError(
-            f"{source} seems to have no header: it starts with {_listed(candidates)}. "
-            "Add a row of column names, or name this column with --text."
-        )
     return candidates[0]
 
 
-def _prose_length(cells: Sequence[object]) -> int:
-    """Characters in cells that could be sentences, which addresses, dates and codes are not."""
-    strings = (cell for cell in cells if isinstance(cell, str))
-    return sum(len(cell) for cell in strings if (" " in cell or not cell.isascii()) and any(map(str.isalpha, cell)))
+def _with_most_prose(table: Table) -> list[str]:
+    prose = {name: sum(len(cell) for cell in cells if _is_prose(cell)) for name, cells in table.items()}
+    most = max(prose.values(), default=0)
+    return [name for name, length in prose.items() if length * CLEAR_LEAD >= most]
+
+
+def _is_prose(cell: object) -> TypeGuard[str]:
+    """Whether it could be a sentence, which addresses, dates and codes could not."""
+    if not isinstance(cell, str) or (len(cell) < 40 and _TIME_OF_DAY.search(cell)):
+        return False
+    return (" " in cell or not cell.isascii()) and any(map(str.isalpha, cell))
 
 
 def _joined(cells: Iterable[object]) -> str:
-    return "\n\n".join(filter(None, map(_as_text, cells)))
+    return "\n\n".join(text for text in map(_as_text, cells) if text and not is_no_text(text))
 
 
 def _as_text(cell: object) -> str:
@@ -131,4 +155,9 @@ def _ids(cells: Sequence[object], column: str, numbers: range) -> list[Id]:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(repr(name[:60]) for name in names[:30])
+    return ", ".join(map(_with_question, names[:30]))
+
+
+def _with_question(name: str) -> str:
+    question = question_of(name)
+    return f"{name[:60]!r} ({question[:60]})" if question not in ("", name) else repr(name[:60])

@@ -1,0 +1,179 @@
+"""Dates as people write them.
+
+A column has far fewer days than times. So the time of day is taken off, and the libraries read each day once.
+"""
+
+import re
+from collections.abc import Collection
+from datetime import datetime
+
+import pandas as pd
+from dateutil import parser
+
+LONGEST = 70
+LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "tr", "ru", "uk", "id", "zh", "ja")
+_MOST_MISSES = 3  # Looking for a language in what is no date is slow.
+
+_ZONES = {  # Hours east of Greenwich.
+    "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3,
+    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+    "IST": 5.5, "SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+}
+_CLOCK = re.compile(
+    r"(?:T|\b(?:at|um|à|a las) |(?<![0-9]))(?P<hour>[01]?[0-9]|2[0-3]):(?P<minute>[0-5][0-9])"
+    r"(?::(?P<second>[0-5][0-9](?:[.,][0-9]+)?))?(?![0-9])"
+    r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\b\.?| Uhr)?"
+    rf"(?:\s?(?P<zone>{'|'.join(_ZONES)})\b)?"
+    r"(?:\s?(?P<sign>[-+])(?P<hours>[01]?[0-9]):?(?P<minutes>[0-5][0-9])?\b)?"
+    r"(?: \([A-Za-z ]+\))?"
+)
+_ISO = re.compile(r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
+_YEAR_FIRST = re.compile(r"([12][0-9]{3})[-/.年년] ?([0-9]{1,2})[-/.月월] ?([0-9]{1,2})[.日일]?")
+_YEAR_LAST = re.compile(r"(?:[A-Za-z]{2,9}[.,]? )?([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([12][0-9]{3}|[0-9]{2})")
+_MONTH = re.compile(r"([12][0-9]{3})[-/]([0-9]{1,2})|([0-9]{1,2})/([12][0-9]{3})")
+_VERSION = re.compile(r"(?:[0-9]\.[0-9]{1,2}|[0-9]{2}\.[0-9])\.[0-9]{2}")
+_WORD = re.compile(r"[^\W\d_]{3}|[月월]")
+_HAS_YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])|^[0-9]{1,2}\W{1,2}[^\W\d]+\W{1,2}[0-9]{2}$|, ?'?[0-9]{2}$")
+_NAME_OF_TIME = re.compile(r"date|time|created|updated|posted|published|utc|epoch|(?:\b|_)(?:at|ts)\b", re.IGNORECASE)
+
+Days = dict[str, datetime | None]
+
+
+class AmbiguousOrderError(ValueError):
+    """The dates can be read with the day or the month first. The argument is one of them."""
+
+
+class _English(parser.parserinfo):
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """As POSIX does. By default the century would depend on today's date."""
+        return year if century_specified or year > 99 else _in_century(year)
+
+
+_ENGLISH = parser.parser(_English())
+
+
+def may_be_date(cell: str) -> bool:
+    if len(cell) > LONGEST:
+        return False
+    day, _ = _day_and_time(cell)
+    is_in_numbers = any(form.fullmatch(day) for form in (_YEAR_FIRST, _YEAR_LAST, _MONTH))
+    return is_in_numbers or _may_name_month(day) or bool(_ISO.match(cell))
+
+
+def dates_of(cells: list[str]) -> pd.Series:
+    """A time for each cell, in UTC if it has a zone, or NaT."""
+    if all(map(_ISO.match, cells)):
+        times = pd.to_datetime(pd.Series(cells), format="ISO8601", errors="coerce", utc=True)
+        if times.notna().all():
+            return times.dt.tz_localize(None)
+    days, seconds = zip(*map(_day_and_time, cells), strict=True)
+    distinct = dict.fromkeys(days)
+    known = _in_words([day for day in distinct if _may_name_month(day)]) | _in_numbers(distinct)
+    midnights = pd.Series([known.get(day) for day in days], dtype="datetime64[us]")
+    return midnights + pd.to_timedelta(seconds, unit="s").round("us").as_unit("us")
+
+
+def from_unix(numbers: pd.Series, name: str) -> pd.Series | None:
+    """Seconds or milliseconds since 1970. Only the column's name tells them from other large numbers."""
+    if _NAME_OF_TIME.search(name):
+        for unit, in_second in ("s", 1), ("ms", 1000):
+            if numbers.dropna().between(3e8 * in_second, 4e9 * in_second).all():
+                return pd.to_datetime(numbers, unit=unit).dt.as_unit("us")
+    return None
+
+
+def _day_and_time(cell: str) -> tuple[str, float]:
+    """The cell without its time of day, and that in seconds. (dateutil would take GMT+1 to be west of Greenwich.)"""
+    if len(cell) > LONGEST:
+        return "", 0
+    clock = _CLOCK.search(cell)
+    if clock is None:
+        return cell, 0
+    hour = int(clock["hour"])
+    if clock["half"]:
+        hour = hour % 12 + 12 * (clock["half"] in "Pp")
+    if clock["sign"]:
+        east = int(f"{clock['sign']}1") * (int(clock["hours"]) + int(clock["minutes"] or 0) / 60)
+    else:
+        east = _ZONES.get(clock["zone"], 0)
+    second = float((clock["second"] or "0").replace(",", "."))
+    day = f"{cell[: clock.start()]} {cell[clock.end() :]}".strip(" ,-·")
+    return day, 3600 * (hour - east) + 60 * int(clock["minute"]) + second
+
+
+def _in_numbers(days: Collection[str]) -> Days:
+    known: Days = {}
+    year_last = {}
+    for day in days:
+        if match := _YEAR_FIRST.fullmatch(day):
+            known[day] = _day(*map(int, match.groups()))
+        elif match := _MONTH.fullmatch(day):
+            known[day] = _day(int(match[1] or match[4]), int(match[2] or match[3]), 1)
+        elif (match := _YEAR_LAST.fullmatch(day)) and not _VERSION.fullmatch(day):
+            year_last[day] = (int(match[1]), int(match[2]), int(match[3]))
+    return known | _in_one_order(year_last)
+
+
+def _in_one_order(days: dict[str, tuple[int, int, int]]) -> Days:
+    """The whole column has the day first or the month first: whichever makes more of it dates."""
+    firsts = {first for first, _, _ in days.values()}
+    lasts = {last for _, _, last in days.values()}
+    if len(lasts) > max(12, 3 * len(firsts)) and max(lasts) <= 31:  # As in 18-07-31, the last is the day.
+        return {day: _day(*numbers) for day, numbers in days.items()}
+    day_first = {day: _day(year, second, first) for day, (first, second, year) in days.items()}
+    month_first = {day: _day(year, first, second) for day, (first, second, year) in days.items()}
+    lead = sum(map(bool, day_first.values())) - sum(map(bool, month_first.values()))
+    has_dots = all("." in day for day in days)  # Those who write dots put the day first.
+    if lead == 0 and day_first != month_first and not has_dots:
+        raise AmbiguousOrderError(next(day for day in days if day_first[day] != month_first[day]))
+    return day_first if lead >= 0 else month_first
+
+
+def _day(year: int, month: int, day: int) -> datetime | None:
+    try:
+        return datetime(year if year > 99 else _in_century(year), month, day)
+    except ValueError:
+        return None
+
+
+def _in_century(year: int) -> int:
+    return year + (1900 if year >= 69 else 2000)
+
+
+def _may_name_month(day: str) -> bool:
+    return len(day.split()) <= 6 and bool(_WORD.search(day) and _HAS_YEAR.search(day))
+
+
+def _in_words(days: list[str]) -> Days:
+    known = {day: _in_english(day) for day in days}
+    others = [day for day in days if known[day] is None]
+    return known | _in_other_languages(others) if others else known
+
+
+def _in_english(day: str) -> datetime | None:
+    """dateutil fills what is missing from a default, so two defaults show whether the year and month were given."""
+    try:
+        one, other = (_ENGLISH.parse(day, datetime(year, month, 1), True) for year, month in ((2000, 1), (2001, 3)))
+    except (ValueError, ArithmeticError):
+        return None
+    return one if one == other and 1000 <= one.year < 3000 else None
+
+
+def _in_other_languages(days: list[str]) -> Days:
+    from dateparser.date import DateDataParser  # It is slow to load, and seldom needed.
+
+    reader = DateDataParser(
+        languages=list(LANGUAGES),
+        settings={"PARSERS": ["absolute-time"], "REQUIRE_PARTS": ["year", "month"], "PREFER_DAY_OF_MONTH": "first"},
+    )
+    known: Days = {}
+    for n_tried, day in enumerate(days):
+        if n_tried >= 2 * len(known) + _MOST_MISSES:
+            break
+        try:
+            found = reader.get_date_data(day).date_obj
+        except (ValueError, ArithmeticError):
+            continue
+        if found is not None and found.tzinfo is None:
+            known[day] = found
+    return known

@@ -1,0 +1,114 @@
+"""Giving a column of metadata its type: numbers, dates or words."""
+
+import logging
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from topoi.corpus import dates, numerals
+from topoi.corpus.placeholders import is_no_text, is_no_value
+from topoi.text.summary import counted, some
+
+logger = logging.getLogger(__name__)
+
+NEARLY_ALL = 0.9
+CELLS_SAMPLED = 100
+
+
+def typed_columns(table: pd.DataFrame) -> list[pd.Series]:
+    columns = [_as_text_if_mixed(column) for _, column in table.items()]
+    # `1,200` has a decimal comma only where the table's other numbers have one.
+    samples = [_sample(column) for column in columns if column.dtype == "str"]
+    marks = {numerals.decimal_mark(cells) for cells in samples if all(map(numerals.is_number, cells))}
+    usual_mark = "," if marks - {None} == {","} else "."
+    return [_of_text(column, usual_mark) if column.dtype == "str" else _of_objects(column) for column in columns]
+
+
+def _as_text_if_mixed(column: pd.Series) -> pd.Series:
+    kind = pd.api.types.infer_dtype(column)
+    if kind in ("mixed", "mixed-integer"):
+        types = set(map(type, column.dropna()))
+        if str in types and types.isdisjoint([list, tuple, set, dict, bytes, np.ndarray]):
+            kind = "string"
+    return column.astype("str").str.strip() if kind == "string" else column
+
+
+def _of_objects(column: pd.Series) -> pd.Series:
+    kind = pd.api.types.infer_dtype(column)
+    if kind == "decimal":
+        return pd.to_numeric(column)
+    if kind in ("date", "datetime") or isinstance(column.dtype, pd.DatetimeTZDtype):
+        return pd.to_datetime(column, errors="coerce", utc=True).dt.tz_localize(None)
+    return column
+
+
+def _of_text(cells: pd.Series, usual_mark: str) -> pd.Series:
+    sample = _sample(cells)
+    values = None
+    if _mostly(numerals.is_number, sample):
+        values = _numbers(cells, usual_mark)
+    elif _mostly(dates.may_be_date, sample):
+        values = _dates(cells)
+    return _words(cells) if values is None else values
+
+
+def _sample(cells: pd.Series) -> list[str]:
+    """Distinct values from all over the column, which spare us parsing one of words."""
+    distinct = cells.dropna().unique()
+    spread = distinct[:: 1 + len(distinct) // CELLS_SAMPLED].tolist()
+    return [cell for cell in spread if not is_no_value(cell)]
+
+
+def _mostly(is_value: Callable[[str], bool], sample: list[str]) -> bool:
+    return bool(sample) and 2 * sum(map(is_value, sample)) >= len(sample)
+
+
+def _words(cells: pd.Series) -> pd.Series:
+    notices = [cell for cell in cells[cells.str.startswith(("[", "#"))].unique().tolist() if is_no_text(cell)]
+    return cells.mask(cells.isin(["", *notices]))  # Among words, NA may be Namibia.
+
+
+def _numbers(cells: pd.Series, usual_mark: str) -> pd.Series | None:
+    distinct = cells.dropna().unique().tolist()
+    parsed = numerals.numbers_of(distinct, numerals.decimal_mark(distinct) or usual_mark).set_axis(distinct)
+    odd = _odd(parsed)
+    if any(cell[0].isdigit() and not any(map(str.isalpha, cell)) for cell in odd):
+        return None  # With `00123` or `1,3,4` among them, the rest are codes too.
+    numbers = _if_nearly_all(cells, parsed, "numbers")
+    times = None if numbers is None else dates.from_unix(numbers, str(cells.name))
+    return numbers if times is None else times
+
+
+def _dates(cells: pd.Series) -> pd.Series | None:
+    distinct = cells.dropna().unique().tolist()
+    written = [cell for cell in distinct if cell]
+    try:
+        parsed = dates.dates_of(written).set_axis(written)
+    except dates.AmbiguousOrderError as example:
+        logger.warning(
+            "The column %r stays text: dates such as %s may have the day or the month first. Write them as 2024-12-31.",
+            cells.name,
+            example,
+        )
+        return None
+    return _if_nearly_all(cells, parsed, "dates")
+
+
+def _odd(parsed: pd.Series) -> list[str]:
+    return [cell for cell in parsed.index[parsed.isna()].tolist() if not is_no_value(cell)]
+
+
+def _if_nearly_all(cells: pd.Series, parsed: pd.Series, kind: str) -> pd.Series | None:
+    """The value of each cell, given that of each distinct one."""
+    values = parsed.reindex(cells).set_axis(cells.index)
+    odd = _odd(parsed)
+    n_odd = int(cells.isin(odd).sum())
+    if values.count() < max(NEARLY_ALL * (values.count() + n_odd), 1):
+        return None
+    if odd:
+        examples = some([repr(cell[:40]) for cell in odd])
+        logger.warning(
+            "The column %r is read as %s, which leaves %s empty: %s", cells.name, kind, counted(n_odd, "cell"), examples
+        )
+    return values
