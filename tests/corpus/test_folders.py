@@ -1,11 +1,15 @@
+import io
+import os
 import shutil
+import tarfile
+import zipfile
+from pathlib import Path
 
-import docx
-import pypdf
 import pytest
-from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from topoi import LDA, Corpus, TopoiError
+from topoi import Corpus, TopoiError
+
+CASES = Path(__file__).parents[1] / "data" / "cases"
 
 
 @pytest.fixture
@@ -25,17 +29,6 @@ def test_a_folder_is_read_recursively_and_other_files_are_named(folder, caplog):
 
 def test_a_glob(folder):
     assert Corpus.read(folder / "**" / "*.txt").ids == ["b.txt"]
-
-
-def test_each_file_has_its_own_encoding(tmp_path):
-    german, chinese = (
-        "Die Bäume blühen früh, und die Straße führt über den Fluss.",
-        "今天的足球比赛非常精彩，主队取得了胜利。",
-    )
-    texts = {"cp1252": german, "gb18030": chinese, "utf-16": german, "utf-8": chinese}
-    for encoding, text in texts.items():
-        (tmp_path / f"{encoding}.txt").write_text(text, encoding)
-    assert Corpus.read(tmp_path).texts == list(texts.values())
 
 
 def test_faults_are_named(folder):
@@ -67,34 +60,65 @@ def test_a_folder_of_tables_is_one_table(tmp_path):
     )
 
 
-def write_pdf(path, text):
-    def dictionary(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
-
-    writer, content = pypdf.PdfWriter(), StreamObject()
-    page = writer.add_blank_page(200, 200)
-    font = dictionary(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    page[NameObject("/Resources")] = dictionary(Font=dictionary(F=font))
-    content.set_data(f"BT /F 12 Tf 10 100 Td ({text}) Tj ET".encode())
-    page.replace_contents(content)
-    writer.write(path)
+def test_a_linked_folder_is_read_once_and_a_loop_is_named(tmp_path, caplog):
+    for name in "docs/real/a.txt", "elsewhere/b.txt":
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text("Bread")
+    for link, target in {"linked": "../elsewhere", "again": "real", "real/loop": "..", "up": ".."}.items():
+        (tmp_path / "docs" / link).symlink_to(target)
+    assert Corpus.read(tmp_path / "docs").ids == ["linked/b.txt", "real/a.txt"]
+    assert all(name in caplog.text for name in ("3 links", "again", "real/loop", "up"))
 
 
-def test_every_kind_of_document_gives_its_words_and_a_damaged_one_keeps_its_row(tmp_path, caplog):
-    (tmp_path / "a.md").write_text("---\nlayout: post\n---\n# Bread\n\nFresh [yeast](docs/other.md)\n")
-    (tmp_path / "b.html").write_text("<nav>Home</nav><style>p{}</style><h1>Bread</h1><p>Fresh<br>ye<b>ast</b></p>")
-    word = docx.Document()
-    word.add_paragraph("Bread")
-    word.add_table(1, 1).cell(0, 0).text = "Fresh yeast"
-    word.save(tmp_path / "c.docx")
-    write_pdf(tmp_path / "d.pdf", "Bread, fresh yeast")
-    (tmp_path / "e.pdf").write_text("%PDF-1.4 cut short")
-    corpus = Corpus.read(tmp_path)
-    assert [corpus.tokens[row] for row in range(4)] == [["bread", "fresh", "yeast"]] * 4
-    model = LDA(1).fit(corpus)
-    assert (
-        model.documents()["status"].tolist()
-        == model.documents(corpus)["status"].tolist()
-        == ["ok"] * 4 + ["unreadable"]
-    )
-    assert "e.pdf" in caplog.text
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("zip_dot_slash.zip", "a/a.txt"),
+        ("zip_unflagged_utf8.zip", "Économie/été.txt"),
+        ("tar_latin1_names.tar", "été/a.txt"),
+    ],
+)
+def test_names_in_archives_are_readable(name, first):
+    corpus = Corpus.read(CASES / name)
+    assert set(corpus.ids) == {first, "b/c.txt"} and all(corpus.texts)
+
+
+def test_a_name_on_the_disk_that_is_not_utf8_is_readable(tmp_path):
+    (tmp_path / os.fsdecode(b"\xe9t\xe9.txt")).write_text("Bread")
+    assert Corpus.read(tmp_path).ids == ["été.txt"]
+
+
+def test_deflate64_is_named():
+    with pytest.raises(TopoiError, match=r"Deflate64.*Unpack it"):
+        Corpus.read(CASES / "zip_deflate64.zip")
+
+
+def test_paths_as_other_archivers_write_them(tmp_path, caplog):
+    path = tmp_path / "docs.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_LZMA) as archive:
+        for name in "a\\", "a\\b.txt", "/c.txt", "../d.txt", "e.txt", "./e.txt", "K?ln.txt", "東京.txt":
+            archive.writestr(name, name)
+    path.write_bytes(path.read_bytes().replace(b"K?ln", "Köln".encode("cp437")))
+    corpus = Corpus.read(path)
+    assert corpus.ids == ["../d.txt", "Köln.txt", "a/b.txt", "c.txt", "e.txt", "東京.txt"]
+    assert corpus.texts[4] == "./e.txt" and "several versions of e.txt" in caplog.text
+
+
+def test_links_in_a_tar_are_read_or_named(tmp_path, caplog):
+    links = [
+        ("b.txt", tarfile.LNKTYPE, "a.txt"),
+        ("s/c.txt", tarfile.SYMTYPE, "../a.txt"),
+        ("d.txt", tarfile.SYMTYPE, "x"),
+    ]
+    with tarfile.open(tmp_path / "docs.tar", "w") as archive:
+        member = tarfile.TarInfo("./a.txt")
+        member.size = 5
+        archive.addfile(member, io.BytesIO(b"Bread"))
+        for name, kind, target in links:
+            member = tarfile.TarInfo(name)
+            member.type = kind
+            member.linkname = target
+            archive.addfile(member)
+    corpus = Corpus.read(tmp_path / "docs.tar")
+    assert (corpus.ids, corpus.texts) == (["a.txt", "b.txt", "s/c.txt"], ["Bread"] * 3)
+    assert "d.txt" in caplog.text

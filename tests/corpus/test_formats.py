@@ -1,14 +1,19 @@
 """The corpus formats of other tools."""
 
+from pathlib import Path
+
 import corpora
 import numpy as np
 import pytest
 import samples
+import scipy.io
 from gensim import corpora as gensim
+from sklearn.datasets import dump_svmlight_file
 
 import topoi
 from topoi import Corpus, TopoiError
 
+CASES = Path(__file__).parents[1] / "data" / "cases"
 DOCUMENTS = [["new york", "b:1", "b:1"], [], ["new_york", "é", "#"], []]
 CORPUS = Corpus.from_tokens(DOCUMENTS, ["a b", 7, "007", "z"], {"label": ["x y", "z", "z", "z"], "n": [1, 2, 3, 4]})
 MM = "%%MatrixMarket matrix coordinate "
@@ -80,6 +85,7 @@ def test_real_files(name, n_documents, n_tokens, word):
         ("unsigned-integer general\n%\n2 3 4\n1 1 1\n1 2 2\n2 2 1\n2 3 1\n", [[1, 2, 0], [0, 1, 1]]),
         ("real general\r\n1 2 2     \r\n1 1 1.0\r\n% A comment\r\n1 2 3 ", [[1, 3]]),
         ("integer general\n1 1 1\n1 1 1e+05\n", [[100_000]]),
+        ("pattern general\n2 2 2\n1 2\n2 1\n", [[0, 1], [1, 0]]),
     ],
 )
 def test_matrix_market_as_other_tools_write_it(content, counts, tmp_path):
@@ -123,7 +129,11 @@ def test_real_states(name, n_topics):
         ("1 99999999999999:1\n", "ldac", "GB of memory"),
         ("1\n1\n1\n1 2 1\n", None, "outside"),
         ("3\ncat\n", None, "3 documents, but has 1"),
-        ("%%MatrixMarket matrix array real general\n1 1\n1\n", None, "coordinates"),
+        (MM + "complex general\n1 1 1\n1 1 1 1\n", None, "real numbers"),
+        (MM + "real skew-symmetric\n2 2 1\n2 1 1\n", None, "no counts"),
+        ("%%MatrixMarket matrix array real symmetric\n1 2\n1\n1\n", None, "not square"),
+        ("%%MatrixMarket matrix array real general\n0 1\n1\n", None, "no rows"),
+        ("#doc source pos typeindex type topic\n#alpha : 1\n#beta : 1\n0 NA cat 0\n", None, "Line 4 .* position"),
         (MM + "real general\n1 1 1\n%\n1 2 1\n", None, "Line 4: Column index out of bounds"),
         (MM + "real general\n2 2 2\n1 1 1\n", None, "Truncated"),
         (MM + "real general\n1 1 1\n1 1 1,5\n", None, "Line 3 .* ','"),
@@ -136,3 +146,54 @@ def test_a_fault_is_named(content, format, cause, tmp_path):
     (tmp_path / "corpus").write_text(content)
     with pytest.raises(TopoiError, match=cause):
         Corpus.read(tmp_path / "corpus", format=format)
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"), [("mm_symmetric.mtx", [[1, 2], [2, 1]]), ("mm_unsigned.mtx", [[1, 2, 0], [0, 1, 1]])]
+)
+def test_sparse_matrices_from_scipy(name, counts):
+    assert Corpus.read(CASES / name).counts.toarray().tolist() == counts
+
+
+@pytest.mark.parametrize("counts", [[[1, 2], [2, 1]], [[1, 2, 0], [0, 1, 1]]])
+def test_dense_matrices_from_scipy(counts, tmp_path):
+    scipy.io.mmwrite(tmp_path / "corpus.mtx", np.array(counts))
+    assert Corpus.read(tmp_path / "corpus.mtx").counts.toarray().tolist() == counts
+
+
+def test_svmlight_from_0_is_told_by_its_vocabulary(caplog):
+    corpus = Corpus.read(CASES / "zero_based.svmlight")
+    assert corpus.vocabulary[1] == "banana" and corpus.counts.toarray().tolist() == [[0, 3, 0, 0], [0, 0, 2, 1]]
+    assert "was read from 0" in caplog.text
+
+
+@pytest.mark.parametrize("zero_based", [True, False])
+@pytest.mark.parametrize(
+    ("counts", "comment"), [([[1, 0, 2]], None), ([[0, 2, 0]], "Fruit"), ([[0, 0, 2]], None), ([[2, 0, 0]], None)]
+)
+def test_svmlight_from_scikit_learn(counts, comment, zero_based, tmp_path):
+    path = tmp_path / "a.svmlight"
+    dump_svmlight_file(np.array(counts), [1], str(path), zero_based=zero_based, comment=comment)
+    (tmp_path / "a.vocab").write_text("apple\nbanana\ncherry\n")
+    assert Corpus.read(path).counts.toarray().tolist() == counts
+
+
+def test_our_own_svmlight_is_from_1_though_its_last_word_is_unused(tmp_path, caplog):
+    Corpus.from_counts([[1, 2, 0]]).write(tmp_path / "corpus", "svmlight")
+    assert Corpus.read(tmp_path / "corpus").counts.toarray().tolist() == [[1, 2, 0]]
+    assert "from 0" not in caplog.text
+
+
+def test_a_word_with_a_space_in_a_state():
+    corpus = Corpus.read(CASES / "mallet_word_with_space.state")
+    assert [corpus.tokens[0], corpus.tokens[1]] == [["new york", "taxi"], ["new york"]]
+    assert topoi.import_state(CASES / "mallet_word_with_space.state").token_topics_.tolist() == [0, 1, 0]
+
+
+def test_spaces_and_numbers_in_both_the_name_and_the_word(tmp_path):
+    tokens = ["0 May 3 2020 0 5 route 66 0", "0 May 3 2020 1 1 9 lives 0", "1 b 0 0 7 cat 0", "2 c 0 1 9 lives 0"]
+    header = ["#doc source pos typeindex type topic", "#alpha : 0.1", "#beta : 0.5"]
+    (tmp_path / "state").write_text("\n".join(header + tokens))
+    corpus = Corpus.read(tmp_path / "state")
+    assert corpus.ids == ["May 3 2020", "b 0", "c"]
+    assert [corpus.tokens[row] for row in range(3)] == [["route 66", "9 lives"], ["cat"], ["9 lives"]]

@@ -4,23 +4,36 @@ import bz2
 import codecs
 import gzip
 import io
+import logging
 import lzma
+import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import IO, TextIO
+from typing import IO, NamedTuple, TextIO
 
 from bs4 import UnicodeDammit
 
 from topoi.errors import FileError, InputError, TooLargeError, file_error
+from topoi.text.summary import counted
+
+logger = logging.getLogger(__name__)
 
 LARGEST_WHOLE = 200_000_000  # Bytes. A larger file is streamed, and its encoding is not guessed.
 MOST_EXPANSION = 100  # Text packs to about a fifth of its size.
 UNPACKERS: dict[str, Callable[[IO[bytes]], io.BufferedIOBase]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+UNPACKING_ERRORS = (
+    *_DAMAGE,
+    OSError,
+    NotImplementedError,
+    OverflowError,
+    ValueError,
+)  # Damaged headers raise all kinds.
 
 # Long-dead code pages, which a few accented letters can resemble more than they do cp1252.
 _UNLIKELY = [
@@ -28,6 +41,12 @@ _UNLIKELY = [
     *(f"cp{page}" for page in (437, 737, 775, *range(850, 870), 1006, 1125)),
     *("macgreek", "maciceland", "maclatin2", "macturkish", "hp-roman8", "koi8-t"),
 ]
+_BAD_BYTE = re.compile("[\udc80-\udcff]")  # As the error handler `surrogateescape` marks one.
+
+
+class Decoded(NamedTuple):
+    text: str
+    doubt: str | None  # What the user should be told, if the encoding was guessed or bytes were replaced.
 
 
 @dataclass(frozen=True)
@@ -35,6 +54,8 @@ class File:
     name: str
     open_packed: Callable[[], IO[bytes]]
     path: Path | None = None
+    # A file is opened once to tell its format and again to read it, but each doubt is told once.
+    _doubts_told: set[str] = field(default_factory=set, compare=False, repr=False)
 
     @classmethod
     def at(cls, path: Path, name: str | None = None) -> "File":
@@ -65,7 +86,7 @@ class File:
             raise
         except OSError as error:
             raise file_error("read", self.name, error) from error
-        except (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+        except _DAMAGE as error:
             raise FileError(f"Cannot unpack {self.name}: {error}. Use another copy.") from error
 
     def read(self) -> bytes:
@@ -76,9 +97,8 @@ class File:
 
     def is_utf8(self) -> bool:
         with self.binary() as stream:
-            blocks = iter(lambda: stream.read(1 << 22), b"")
             try:
-                return all("\0" not in text for text in codecs.iterdecode(blocks, "utf-8"))
+                return all("\0" not in text for text in codecs.iterdecode(_blocks(stream), "utf-8"))
             except UnicodeError:
                 return False
 
@@ -87,24 +107,95 @@ class File:
         """A stream that can seek, with line ends as they are."""
         with self.binary() as stream:
             if _size(stream) <= LARGEST_WHOLE:
-                as_utf8 = decode(stream.read(), self.name, encoding).encode()
-                stream = io.BytesIO(as_utf8)
-                encoding = None
+                text, doubt = decode_quietly(stream.read(), self.name, encoding)
+                self._tell(doubt)
+                as_utf8 = io.BytesIO(text.encode(errors="replace"))
+                del text
+                yield io.TextIOWrapper(as_utf8, "utf-8-sig", newline="")
+                return
             with _decoding(self.name, encoding or "UTF-8"):
-                yield io.TextIOWrapper(stream, encoding or "utf-8-sig", newline="")
+                if encoding:
+                    marked = codecs.iterdecode(_blocks(stream), encoding, "surrogateescape")
+                    self._tell(_replacements(marked, self.name, encoding))
+                    stream.seek(0)
+                codec = encoding if encoding and codecs.lookup(encoding).name != "utf-8" else "utf-8-sig"
+                yield io.TextIOWrapper(stream, codec, "replace" if encoding else "strict", newline="")
+
+    def _tell(self, doubt: str | None) -> None:
+        if doubt and doubt not in self._doubts_told:
+            self._doubts_told.add(doubt)
+            logger.warning(doubt)
 
 
 def decode(data: bytes, name: str, encoding: str | None, is_html: bool = False) -> str:
-    if encoding is None and data:
-        guess = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY, is_html=is_html)
-        text = guess.unicode_markup or ""
-    else:
-        encoding = encoding or "utf-8"
-        with _decoding(name, encoding):
-            text = data.decode(encoding).removeprefix("\ufeff")
-    if text.count("\0") > len(text) / 20:
-        raise InputError(f"{name} is not text. If it is UTF-16 with no byte-order mark, give the encoding utf-16-le.")
+    text, doubt = decode_quietly(data, name, encoding, is_html)
+    if doubt:
+        logger.warning(doubt)
     return text
+
+
+def decode_quietly(data: bytes, name: str, encoding: str | None, is_html: bool = False) -> Decoded:
+    decoded = _as_named(data, name, encoding) if encoding else _as_guessed(data, name, is_html)
+    if decoded.text.count("\0") > len(decoded.text) / 20:
+        raise InputError(f"{name} is not text. If it is UTF-16 with no byte-order mark, give the encoding utf-16-le.")
+    return decoded
+
+
+def _as_named(data: bytes, name: str, encoding: str) -> Decoded:
+    with _decoding(name, encoding):
+        marked = data.decode(encoding, "surrogateescape").removeprefix("\ufeff")
+    doubt = _replacements([marked], name, encoding)
+    return Decoded(_BAD_BYTE.sub("\ufffd", marked) if doubt else marked, doubt)
+
+
+def _as_guessed(data: bytes, name: str, is_html: bool) -> Decoded:
+    if data in (
+        b"",
+        codecs.BOM_UTF8,
+        codecs.BOM_UTF16_LE,
+        codecs.BOM_UTF16_BE,
+    ):  # The library takes no text for failure.
+        return Decoded("", None)
+    guess = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY, is_html=is_html)
+    text = guess.unicode_markup or ""
+    certain = ("utf-8", guess.detector.sniffed_encoding, guess.detector.declared_encoding)
+    if guess.original_encoding in certain and not guess.contains_replacement_characters:
+        return Decoded(text, None)
+    _, line = _bad_bytes([data.decode("utf-8", "surrogateescape")])
+    return Decoded(
+        text,
+        f"{name} is not UTF-8 at line {line:,}, and was read as {guess.original_encoding}, which is a guess. If its "
+        "letters look wrong, give --encoding. With --encoding utf-8, only the stray bytes are replaced.",
+    )
+
+
+def _replacements(marked: Iterable[str], name: str, encoding: str) -> str | None:
+    n_bytes, line = _bad_bytes(marked)
+    if not n_bytes:
+        return None
+    return (
+        f"Replaced {counted(n_bytes, 'byte')} of {name} that cannot be read as {encoding}, the first at line {line:,}."
+    )
+
+
+def _bad_bytes(marked: Iterable[str]) -> tuple[int, int]:
+    """Their number, and the line of the first."""
+    n_bytes = 0
+    line = 1
+    for text in marked:
+        if not n_bytes:
+            first = _BAD_BYTE.search(text)
+            before = text[: first.start()] if first else text
+            line += before.count("\n") or before.count("\r")
+        n_bytes += sum(1 for _ in _BAD_BYTE.finditer(text))
+    return n_bytes, line
+
+
+def readable_name(name: bytes, otherwise: str = "latin-1") -> str:
+    """A file's name, which is too short to guess an encoding from."""
+    if name.isascii():
+        return name.decode()
+    return UnicodeDammit(name, known_definite_encodings=["utf-8", otherwise]).unicode_markup or ""
 
 
 def check_encoding(encoding: str) -> None:
@@ -125,7 +216,10 @@ def check_expansion(name: str, packed_size: int, size: int) -> None:
 def check_zip(name: str, data: bytes) -> None:
     """Office files are zip archives, and their readers unpack them whole."""
     if zipfile.is_zipfile(io.BytesIO(data)):
-        members = zipfile.ZipFile(io.BytesIO(data)).filelist
+        try:
+            members = zipfile.ZipFile(io.BytesIO(data)).filelist
+        except UNPACKING_ERRORS as error:
+            raise FileError(f"Cannot unpack {name}: {error}. Use another copy.") from error
         check_expansion(name, len(data), sum(member.file_size for member in members))
 
 
@@ -135,6 +229,10 @@ def _decoding(name: str, encoding: str) -> Iterator[None]:
         yield
     except UnicodeError as error:
         raise InputError(f"Cannot read {name} as {encoding}: {error}. Name its encoding with --encoding.") from error
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(1 << 22), b"")
 
 
 def _size(stream: IO[bytes]) -> int:

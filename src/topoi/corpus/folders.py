@@ -2,23 +2,25 @@
 
 import glob
 import hashlib
-import io
+import logging
 import os
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable
-from functools import cache, partial
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
-from topoi.corpus import stored_corpus
-from topoi.corpus.file_contents import UNPACKERS, File, check_expansion
-from topoi.errors import FileError, MissingFileError
+from topoi.corpus import archives, stored_corpus
+from topoi.corpus.file_contents import UNPACKERS, UNPACKING_ERRORS, File, readable_name
+from topoi.errors import MissingFileError
 from topoi.storage import written
+from topoi.text.summary import counted, some
+
+logger = logging.getLogger(__name__)
 
 ARCHIVES = (".zip", ".tar", ".tgz", *(f".tar{suffix}" for suffix in UNPACKERS))
 _PACKED = (*UNPACKERS, *ARCHIVES, ".parquet")
 USUAL_EXPANSION = 3
+_JUNK = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def is_collection(path: Path) -> bool:
@@ -27,9 +29,8 @@ def is_collection(path: Path) -> bool:
 
 def list_files(path: Path) -> list[File]:
     """In order of name, without hidden files, what editors and archivers leave behind, and topoi's own results."""
-    files = _unpacked(path) if path.is_file() else _on_disk(path)
-    junk = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
-    visible = (file for file in files if not any(part.startswith(junk) for part in file.name.split("/")))
+    files = archives.members_of(path) if path.is_file() else _on_disk(path)
+    visible = (file for file in files if not any(map(_is_junk, file.name.split("/"))))
     return sorted((file for file in visible if not _starts_as_ours(file)), key=lambda file: file.name)
 
 
@@ -50,7 +51,7 @@ def unpacked_size(path: Path) -> int:
 
 def _on_disk(path: Path) -> list[File]:
     if path.is_dir():
-        paths = list(path.rglob("*"))
+        paths = list(_walk(path))
         root = path
     else:
         paths = [Path(name) for name in glob.glob(str(path), recursive=True)]
@@ -60,7 +61,43 @@ def _on_disk(path: Path) -> list[File]:
     record_of = cache(written.Record)
     # A link that leads nowhere is a document that cannot be read.
     files = (file for file in paths if (file.is_file() or not file.exists()) and not _is_recorded(file, record_of))
-    return [File.at(file, file.relative_to(root).as_posix()) for file in files]
+    return [File.at(file, readable_name(os.fsencode(file.relative_to(root).as_posix()))) for file in files]
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    """Linked folders are followed, but last and never twice, so that a file is read once and under its own path."""
+    seen = set(root.resolve().parents)
+    waiting = deque([root])
+    repeats = []
+    while waiting:
+        folder = waiting.popleft()
+        if (place := folder.resolve()) in seen:
+            repeats.append(folder.relative_to(root).as_posix())
+            continue
+        seen.add(place)
+        for entry in _entries(folder):
+            if not os.path.isdir(entry):
+                yield entry
+            elif entry.is_symlink():
+                waiting.append(entry)
+            else:
+                waiting.appendleft(entry)
+    if repeats:
+        logger.warning(
+            "Passed over %s leading back to the same files: %s", counted(len(repeats), "link"), some(repeats)
+        )
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(entry for entry in folder.iterdir() if not _is_junk(entry.name))
+    except OSError as error:
+        logger.warning("Passed over the folder %s: %s.", folder, error.strerror)
+        return []
+
+
+def _is_junk(name: str) -> bool:
+    return name.startswith(_JUNK) and name != ".."
 
 
 def _is_recorded(path: Path, record_of: Callable[[Path], written.Record]) -> bool:
@@ -76,35 +113,5 @@ def _starts_as_ours(file: File) -> bool:
     try:
         with file.open_packed() as stream:
             return written.starts_as_ours(file.suffix, stream.read(written.BYTES_IN_START))
-    except (OSError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error):
+    except UNPACKING_ERRORS:
         return False  # Its reader will say what is wrong.
-
-
-def _unpacked(path: Path) -> list[File]:
-    """Members are read from the archive and never written out, so their names can do no harm."""
-    try:
-        files = _of_zip(path) if path.suffix.lower() == ".zip" else _of_tar(path)
-    except (OSError, EOFError, zipfile.BadZipFile, tarfile.TarError) as error:
-        raise FileError(f"Cannot unpack {path}: {error}. Use another copy.") from error
-    if nested := [file.name for file in files if file.name.lower().endswith(tuple(UNPACKERS))]:
-        raise FileError(f"{path} holds files that are packed again, such as {nested[0]}. Unpack it first.")
-    return files
-
-
-def _of_zip(path: Path) -> list[File]:
-    archive = zipfile.ZipFile(path)
-    members = [member for member in archive.filelist if not member.is_dir()]
-    check_expansion(str(path), path.stat().st_size, sum(member.file_size for member in members))
-    if any(member.flag_bits & 1 for member in members):
-        raise zipfile.BadZipFile("it has a password")
-    return [File(member.filename, partial(archive.open, member)) for member in members]
-
-
-def _of_tar(path: Path) -> list[File]:
-    files = []
-    with tarfile.open(path) as archive:
-        for member in archive:
-            check_expansion(str(path), path.stat().st_size, member.offset_data + member.size)
-            if member.isfile() and (stream := archive.extractfile(member)):
-                files.append(File(member.name.removeprefix("./"), partial(io.BytesIO, stream.read())))
-    return files

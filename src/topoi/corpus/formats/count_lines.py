@@ -19,10 +19,14 @@ from topoi.errors import InputError, TopoiError
 logger = logging.getLogger(__name__)
 
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*|[^:]*)$")
-_BANNER = re.compile(r"%%MatrixMarket\s+matrix\s+coordinate\s+(?:real|(?:unsigned-)?integer)\s+(\S+)", re.IGNORECASE)
+_STATED_BASE = re.compile(r"# Column indices are (zero|one)-based")  # As scikit-learn puts it.
+_BANNER = re.compile(
+    r"%%MatrixMarket\s+matrix\s+(coordinate|array)\s+(real|double|pattern|(?:unsigned-)?integer)\s+(\S+)", re.IGNORECASE
+)
 _NOT_OF_A_NUMBER = re.compile(r"[^-+.0-9eE \t\n]")
 BYTES_PER_LABEL = 200.0  # Of each document and word: its id or spelling, and its place in the tables.
 BYTES_PER_ENTRY = 32.0
+MOST_DIGITS = 18
 
 
 def read_ldac(lines: Iterable[str], source: str) -> Counted:
@@ -38,11 +42,17 @@ def read_ldac(lines: Iterable[str], source: str) -> Counted:
     return Counted(matrix_of(rows, source))
 
 
-def read_svmlight(lines: Iterable[str], source: str) -> Counted:
-    """A line a document: a label, then `feature:count`. Features are numbers from 1 or, as MALLET allows, words."""
+def read_svmlight(lines: Iterable[str], source: str, n_words: int | None = None) -> Counted:
+    """A line a document: a label, then `feature:count`. Features are numbers or, as MALLET allows, words.
+
+    `n_words` is the size of a vocabulary that another tool wrote.
+    """
     rows = []
     labels = []
+    first = None
     for number, line in enumerate(lines, 1):
+        if stated := _STATED_BASE.match(line):
+            first = int(stated[1] == "one")
         with on_line(number, source, "SVMlight"):
             if fields := _COMMENT.sub("", line).split():
                 pairs = (field.rsplit(":", 1) for field in fields[1:])
@@ -51,14 +61,35 @@ def read_svmlight(lines: Iterable[str], source: str) -> Counted:
     features = {word for row in rows for word, _ in row}
     if all(map(str.isdecimal, features - {"qid"})):
         vocabulary = None
-        first = 0 if "0" in features else 1
-        columns = {word: int(word) - first for word in features - {"qid"}}
+        if too_long := [word for word in features if len(word) > MOST_DIGITS]:
+            raise InputError(f"{source} numbers a word {min(too_long):.30}, which is past any vocabulary. Mend it.")
+        numbers = {word: int(word) for word in features - {"qid"}}
+        if first is None:
+            first = _first_feature(set(numbers.values()), n_words, source)
+        columns = {word: feature - first for word, feature in numbers.items()}
     else:
         vocabulary = sorted(features)
         columns = {word: column for column, word in enumerate(vocabulary)}
     numbered = [[(columns[word], count) for word, count in row if word in columns] for row in rows]
     counts = matrix_of(numbered, source)
     return Counted(counts, vocabulary, metadata={"label": labels})
+
+
+def _first_feature(features: set[int], n_words: int | None, source: str) -> int:
+    """SVMlight numbers features from 1, and scikit-learn from 0."""
+    if 0 in features:
+        return 0
+    if n_words is None or not features or max(features) >= n_words:
+        return 1
+    first = 0 if max(features) == n_words - 1 else 1  # From 0 only if that ends just where the vocabulary does.
+    logger.warning(
+        "%s may number its words from 0 or from 1, and was read from %d. If that is wrong, start it with the line "
+        '"# Column indices are %s-based".',
+        source,
+        first,
+        "zero" if first else "one",
+    )
+    return first
 
 
 def read_uci(lines: Iterable[str], source: str) -> Counted:
@@ -78,7 +109,12 @@ def read_uci(lines: Iterable[str], source: str) -> Counted:
 def read_matrix_market(lines: Iterable[str], source: str) -> Counted:
     content = _for_scipy(lines, source)
     try:
-        n_documents, n_words, n_entries, *_ = scipy.io.mminfo(io.BytesIO(content))
+        n_documents, n_words, n_entries, _, _, symmetry = scipy.io.mminfo(io.BytesIO(content))
+        # SciPy crashes on either in a dense matrix.
+        if 0 in (n_documents, n_words):
+            raise ValueError("it has no rows or no columns")
+        if symmetry != "general" and n_documents != n_words:
+            raise ValueError(f"it is {symmetry} but not square")
         _require_memory((n_documents, n_words), n_entries, source)
         return Counted(sparse.csr_matrix(scipy.io.mmread(io.BytesIO(content))))
     except TopoiError:
@@ -96,15 +132,18 @@ def _for_scipy(lines: Iterable[str], source: str) -> bytes:
     rows = iter(lines)
     banner = _BANNER.match(next(rows, ""))
     if banner is None:
-        raise InputError(f"{source} is not a matrix of real or integer coordinates. Save it as one.")
+        raise InputError(f"{source} is not a matrix of real numbers or integers. Save it as one.")
     body = io.StringIO()
     body.writelines(line.partition("%")[0] + "\n" for line in rows)
     numbers = body.getvalue()
     if stray := _NOT_OF_A_NUMBER.search(numbers):
         line_number = 2 + numbers.count("\n", 0, stray.start())
         raise InputError(f"Line {line_number} of {source} has {stray[0]!r} among its numbers. Mend it.")
-    symmetry = banner[1]
-    return f"%%MatrixMarket matrix coordinate real {symmetry}\n{numbers}".encode()
+    layout, field, symmetry = map(str.lower, banner.groups())
+    if symmetry not in ("general", "symmetric"):
+        raise InputError(f"{source} is {symmetry}, so it holds no counts. Save it as general.")
+    field = "pattern" if field == "pattern" else "real"
+    return f"%%MatrixMarket matrix {layout} {field} {symmetry}\n{numbers}".encode()
 
 
 def write_ldac(counts: sparse.csr_matrix) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Reading another tool's corpus, with the files beside it."""
 
 import logging
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
@@ -13,7 +14,7 @@ from topoi.text.sequences import Sequences
 
 logger = logging.getLogger(__name__)
 
-_COUNTS = {
+_COUNTS: dict[str, Callable[[Iterable[str], str], Counted]] = {
     "ldac": count_lines.read_ldac,
     "svmlight": count_lines.read_svmlight,
     "uci": count_lines.read_uci,
@@ -39,6 +40,8 @@ def read_counted(stream: TextIO, path: Path, format: str, vocabulary: Path | Non
         found = token_lines.read_gibbslda(lines_of(stream, str(path)), str(path))
     elif format == "mallet":
         found = Counted(Sequences.encode(line.split()[2:] for line in lines))
+    elif format == "svmlight" and not ours and (theirs := vocabulary or sidecars.find_vocabulary(path)):
+        found = count_lines.read_svmlight(lines, str(path), len(sidecars.read_vocabulary(theirs, encoding)))
     else:
         found = _COUNTS[format](lines, str(path))
     if ours:

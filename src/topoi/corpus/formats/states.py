@@ -39,18 +39,26 @@ def read_mallet_state(lines: Iterable[str], source: str) -> State:
     names: dict[int, str] = {}
     words: dict[int, str] = {}
     tokens: list[tuple[int, int, int]] = []
+    position = 0
+    name_end: int | None = None
     for number, line in enumerate(rows, 4):
         with on_line(number, source, "a MALLET state"):
-            front, _, word_number, word, topic = line.rsplit(" ", 4)
-            document_number, name = front.split(" ", 1)  # A name may hold spaces.
-            document = int(document_number)
+            fields = line.split(" ")
+            document = int(fields[0])
+            if document not in names:
+                position = 0
+                name_end = 2 if fields[1] == "NA" else None
+            name_end = _end_of_name(fields, position, name_end)
+            name = " ".join(fields[1:name_end])
+            _, word_number, *spelling, topic = fields[name_end:]
+            position += 1
             token = document, int(word_number), int(topic)
             is_in_range = min(token) >= 0 and max(token) < 2**31 and int(topic) < len(alpha)
             is_in_order = not tokens or document >= tokens[-1][0]
             if not (is_in_range and is_in_order):
                 raise ValueError("a number is out of range or order")
             names[document] = name
-            words[int(word_number)] = word
+            words[int(word_number)] = " ".join(spelling)
             tokens.append(token)
     if not tokens:
         raise InputError(f"{source} has no tokens. Save the state again.")
@@ -63,6 +71,16 @@ def read_mallet_state(lines: Iterable[str], source: str) -> State:
     sequences = sequences.in_vocabulary(sorted(set(sequences.words)))
     are_ids = len(set(ids)) == len(ids) and "NA" not in ids
     return State(documents=sequences, ids=ids if are_ids else None, topics=topics, alpha=alpha, beta=beta)
+
+
+def _end_of_name(fields: list[str], position: int, expected: int | None) -> int:
+    """Both the name and the word may hold spaces and numbers. Between them are the token's position and a number."""
+    ends = [end for end in range(2, len(fields) - 3) if fields[end].isdecimal() and fields[end + 1].isdecimal()]
+    if not ends:
+        raise ValueError("it should have a document, a name, a position, a word's number, the word and a topic")
+    if expected in ends:
+        return expected
+    return max(ends, key=lambda end: (fields[end] == str(position), end))
 
 
 def _prior(line: str) -> np.ndarray:

@@ -14,7 +14,7 @@ def read_gibbslda(lines: Iterable[str], source: str) -> Counted:
     rows = list(lines)
     with on_line(1, source, "GibbsLDA++"):
         declared = int(rows.pop(0))
-    while len(rows) > declared and not rows[-1].strip():
+    while len(rows) > declared >= 0 and not rows[-1].strip():
         rows.pop()
     if len(rows) != declared:
         raise InputError(

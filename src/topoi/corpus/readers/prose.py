@@ -1,34 +1,29 @@
 """Files that are one document each: text, Markdown, HTML, Word and PDF."""
 
-import io
 import logging
-import re
-import warnings
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
-from bs4 import BeautifulSoup
-from markdown_it import MarkdownIt
 
-from topoi import checks
 from topoi.corpus.chunking import in_parts
 from topoi.corpus.documents import LONGEST_DOCUMENT, Documents
-from topoi.corpus.file_contents import File, check_zip, decode
+from topoi.corpus.file_contents import Decoded, File, decode_quietly
+from topoi.corpus.readers.markup import text_of_html, text_of_markdown
+from topoi.corpus.readers.pdf import text_of_pdf
+from topoi.corpus.readers.word import text_of_word
 from topoi.errors import InputError, MissingExtraError, TooLargeError
+from topoi.text.summary import counted
 
 logger = logging.getLogger(__name__)
 
 PLAIN = ("", ".txt", ".text", ".rst")
 MARKDOWN = (".md", ".markdown")
 HTML = (".html", ".htm", ".xhtml")
-RICH = (*MARKDOWN, *HTML, ".docx", ".pdf")
+WORD = (".docx", ".docm")
+RICH = (*MARKDOWN, *HTML, *WORD, ".pdf")
 MOST_NAMED = 20
-
-_FRONT_MATTER = re.compile(r"\A---\r?\n(?:\w[\w -]*:.*\n(?:[ \t-].*\n)*?)+---\r?\n")
-_NOT_PROSE = ["script", "style", "noscript", "template", "svg", "nav", "footer"]
-_BLOCKS = re.compile(r"^(?:p|div|br|hr|li|d[td]|t[dhr]|h[1-6]|title|pre|blockquote|section|article|header|option)$")
 
 
 def is_prose(file: File) -> bool:
@@ -39,11 +34,12 @@ def read_prose(files: list[File], encoding: str | None) -> Iterator[Documents]:
     """A document for each file, whether or not it can be read. Sub-folders become the column `folder`."""
     nested = any("/" in file.name for file in files)
     n_unreadable = 0
+    n_doubtful = 0
 
     def attempt(file: File) -> tuple[str, str | None]:
-        nonlocal n_unreadable
+        nonlocal n_unreadable, n_doubtful
         try:
-            return file.name, text_of(file, encoding)
+            text, doubt = _text_of(file, encoding)
         except MissingExtraError:
             raise
         except Exception as error:  # The readers of PDF and Word raise all kinds on damaged files.
@@ -53,6 +49,10 @@ def read_prose(files: list[File], encoding: str | None) -> Iterator[Documents]:
             if n_unreadable <= MOST_NAMED:
                 logger.warning("%s is unreadable: %s", file.name, error)
             return file.name, None
+        n_doubtful += bool(doubt)
+        if doubt and n_doubtful <= MOST_NAMED:
+            logger.warning(doubt)
+        return file.name, text
 
     for part in in_parts(map(attempt, files), lambda entry: len(entry[1] or "")):
         folders = [PurePosixPath(name).parent.as_posix() for name, _ in part]
@@ -60,45 +60,22 @@ def read_prose(files: list[File], encoding: str | None) -> Iterator[Documents]:
         unreadable = np.array([text is None for _, text in part])
         texts = [text or "" for _, text in part]
         yield Documents(texts, ids=[name for name, _ in part], metadata=metadata, unreadable=unreadable)
+    if n_doubtful > MOST_NAMED:
+        logger.warning("The encoding of %s is in doubt as well.", counted(n_doubtful - MOST_NAMED, "more file"))
 
 
-def text_of(file: File, encoding: str | None) -> str:
+def _text_of(file: File, encoding: str | None) -> Decoded:
     data = file.read()
     if file.suffix == ".pdf":
-        return _of_pdf(data)
-    if file.suffix == ".docx":
-        check_zip(file.name, data)
-        return _of_word(data)
-    text = decode(data, file.name, encoding, is_html=file.suffix in HTML)
+        text, doubt = text_of_pdf(data, file.name), None
+    elif file.suffix in WORD:
+        text, doubt = text_of_word(data, file.name), None
+    else:
+        text, doubt = decode_quietly(data, file.name, encoding, is_html=file.suffix in HTML)
     if len(text) > LONGEST_DOCUMENT:
         raise TooLargeError(f"It is over the limit of {LONGEST_DOCUMENT:,} characters. Split it.")
     if file.suffix in MARKDOWN:
-        text = MarkdownIt().render(_FRONT_MATTER.sub("", text))
-    return _of_html(text) if file.suffix in (*MARKDOWN, *HTML) else text
-
-
-def _of_html(markup: str) -> str:
-    with warnings.catch_warnings(action="ignore"):  # That the markup looks like a file name, or like XML.
-        page = BeautifulSoup(markup, "html.parser")
-    for element in page(_NOT_PROSE):
-        element.extract()
-    for element in page(_BLOCKS):
-        element.insert(0, "\n")
-        element.append("\n")
-    return page.get_text().strip()
-
-
-def _of_word(data: bytes) -> str:
-    docx = checks.extra("docx", "documents")
-    body = docx.Document(io.BytesIO(data)).element.body
-    return "\n".join(paragraph.text for paragraph in body.xpath(".//w:p"))  # Those in tables too.
-
-
-def _of_pdf(data: bytes) -> str:
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    pypdf = checks.extra("pypdf", "documents")
-    pages = pypdf.PdfReader(io.BytesIO(data)).pages
-    text = "\n".join(page.extract_text() for page in pages)
-    if not text.strip():
-        raise InputError("It has no text layer. A scan needs OCR first.")
-    return text
+        text = text_of_markdown(text)
+    elif file.suffix in HTML:
+        text = text_of_html(text)
+    return Decoded(text, doubt)
