@@ -10,6 +10,7 @@ Item = TypeVar("Item")
 
 CHARACTERS_IN_PART = 8_000_000
 ITEMS_IN_PART = 50_000
+LONGEST_WHOLE = 200_000_000  # Characters.
 
 
 def in_parts(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
@@ -45,3 +46,11 @@ def bare_lines(stream: TextIO, source: str) -> Iterator[str]:
             n_blank = 0
         else:
             n_blank += 1
+
+
+def whole(stream: TextIO, source: str) -> str:
+    """For a format that cannot be read as a stream."""
+    content = stream.read(LONGEST_WHOLE + 1)
+    if len(content) > LONGEST_WHOLE:
+        raise TooLargeError(f"{source} is over its format's limit of {LONGEST_WHOLE:,} characters. Split it.")
+    return content

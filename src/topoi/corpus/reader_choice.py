@@ -3,37 +3,39 @@
 import io
 import logging
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, groupby, islice
 from os import PathLike
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
 from topoi import checks
-from topoi.corpus import folders, metadata, sniffing, stored_corpus
+from topoi.corpus import file_choice, folders, metadata, sniffing, stored_corpus
 from topoi.corpus.chunking import bare_lines, in_parts
 from topoi.corpus.columns import documents_of, name_key, with_distinct_ids
 from topoi.corpus.documents import Counted, Documents
 from topoi.corpus.file_contents import File, check_encoding
+from topoi.corpus.file_formats import BY_SUFFIX, FORMATS, OTHER_KINDS
 from topoi.corpus.formats import importing, sidecars, token_lines
 from topoi.corpus.frames import Frame, Table, columns_of, ids_in, index_of, is_frame
 from topoi.corpus.readers import prose
 from topoi.corpus.readers.delimited import read_delimited
 from topoi.corpus.readers.excel import read_excel
-from topoi.corpus.readers.json_records import read_json
-from topoi.corpus.readers.parquet import read_parquet
+from topoi.corpus.readers.parquet import read_parquet, read_parquet_folder
+from topoi.corpus.readers.statistical import read_statistical
 from topoi.corpus.reading import Reading
+from topoi.corpus.records import nexis
+from topoi.corpus.records.tabulating import Record, tables_of
 from topoi.errors import InputError, InputTypeError
 from topoi.text.summary import counted, some
 
 logger = logging.getLogger(__name__)
 
-FORMATS = ("csv", "json", "parquet", "excel", "lines", "mallet", *importing.COUNTED)
-_HAVE_COLUMNS = ("frame", "csv", "json", "parquet", "excel", "mallet")
+_OPTIONS = ("text", "id", "encoding", "sheet", "header", "vocabulary")  # Each means something for some formats only.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,8 @@ class Source:
         checks.one_of("format", self.format, [None, *FORMATS])
         if self.encoding is not None:
             check_encoding(self.encoding)
+        if self.header is not None:
+            object.__setattr__(self, "header", checks.whole_number("header", self.header, 0))
 
     @property
     def name(self) -> str:
@@ -76,7 +80,9 @@ class Source:
         if usual.suffix != self._suffix:  # The format and the encoding were those of another kind of file.
             return replace(self, usual=usual)
         source = replace(self, usual=usual, format=self.format or usual.format)
-        if self.encoding or not usual.encoding:
+        if self.header is None and source.format == usual.format and usual.header is not None:
+            source = replace(source, header=usual.header)
+        if self.encoding or not usual.encoding or not source._takes_encoding:
             return source
         # Valid UTF-8 is certain, so the model's encoding only takes the place of a guess.
         is_utf8 = all(file.is_utf8() for file in source.files)
@@ -102,13 +108,15 @@ class Source:
         """The raw documents, a bounded number at a time, with metadata as it was read."""
         if self.kind == "prose":
             return map(self._labelled, prose.read_prose(self.files, self.encoding))
-        tables = [columns_of(self.where)] if is_frame(self.where) else self._tables()
-        if self.kind == "lines":
-            text = ["text"]
-        elif isinstance(self.text, str):
-            text = [self.text]
-        else:
-            text = list(self.text or [])
+        tables: Iterable[Table] = [columns_of(self.where)] if is_frame(self.where) else self._tables()
+        text = self._named_text
+        if not text and (own := FORMATS.get(self.kind)) and own.text:
+            tables = iter(tables)
+            first = list(islice(tables, 1))
+            # A model that was fitted to abstracts alone reads abstracts alone.
+            has_usual = self.usual and self.usual.text and all(set(self.usual.text) <= set(table) for table in first)
+            text = [] if has_usual else list(own.text)
+            tables = chain(first, tables)
         parts = documents_of(tables, self.name, text, self.id, self.usual)
         return with_distinct_ids(map(self._labelled, parts), self.name)
 
@@ -122,6 +130,7 @@ class Source:
             "format": self.format,
             "encoding": self.encoding,
             "sheet": self.sheet,
+            **({} if self.header is None else {"header": self.header}),  # A store from before the option stays valid.
             "files": folders.stamp_of(self._paths),
         }
 
@@ -132,7 +141,22 @@ class Source:
 
     @property
     def has_options(self) -> bool:
-        return any([self.text, self.id, self.format, self.encoding, self.sheet, self.vocabulary])
+        return bool(self.format or self._options_given)
+
+    @property
+    def _options_given(self) -> list[str]:
+        return [option for option in _OPTIONS if getattr(self, option) not in (None, "", [], ())]
+
+    @property
+    def _named_text(self) -> list[str]:
+        return [self.text] if isinstance(self.text, str) else list(self.text or [])
+
+    @property
+    def _takes_encoding(self) -> bool:
+        formats = (self.format or BY_SUFFIX.get(file.suffix, "lines") for file in self.files)
+        return any("encoding" in FORMATS[name].options for name in formats) and not all(
+            file.suffix in (*prose.WORD, ".pdf") for file in self.files
+        )
 
     @property
     def is_store(self) -> bool:
@@ -162,39 +186,43 @@ class Source:
             kind = self._ours.format
         else:
             kind = self._kind(self.files[0])
-        for option, given, applies in (
-            ("--text and --id", self.text or self.id, kind in _HAVE_COLUMNS),
-            ("--sheet", self.sheet, kind == "excel"),
-            ("--vocabulary", self.vocabulary, kind in importing.COUNTED),
-        ):
-            if given and not applies:
-                raise InputError(
-                    f"{self.name} is read as {kind}, with no columns or parts to name. Leave out {option}."
-                )
+        applying = (FORMATS | OTHER_KINDS)[kind].options
+        for option in self._options_given:
+            if option == "encoding":
+                if kind == "frame" or not self._takes_encoding:
+                    raise InputError(f"{self.name} is not plain text, and has its own encoding. Leave out --encoding.")
+            elif option not in applying:
+                flags = "--text and --id" if option in ("text", "id") else f"--{option}"
+                raise InputError(f"{self.name} is read as {kind}, with no columns or parts to name. Leave out {flags}.")
         if kind in importing.COUNTED and len(self.files) > 1:
             raise InputError(f"{self.name} holds several files. Give the path of one {kind} file.")
         return kind
 
-    @cached_property
+    @property
     def files(self) -> list[File]:
+        return self._choice.files
+
+    @cached_property
+    def _choice(self) -> file_choice.Choice:
         if self.where == "-" or not (folders.is_collection(self.path) or self.path.is_file()):  # A pipe.
             data = sys.stdin.buffer.read() if self.where == "-" else self.path.read_bytes()
-            return [File(self.name, lambda: io.BytesIO(data))]
+            return file_choice.Choice([File(self.name, lambda: io.BytesIO(data))])
         if not folders.is_collection(self.path):
             file = File.at(self.path)
-            return [replace(file, name=self.path.name) if file.suffix in prose.RICH else file]
+            return file_choice.Choice([replace(file, name=self.path.name) if file.suffix in prose.RICH else file])
         names = {path.name for path in self.passed_over}
         files = [
             file
             for file in folders.list_files(self.path)
-            if not (file.path and file.path.name in names and file.path.resolve() in self.passed_over)
+            if not file_choice.is_marker(file)
+            and not (file.path and file.path.name in names and file.path.resolve() in self.passed_over)
         ]
-        chosen = _to_read(files, has_format=bool(self.format))
-        if not chosen:
+        choice = file_choice.choose(files, self.format, self.encoding)
+        if not choice.files:
             raise InputError(f"{self.name} holds no text files or tables. Check the path.")
-        if others := sorted({file.name for file in files} - {file.name for file in chosen}):
+        if others := sorted({file.name for file in files} - {file.name for file in choice.files}):
             logger.warning("Passed over %s of other kinds: %s", counted(len(others), "file"), some(others))
-        return chosen
+        return choice
 
     @cached_property
     def _ours(self) -> sidecars.Labels | None:
@@ -212,6 +240,7 @@ class Source:
             format=self.format,
             encoding=self.encoding,
             sheet=self.sheet,
+            header=self.header,
         )
         labels = ids_in(index_of(self.where))
         if labels and reading.id is None and is_frame(self.where):
@@ -221,51 +250,73 @@ class Source:
         return replace(part, reading=reading)
 
     def _kind(self, file: File) -> str:
+        if len(self.files) == 1 and file.suffix in prose.WORD and nexis.is_nexis(nexis.text_of(file, None)[:200_000]):
+            return "nexis"
+        if not file.suffix and file_choice.is_in_partition(file) and sniffing.is_parquet(file):
+            return "parquet"  # Hive gives its files no ending.
         # One text file is a list of documents. In a folder, each is a document.
-        among_others = self.where != "-" and folders.is_collection(self.path)
-        alone_in_archive = self.path.is_file() and len(self.files) == 1
-        if file.suffix in prose.RICH or (among_others and not alone_in_archive and prose.is_prose(file)):
+        alone_in_archive = len(self.files) == 1 and self.path.is_file()
+        if file.suffix in prose.RICH or (self._choice.are_documents and not alone_in_archive):
             return "prose"
-        if file.suffix in sniffing.BINARY or (file.suffix in sniffing.TABLES and file.suffix != ".tsv"):
-            return (sniffing.BINARY | sniffing.TABLES)[file.suffix]
-        with file.text(self.encoding) as stream:
-            return sniffing.format_of(file.suffix, stream.read(sniffing.CHARACTERS_SNIFFED), bool(self.text))
+        if len(self.files) > 1 and file.suffix == ".json" and not file.name.endswith("result.json"):
+            return "json"  # Telegram names its export so, and a look into each of many small files is slow.
+        return sniffing.format_of(file, self.encoding, columns_named=bool(self.text) or self.header is not None)
 
     def _tables(self) -> Iterator[Table]:
-        for file in self.files:
-            for table in self._tables_of(file, self.format or self._kind(file)):
-                if len(self.files) > 1:
-                    n_rows = max(map(len, table.values()), default=0)
-                    table = {"file": [file.name] * n_rows, **table}
-                yield table
+        if self._is_partitioned:
+            yield from read_parquet_folder(self.path)
+            return
+        # The records of many small files share a table, since each table costs a data frame.
+        for format, files in groupby(self.files, self._format_of):
+            if FORMATS[format].records:
+                yield from self._tables_of_records(files, format)
+            else:
+                for file in files:
+                    yield from (self._with_file(table, file) for table in self._tables_of(file, format))
+
+    def _format_of(self, file: File) -> str:
+        return self.kind if self.format or file is self.files[0] else self._kind(file)
+
+    @property
+    def _is_partitioned(self) -> bool:
+        """Whether it is one Parquet table, as Spark and Hive write it."""
+        if self.kind != "parquet" or not self.path.is_dir():
+            return False
+        return (self.path / "_SUCCESS").exists() or all(map(file_choice.is_in_partition, self.files))
+
+    def _with_file(self, table: Table, file: File) -> Table:
+        n_rows = max(map(len, table.values()), default=0)
+        return {"file": [file.name] * n_rows, **table} if len(self.files) > 1 else table
+
+    def _tables_of_records(self, files: Iterable[File], format: str) -> Iterator[Table]:
+        own_text = FORMATS[format].text
+        if own_text and format != self.kind and own_text != FORMATS[self.kind].text:
+            raise InputError(f"{self.name} holds both {self.kind} and {format} files. Name one kind with --format.")
+        wanted = [*own_text, *self._named_text, self.id or "", *(self.usual.text if self.usual else [])]
+        keys = set(map(name_key, wanted))
+        for table in tables_of(self._records(files, format), self.name, wanted):
+            # A format has fields that an export may leave out.
+            yield {name: cells for name, cells in table.items() if not own_text or any(cells) or name_key(name) in keys}
+
+    def _records(self, files: Iterable[File], format: str) -> Iterator[Record]:
+        read = FORMATS[format].records
+        assert read is not None
+        for file in files:
+            records = read(file, self.encoding)
+            yield from ({"file": file.name, **record} for record in records) if len(self.files) > 1 else records
 
     def _tables_of(self, file: File, format: str) -> Iterator[Table]:
         if format == "parquet":
             yield from read_parquet(file)
+        elif format == "statistical":
+            yield from read_statistical(file)
         elif format == "excel":
-            usual_sheet = self.usual.sheet if self.usual else None
-            yield from read_excel(file, self.sheet, usual_sheet)
+            yield from read_excel(file, self.sheet, self.usual.sheet if self.usual else None, self.header)
         else:
             with file.text(self.encoding) as stream:
-                yield from _TEXT_READERS[format](stream, file.name)
-
-
-def _to_read(files: list[File], has_format: bool) -> list[File]:
-    """Of the files in a folder, the tables or the documents. A README beside tables is no document."""
-    tables = [file for file in files if file.suffix in sniffing.TABLES | sniffing.BINARY]
-    documents = list(filter(prose.is_prose, files))
-    if has_format:
-        return tables or documents or files
-    only_notes = all(Path(file.name).stem.upper() in ("README", "LICENSE", "LICENCE") for file in documents)
-    return tables if tables and only_notes else documents
-
-
-def _read_lines(stream: TextIO, source: str) -> Iterator[Table]:
-    return ({"text": part} for part in in_parts(bare_lines(stream, source), len))
-
-
-def _read_mallet(stream: TextIO, source: str) -> Iterator[Table]:
-    return token_lines.read_mallet(bare_lines(stream, source), source)
-
-
-_TEXT_READERS = {"csv": read_delimited, "json": read_json, "lines": _read_lines, "mallet": _read_mallet}
+                if format == "csv":
+                    yield from read_delimited(stream, file.name, self.header)
+                elif format == "mallet":
+                    yield from token_lines.read_mallet(bare_lines(stream, file.name), file.name)
+                else:
+                    yield from ({"text": part} for part in in_parts(bare_lines(stream, file.name), len))

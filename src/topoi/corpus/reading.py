@@ -16,6 +16,7 @@ class Reading:
     format: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    header: int | None = None
 
     def require_text(self, found: Collection[str], source: str) -> None:
         """A table with none of the columns is of another kind. One with only some would lose text in silence."""

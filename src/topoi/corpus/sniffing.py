@@ -1,36 +1,108 @@
 """Telling a file's format from its name or, where that says little, its first lines."""
 
+import csv
+import io
 import re
+from contextlib import suppress
+from itertools import islice
 
 from topoi.corpus.columns import TEXT_NAMES, name_key
+from topoi.corpus.file_contents import File
+from topoi.corpus.file_formats import BY_SUFFIX, FORMATS
 from topoi.corpus.formats.states import MALLET_HEADER
+from topoi.corpus.records import paragraphs, posts, unknown
+from topoi.errors import InputError
 
-BINARY = {".parquet": "parquet", **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "excel")}
-TABLES = {**dict.fromkeys([".csv", ".tsv", ".tab"], "csv"), **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json")}
 _NAMED = {".ldac": "ldac", ".svmlight": "svmlight", ".mallet": "mallet", ".tassign": "gibbslda-state"}
 CHARACTERS_SNIFFED = 100_000
+ROWS_SNIFFED = 200
+TITLE_ROWS = 5
 
 _PAIRS = re.compile(r"\S++(?:\s++\S+:[-+0-9.e]++)*+(?:\s++#.*+)?\s*+")
 _UCI = re.compile(r"(?:[0-9]++\s*?\n){3}[0-9]++\s++[0-9]++\s++[0-9]")
 _MALLET = re.compile(r"\S++\t[^\t]++\t[^\t]*+")
 
 
-def format_of(suffix: str, head: str, columns_named: bool) -> str:
-    lines = head.splitlines()
-    if len(head) == CHARACTERS_SNIFFED:
-        lines.pop()  # It may be cut short.
-    lines = [line for line in lines if line.strip()]
+def head_of(file: File, encoding: str | None) -> str:
+    """Its first lines, whole, with one kind of line end."""
+    with file.text(encoding) as stream:
+        head = stream.read(CHARACTERS_SNIFFED)
+    is_cut_short = len(head) == CHARACTERS_SNIFFED
+    head = head.replace("\r\n", "\n").replace("\r", "\n")
+    return (head.rpartition("\n")[0] or head) if is_cut_short else head
+
+
+def format_of(file: File, encoding: str | None, columns_named: bool) -> str:
+    # Other tools give these endings to formats of their own.
+    if file.suffix in BY_SUFFIX and file.suffix not in (".tsv", ".json"):
+        return BY_SUFFIX[file.suffix]
+    head = head_of(file, encoding)
+    if file.suffix == ".json":
+        return "telegram" if posts.is_telegram(head) else "json"
+    if format := format_of_records(head):
+        return format
+    lines = [line for line in head.splitlines() if line.strip()]
     first = lines[0] if lines else head
-    names = [name_key(cell.strip('"')) for cell in re.split("[\t,;|]", first)]
-    has_header = columns_named or any(name in ("id", *TEXT_NAMES) for name in names)
+    has_header = columns_named or _has_header(head)
     if not has_header and all(map(_MALLET.fullmatch, lines)) and len(first.split()) > 8 and first.count("\t") == 2:
         return "mallet"
-    if suffix in TABLES or suffix in _NAMED:
-        return (TABLES | _NAMED)[suffix]
+    if format := BY_SUFFIX.get(file.suffix) or _NAMED.get(file.suffix):
+        return format
     if re.match(r'\s*+(?:\[\s*+)?\{\s*+"', head):
         return "json"
     if has_header:
         return "csv"
+    if format := _format_of_counts(head, lines, first):
+        return format
+    if paragraphs.is_book(head):
+        return "paragraphs"
+    if kind := unknown.kind_of_records(lines):
+        raise InputError(
+            f"{file.name} holds records of a kind that topoi cannot read: {kind}. Export them as CSV or JSON, "
+            "or give --format lines if each line is a document."
+        )
+    if first.strip().isdecimal():
+        return "gibbslda"
+    return "paragraphs" if paragraphs.is_wrapped(head) else "lines"
+
+
+def is_parquet(file: File) -> bool:
+    with file.binary() as stream:
+        return stream.read(4) == b"PAR1"
+
+
+def format_of_records(head: str) -> str | None:
+    return next((name for name, format in FORMATS.items() if format.recognises and format.recognises(head)), None)
+
+
+def _has_header(head: str) -> bool:
+    """A usual column name is not enough, since a sentence may have "content" between two commas."""
+    if _is_usual(head.lstrip().partition("\n")[0]):
+        return True
+    for separator in "\t,;|":
+        with suppress(csv.Error):
+            rows = list(islice(filter(any, csv.reader(io.StringIO(head), delimiter=separator)), ROWS_SNIFFED))
+            if any(_is_header(rows, position, separator) for position in range(min(len(rows), TITLE_ROWS + 1))):
+                return True
+    return False
+
+
+def _is_header(rows: list[list[str]], position: int, separator: str) -> bool:
+    header, *body = rows[position:]
+    if len(header) < 2 or not any(map(_is_usual, header)):
+        return False
+    is_punctuation = separator in ",;" and all(cell.startswith(" ") for cell in header[1:])
+    if not is_punctuation and position == 0:
+        return sum(len(row) > 1 for row in body) >= len(body) / 2
+    are_names = all(len(cell.split()) <= 3 and not re.match(r" (?:and|or|but) ", cell) for cell in header)
+    return are_names and bool(body) and sum(len(row) == len(header) for row in body) >= 0.9 * len(body)
+
+
+def _is_usual(name: str) -> bool:
+    return name_key(name.strip().strip('"')) in ("id", *TEXT_NAMES)
+
+
+def _format_of_counts(head: str, lines: list[str], first: str) -> str | None:
     if first.startswith("%%MatrixMarket"):
         return "mm"
     if first.startswith(MALLET_HEADER):
@@ -41,4 +113,4 @@ def format_of(suffix: str, head: str, columns_named: bool) -> str:
     if all(map(_PAIRS.fullmatch, rows)) and any(":" in line.split()[-1] or " #" in line for line in rows):
         declaring = sum(line.split()[0] == str(len(line.split()) - 1) for line in rows)
         return "ldac" if declaring > 0.75 * len(rows) else "svmlight"
-    return "gibbslda" if first.strip().isdecimal() else "lines"
+    return None

@@ -1,0 +1,1 @@
+"""Files of records: references, news, mail, chats, subtitles and paragraphs. A record is its fields by name."""
