@@ -4,20 +4,50 @@ A column has far fewer days than times. So the time of day is taken off, and the
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import datetime
+from functools import cache
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from dateutil import parser
 
+if TYPE_CHECKING:
+    from dateparser.date import DateDataParser
+
 LONGEST = 70
 LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "tr", "ru", "uk", "id", "zh", "ja")
-_MOST_MISSES = 3  # Looking for a language in what is no date is slow.
 
 _ZONES = {  # Hours east of Greenwich.
-    "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3,
-    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
-    "IST": 5.5, "SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+    "Z": 0,
+    "UT": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "WET": 0,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "MSK": 3,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "IST": 5.5,
+    "SGT": 8,
+    "HKT": 8,
+    "JST": 9,
+    "KST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
 }
 _CLOCK = re.compile(
     r"(?:T|\b(?:at|um|à|a las) |(?<![0-9]))(?P<hour>[01]?[0-9]|2[0-3]):(?P<minute>[0-5][0-9])"
@@ -145,35 +175,41 @@ def _may_name_month(day: str) -> bool:
 
 
 def _in_words(days: list[str]) -> Days:
-    known = {day: _in_english(day) for day in days}
-    others = [day for day in days if known[day] is None]
-    return known | _in_other_languages(others) if others else known
+    known = _while_mostly_read(days, _in_english, n_spare=100)
+    others = [day for day in days if day not in known]
+    return known | _while_mostly_read(others, _in_another_language, n_spare=3)
+
+
+def _while_mostly_read(days: list[str], read: Callable[[str], datetime | None], n_spare: int) -> Days:
+    """To fail is slow, so this gives up on what is plainly no column of dates."""
+    known: Days = {}
+    for n_tried, day in enumerate(days):
+        if n_tried >= 2 * len(known) + n_spare:
+            break
+        with suppress(ValueError, ArithmeticError):
+            if found := read(day):
+                known[day] = found
+    return known
 
 
 def _in_english(day: str) -> datetime | None:
     """dateutil fills what is missing from a default, so two defaults show whether the year and month were given."""
-    try:
-        one, other = (_ENGLISH.parse(day, datetime(year, month, 1), True) for year, month in ((2000, 1), (2001, 3)))
-    except (ValueError, ArithmeticError):
-        return None
+    one = _ENGLISH.parse(day, default=datetime(2000, 1, 1), ignoretz=True)
+    other = _ENGLISH.parse(day, default=datetime(2001, 3, 1), ignoretz=True)
     return one if one == other and 1000 <= one.year < 3000 else None
 
 
-def _in_other_languages(days: list[str]) -> Days:
+def _in_another_language(day: str) -> datetime | None:
+    found = _polyglot().get_date_data(day).date_obj
+    return found if found and found.tzinfo is None else None
+
+
+@cache
+def _polyglot() -> "DateDataParser":
     from dateparser.date import DateDataParser  # It is slow to load, and seldom needed.
 
-    reader = DateDataParser(
+    return DateDataParser(
         languages=list(LANGUAGES),
+        try_previous_locales=False,
         settings={"PARSERS": ["absolute-time"], "REQUIRE_PARTS": ["year", "month"], "PREFER_DAY_OF_MONTH": "first"},
     )
-    known: Days = {}
-    for n_tried, day in enumerate(days):
-        if n_tried >= 2 * len(known) + _MOST_MISSES:
-            break
-        try:
-            found = reader.get_date_data(day).date_obj
-        except (ValueError, ArithmeticError):
-            continue
-        if found is not None and found.tzinfo is None:
-            known[day] = found
-    return known

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from topoi.corpus.dates import may_be_date
 from topoi.corpus.names import LESSER_TEXT_NAMES, TEXT_NAMES, is_usual, name_key
 from topoi.corpus.numerals import is_number
+from topoi.corpus.placeholders import is_no_value
 from topoi.corpus.surveys import Row, heading_of
 
 _WORDS_OF_NAMES = {*TEXT_NAMES, *LESSER_TEXT_NAMES, "title", "name", "notes", "question", "reason", "headline"}
@@ -69,8 +71,9 @@ def _is_surely_names(row: Row, below: list[Row]) -> bool:
         return True
     if [cell for cell, _ in columns] == [str(n) for n in range(len(columns))]:  # As pandas names them.
         return True
-    over_values = [cell for cell, under in columns if _are_values(under)]
-    return bool(over_values) and not any(map(_is_value, over_values))
+    # A word over numbers or dates is a name.
+    over_values = [cell for cell, under in columns if _mostly(_is_quantity, under)]
+    return bool(over_values) and not any(_is_quantity(cell) or is_no_value(cell) for cell in over_values)
 
 
 def _is_data(row: Row, below: list[Row]) -> bool:
@@ -92,7 +95,7 @@ def _is_data(row: Row, below: list[Row]) -> bool:
 
 def _is_like_values(cell: str, under: Row) -> bool:
     """A year may name a column of amounts, and `Q1` one of numbers."""
-    if not (_is_value(cell) and _are_values(under)):
+    if not (_is_value(cell) and _mostly(_is_value, under)):
         return False
     is_year = re.fullmatch(r"(?:19|20)[0-9]{2}", cell) and all(len(other) != 4 for other in under)
     return not is_year and is_number(cell) == is_number(under[0])
@@ -102,10 +105,13 @@ def _has_data(rows: list[Row]) -> bool:
     return any(n_filled(row) > 1 for row in rows)
 
 
-def _are_values(cells: Row) -> bool:
-    return 2 * sum(map(_is_value, cells)) > len(cells)
+def _mostly(is_so: Callable[[str], bool], cells: Row) -> bool:
+    return 2 * sum(map(is_so, cells)) > len(cells)
+
+
+def _is_quantity(cell: str) -> bool:
+    return is_number(cell) or (may_be_date(cell) and 5 * sum(map(str.isdigit, cell)) >= len(cell))
 
 
 def _is_value(cell: str) -> bool:
-    is_date = may_be_date(cell) and 4 * sum(map(str.isdigit, cell)) >= len(cell)
-    return is_number(cell) or is_date or _CODE.fullmatch(cell) is not None
+    return _is_quantity(cell) or _CODE.fullmatch(cell) is not None

@@ -9,7 +9,7 @@ from topoi.corpus.names import name_key
 Row = list[str]
 
 _QUALTRICS_ID = re.compile(r"""\{\s*["']ImportId["']""", re.IGNORECASE)
-_QUALTRICS_NAMES = {"startdate", "enddate", "recordeddate", "responseid"}
+_OWN_NAMES = {"startdate", "enddate", "recordeddate", "responseid", "respondentid"}
 _MONKEY_PLAIN = {"response", "open-ended response"}  # In place of a choice, under a question that has none.
 _ORANGE_TEXT = {"string", "text", "s"}
 _ORANGE_TYPES = {*_ORANGE_TEXT, "discrete", "d", "continuous", "c", "time", "t", "basket", ""}
@@ -24,7 +24,8 @@ class Heading:
 
 
 def heading_of(header: Row, below: list[Row]) -> Heading:
-    second, third, *_ = [*below[:2], [], []]
+    second = below[0] if below else []
+    third = below[1] if len(below) > 1 else []
     if _are_import_ids(second):
         return Heading(header, [], 1)
     if _are_import_ids(third):
@@ -46,7 +47,7 @@ def _are_questions(header: Row, row: Row) -> bool:
     """Such a row spells out the names of the tool's own columns: `Start Date` under `StartDate`, or under `V8`."""
     pairs = [(_squeezed(name), _squeezed(cell)) for name, cell in zip(header, row, strict=False)]
     repeated = {name for name, cell in pairs if name == cell and name}
-    return len(repeated) > 1 or bool(repeated & _QUALTRICS_NAMES) or ("v1", "responseid") in pairs
+    return not repeated.isdisjoint(_OWN_NAMES) or ("v1", "responseid") in pairs
 
 
 def _are_choices(header: Row, row: Row) -> bool:

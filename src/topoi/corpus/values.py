@@ -54,10 +54,13 @@ def _of_text(cells: pd.Series, usual_mark: str) -> pd.Series:
 
 
 def _sample(cells: pd.Series) -> list[str]:
-    """Distinct values from all over the column, which spare us parsing one of words."""
-    distinct = cells.dropna().unique()
-    spread = distinct[:: 1 + len(distinct) // CELLS_SAMPLED].tolist()
-    return [cell for cell in spread if not is_no_value(cell)]
+    """Cells from all over the column, which spare us parsing one of words. A sparse one gives its distinct values."""
+    filled = cells.dropna()
+    for pool in filled.array, filled.unique():
+        spread = pool[:: 1 + len(pool) // CELLS_SAMPLED].tolist()
+        if sample := [cell for cell in spread if not is_no_value(cell)]:
+            break
+    return sample
 
 
 def _mostly(is_value: Callable[[str], bool], sample: list[str]) -> bool:

@@ -13,7 +13,7 @@ from topoi.errors import InputError
 from topoi.text.summary import counted, some
 
 if TYPE_CHECKING:
-    import pyarrow
+    import pyarrow  # type: ignore[import-untyped]
 
 logger = logging.getLogger(__name__)
 
