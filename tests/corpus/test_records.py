@@ -17,6 +17,7 @@ from samples import zipped
 from topoi import Corpus, TopoiError
 from topoi.corpus import chunking
 from topoi.corpus.reader_choice import Source
+from topoi.corpus.reading import Reading
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 TITLES = ["Mulch and beans", "Clover and bees", "Frost on plums", "Drip lines"]
@@ -361,3 +362,14 @@ def test_parquet_folders_as_spark_and_hive_write_them(tmp_path):
         path.rename(path.with_name("000000_0"))
     for folder in CASES / "parquet_hive", tmp_path / "table":
         assert Source(folder).load().metadata["year"].tolist() == [2020, 2020, 2021, 2021]
+
+
+def test_a_book_in_a_folder_loses_its_licence(tmp_path):
+    for name in "a.txt", "b.txt":
+        shutil.copy(CASES / "records_gutenberg_wrapped.txt", tmp_path / name)
+    assert texts(Source(tmp_path).load()) == [" ".join(BODIES)] * 2
+
+
+def test_an_older_model_still_reads_wrapped_prose_as_lines():
+    source = Source(CASES / "records_gutenberg_wrapped.txt").like(Reading(["text"], suffix=".txt"))
+    assert source.load().texts == case_text("records_gutenberg_wrapped.txt").splitlines()

@@ -28,7 +28,7 @@ from topoi.corpus.readers.excel import read_excel
 from topoi.corpus.readers.parquet import read_parquet, read_parquet_folder
 from topoi.corpus.readers.statistical import read_statistical
 from topoi.corpus.reading import Reading
-from topoi.corpus.records import nexis
+from topoi.corpus.records import nexis, paragraphs
 from topoi.corpus.records.tabulating import Record, tables_of
 from topoi.errors import InputError, InputTypeError
 from topoi.text.summary import counted, some
@@ -77,10 +77,13 @@ class Source:
         """This source, read as a model's own documents were wherever it names nothing else."""
         if usual is None or self.is_store:
             return self
-        if usual.suffix != self._suffix:  # The format and the encoding were those of another kind of file.
+        # The format, the header and the encoding may have been those of another kind of file.
+        if usual.suffix != self._suffix or is_frame(self.where):
             return replace(self, usual=usual)
         source = replace(self, usual=usual, format=self.format or usual.format)
-        if self.header is None and source.format == usual.format and usual.header is not None:
+        if usual.kind is None and usual.suffix == ".txt" and not source.format and source.kind == "paragraphs":
+            source = replace(source, format="lines")  # As it was read when the model was fitted.
+        if self.header is None and usual.header is not None and source._takes_header:
             source = replace(source, header=usual.header)
         if self.encoding or not usual.encoding or not source._takes_encoding:
             return source
@@ -107,7 +110,7 @@ class Source:
     def parts(self) -> Iterator[Documents]:
         """The raw documents, a bounded number at a time, with metadata as it was read."""
         if self.kind == "prose":
-            return map(self._labelled, prose.read_prose(self.files, self.encoding))
+            return map(self._labelled, map(paragraphs.without_licences, prose.read_prose(self.files, self.encoding)))
         tables: Iterable[Table] = [columns_of(self.where)] if is_frame(self.where) else self._tables()
         text = self._named_text
         if not text and (own := FORMATS.get(self.kind)) and own.text:
@@ -152,11 +155,15 @@ class Source:
         return [self.text] if isinstance(self.text, str) else list(self.text or [])
 
     @property
+    def _takes_header(self) -> bool:
+        format = self.format or BY_SUFFIX.get(self.files[0].suffix, "csv")
+        return "header" in FORMATS[format].options and not (self._choice.are_documents and len(self.files) > 1)
+
+    @property
     def _takes_encoding(self) -> bool:
         formats = (self.format or BY_SUFFIX.get(file.suffix, "lines") for file in self.files)
-        return any("encoding" in FORMATS[name].options for name in formats) and not all(
-            file.suffix in (*prose.WORD, ".pdf") for file in self.files
-        )
+        are_rich = all(file.suffix in (*prose.WORD, ".pdf") for file in self.files)
+        return not are_rich and any("encoding" in FORMATS[name].options for name in formats)
 
     @property
     def is_store(self) -> bool:
@@ -241,6 +248,7 @@ class Source:
             encoding=self.encoding,
             sheet=self.sheet,
             header=self.header,
+            kind=self.kind,
         )
         labels = ids_in(index_of(self.where))
         if labels and reading.id is None and is_frame(self.where):

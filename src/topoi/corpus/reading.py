@@ -17,6 +17,7 @@ class Reading:
     encoding: str | None = None
     sheet: str | None = None
     header: int | None = None
+    kind: str | None = None  # What it was read as. A model from before files of records were known has none.
 
     def require_text(self, found: Collection[str], source: str) -> None:
         """A table with none of the columns is of another kind. One with only some would lose text in silence."""

@@ -110,7 +110,8 @@ def _format_of_counts(head: str, lines: list[str], first: str) -> str | None:
     if _UCI.match(head):
         return "uci"
     rows = [line for line in lines if not line.startswith("#")]
-    if all(map(_PAIRS.fullmatch, rows)) and any(":" in line.split()[-1] or " #" in line for line in rows):
+    has_pair = any(":" in "".join(line.split()[1:]) or " #" in line for line in rows)
+    if has_pair and all(map(_PAIRS.fullmatch, rows)):
         declaring = sum(line.split()[0] == str(len(line.split()) - 1) for line in rows)
         return "ldac" if declaring > 0.75 * len(rows) else "svmlight"
     return None

@@ -113,14 +113,14 @@ def _unwrapped(whole: dict[str, Json], source: str) -> Json:
 
 
 def _wrapped_records(whole: dict[str, Json], source: str) -> list[Json]:
-    """The list, at any depth, with the most prose, and the lists that are like it. None if `whole` is a document."""
+    """The list, at any depth, with the most prose, and the lists that are like it. Empty if `whole` is a document."""
     lists = dict(_lists_in(whole))
     if not lists:
         return []
     amounts = {path: _amount_of_prose(items) for path, items in lists.items()}
     best = max(lists, key=lambda path: (amounts[path], isinstance(lists[path][0], dict), len(lists[path])))
     fields = _fields(lists[best])
-    alike = [path for path, items in lists.items() if path == best or (fields and _fields(items) == fields)]
+    alike = {path: items for path, items in lists.items() if path == best or (fields and _fields(items) == fields)}
     has_most_prose = 2 * sum(amounts[path] for path in alike) >= _amount_of_prose(whole)
     if not (any(name_key(field) in TEXT_NAMES for field in fields) or (has_most_prose and (fields or amounts[best]))):
         return []
@@ -128,7 +128,7 @@ def _wrapped_records(whole: dict[str, Json], source: str) -> list[Json]:
         logger.warning("Reading the records under %r in %s, and not those under %s.", best, source, some(others))
     if len(alike) == 1:
         return lists[best]
-    return [{"key": path, **record} for path in alike for record in lists[path] if isinstance(record, dict)]
+    return [{"key": path, **record} for path, items in alike.items() for record in items if isinstance(record, dict)]
 
 
 def _lists_in(wrapper: dict[str, Json], prefix: str = "") -> Iterator[tuple[str, list[Json]]]:

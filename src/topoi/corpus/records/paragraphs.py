@@ -3,10 +3,12 @@
 import logging
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import TextIO
 
 from topoi.corpus.chunking import whole
+from topoi.corpus.documents import Documents
 from topoi.corpus.records.tabulating import Record
 
 logger = logging.getLogger(__name__)
@@ -18,7 +20,7 @@ _SENTENCE_END = re.compile(r"[.!?:。！？؟।][\"'”’»)_]{0,2}$")
 
 
 def is_book(head: str) -> bool:
-    return bool(_START.search(head))
+    return "***" in head and bool(_START.search(head))  # The first test is much the faster.
 
 
 def is_wrapped(head: str) -> bool:
@@ -36,7 +38,7 @@ def is_wrapped(head: str) -> bool:
 
 
 def read_paragraphs(stream: TextIO, source: str) -> Iterator[Record]:
-    lines = [line.rstrip() for line in without_licence(whole(stream, source), source).strip().splitlines()]
+    lines = [line.rstrip() for line in _without_licence(whole(stream, source), source).strip().splitlines()]
     width = _width(lines)
     is_spaced = lines.count("") > len(lines) / 50
     paragraph: list[str] = []
@@ -49,10 +51,14 @@ def read_paragraphs(stream: TextIO, source: str) -> Iterator[Record]:
             paragraph = []
 
 
-def without_licence(text: str, source: str) -> str:
+def without_licences(part: Documents) -> Documents:
+    texts = [_without_licence(text, str(name)) for name, text in zip(part.ids, part.texts, strict=True)]
+    return replace(part, texts=texts)
+
+
+def _without_licence(text: str, source: str) -> str:
     """A book of Project Gutenberg without what stands before and after it."""
-    start = _START.search(text)
-    if not start:
+    if not is_book(text):
         return text
     logger.info("Leaving out the header and the licence of %s.", source)
     books = (_END.split(book, maxsplit=1)[0] for book in _START.split(text)[1:])
