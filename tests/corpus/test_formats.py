@@ -126,6 +126,10 @@ def test_real_states(name, n_topics):
     [
         ("2 0:1\n", "ldac", "Line 1 .* declares 2 words"),
         ("1 -1:1\n", "ldac", "outside"),
+        pytest.param(f"1 {'9' * 400}:1\n", "ldac", "outside", id="huge-word"),
+        pytest.param(f"{'9' * 400}\n1\n1\n1 1 1\n", "uci", "outside", id="huge-size"),
+        ("2\n2\n1\n1e400 1 1\n", "uci", "outside"),
+        ("-1\n", "gibbslda", "-1 documents"),
         ("1 99999999999999:1\n", "ldac", "GB of memory"),
         ("1\n1\n1\n1 2 1\n", None, "outside"),
         ("3\ncat\n", None, "3 documents, but has 1"),

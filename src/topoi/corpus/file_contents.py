@@ -41,6 +41,7 @@ _UNLIKELY = [
     *(f"cp{page}" for page in (437, 737, 775, *range(850, 870), 1006, 1125)),
     *("macgreek", "maciceland", "maclatin2", "macturkish", "hp-roman8", "koi8-t"),
 ]
+_NO_TEXT = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _BAD_BYTE = re.compile("[\udc80-\udcff]")  # As the error handler `surrogateescape` marks one.
 
 
@@ -149,12 +150,7 @@ def _as_named(data: bytes, name: str, encoding: str) -> Decoded:
 
 
 def _as_guessed(data: bytes, name: str, is_html: bool) -> Decoded:
-    if data in (
-        b"",
-        codecs.BOM_UTF8,
-        codecs.BOM_UTF16_LE,
-        codecs.BOM_UTF16_BE,
-    ):  # The library takes no text for failure.
+    if data in _NO_TEXT:  # The library would take that for a failure.
         return Decoded("", None)
     guess = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY, is_html=is_html)
     text = guess.unicode_markup or ""

@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -38,7 +39,7 @@ def read_ldac(lines: Iterable[str], source: str) -> Counted:
             if int(declared) != len(pairs):
                 raise ValueError(f"it declares {declared} words and has {len(pairs)}")
             split_pairs = (pair.split(":") for pair in pairs)
-            rows.append([(int(word), float(count)) for word, count in split_pairs])
+            rows.append([(_whole(word), float(count)) for word, count in split_pairs])
     return Counted(matrix_of(rows, source))
 
 
@@ -97,8 +98,9 @@ def read_uci(lines: Iterable[str], source: str) -> Counted:
     rows = iter(lines)
     sizes = " ".join(islice(rows, 3))
     try:
-        n_documents, n_words, n_entries = map(int, sizes.split())
-        entries = np.loadtxt(rows, comments="%", ndmin=2) - [1, 1, 0]
+        n_documents, n_words, n_entries = map(_whole, sizes.split())
+        with warnings.catch_warnings(action="ignore"):  # That there are no entries.
+            entries = np.loadtxt(rows, comments="%", ndmin=2) - [1, 1, 0]
     except ValueError as error:
         raise InputError(f"{source} must have three sizes, then three numbers a line: {error}.") from error
     if len(entries) != n_entries:
@@ -187,6 +189,12 @@ def matrix_of(rows: Sequence[Sequence[tuple[int, float]]], source: str) -> spars
     return _matrix(entries, (len(rows), n_words), source)
 
 
+def _whole(digits: str) -> int:
+    if len(digits) > MOST_DIGITS or int(digits) < 0:
+        raise ValueError(f"{digits:.30} is outside any corpus")
+    return int(digits)
+
+
 def _require_memory(shape: tuple[int, int], n_entries: int, source: str) -> None:
     n_bytes = BYTES_PER_LABEL * sum(shape) + BYTES_PER_ENTRY * n_entries
     checks.enough_memory(n_bytes, f"A matrix of {shape[0]:,} by {shape[1]:,}", f"Check {source}.")
@@ -195,7 +203,7 @@ def _require_memory(shape: tuple[int, int], n_entries: int, source: str) -> None
 def _matrix(entries: np.ndarray, shape: tuple[int, int], source: str) -> sparse.csr_matrix:
     _require_memory(shape, len(entries), source)
     positions = entries[:, :2]
-    if not ((positions >= 0) & (positions < shape) & (positions % 1 == 0)).all():
+    if not ((positions >= 0) & (positions < shape) & (positions == np.floor(positions))).all():
         raise InputError(f"{source} numbers a document or word outside its {shape[0]:,} by {shape[1]:,}. Mend it.")
     documents, words = positions.T.astype(np.int64)
     return sparse.csr_matrix((entries[:, 2], (documents, words)), shape)

@@ -1,5 +1,6 @@
 """The text of HTML and Markdown, with words parted wherever a browser would part them."""
 
+import html
 import re
 from collections import Counter
 from html.parser import HTMLParser
@@ -24,9 +25,17 @@ def text_of_markdown(markdown: str) -> str:
 
 def text_of_html(markup: str) -> str:
     page = _Page()
-    page.feed(_UNKNOWN_SECTION.sub("&lt;![", markup))
+    page.feed(_for_parser(markup))
     page.close()
     return "".join(page.pieces).strip()
+
+
+def _for_parser(markup: str) -> str:
+    """With what opens and never closes made text. The parser would search to the end from each."""
+    for opening, closing in ("<!--", "-->"), ("<![CDATA[", "]]>"), ("<", ">"):
+        closed, last_closing, rest = markup.rpartition(closing)
+        markup = closed + last_closing + rest.replace(opening, html.escape(opening))
+    return _UNKNOWN_SECTION.sub("&lt;![", markup)
 
 
 class _Page(HTMLParser):

@@ -2,10 +2,14 @@
 
 import io
 import logging
+from typing import TYPE_CHECKING
 
 from topoi import checks
 from topoi.errors import InputError
 from topoi.text.summary import counted
+
+if TYPE_CHECKING:
+    from pypdf import PdfReader
 
 logger = logging.getLogger(__name__)
 
@@ -21,14 +25,19 @@ def text_of_pdf(data: bytes, name: str) -> str:
     except pypdf.errors.DependencyError:
         checks.extra("cryptography", "documents")
         raise
-    answers = [answer for answer in reader.get_form_text_fields().values() if isinstance(answer, str)]
-    text = "\n".join([*pages, *answers])
+    text = "\n".join([*pages, *_answers(reader, name)])
     if not text.strip():
         raise InputError("It has no text layer. A scan needs OCR first.")
-    if n_scanned := sum(
-        not words.strip() and bool(page.images) for words, page in zip(pages, reader.pages, strict=True)
-    ):
-        logger.warning(
-            "%s has %s with a picture and no text. A scan needs OCR first.", name, counted(n_scanned, "page")
-        )
+    wordless = (page for page, words in zip(reader.pages, pages, strict=True) if not words.strip())
+    if n_scanned := sum(bool(page.images) for page in wordless):
+        scanned = counted(n_scanned, "page")
+        logger.warning("%s has %s with a picture and no text. A scan needs OCR first.", name, scanned)
     return text
+
+
+def _answers(reader: "PdfReader", name: str) -> list[str]:
+    try:
+        return [answer for answer in reader.get_form_text_fields().values() if isinstance(answer, str)]
+    except Exception as error:  # pypdf raises all kinds on a damaged form, which should not cost the pages.
+        logger.warning("The form in %s is unreadable: %s", name, error)
+        return []
