@@ -29,7 +29,8 @@ def account_of(corpus: Corpus) -> str:
         facts["Commonest stop words"] = ", ".join(corpus.cleaning.commonest_stopped)
         facts["Dropped as too common"] = ", ".join(corpus.cleaning.common)
         facts["Duplicates"] = f"{corpus.cleaning.n_duplicates:,}"
-        facts["Language"] = NAMES[corpus.recipe.language or "none"]
+        facts["Language"] = ", ".join(NAMES[code] for code in corpus.recipe.languages)
+        facts["Conventions"] = ", ".join(corpus.recipe.conventions or ())
     lines = [f"{name}: {fact or 'none'}" for name, fact in facts.items()]
     if corpus.texts is not None:
         usable = np.flatnonzero(lengths)

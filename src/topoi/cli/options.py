@@ -64,7 +64,8 @@ class Reading:
 class Cleaning:
     """
     Args:
-        language: A code such as de or zh, or none; by default detected.
+        language: A code such as de or zh, or none. For several: en,de. By default detected.
+        conventions: Any of emoji,fillers,handles,negation,quotes,replies,speakers, or none; by default detected.
         stop_words: A file of more words or phrases to remove, one a line.
         keep_words: A file of words or phrases to keep, one a line.
         replacements: A file with lines such as: nyc = new york
@@ -76,6 +77,7 @@ class Cleaning:
     """
 
     language: str | None = None
+    conventions: str | None = None
     stop_words: Path | None = None
     keep_words: Path | None = None
     replacements: Path | None = None
@@ -92,8 +94,12 @@ class Cleaning:
     def recipe(self) -> "Recipe":
         from topoi.text.recipe import Recipe
 
+        languages = _items(self.language)
+        conventions = [name for name in _items(self.conventions) if name != "none"]
         return Recipe(
-            language=self.language,
+            language=languages[0] if languages else None,
+            other_languages=languages[1:],
+            conventions=None if self.conventions is None else conventions,
             stop_words=read_list(self.stop_words),
             keep_words=read_list(self.keep_words),
             replacements=read_pairs(self.replacements, "=", "nyc = new york"),
@@ -107,7 +113,7 @@ class Cleaning:
 
 def read_list(path: Path | None) -> list[str]:
     """Entries one a line, or parted by commas."""
-    return [entry.strip() for line in _lines(path) for entry in line.split(",") if entry.strip()]
+    return [entry for line in _lines(path) for entry in _items(line)]
 
 
 def read_pairs(path: Path | None, separator: str, example: str) -> dict[str, str]:
@@ -122,6 +128,10 @@ def read_pairs(path: Path | None, separator: str, example: str) -> dict[str, str
 
 def as_topic(text: str) -> int | str:
     return int(text) if text.strip().isdecimal() else text
+
+
+def _items(text: str | None) -> list[str]:
+    return [item.strip() for item in (text or "").split(",") if item.strip()]
 
 
 def _lines(path: Path | None) -> list[str]:

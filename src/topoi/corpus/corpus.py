@@ -17,7 +17,7 @@ from scipy import sparse
 from topoi import checks
 from topoi.corpus import statuses
 from topoi.corpus.counts import as_counts, require_whole
-from topoi.corpus.documents import Counted, Documents, Id, Metadata, labels
+from topoi.corpus.documents import Counted, Documents, Id, Metadata, labels, with_languages
 from topoi.corpus.formats.count_lines import matrix_of
 from topoi.corpus.formats.exporting import write_corpus
 from topoi.corpus.frames import Frame, ids_in, index_of
@@ -215,7 +215,7 @@ class Corpus:
             counts=words.counts(),
             vocabulary=words.words,
             ids=raw.ids,
-            metadata=raw.metadata,
+            metadata=with_languages(raw.metadata, words.languages),
             statuses=statuses.of(words.lengths, n_unknown, raw.unreadable),
             texts=raw.texts,
             sources=raw.sources,

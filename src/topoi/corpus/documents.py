@@ -85,6 +85,13 @@ class Counted:
     metadata: Metadata | None = None
 
 
+def with_languages(metadata: pd.DataFrame, languages: np.ndarray | None) -> pd.DataFrame:
+    """The metadata with each document's language, if there are several. A column of the user's own stays."""
+    if languages is None or "language" in metadata:
+        return metadata
+    return metadata.assign(language=pd.array(languages, "str"))
+
+
 def labels(n_documents: int, ids: Iterable[Id] | None, metadata: Metadata | None) -> tuple[list[Id], pd.DataFrame]:
     """A user's ids and metadata, checked."""
     if n_documents == 0:

@@ -87,7 +87,7 @@ def _build(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: "C
         "reading": reading and asdict(reading),
         "cleaning": asdict(account),
         "vocabulary": vocabulary,
-        "crc32": stored_corpus.checksums(folder),
+        "crc32": stored_corpus.checksums(folder, stored_corpus.ARRAYS),
     }
 
 
@@ -111,7 +111,7 @@ def _copy_texts(source: Source, recipe: Recipe, folder: Path) -> tuple[list[str]
 
 
 def _learn(recipe: Recipe, sample: list[str]) -> Recipe:
-    recipe = cleaning.with_language(recipe, sample)
+    recipe = cleaning.settled(recipe, sample)
     return cleaning.learn(recipe, sample, recipe.split(sample))
 
 
@@ -122,7 +122,8 @@ def _count(recipe: Recipe, texts: list[str]) -> tuple[Sequences, Census]:
 
 
 def _write_words(parts: Iterator[Sequences], vocabulary: list[str], recipe: Recipe, folder: Path) -> None:
-    with _Appender(folder, "tokens", "token_starts", "n_unknown", "columns", "counts", "row_starts") as out:
+    names = "tokens", "token_starts", "n_unknown", "columns", "counts", "row_starts", "languages"
+    with _Appender(folder, *names) as out:
         for forms in parts:
             words = cleaning.in_model_words(forms, vocabulary, recipe)
             n_tokens = out.add_ends("token_starts", words.starts[1:])
@@ -134,6 +135,7 @@ def _write_words(parts: Iterator[Sequences], vocabulary: list[str], recipe: Reci
             out.add("columns", counts.indices)
             out.add("counts", counts.data)
             out.add_ends("row_starts", counts.indptr[1:])
+            out.add("languages", np.full(len(forms), recipe.language) if forms.languages is None else forms.languages)
 
 
 def _keep_foreign_files(old: Path, new: Path) -> None:

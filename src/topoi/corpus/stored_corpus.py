@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypedDict, overload
 
@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from topoi.corpus import metadata, statuses
-from topoi.corpus.documents import Id
+from topoi.corpus.documents import Id, with_languages
 from topoi.corpus.reading import Reading
 from topoi.engine import matrices
 from topoi.storage.archives import Format, Header
@@ -33,6 +33,7 @@ ARRAYS = {
     "columns": "<i4",
     "counts": "<i4",
     "row_starts": "<i4",
+    "languages": "S4",
 }
 
 
@@ -94,9 +95,10 @@ def open_store(folder: Path, tokenizer: Tokenizer | None) -> CorpusFields:
     """Only the vocabulary, ids and metadata are read into memory."""
     header = read_header(folder)
     with FORMAT.reading(folder):
-        if header["crc32"] != checksums(folder):
+        names = [name for name in ARRAYS if name != "languages" or "languages.bin" in header["crc32"]]  # Not in 1.
+        if header["crc32"] != checksums(folder, names):
             raise ValueError("its checksums do not match")
-        arrays = {name: mapped(folder, name) for name in ARRAYS}
+        arrays = {name: mapped(folder, name) for name in names}
         vocabulary = header["vocabulary"]
         ids: list[Id] = []
         sources: list[Id] = []
@@ -107,16 +109,18 @@ def open_store(folder: Path, tokenizer: Tokenizer | None) -> CorpusFields:
                 sources += part["sources"] or []
                 table = metadata.from_json(part["metadata"])
                 tables.append(pd.DataFrame(table, index=range(len(part["ids"]))))
+        recipe = Recipe.from_json(header["recipe"], tokenizer, folder)
+        languages = arrays["languages"].astype(str) if recipe and recipe.other_languages else None
         return {
             "counts": matrices.csr_of(arrays["counts"], arrays["columns"], arrays["row_starts"], len(vocabulary)),
             "vocabulary": vocabulary,
             "ids": ids,
-            "metadata": metadata.typed(pd.concat(tables, ignore_index=True)),
+            "metadata": with_languages(metadata.typed(pd.concat(tables, ignore_index=True)), languages),
             "statuses": statuses.of(np.diff(arrays["token_starts"]), arrays["n_unknown"], arrays["unreadable"]),
             "texts": StoredTexts(folder),
             "sources": sources or None,
             "n_unknown": arrays["n_unknown"],
-            "recipe": Recipe.from_json(header["recipe"], tokenizer, folder),
+            "recipe": recipe,
             "cleaning": Cleaning(**header["cleaning"]),
             "ordered": Sequences(arrays["tokens"], arrays["token_starts"], vocabulary),
             "folder": folder,
@@ -129,8 +133,8 @@ def mapped(folder: Path, name: str) -> np.ndarray:
     return np.asarray(np.memmap(path, ARRAYS[name], "r")) if path.stat().st_size else np.empty(0, ARRAYS[name])
 
 
-def checksums(folder: Path) -> dict[str, int]:
-    sums = dict.fromkeys([LABELS, *(f"{name}.bin" for name in ARRAYS)], 0)
+def checksums(folder: Path, arrays: Iterable[str]) -> dict[str, int]:
+    sums = dict.fromkeys([LABELS, *(f"{name}.bin" for name in arrays)], 0)
     for name in sums:
         with (folder / name).open("rb") as file:
             while block := file.read(1 << 22):

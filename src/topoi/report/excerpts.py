@@ -6,6 +6,7 @@ from topoi.explore import passages
 from topoi.explore.view import View
 from topoi.measures.ranking import largest
 from topoi.report.page_data import Excerpt, Piece
+from topoi.text.noise import without_entities
 
 MOST_TYPICAL = 5
 TYPICAL_IN_ALL = 600
@@ -28,7 +29,7 @@ def excerpts(view: View) -> tuple[list[Excerpt], list[list[int]]]:
         typical.append(list(range(len(chosen), len(chosen) + len(rows))))
         chosen += [(row, passages.best_passage(view, row, scores, EXCERPT_WORDS)) for row in rows]
     others = np.setdiff1d(even_sample(view, N_SAMPLED), [row for row, _ in chosen])
-    chosen += [(row, view.text_of(row)[:MOST_CHARACTERS].strip()) for row in others]
+    chosen += [(row, without_entities(view.text_of(row))[:MOST_CHARACTERS].strip()) for row in others]
 
     rows = np.array([row for row, _ in chosen], int)
     texts = [text[:MOST_CHARACTERS] for _, text in chosen]
@@ -40,7 +41,7 @@ def excerpts(view: View) -> tuple[list[Excerpt], list[list[int]]]:
             "shares": top_shares(view.shares[row]),
             "fields": [[name, value[:FIELD_WIDTH]] for name, value in fields.iloc[position].dropna().items()],
             "pieces": pieces,
-            "whole": len(text) >= len(view.text_of(row).strip()),
+            "whole": len(text) >= len(without_entities(view.text_of(row)).strip()),
         }
         for position, (row, text, pieces) in enumerate(zip(rows, texts, _pieces(view, rows, texts), strict=True))
     ]

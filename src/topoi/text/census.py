@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from topoi.text import hashes, pruning
+from topoi.text.conventions import is_emoji
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
 from topoi.text.summary import Cleaning
@@ -29,9 +30,10 @@ class Census:
         """Count some documents, and return what cleaning leaves of them before pruning."""
         self._fingerprints.append(hashes.Runs(written).of_documents())
         stripped = self.recipe.without_boilerplate(written)
-        joined = self.recipe.with_phrases(stripped)
+        joined = self.recipe.with_negations(self.recipe.with_phrases(stripped))
         forms = self.recipe.without_stop_words(joined)
-        is_word = np.array([word[:1].isalnum() for word in joined.words], bool)  # Those of `written`, then phrases.
+        # The words of `written`, then the joined ones.
+        is_word = np.array([word[:1].isalnum() or is_emoji(word) for word in joined.words], bool)
         n_tokens = int(is_word[written.tokens].sum())
         n_unrepeated = int(is_word[stripped.tokens].sum())
         n_joined = int(is_word[joined.tokens].sum())

@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from topoi.text import boilerplate, hashes, languages, phrases, pruning
+from topoi.text import boilerplate, conventions, hashes, languages, phrases, pruning
 from topoi.text.census import Census, commonest_forms
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP, Sequences
@@ -17,13 +17,16 @@ from topoi.text.summary import Cleaning
 logger = logging.getLogger(__name__)
 
 CHARACTERS_LEARNED_FROM = 40_000_000
+TEXTS_GLANCED_AT = 2000
+CHARACTERS_GLANCED_AT = 600_000
+LONGEST_GLANCE = 1500
 
 
 def clean(recipe: Recipe, texts: Sequence[str]) -> tuple[Recipe, Sequences, np.ndarray, Cleaning]:
     """The recipe as it was applied, the words left, each text's number of pruned words, and an account."""
     sample = Sample()
     sample.add(texts)
-    recipe = with_language(recipe, sample.texts)
+    recipe = settled(recipe, sample.texts)
     written = recipe.split(texts)
     is_sampled = np.arange(len(texts)) % sample.step == 0
     recipe = learn(recipe, sample.texts, written.select(is_sampled))
@@ -50,14 +53,24 @@ class Sample:
             self.step *= 2
 
 
-def with_language(recipe: Recipe, texts: Sequence[str]) -> Recipe:
-    """The recipe with its language settled and its stop words in full, so that no later list can change it."""
+def settled(recipe: Recipe, texts: Sequence[str]) -> Recipe:
+    """The recipe with its languages, conventions and stop lists in full, so that no later list can change it."""
+    suited = recipe.suited_to(_glance(texts))
     if recipe.language is None:
-        language = languages.detect(texts)
-        said = f"{languages.NAMES[language]}, detected" if language else "not recognised, so taken as English"
-        logger.info("Language: %s. Set --language (Recipe(language=...)) for another.", said)
-        recipe = replace(recipe, language=language or "en")
-    return replace(recipe, stop_words=recipe.all_stop_words(), builtin_stop_words=False)
+        names = ", ".join(languages.NAMES[code] for code in suited.languages)
+        logger.info("Language: %s, detected. Set --language (Recipe(language=...)) for another.", names)
+    if recipe.conventions is None and suited.conventions:
+        effects = "; ".join(conventions.EFFECTS[name] for name in suited.conventions)
+        logger.info("To suit this text, %s. Set --conventions (Recipe(conventions=...)) to choose.", effects)
+    return replace(suited, stop_lists={code: suited.builtin_list(code) for code in suited.languages})
+
+
+def _glance(texts: Sequence[str]) -> list[str]:
+    """The openings of a few texts. They are drawn at random, since an even step could miss every other language."""
+    rows = np.random.RandomState(0).permutation(len(texts))[:TEXTS_GLANCED_AT]
+    openings = [texts[row][:LONGEST_GLANCE] for row in rows]
+    sizes = np.cumsum([len(text) for text in openings])
+    return openings[: np.searchsorted(sizes, CHARACTERS_GLANCED_AT) + 1]
 
 
 def learn(recipe: Recipe, texts: Sequence[str], written: Sequences) -> Recipe:
@@ -66,22 +79,41 @@ def learn(recipe: Recipe, texts: Sequence[str], written: Sequences) -> Recipe:
     fingerprints = hashes.Runs(written).of_documents()
     is_first = ~pd.Series(fingerprints).duplicated().to_numpy()
     written = written.select(is_first)
+    if recipe.other_languages:
+        recipe = recipe.with_foreign_forms(_foreign_forms(recipe, written))
     if recipe.strip_boilerplate and recipe.boilerplate_hashes is None:
         anywhere, closings = boilerplate.learn(written, list(compress(texts, is_first)), recipe.split)
         recipe = replace(recipe, boilerplate_hashes=anywhere, closing_hashes=closings)
     if recipe.phrases is True:
-        written = recipe.without_boilerplate(written)
-        # A word met once is in no phrase. Respelling those as a stop saves most of the work.
-        spellings = np.where(written.word_counts() > 1, np.array(written.words, object), ".")
-        written = written.respell(spellings.tolist())
-        keys = recipe.keys(written.words)
-        content = np.array(recipe.are_content(written.words), bool)
-        keyed = written.respell(keys)
-        shown = commonest_forms(written.words, keys, written.word_counts() * content)
-        least = recipe.min_documents or pruning.usual_min_documents(len(written))
-        found = phrases.learn(keyed, content[written.tokens], least)
-        recipe = replace(recipe, phrases=[" ".join(shown[keyed.words[word]] for word in run) for run in found])
+        recipe = replace(recipe, phrases=_phrases(recipe, recipe.without_boilerplate(written)))
     return recipe
+
+
+def _foreign_forms(recipe: Recipe, written: Sequences) -> dict[str, list[str]]:
+    """For each of the other languages, the words that it uses more than any other does, the commonest first."""
+    forms = recipe.without_stop_words(written)
+    counts = np.array([forms.where(forms.in_language(code)).word_counts() for code in recipe.languages])
+    order = np.argsort(-counts.sum(axis=0), kind="stable")
+    owners = np.array(recipe.languages)[counts.argmax(axis=0)][order]
+    return {code: [forms.words[word] for word in order[owners == code]] for code in recipe.other_languages}
+
+
+def _phrases(recipe: Recipe, written: Sequences) -> list[str]:
+    # A word met once is in no phrase. Respelling those as a stop saves most of the work.
+    spellings = np.where(written.word_counts() > 1, np.array(written.words, object), ".")
+    written = written.respell(spellings.tolist())
+    keys = recipe.keys(written.words)
+    is_word = ~np.array(list(map(conventions.is_emoji, written.words)), bool)
+    content = (is_word & np.array(recipe.are_content(written.words), bool))[written.tokens]
+    for code in recipe.other_languages:
+        here = written.in_language(code)
+        content[here] = (is_word & np.array(recipe.are_content(written.words, code), bool))[written.tokens[here]]
+    keyed = written.respell(keys)
+    shown = commonest_forms(written.words, keys, np.bincount(written.tokens[content], minlength=len(keys)))
+    least = recipe.min_documents or pruning.usual_min_documents(len(written))
+    found = [" ".join(shown[keyed.words[word]] for word in run) for run in phrases.learn(keyed, content, least)]
+    set_phrases = languages.SET_PHRASES.get(recipe.languages[0], ()) if recipe.edition > 1 else ()
+    return [*found, *set_phrases]
 
 
 def in_model_words(forms: Sequences, vocabulary: list[str], recipe: Recipe) -> Sequences:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 Replacement = str | Callable[[re.Match[str]], str]
+Edit = tuple[int, int, str]  # A start, a stop, and what takes their place.
 
 # `\w` lacks the combining marks, with which many scripts write their vowels.
 MARKS = "".join(chr(code) for code in range(0x10000) if unicodedata.category(chr(code))[0] == "M")
@@ -19,6 +20,15 @@ class Draft:
     def replace(self, pattern: re.Pattern[str], replacement: Replacement) -> None:
         self.text = pattern.sub(replacement, self.text)
 
+    def edit(self, edits: Iterable[Edit]) -> None:
+        """Make edits that come in order and do not overlap."""
+        pieces: list[str] = []
+        done = 0
+        for start, stop, new in edits:
+            pieces += self.text[done:start], new
+            done = stop
+        self.text = "".join(pieces) + self.text[done:]
+
     def normalize(self) -> None:
         self.text = unicodedata.normalize("NFKC", self.text)
 
@@ -32,17 +42,19 @@ class TracedDraft(Draft):
         self.stops = list(range(1, len(text) + 1))
 
     def replace(self, pattern: re.Pattern[str], replacement: Replacement) -> None:
+        matches = pattern.finditer(self.text)
+        self.edit((*match.span(), replacement(match) if callable(replacement) else replacement) for match in matches)
+
+    def edit(self, edits: Iterable[Edit]) -> None:
         pieces: list[str] = []
         starts: list[int] = []
         stops: list[int] = []
         done = 0
-        for match in pattern.finditer(self.text):
-            new = replacement(match) if callable(replacement) else replacement
-            start, stop = match.span()
+        for start, stop, new in edits:
             pieces += self.text[done:start], new
             starts += self.starts[done:start]
             stops += self.stops[done:start]
-            only_spaced = new.replace(" ", "") == match[0]
+            only_spaced = new.replace(" ", "") == self.text[start:stop]
             for character in new:
                 position = min(start, stop - 1)
                 starts.append(self.starts[position])

@@ -11,6 +11,8 @@ from topoi.text.sequences import Sequences
 
 NO_RUN = 0
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_BITS = 20
+_OTHER_BITS = np.uint64(64 - _FIRST_BITS)
 
 
 @lru_cache(maxsize=4)  # Several steps in a row see the same words.
@@ -48,8 +50,9 @@ class Runs:
     def of_documents(self) -> np.ndarray:
         """One hash for each document; an empty one has NO_RUN."""
         starts = self.documents.starts
-        mixed = np.arange(1, starts[-1] + 1, dtype=np.uint64)
-        mixed -= np.repeat(starts[:-1].astype(np.uint64), self.documents.lengths)
+        mixed = np.ones(starts[-1] + 1, np.int64)  # Summed, each token's place in its document.
+        np.subtract.at(mixed, starts[1:], self.documents.lengths)
+        mixed = np.cumsum(mixed, out=mixed)[:-1].view(np.uint64)
         mixed *= _MULTIPLIER
         mixed ^= self._words[self.documents.tokens]
         mixed *= mixed >> np.uint64(29)
@@ -58,8 +61,13 @@ class Runs:
 
 
 def among(hashes: np.ndarray, known: Collection[int] | np.ndarray) -> np.ndarray:
-    """A mask of the hashes that are known. A hash table is several times faster here than `np.isin`."""
-    return pd.Series(hashes, copy=False).isin(np.fromiter(known, np.uint64, len(known))).to_numpy()
+    """A mask of the hashes that are known. Most are not, which a look at their first bits shows."""
+    wanted = np.fromiter(known, np.uint64, len(known))
+    is_possible = np.zeros(1 << _FIRST_BITS, bool)
+    is_possible[wanted >> _OTHER_BITS] = True
+    found = is_possible[(hashes >> _OTHER_BITS).view(np.int64)]
+    found[found] = pd.Series(hashes[found]).isin(wanted).to_numpy()
+    return found
 
 
 def repeated(hashes: np.ndarray, least: int) -> np.ndarray:

@@ -82,4 +82,4 @@ def join(forms: Sequences, keys: list[str], known: Sequences) -> Sequences:
             if spans is not None:
                 spans[start, 1] = spans[free - 1, 1]
     joined = [" ".join(forms.words[word] for word in np.frombuffer(run, np.int32)) for run in numbers]
-    return Sequences(tokens, forms.starts, forms.words + joined, spans).where(kept)
+    return Sequences(tokens, forms.starts, forms.words + joined, spans, forms.languages).where(kept)

@@ -1,6 +1,6 @@
 """The Recipe: how raw text becomes the words that a model counts."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -9,12 +9,11 @@ import numpy as np
 
 from topoi import checks
 from topoi.errors import InputError, InputTypeError
-from topoi.text import boilerplate, languages, phrases, stems
-from topoi.text.segmenting import is_word_alone
+from topoi.text import boilerplate, conventions, detection, dictionaries, languages, negation, phrases, stems
+from topoi.text.rules import EDITION, Rules
 from topoi.text.sequences import Sequences
+from topoi.text.stopping import StopList
 from topoi.text.tokens import Splitter, Tokenizer
-
-LONGEST_WORD = 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +22,10 @@ class Recipe:
 
     Args:
         language: A code such as `"de"`, or `"none"` for no stop words or stems. By default it is detected.
-        stop_words: Words and phrases to remove, besides the language's own.
+        other_languages: More codes, for a corpus of several. Each document is cleaned in the one that it is in.
+        conventions: Which of `emoji`, `fillers`, `handles`, `negation`, `quotes`, `replies` and `speakers` to heed.
+            By default, those that the corpus calls for.
+        stop_words: Words and phrases to remove in all their forms, besides the language's own.
         builtin_stop_words: Whether to remove the language's own stop words.
         keep_words: Words and phrases that no stop list, length or frequency removes.
         replacements: Whole words or phrases to rewrite first, as in `{"nyc": "new york"}`.
@@ -38,6 +40,8 @@ class Recipe:
     """
 
     language: str | None = None
+    other_languages: Collection[str] = ()
+    conventions: Collection[str] | None = None
     stop_words: Collection[str] = field(default=(), repr=False)
     builtin_stop_words: bool = field(default=True, repr=False)
     keep_words: Collection[str] = ()
@@ -53,6 +57,9 @@ class Recipe:
     boilerplate_hashes: Collection[int] | None = field(default=None, repr=False)
     closing_hashes: Collection[int] = field(default=(), repr=False)
     word_forms: str = field(default="", repr=False)
+    stop_lists: Mapping[str, Collection[str]] = field(default_factory=dict, repr=False, hash=False)
+    dictionaries: Collection[str] | None = field(default=None, repr=False)
+    edition: int = field(default=EDITION, repr=False)
 
     def __post_init__(self) -> None:
         checks.one_of("language", self.language, [None, *sorted(languages.NAMES)])
@@ -63,6 +70,15 @@ class Recipe:
         if not (self.tokenizer is None or callable(self.tokenizer)):
             raise InputTypeError(f"tokenizer must be a function from a text to its words; got {self.tokenizer!r}.")
         settings: dict[str, object] = {"replacements": {str(old): str(new) for old, new in self.replacements.items()}}
+        others = _choices("other_languages", self.other_languages, languages.NAMES)
+        checks.require(self.language or not others, "other_languages needs a language too: give the commonest.")
+        settings["other_languages"] = tuple(code for code in others if code != self.language)
+        if self.conventions is not None:
+            settings["conventions"] = _choices("conventions", self.conventions, conventions.EFFECTS)
+        if self.dictionaries is not None:
+            settings["dictionaries"] = _choices("dictionaries", self.dictionaries, dictionaries.EXTRAS)
+        checks.one_of("edition", self.edition, list(range(1, EDITION + 1)))
+        settings["stop_lists"] = {code: tuple(sorted(words)) for code, words in self.stop_lists.items()}
         settings["stop_words"] = _sorted_words("stop_words", self.stop_words)
         settings["keep_words"] = _sorted_words("keep_words", self.keep_words)
         if not isinstance(self.phrases, bool):
@@ -90,24 +106,50 @@ class Recipe:
         """
         if not isinstance(text, str):
             raise InputTypeError(f"tokenize takes one string, not a {type(text).__name__}.")
-        recipe = self if self.language else replace(self, language=languages.detect([text]) or "en")
-        return recipe.words_of([text])[0]
+        return self.words_of([text])[0]
+
+    def suited_to(self, sample: Sequence[str]) -> "Recipe":
+        """The recipe with the languages, dictionaries and conventions that were left open, as these texts need."""
+        recipe = self
+        if recipe.language is None:
+            main, *others = detection.of_corpus(sample) or ["en"]
+            recipe = replace(recipe, language=main, other_languages=others)
+        if recipe.dictionaries is None:
+            recipe = replace(recipe, dictionaries=() if self.tokenizer else dictionaries.installed(recipe.languages))
+        if recipe.conventions is None:
+            is_literal = self.tokenizer or recipe.language == "none"
+            recipe = replace(recipe, conventions=() if is_literal else conventions.found_in(sample, recipe._language))
+        return recipe
+
+    @property
+    def languages(self) -> list[str]:
+        """The main language, then the others."""
+        return [self._language, *self.other_languages]
 
     def words_of(self, texts: Sequence[str], locate: bool = False) -> Sequences:
-        """Every text's words as written, unpruned. What is left of a text does not depend on the others."""
-        written = self.split(texts, locate)
-        stripped = self.without_boilerplate(written)
-        joined = self.with_phrases(stripped)
-        return self.without_stop_words(joined)
+        """Every text's words as written, unpruned. Under a corpus's recipe, they do not depend on the other texts."""
+        recipe = self.suited_to(texts)
+        written = recipe.split(texts, locate)
+        stripped = recipe.without_boilerplate(written)
+        joined = recipe.with_phrases(stripped)
+        negated = recipe.with_negations(joined)
+        return recipe.without_stop_words(negated)
 
     def keys(self, words: Sequence[str]) -> list[str]:
         """For each word or phrase, what it shares with the other forms that count as the same."""
-        key = stems.key_function(self._language, self.word_forms) if self._is_stemmed else str.casefold
-        return list(map(key, words))
+        return list(map(self._key(self._language, self.word_forms), words))
 
     def with_forms(self, forms: Iterable[str]) -> "Recipe":
         """A recipe that groups these forms as this one does now, whichever stemmer is installed later."""
-        return replace(self, word_forms=stems.listing(forms, self._language) if self._is_stemmed else "")
+        if not self._is_stemmed:
+            return replace(self, word_forms="")
+        script = "hi" if "hi" in self.languages else self._language
+        return replace(self, word_forms=stems.listing(forms, script, self._key(self._language, self.word_forms)))
+
+    def with_foreign_forms(self, forms: Mapping[str, Iterable[str]]) -> "Recipe":
+        """A recipe that groups the forms of each of the other languages by that language's stemmer."""
+        lists = (stems.listing(words, code, self._key(code)) for code, words in forms.items() if self._is_stemmed)
+        return replace(self, word_forms="\n".join(filter(None, lists)))
 
     def to_json(self) -> dict[str, object]:
         """The fields, of which the tokenizer is only named."""
@@ -123,23 +165,28 @@ class Recipe:
             raise InputError(f"{source} was not made with a tokenizer of yours. Leave that argument out.")
         if stored is None:
             return None
-        settings = dict(stored)
+        settings = {"edition": 1, "conventions": (), "dictionaries": (), **stored}  # The first edition named none.
         settings["tokenizer"] = tokenizer
         return cls(**settings)
 
     # The steps, in order.
 
     def split(self, texts: Sequence[str], locate: bool = False) -> Sequences:
-        splitter = Splitter(self._language, self.replacements, self.tokenizer)
+        splitters = {code: Splitter(self._rules(code), self.replacements, self.tokenizer) for code in self.languages}
+        codes = [self._language] * len(texts)
+        if self.other_languages:
+            codes = [detection.of_document(text, self.languages) for text in texts]
         if locate:
-            located = list(map(splitter.locate, texts))
+            located = [splitters[code].locate(text) for code, text in zip(codes, texts, strict=True)]
             spans = np.array([span for _, spans in located for span in spans], np.int64).reshape(-1, 2)
             written = replace(Sequences.encode(tokens for tokens, _ in located), spans=spans)
         else:
-            written = Sequences.encode(map(splitter.split, texts))
+            written = Sequences.encode(splitters[code].split(text) for code, text in zip(codes, texts, strict=True))
+        if self.other_languages:
+            written = replace(written, languages=np.array(codes, str))
         if self.tokenizer:
             return written
-        return written.respell(languages.bare_form(word, self._language) for word in written.words)
+        return written.respell_by_language(self._language, _bare_forms)
 
     def without_boilerplate(self, written: Sequences) -> Sequences:
         if not self.strip_boilerplate:
@@ -149,56 +196,90 @@ class Recipe:
     def with_phrases(self, written: Sequences) -> Sequences:
         return phrases.join(written, self.keys(written.words), self._phrases) if len(self._phrases) else written
 
+    def with_negations(self, written: Sequences) -> Sequences:
+        if "negation" in (self.conventions or ()):
+            for code in self.languages:
+                written = negation.join(written, code, self._stop_lists[code].are_content)
+        return written
+
     def without_stop_words(self, written: Sequences) -> Sequences:
-        wanted = zip(written.words, self.are_content(written.words), strict=True)
-        return written.respell(word if is_content else None for word, is_content in wanted)
+        def if_content(language: str, words: list[str]) -> list[str | None]:
+            wanted = zip(words, self.are_content(words, language), strict=True)
+            return [word if is_content else None for word, is_content in wanted]
 
-    def are_content(self, words: Sequence[str]) -> list[bool]:
-        stop_words, stop_phrases, keep_words = self._lists
-        joined = [word for word in words if " " in word]
-        stop_words |= {word for word, key in zip(joined, self.keys(joined), strict=True) if key in stop_phrases}
-        return [
-            word.casefold() in keep_words
-            or (
-                (self.min_length <= len(word) <= LONGEST_WORD or (self.min_length == 2 and is_word_alone(word)))
-                and any(map(str.isalpha, word))
-                and word.casefold() not in stop_words
-            )
-            for word in words
-        ]
+        return written.respell_by_language(self._language, if_content)
 
-    def all_stop_words(self) -> list[str]:
-        return [*self.stop_words, *(languages.stop_words_of(self._language) if self.builtin_stop_words else ())]
+    def are_content(self, words: Sequence[str], language: str | None = None) -> list[bool]:
+        return self._stop_lists[language or self._language].are_content(words)
 
-    def spelled(self, entries: Collection[str]) -> list[str]:
+    def builtin_list(self, language: str) -> Collection[str]:
+        """A language's stop words: those that the recipe was fitted with, or else today's."""
+        if not self.builtin_stop_words:
+            return ()
+        return self.stop_lists[language] if language in self.stop_lists else languages.stop_words_of(language)
+
+    def spelled(self, entries: Collection[str], language: str | None = None) -> list[str]:
         """Words and phrases that a user typed, as they would be spelled in a text's tokens."""
         if self.tokenizer:
             return [" ".join(entry.split()) for entry in entries]
-        split = Splitter(self._language, {}, None).split
-        return [" ".join(languages.bare_form(word, self._language) for word in split(entry)) for entry in entries]
+        rules = self._rules(language or self._language)
+        split = Splitter(replace(rules, conventions=rules.conventions & {"emoji"}), {}, None).split
+        return [" ".join(_bare_forms(rules.language, split(entry))) for entry in entries]
 
     @cached_property
     def _phrases(self) -> Sequences:
         given = () if isinstance(self.phrases, bool) else self.phrases
-        entries = [entry for entry in self.spelled([*given, *self.keep_words, *self.stop_words]) if " " in entry]
+        if self.phrases is True and self.edition > 1:
+            given = languages.SET_PHRASES.get(self._language, ())
+        typed = [*given, *self.keep_words, *self.stop_words]
+        spellings = (self.spelled([*typed, *self.builtin_list(code)], code) for code in self.languages)
+        entries = [entry for spelled in spellings for entry in spelled if " " in entry]
         return Sequences.encode(key.split(" ") for key in self.keys(entries))
 
     @cached_property
-    def _lists(self) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
-        """Stop words, the keys of stop phrases, and words to keep."""
-        listed = self.all_stop_words()  # As typed too, since a word alone may be segmented otherwise than in a text.
-        stop_words = frozenset(word.casefold() for word in (*listed, *self.spelled(listed)))
-        stop_phrases = frozenset(self.keys([entry for entry in stop_words if " " in entry]))
-        keep_words = frozenset(word.casefold() for word in self.spelled(self.keep_words))
-        return stop_words, stop_phrases, keep_words
+    def _stop_lists(self) -> dict[str, StopList]:
+        return {code: self._stop_list(code) for code in self.languages}
+
+    def _stop_list(self, language: str) -> StopList:
+        listed = [*self.stop_words, *self.builtin_list(language)]
+        return StopList(
+            self._rules(language),
+            # As typed too, since a word alone may be segmented otherwise than in a text.
+            exact=[*listed, *self.spelled(listed, language)],
+            in_any_form=self.spelled(self.stop_words, language) if self.edition > 1 else (),
+            kept=self.spelled(self.keep_words, language),
+            key=self._key(language, self.word_forms if language == self._language else ""),
+            min_length=self.min_length,
+        )
+
+    def __getstate__(self) -> dict[str, object]:
+        """Only the fields, since what is cached holds stemmers."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def _rules(self, language: str) -> Rules:
+        return Rules(language, self.edition, frozenset(self.conventions or ()), language in (self.dictionaries or ()))
+
+    def _key(self, language: str, listed: str = "") -> Callable[[str], str]:
+        return stems.key_function(language, listed, self.edition) if self._is_stemmed else str.casefold
 
     @property
     def _is_stemmed(self) -> bool:
-        return self.stem and self._language not in languages.UNSTEMMED
+        return self.stem and any(code not in languages.UNSTEMMED for code in self.languages)
 
     @property
     def _language(self) -> str:
         return self.language or "en"
+
+
+def _bare_forms(language: str, words: list[str]) -> list[str]:
+    return [word if word.isalnum() else languages.bare_form(word, language) for word in words]
+
+
+def _choices(name: str, given: object, allowed: Iterable[str]) -> tuple[str, ...]:
+    chosen = _sorted_words(name, given)
+    for choice in chosen:
+        checks.one_of(name, choice, sorted(allowed))
+    return chosen
 
 
 def _sorted_words(name: str, words: object) -> tuple[str, ...]:

@@ -2,9 +2,9 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 from scipy import sparse
@@ -20,6 +20,7 @@ class Sequences:
     starts: np.ndarray
     words: list[str]
     spans: np.ndarray | None = None  # Where each token starts and stops in its text, if that was asked for.
+    languages: np.ndarray | None = None  # The code of each document's language, if there are several.
 
     @classmethod
     def encode(cls, documents: Iterable[Iterable[str]]) -> "Sequences":
@@ -67,7 +68,7 @@ class Sequences:
         """Only the tokens that a mask marks."""
         kept = np.flatnonzero(wanted)
         spans = None if self.spans is None else self.spans[kept]
-        return Sequences(self.tokens[kept], np.searchsorted(kept, self.starts), self.words, spans)
+        return Sequences(self.tokens[kept], np.searchsorted(kept, self.starts), self.words, spans, self.languages)
 
     def part(self, rows: slice) -> "Sequences":
         """A run of documents, with no copy."""
@@ -76,8 +77,11 @@ class Sequences:
 
     def select(self, wanted: np.ndarray) -> "Sequences":
         """Only the documents that a mask marks."""
+        if wanted.all():
+            return replace(self, spans=None)
         starts = np.append(0, np.cumsum(self.lengths[wanted]))
-        return Sequences(self.tokens[np.repeat(wanted, self.lengths)], starts, self.words)
+        languages = None if self.languages is None else self.languages[wanted]
+        return Sequences(self.tokens[np.repeat(wanted, self.lengths)], starts, self.words, languages=languages)
 
     def recode(self, numbers: Iterable[int], words: list[str]) -> "Sequences":
         """Replace word i by `words[numbers[i]]`, or remove it where that number is DROP."""
@@ -90,6 +94,24 @@ class Sequences:
         numbers: dict[str, int] = {}
         table = [DROP if word is None else numbers.setdefault(word, len(numbers)) for word in spellings]
         return self.recode(table, list(numbers))
+
+    def in_language(self, language: str) -> np.ndarray:
+        """A mask of the tokens in that language's documents."""
+        assert self.languages is not None
+        return np.repeat(self.languages == language, self.lengths)
+
+    def respell_by_language(self, main: str, spell: Callable[[str, list[str]], Iterable[str | None]]) -> "Sequences":
+        """Like `respell`, with the spellings that `spell` gives the words of each language's documents."""
+        if self.languages is None:
+            return self.respell(spell(main, self.words))
+        tokens = np.empty_like(self.tokens)
+        spellings: list[str | None] = []
+        for language in sorted(set(self.languages.tolist())):
+            here = self.in_language(language)
+            is_used = np.bincount(self.tokens[here], minlength=len(self.words)) > 0
+            tokens[here] = (np.cumsum(is_used) - 1 + len(spellings))[self.tokens[here]]
+            spellings += spell(language, list(compress(self.words, is_used)))
+        return replace(self, tokens=tokens, words=[""] * len(spellings)).respell(spellings)
 
     def in_vocabulary(self, vocabulary: list[str]) -> "Sequences":
         """Only the words of `vocabulary`, numbered as they are there."""

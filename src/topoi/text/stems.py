@@ -9,28 +9,32 @@ from functools import lru_cache
 
 import Stemmer
 
+from topoi.text.languages import UNSTEMMED
+
 _LISTED = "\0"  # Sets the key of a listed word apart from any stem.
 
 
-def listing(forms: Iterable[str], language: str) -> str:
+def listing(forms: Iterable[str], language: str, key: Callable[[str], str]) -> str:
     """The list of these forms, and of the words of those that are phrases. Earlier ones win a shared stem."""
-    key = key_function(language, "")
     lines: dict[str, list[str]] = defaultdict(list)
     for word in dict.fromkeys(word for form in forms for word in form.split(" ")):
-        if _has_stem(word, language):
+        if _has_stem(_closed_up(word), language):
             lines[key(word)].append(word)
     return "\n".join(map(" ".join, lines.values()))
 
 
-@lru_cache(maxsize=4)
-def key_function(language: str, listed: str) -> Callable[[str], str]:
+@lru_cache(maxsize=16)
+def key_function(language: str, listed: str, edition: int) -> Callable[[str], str]:
     """A function from a word or phrase to what its forms share. Snowball decides only for forms that are not listed."""
-    stemmer = Stemmer.Stemmer(language, 0)  # It holds the GIL, so threads can share it.
+    # A stemmer holds the GIL, so threads can share it.
+    stem_of = str if language in UNSTEMMED else Stemmer.Stemmer(language, 0).stemWord
+    closes_up = edition > 1 and language == "en"
     lines = listed.splitlines()
     firsts = [line.partition(" ")[0] for line in lines]
     keys = [_LISTED + first for first in firsts]
     by_form = {form: key for key, line in zip(keys, lines, strict=True) for form in line.split(" ")}
-    stems = stemmer.stemWords(map(str.casefold, firsts))
+    folded_firsts = (_closed_up(first.casefold()) if closes_up else first.casefold() for first in firsts)
+    stems = [stem_of(first) if _has_stem(first, language) else first for first in folded_firsts]
     by_stem = dict(zip(reversed(stems), reversed(keys), strict=True))
 
     @lru_cache(maxsize=2**18)
@@ -40,7 +44,9 @@ def key_function(language: str, listed: str) -> Callable[[str], str]:
         folded = word.casefold()
         if known := by_form.get(word) or by_form.get(folded):
             return known
-        stem: str = stemmer.stemWord(folded) if _has_stem(word, language) else folded
+        if closes_up and "-" in word:
+            word = folded = _closed_up(folded)
+        stem: str = stem_of(folded) if _has_stem(word, language) else folded
         return by_stem.get(stem, stem)
 
     return _Listed(by_form, key).__getitem__ if listed else key
@@ -55,6 +61,12 @@ class _Listed(dict[str, str]):
 
     def __missing__(self, word: str) -> str:
         return self._otherwise(word)
+
+
+def _closed_up(word: str) -> str:
+    """`wi-fi` is a form of `wifi`, and `e-mails` of `email`."""
+    closed = word.replace("-", "")
+    return closed if closed.isalpha() else word
 
 
 def _has_stem(word: str, language: str) -> bool:
