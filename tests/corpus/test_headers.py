@@ -69,6 +69,7 @@ def test_a_survey_has_its_questions_and_its_types():
         "Survey of 2024\n\ntext\n" + rows("{text}"),
         "said,2019,2020\n" + rows("{text},{n},{n}"),
         ",0\n" + rows("{n},{text}"),
+        "day,said\n" + rows("{n} September 2020,{text}"),
         "Q1,Q2\n" + rows("{n},{text}"),
         "User1,Please tell us about your visit.\n" + rows("{n},{text}"),
         "Age,Please tell us about your last visit.\n" + rows("{n},{text}"),

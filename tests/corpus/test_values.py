@@ -9,6 +9,8 @@ import pytest
 
 from topoi import Corpus
 from topoi.corpus.metadata import typed
+from topoi.corpus.reader_choice import Source
+from topoi.corpus.reading import Reading
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 
@@ -83,6 +85,7 @@ def test_the_whole_column_decides(cells, first):
     ("cells", "numbers"),
     [
         ("1,200|35", [1200, 35]),
+        ("１２．５|٣|Inf", [12.5, 3]),
         ("1,5|2", [1.5, 2]),
         ("1.200,5|1.200", [1200.5, 1200]),
         ("1.200|2.500", [1.2, 2.5]),
@@ -145,3 +148,11 @@ def test_a_placeholder_is_a_whole_cell():
     bodies = ["[deleted]", " [Removed] ", "#NAME?", "No abstract available.", "I [deleted] it"]
     corpus = Corpus.read(pd.DataFrame({"title": "Cats", "body": bodies, "by": "[deleted]"}), text=["title", "body"])
     assert corpus.texts == [*["Cats"] * 4, "Cats\n\nI [deleted] it"] and corpus.metadata["by"].isna().all()
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_model_reads_placeholders_as_it_did_when_fitted(as_frame):
+    path = CASES / "placeholder_no_abstract.csv"
+    source = Source(pd.read_csv(path) if as_frame else path)
+    assert source.like(source.load().reading).load().texts[-1] == ""
+    assert source.like(Reading(["Abstract"])).load().texts[-1] == "[No abstract available]"

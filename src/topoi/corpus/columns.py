@@ -1,7 +1,6 @@
 """From a table to documents: which column is the text, which the id, and the rest."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
 from typing import TypeGuard
@@ -23,7 +22,6 @@ logger = logging.getLogger(__name__)
 
 CLEAR_LEAD = 3  # How many times more prose than any other column makes a column the obvious one.
 _ID_REMEDY = 'Give each its own, name another column with --id, or number the documents with --id "".'
-_TIME_OF_DAY = re.compile(r"[0-9]:[0-9]{2}")
 
 
 def documents_of(
@@ -33,6 +31,7 @@ def documents_of(
     n_done = 0
     is_guess = not text
     binary: set[str] = set()
+    keeps_placeholders = usual is not None and usual.kind is None  # Such a model was fitted with them as words.
     for table in tables:
         if not any(table.values()):
             continue
@@ -53,7 +52,7 @@ def documents_of(
             logger.info("Reading the text from the column %r.", text[0])
         text_columns = [find_column(table, name, source) for name in text]
         rows = zip(*(table[name] for name in text_columns), strict=True)
-        texts = list(map(_joined, rows))
+        texts = [_joined(row, keeps_placeholders) for row in rows]
         numbers = range(n_done, n_done + len(texts))
         ids = _ids(table[id_column], id_column, numbers) if id_column else list(numbers)
         rest = {str(name): cells for name, cells in table.items() if name not in (*text_columns, id_column)}
@@ -128,13 +127,14 @@ def _with_most_prose(table: Table) -> list[str]:
 
 def _is_prose(cell: object) -> TypeGuard[str]:
     """Whether it could be a sentence, which addresses, dates and codes could not."""
-    if not isinstance(cell, str) or (len(cell) < 40 and _TIME_OF_DAY.search(cell)):
+    if not isinstance(cell, str) or (len(cell) < 40 and 5 * sum(map(str.isdigit, cell)) >= len(cell)):
         return False
     return (" " in cell or not cell.isascii()) and any(map(str.isalpha, cell))
 
 
-def _joined(cells: Iterable[object]) -> str:
-    return "\n\n".join(text for text in map(_as_text, cells) if text and not is_no_text(text))
+def _joined(cells: Iterable[object], keeps_placeholders: bool) -> str:
+    texts = filter(None, map(_as_text, cells))
+    return "\n\n".join(text for text in texts if keeps_placeholders or not is_no_text(text))
 
 
 def _as_text(cell: object) -> str:

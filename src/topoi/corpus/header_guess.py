@@ -12,6 +12,7 @@ from topoi.corpus.surveys import Row, heading_of
 
 _WORDS_OF_NAMES = {*TEXT_NAMES, *LESSER_TEXT_NAMES, "title", "name", "notes", "question", "reason", "headline"}
 _CODE = re.compile(r"[A-Za-z]{0,8}[-_]?[0-9]+|https?://\S+")
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]")  # Thai, Japanese and Chinese.
 _ENDS_SENTENCE = (".", "!", "。", "！")
 
 
@@ -82,15 +83,15 @@ def _is_data(row: Row, below: list[Row]) -> bool:
     if not columns or not any(under for _, under in columns):
         return any(len(cell.split()) > 4 for cell, _ in columns)
     text, _ = max(columns, key=lambda column: sum(len(cell) for cell in column[1] if not _is_value(cell)))
-    words = name_key(text).replace("_", " ").split()
-    if len(words) <= 3 and not _WORDS_OF_NAMES.isdisjoint(words) and not text.endswith(_ENDS_SENTENCE):
-        return False
     others = [(cell, under) for cell, under in columns if cell != text]
-    if any(cell in under or _is_like_values(cell, under) for cell, under in others):
+    if any(cell in under or _is_like_values(cell, under) for cell, under in others) or text.endswith(_ENDS_SENTENCE):
         return True
-    if text.endswith(_ENDS_SENTENCE) or (len(words) == 1 and len(text) > 12 and not text.isascii() and not others):
-        return True
-    return len(words) > 3 and not text.endswith(("?", ":")) if others else len(words) > 1
+    words = name_key(text).replace("_", " ").split()
+    if len(words) <= 3 and not _WORDS_OF_NAMES.isdisjoint(words):
+        return False
+    n_words = len(words) + len(_UNSPACED.findall(text)) // 3
+    # Beside other names, a question is one too. Alone, it may be the first document.
+    return n_words > 3 and not text.endswith(("?", "？", ":")) if others else n_words > 1
 
 
 def _is_like_values(cell: str, under: Row) -> bool:

@@ -6,6 +6,7 @@ import pandas as pd
 
 _UNIT = re.compile(r"[$€£¥₹₩₽%]")
 _IN_BRACKETS = re.compile(r"\((.*[.,].*)\)")  # An accountant's loss.
+_TO_ASCII = str.maketrans("０１２３４５６７８９．，％－−٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "0123456789.,%--" + 2 * "0123456789")
 _LONGEST = 40
 
 
@@ -51,8 +52,12 @@ def numbers_of(cells: list[str], mark: str) -> pd.Series:
 
 
 def _bare(cell: str) -> str:
-    if cell.isdecimal() or len(cell) > _LONGEST:
+    if len(cell) > _LONGEST:
+        return cell
+    if not cell.isascii():
+        cell = cell.translate(_TO_ASCII)
+    if cell.isdecimal():
         return cell
     if loss := _IN_BRACKETS.fullmatch(cell):
         cell = f"-{loss[1]}"
-    return _UNIT.sub("", cell, count=1).replace("−", "-").strip()
+    return _UNIT.sub("", cell, count=1).strip()

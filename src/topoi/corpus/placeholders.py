@@ -17,7 +17,7 @@ _NO_VALUE = frozenset(
     [
         *("", "-", "--", "---", "–", "—", ".", "..", "...", "?", "??", "na", "n.a.", "n.d.", "nd", "k.a.", "nil"),
         *("none", "null", "unknown", "undated", "no date", "missing", "not available", "not applicable", "not known"),
-        *("tbd", "tba", "tbc", "0000-00-00", "0000-00-00 00:00:00"),
+        *("inf", "-inf", "infinity", "-infinity", "tbd", "tba", "tbc", "0000-00-00", "0000-00-00 00:00:00"),
     ]
 )
 
