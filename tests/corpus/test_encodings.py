@@ -56,10 +56,12 @@ def test_nothing_is_said_of_a_certain_encoding(tmp_path, caplog):
 
 
 def test_only_the_first_guesses_in_a_folder_are_named(tmp_path, caplog):
-    for number in range(25):
+    for number in range(60):
         (tmp_path / f"{number}.txt").write_text(FRENCH, "cp1252")
     Corpus.read(tmp_path)
-    assert caplog.text.count("is not UTF-8") == 20 and "5 more files" in caplog.text
+    named = [message for message in caplog.messages if "is not UTF-8" in message]
+    assert len(set(named)) == len(named) <= 30  # A few are named when the folder's format is told.
+    assert f"of {60 - len(named)} more files" in caplog.text
 
 
 def test_bytes_that_cannot_be_replaced_are_refused(tmp_path):

@@ -56,7 +56,7 @@ class File:
     open_packed: Callable[[], IO[bytes]]
     path: Path | None = None
     # A file is opened once to tell its format and again to read it, but each doubt is told once.
-    _doubts_told: set[str] = field(default_factory=set, compare=False, repr=False)
+    doubts_told: set[str] = field(default_factory=set, compare=False, repr=False)
 
     @classmethod
     def at(cls, path: Path, name: str | None = None) -> "File":
@@ -123,8 +123,8 @@ class File:
                 yield io.TextIOWrapper(stream, codec, "replace" if encoding else "strict", newline="")
 
     def _tell(self, doubt: str | None) -> None:
-        if doubt and doubt not in self._doubts_told:
-            self._doubts_told.add(doubt)
+        if doubt and doubt not in self.doubts_told:
+            self.doubts_told.add(doubt)
             logger.warning(doubt)
 
 

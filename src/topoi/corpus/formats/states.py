@@ -43,7 +43,7 @@ def read_mallet_state(lines: Iterable[str], source: str) -> State:
     name_end: int | None = None
     for number, line in enumerate(rows, 4):
         with on_line(number, source, "a MALLET state"):
-            fields = line.split(" ")
+            fields = line.rstrip().split(" ")
             document = int(fields[0])
             if document not in names:
                 position = 0

@@ -49,9 +49,10 @@ def read_prose(files: list[File], encoding: str | None) -> Iterator[Documents]:
             if n_unreadable <= MOST_NAMED:
                 logger.warning("%s is unreadable: %s", file.name, error)
             return file.name, None
-        n_doubtful += bool(doubt)
-        if doubt and n_doubtful <= MOST_NAMED:
-            logger.warning(doubt)
+        if doubt and doubt not in file.doubts_told:
+            n_doubtful += 1
+            if n_doubtful <= MOST_NAMED:
+                logger.warning(doubt)
         return file.name, text
 
     for part in in_parts(map(attempt, files), lambda entry: len(entry[1] or "")):
