@@ -57,6 +57,8 @@ RIGHT = {
 SAVINGS = {
     "as it is": lambda text: text.encode(),
     "Windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old Mac": lambda text: text.replace("\n", "\r").encode(),
+    "DOS": lambda text: f"{text}\x1a".encode(),
     "padded": lambda text: f"\n\n{text}\n\n\n".encode(),
     "no last line end": lambda text: text.rstrip().encode(),
     "spaces at line ends": lambda text: re.sub(r"(?<=\S)\n", " \n", text).encode(),
@@ -109,6 +111,10 @@ def test_references_in_a_store_and_for_a_model_of_abstracts(tmp_path):
     stored = Corpus.read(CASES / "records_ris.ris", text="abstract", store=tmp_path / "store", n_jobs=1)
     assert list(stored.texts) == BODIES and stored.metadata["title"].tolist() == TITLES
     assert Source(CASES / "records_medline.txt").like(stored.reading).load().texts == BODIES
+
+
+def test_a_wos_table_under_a_title(load):
+    assert texts(load("My search\n\n" + case_text("refused_wos_tab.txt").replace("TI\t", "ti\t"))) == TITLED
 
 
 def test_wos_keywords_are_no_ids():
@@ -229,6 +235,8 @@ def test_whole_archives(load):
         "00:02.000 --> 00:03.000\nRain &\nsun today.\n",
         "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}Rain &\n2\n00:00:02,000 --> 00:00:03,000\nsun today.\n",
         "1\n00:00:01,000 --> 00:00:02,000\nRain &\n \n2\n00:00:02,000 --> 00:00:03,000\n\nsun today.\n",
+        "1\r\r\n00:00:01,000 --> 00:00:02,000\r\r\nRain &\r\r\n\r\r\n"
+        "2\r\r\n00:00:02,000 --> 00:00:03,000\r\r\nsun today.",
         "0:00:01.000,0:00:02.000\nRain &\nsun today.\n",
         "[Script Info]\n\n[Events]\nDialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{\\i1}Rain &\\Nsun today.\n",
     ],

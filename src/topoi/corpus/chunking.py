@@ -49,8 +49,8 @@ def bare_lines(stream: TextIO, source: str) -> Iterator[str]:
 
 
 def whole(stream: TextIO, source: str) -> str:
-    """For a format that cannot be read as a stream."""
+    """For a format that cannot be read as a stream. It has one kind of line end."""
     content = stream.read(LONGEST_WHOLE + 1)
     if len(content) > LONGEST_WHOLE:
         raise TooLargeError(f"{source} is over its format's limit of {LONGEST_WHOLE:,} characters. Split it.")
-    return content
+    return content.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

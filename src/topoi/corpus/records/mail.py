@@ -9,6 +9,7 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
+from itertools import chain
 
 from topoi.corpus.file_contents import LARGEST_WHOLE, File, decode
 from topoi.corpus.readers.markup import text_of_html
@@ -43,8 +44,9 @@ def read_mailbox(file: File, encoding: str | None) -> Iterator[Record]:
     """Messages are cut apart here because `mailbox` needs a path, which a packed file or a pipe lacks."""
     message: bytearray | None = None
     with file.binary() as stream:
-        for line in iter(lambda: stream.readline(LARGEST_WHOLE), b""):
-            line = line.removeprefix(b"\xef\xbb\xbf")
+        blocks = iter(lambda: stream.readline(LARGEST_WHOLE), b"")
+        for written in chain.from_iterable(block.splitlines(keepends=True) for block in blocks):  # Also at a bare CR.
+            line = written.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\x1a")
             if _POSTMARK.match(line):
                 if message is not None:
                     yield _record(bytes(message), file.name, encoding)

@@ -12,7 +12,7 @@ from topoi.corpus.chunking import whole
 from topoi.corpus.readers.json_records import Json, values_in
 from topoi.corpus.records.tabulating import Record
 
-_ASSIGNMENT = re.compile(r"\s*+(?:window\.YTD|Grailbird\.data)\.[\w.]++\s*+=")
+_ASSIGNMENT = re.compile(r"\s*+(?:window\.YTD|Grailbird\.data)\.[\w.]++\s*+=", re.IGNORECASE)
 TWEET_FILE = re.compile(r"(?:.*/)?tweets?(?:-part[0-9]+)?\.js")
 _TELEGRAM = re.compile(
     r'"type":\s*+"(?:(?:personal|bot)_chat|saved_messages|(?:private|public)_(?:channel|group|supergroup))"'

@@ -100,7 +100,7 @@ RIS = Dialect(
 )
 MEDLINE = Dialect(
     "MEDLINE",
-    re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?: (.*))?"),
+    re.compile(r"(?=.{4}-)([A-Za-z]{2,4}) *-(?: (.*))?"),
     opening=("PMID",),
     tags={
         "title": "TI BTI TT",
@@ -176,8 +176,12 @@ def read_medline(stream: TextIO, source: str) -> Iterator[Record]:
 
 
 def is_wos_table(head: str) -> bool:
-    tags = head.lstrip().partition("\n")[0].rstrip().split("\t")
-    return {"PT", "TI"} <= set(tags) and all(len(tag) == 2 for tag in tags)
+    return any(map(_is_wos_header, head.splitlines()[:_LINES_OF_PREAMBLE]))
+
+
+def _is_wos_header(line: str) -> bool:
+    tags = line.lstrip("\ufeff").upper().split()
+    return "\t" in line and {"PT", "TI"} <= set(tags) and all(len(tag) == 2 for tag in tags)
 
 
 def read_wos_table(stream: TextIO, source: str) -> Iterator[Record]:
@@ -185,8 +189,10 @@ def read_wos_table(stream: TextIO, source: str) -> Iterator[Record]:
     tags: list[str] = []
     for number, line in enumerate(bare_lines(stream, source), 1):
         cells = [cell.strip() for cell in line.lstrip("\ufeff").rstrip().split("\t")]
-        if is_wos_table(line.lstrip("\ufeff")):
-            tags = cells
+        if _is_wos_header(line):
+            tags = [cell.upper() for cell in cells]
+        elif not tags and len(cells) == 1:
+            continue  # A title.
         elif any(cells[len(tags) :]):
             raise InputError(f"Line {number} of {source} does not fit a Web of Science header. Export it again.")
         elif any(cells):

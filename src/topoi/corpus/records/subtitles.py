@@ -68,9 +68,7 @@ def _cues(lines: Iterable[str], source: str) -> Iterator[_Cue]:
         elif following := _TIMING.match(line):
             n_cues += 1
             if timing:
-                # The line above the times may be the next cue's number or, after an empty line, its name.
-                is_named = texts and (texts[-1].strip().isdecimal() or texts[-2:-1] == [""])
-                yield _cue(timing, texts[:-1] if is_named else texts)
+                yield _cue(timing, _without_next_name(texts))
             timing = following
             texts = []
         else:
@@ -79,6 +77,14 @@ def _cues(lines: Iterable[str], source: str) -> Iterator[_Cue]:
         yield _cue(timing, texts)
     if not n_cues:
         raise InputError(f"{source} has no subtitles, whose times are as in 00:00:01,000 --> 00:00:02,000.")
+
+
+def _without_next_name(lines: list[str]) -> list[str]:
+    """What stands above the times is the next cue's number or, after an empty line, its name."""
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    is_numbered = len(filled) > 1 and lines[filled[-1]].strip().isdecimal()
+    is_named = len(lines) > 1 and not lines[-2] and bool(lines[-1].strip())
+    return lines[: filled[-1]] if is_numbered or is_named else lines
 
 
 def _without_notes(lines: Iterable[str]) -> Iterator[str]:
