@@ -91,3 +91,13 @@ def test_spss_portable_and_the_missing_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     with pytest.raises(TopoiError, match=r"topoi\[statistics\]"):
         Corpus.read(tmp_path / "in.por")
+
+
+def test_damage_that_crashes_the_spss_library_is_a_message(tmp_path):
+    path = tmp_path / "in.sav"
+    pyreadstat.write_sav(pd.DataFrame({"a": ["cold soup", "warm bread"], "b": [1, 2]}), path)
+    damaged = bytearray(path.read_bytes())
+    damaged[247] = 1
+    path.write_bytes(damaged)
+    with pytest.raises(TopoiError, match=r"Cannot read .*in.sav"):
+        Corpus.read(path)

@@ -4,8 +4,10 @@ import io
 import logging
 import warnings
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import pandas as pd
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from topoi import checks
 from topoi.corpus.file_contents import File
@@ -53,10 +55,16 @@ def _read_stata(data: bytes, source: str) -> Labelled:
 def _read_other(data: bytes, suffix: str) -> Labelled:
     readstat = checks.extra("pyreadstat", "statistics")
     if suffix == ".sas7bdat":  # SAS keeps the labels of values in another file.
-        frame, about = readstat.read_sas7bdat(io.BytesIO(data))
+        read = readstat.read_sas7bdat
     else:
-        read = readstat.read_por if suffix == ".por" else readstat.read_sav
-        frame, about = read(io.BytesIO(data), apply_value_formats=True, formats_as_category=False)
+        read_spss = readstat.read_por if suffix == ".por" else readstat.read_sav
+        read = partial(read_spss, apply_value_formats=True, formats_as_category=False)
+    # One wrong byte can crash ReadStat, so it gets a process of its own.
+    with ProcessPoolExecutor(max_workers=1, env={"PYTHONFAULTHANDLER": ""}) as process:
+        try:
+            frame, about = process.submit(read, io.BytesIO(data)).result()
+        except BrokenProcessPool as error:
+            raise ValueError("it is damaged, or too large for the memory") from error
     return frame, about.column_names_to_labels
 
 
