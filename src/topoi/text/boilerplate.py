@@ -74,7 +74,7 @@ def remove(written: Sequences, boilerplate: Collection[int], closings: Collectio
         closing = doubtful[_close(runs.documents, is_own, doubtful)]
         unwanted |= _covered(len(positions), closing, RUN)
     wanted = np.ones(len(written.tokens), bool)
-    wanted[positions] = ~unwanted
+    wanted[positions[unwanted]] = False
     return written.where(wanted)
 
 
@@ -145,7 +145,8 @@ def _own_words_around(words: Sequences, is_own: np.ndarray, starts: np.ndarray) 
 def _runs_of_words(written: Sequences) -> tuple[hashes.Runs, np.ndarray]:
     """Runs that pass over punctuation, and a list of where their words stand in `written`."""
     is_word = np.strings.isalnum(np.array(written.words, "U1"))[written.tokens]
-    return hashes.Runs(written.where(is_word)), np.flatnonzero(is_word)
+    positions = np.flatnonzero(is_word)
+    return hashes.Runs(written.at(positions)), positions
 
 
 def _endings(runs: hashes.Runs, length: int) -> tuple[np.ndarray, np.ndarray]:

@@ -76,11 +76,13 @@ def found_in(sample: Sequence[str], language: str) -> list[str]:
     has_speakers = _has_speakers(texts)
     n_hesitations = sum(counts[word] for word in counts if _HESITATION.fullmatch(word) and word != "mm")
     hesitates = language == "en" and n_hesitations > max(1, LEAST_HESITATION * counts.total())  # Um is German too.
+    # "Why is my card not working?" has the subject of "How does my card work?", and parting them blurs both.
+    are_questions = 2 * sum("?" in text for text in texts) > len(texts) and median(map(len, words)) < SHORT_MESSAGE
     is_called_for = {
         "emoji": sum(not text.isascii() and bool(_EMOJI.search(text)) for text in texts) >= least / 10,
         "fillers": has_speakers or hesitates,
         "handles": sum(map(_is_post, texts)) >= least,
-        "negation": _gives_opinions(counts, median(map(len, words)), language),
+        "negation": not are_questions and _gives_opinions(counts, median(map(len, words)), language),
         "quotes": len(replies) >= least and 2 * sum(map(quotes.is_above_its_quote, replies)) > len(replies),
         "replies": len(replies) >= least,
         "speakers": has_speakers,
@@ -92,7 +94,7 @@ def strip_marks(draft: Draft, conventions: Collection[str]) -> None:
     if "quotes" in conventions:
         draft.edit((start, stop, "\n") for start, stop in quotes.quoted(draft.text))
     if "replies" in conventions:
-        draft.edit((start, stop, " ") for start, stop in quotes.attributions(draft.text))
+        draft.edit((start, stop, " ") for start, stop in quotes.formalities(draft.text))
     if "speakers" in conventions:
         draft.replace(_SPEAKER, ".")
     if "fillers" in conventions:

@@ -56,7 +56,8 @@ def of_document(text: str, languages: Sequence[str]) -> str:
     guess = _guess(opening)
     if guess in languages and len(opening) > CHARACTERS_READ // 4:
         return guess
-    if (script := _by_script(opening)) in languages:
+    script = _by_script(opening)
+    if script and script in languages:
         return script
     hits = _stop_word_hits(_words(opening), languages)
     likeliest = [language for language in languages if hits[language] == max(hits.values())]

@@ -36,12 +36,17 @@ class Runs:
         return hashes
 
     def everywhere(self, length: int) -> np.ndarray:
-        """The hash of the run that starts at each token, or NO_RUN where its document ends too soon."""
-        singles = self._words[self.documents.tokens]
-        hashes = singles.copy()
-        for offset in range(1, length):
-            hashes *= _MULTIPLIER
-            hashes[:-offset] += singles[offset:]
+        """The hash of the run that starts at each token, or NO_RUN where its document ends too soon.
+
+        The length is a power of two.
+        """
+        assert length.bit_count() == 1
+        hashes = self._words[self.documents.tokens]
+        for doubling in range(length.bit_length() - 1):  # Two runs of a length make one of twice that.
+            half = 1 << doubling
+            doubled = hashes * np.uint64(pow(int(_MULTIPLIER), half, 1 << 64))
+            doubled[:-half] += hashes[half:]
+            hashes = doubled
         for offset in range(1, length):
             ends = self.documents.starts[1:] - offset
             hashes[ends[ends >= 0]] = NO_RUN

@@ -21,6 +21,7 @@ _HEADER = re.compile(
     r"-----? ?(?i:original|forwarded) [Mm]essage ?-++[ \t\r]*+(?:\n[> ]*+(?:From|Sent|Date|To|Cc|Subject): .*+)*+"
 )
 _ORIGINAL = re.compile(r"\n[ \t]*+(?:-{2,}+ ?(?i:original message)|From: .*+\n(?:Sent|Date): )")
+_FORMULA = re.compile(r"\b(?:In (?:article|message)|writes|wrote|says|said)\b")
 _TEXT = re.compile(r"\w")
 
 Span = tuple[int, int]
@@ -35,6 +36,16 @@ def attributions(text: str) -> Iterator[Span]:
         if stop > done:
             yield max(start, done), stop
             done = stop
+
+
+def formalities(text: str) -> Iterator[Span]:
+    """The attributions, but for the names in those that are themselves quoted, which tie a long thread together."""
+    for start, stop in attributions(text):
+        line = text.rfind("\n", max(start - LONGEST_ATTRIBUTION, 0), start + 1)
+        if _MARKED_LINE.match(text, max(line, 0), stop):
+            yield from (formula.span() for formula in _FORMULA.finditer(text, start, stop))
+        else:
+            yield start, stop
 
 
 def quoted(text: str) -> list[Span]:

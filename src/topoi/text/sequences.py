@@ -1,6 +1,6 @@
 """Documents as runs of integers: the form in which whole corpora are cleaned and counted."""
 
-from array import array
+import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -25,11 +25,12 @@ class Sequences:
     @classmethod
     def encode(cls, documents: Iterable[Iterable[str]]) -> "Sequences":
         numbers: dict[str, int] = defaultdict(count().__next__)
-        tokens = array("i")
+        tokens = bytearray()
         starts = [0]
         for document in documents:
-            tokens.fromlist(list(map(numbers.__getitem__, document)))
-            starts.append(len(tokens))
+            numbered = list(map(numbers.__getitem__, document))
+            tokens += struct.pack(f"{len(numbered)}i", *numbered)  # Sooner than array or NumPy would.
+            starts.append(starts[-1] + len(numbered))
         return cls(np.frombuffer(tokens, np.int32), np.array(starts), list(numbers))
 
     @classmethod
@@ -66,7 +67,10 @@ class Sequences:
 
     def where(self, wanted: np.ndarray) -> "Sequences":
         """Only the tokens that a mask marks."""
-        kept = np.flatnonzero(wanted)
+        return self.at(np.flatnonzero(wanted))
+
+    def at(self, kept: np.ndarray) -> "Sequences":
+        """Only the tokens at these rising positions."""
         spans = None if self.spans is None else self.spans[kept]
         return Sequences(self.tokens[kept], np.searchsorted(kept, self.starts), self.words, spans, self.languages)
 

@@ -28,13 +28,14 @@ _TOKEN = r"""
     | [.,;:!?()。、]                                  # No phrase crosses these.
 """
 _COMPOUNDS = r"""
-    | & (?<! \w{4}& ) (?<= [a-z]& ) [a-z]{1,2}+ (?! [\w;=] )  # at&t
+    | & (?<! \w{4}& ) (?<= [a-z]& ) [a-z]{1,2}+ (?! [\w;=-] )  # at&t
     | - (?<= [wh]i- ) fi (?! \w )                             # wi-fi
 """
 _SMALL_WORDS_OF_TWO = "an|as|at|be|by|do|go|he|if|in|is|it|me|my|no|of|on|or|so|to|up|us|we"
 _SMALL_WORDS_OF_THREE = "all|and|are|for|non|not|off|one|out|the|two"
 # Scraps that are no words alone. Other languages join short words so: "est-ce", "EU-Rat".
 _ENGLISH_COMPOUNDS = rf"""
+    | & (?<! \w{{4}}& ) (?<= [a-z]& ) [a-z]{{1,2}}+ (?= - )  # at&t-owned
     | - (?: (?<= \b (?: co | re ) - ) [a-z]{{2,}}+  # co-founder
           | (?<! \b (?: {_SMALL_WORDS_OF_TWO} ) - ) (?<! \b (?: {_SMALL_WORDS_OF_THREE} ) - )
             (?! (?: {_SMALL_WORDS_OF_TWO} | {_SMALL_WORDS_OF_THREE} ) \b )
