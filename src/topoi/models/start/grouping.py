@@ -1,4 +1,9 @@
-"""Grouping points: many small groups by k-means, Ward's merges down to the number wanted, then k-means again."""
+"""Grouping points: many small groups by k-means, Ward's merges down to the number wanted, then k-means again.
+
+Ward's last merges are close calls. So the loosest groups are then halved and others merged, where that fits better.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,8 +17,19 @@ FEWEST_SMALL_GROUPS = 100
 MOST_SMALL_GROUPS = 2000  # Or twice the number wanted.
 FIRST_PASSES = 5
 LAST_PASSES = 10
+HALVING_PASSES = 4
+SURPLUSES = (2, 1, 3, 2, 1)  # The groups that are halved in each round, for every 15.
 POINTS_AT_ONCE = 1024
 SHARPNESS = 20  # Of a point's membership in the groups, against its cosine with their centres.
+
+
+class Groups(NamedTuple):
+    centres: np.ndarray
+    sizes: np.ndarray
+
+    def explained(self) -> float:
+        """The part of the points' sum of squares that the centres account for."""
+        return float(self.sizes @ np.sum(self.centres.astype(float) ** 2, axis=1))
 
 
 def memberships(points: np.ndarray, n_groups: int, threads: Threads) -> np.ndarray:
@@ -21,17 +37,44 @@ def memberships(points: np.ndarray, n_groups: int, threads: Threads) -> np.ndarr
     n_small = np.clip(SMALL_GROUPS_EACH * n_groups, FEWEST_SMALL_GROUPS, max(MOST_SMALL_GROUPS, 2 * n_groups))
     evenly_spaced = np.unique(np.linspace(0, len(points) - 1, n_small).astype(int))
     centres, sizes = _k_means(points, points[evenly_spaced], FIRST_PASSES, threads)
-    centres, _ = _k_means(points, _ward(centres, sizes, n_groups), LAST_PASSES, threads)
-    return softmax(SHARPNESS * (points @ normalize(centres).T), axis=1)
+    best = _k_means(points, _ward(centres, sizes, n_groups), LAST_PASSES, threads)
+    for surplus in SURPLUSES:
+        more = _halve_loosest(points, best, surplus * max(n_groups // 15, 1), threads)
+        centres, sizes = _k_means(points, more, HALVING_PASSES, threads)
+        trial = _k_means(points, _ward(centres, sizes, n_groups), LAST_PASSES, threads)
+        best = max(best, trial, key=Groups.explained)
+    return softmax(SHARPNESS * (points @ normalize(best.centres).T), axis=1)
 
 
-def _k_means(points: np.ndarray, centres: np.ndarray, n_passes: int, threads: Threads) -> tuple[np.ndarray, np.ndarray]:
-    """Lloyd's algorithm. Returns the centres that have points, and how many. scikit-learn's depends on the threads."""
+def _halve_loosest(points: np.ndarray, groups: Groups, n_halved: int, threads: Threads) -> np.ndarray:
+    """The centres, with two for each of the groups that gain most by it."""
+    nearest = _nearest(points, groups.centres, threads)
+    halves = [_halves(points[nearest == group], threads) for group in np.unique(nearest)]
+    wholes = [Groups(half.sizes[None] @ half.centres / half.sizes.sum(), half.sizes.sum()[None]) for half in halves]
+    losses = [whole.explained() - half.explained() for whole, half in zip(wholes, halves, strict=True)]
+    for group in np.argsort(losses, kind="stable")[:n_halved]:
+        wholes[group] = halves[group]
+    return np.vstack([whole.centres for whole in wholes]).astype(points.dtype)
+
+
+def _halves(points: np.ndarray, threads: Threads) -> Groups:
+    """They begin on either side of the mean, along the main axis."""
+    mean = points.mean(axis=0)
+    offsets = points - mean
+    axis = offsets[np.sum(offsets**2, axis=1).argmax()]
+    for _ in range(HALVING_PASSES):
+        axis = offsets.T @ (offsets @ axis)
+        axis /= np.linalg.norm(axis) + 1e-20
+    return _k_means(points, np.array([mean + axis / 10, mean - axis / 10]), HALVING_PASSES + 1, threads)
+
+
+def _k_means(points: np.ndarray, centres: np.ndarray, n_passes: int, threads: Threads) -> Groups:
+    """Lloyd's algorithm, which drops a centre that has no points. scikit-learn's depends on the threads."""
     for _ in range(n_passes):
         _, groups, sizes = np.unique(_nearest(points, centres, threads), return_inverse=True, return_counts=True)
         members = sparse.csr_matrix((np.ones(len(points), points.dtype), groups, np.arange(len(points) + 1)))
         centres = members.T @ points / sizes[:, None].astype(points.dtype)
-    return centres, sizes
+    return Groups(centres, sizes)
 
 
 def _nearest(points: np.ndarray, centres: np.ndarray, threads: Threads) -> np.ndarray:
