@@ -1,3 +1,4 @@
+import os
 import sys
 from types import ModuleType, SimpleNamespace
 
@@ -9,7 +10,8 @@ import topoi
 from topoi.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
-settings.load_profile("seeded")
+settings.register_profile("fuzz", deadline=None, max_examples=10**9, database=None)  # Until it is stopped.
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 # The manual's own model registers itself, and so meets every test that all models do.
 grouped = sys.modules["grouped"] = ModuleType("grouped")

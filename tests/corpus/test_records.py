@@ -1,6 +1,7 @@
 """Files of records: each gives a document a record, and what is unknown is refused."""
 
 import gzip
+import io
 import json
 import re
 import shutil
@@ -381,3 +382,15 @@ def test_a_book_in_a_folder_loses_its_licence(tmp_path):
 def test_an_older_model_still_reads_wrapped_prose_as_lines():
     source = Source(CASES / "records_gutenberg_wrapped.txt").like(Reading(["text"], suffix=".txt"))
     assert source.load().texts == case_text("records_gutenberg_wrapped.txt").splitlines()
+
+
+def test_another_office_format_is_named(tmp_path):
+    (tmp_path / "talk.pptx").write_bytes(b"PK\x03\x04" + bytes(200))
+    with pytest.raises(TopoiError, match=r"cannot read \.pptx"):
+        Corpus.read(tmp_path / "talk.pptx")
+
+
+def test_a_pipe_is_read_once_under_a_models_encoding(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("crème brûlée\nthé vert".encode("cp1252"))))
+    source = Source("-").like(Reading(["text"], encoding="cp1252"))
+    assert source.load().texts == ["crème brûlée", "thé vert"]

@@ -4,7 +4,7 @@ import io
 import logging
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, groupby, islice
 from os import PathLike
@@ -52,6 +52,7 @@ class Source:
     vocabulary: str | PathLike[str] | None = None
     usual: Reading | None = None  # How a model's own documents were read.
     passed_over: Collection[Path] = ()  # Files that may lie among the documents and are none, such as stop words.
+    piped: list[bytes] = field(default_factory=list, repr=False)  # A pipe is read once, so copies share this.
 
     def __post_init__(self) -> None:
         if not is_frame(self.where) and (not isinstance(self.where, str | PathLike) or self.where == ""):
@@ -212,8 +213,9 @@ class Source:
     @cached_property
     def _choice(self) -> file_choice.Choice:
         if self.where == "-" or not (folders.is_collection(self.path) or self.path.is_file()):  # A pipe.
-            data = sys.stdin.buffer.read() if self.where == "-" else self.path.read_bytes()
-            return file_choice.Choice([File(self.name, lambda: io.BytesIO(data))])
+            if not self.piped:
+                self.piped.append(sys.stdin.buffer.read() if self.where == "-" else self.path.read_bytes())
+            return file_choice.Choice([File(self.name, lambda: io.BytesIO(self.piped[0]))])
         if not folders.is_collection(self.path):
             file = File.at(self.path)
             return file_choice.Choice([replace(file, name=self.path.name) if file.suffix in prose.RICH else file])

@@ -13,6 +13,7 @@ from topoi.corpus.formats.states import MALLET_HEADER
 from topoi.corpus.records import paragraphs, posts, unknown
 from topoi.errors import InputError
 
+_OTHER_OFFICE = (".doc", ".odt", ".odp", ".pages", ".ppt", ".pptx")
 _NAMED = {".ldac": "ldac", ".svmlight": "svmlight", ".mallet": "mallet", ".tassign": "gibbslda-state"}
 CHARACTERS_SNIFFED = 100_000
 ROWS_SNIFFED = 200
@@ -36,6 +37,8 @@ def format_of(file: File, encoding: str | None, columns_named: bool) -> str:
     # Other tools give these endings to formats of their own.
     if file.suffix in BY_SUFFIX and file.suffix not in (".tsv", ".json"):
         return BY_SUFFIX[file.suffix]
+    if file.suffix in _OTHER_OFFICE:
+        raise InputError(f"topoi cannot read {file.suffix} files such as {file.name}. Save it as .docx, PDF or text.")
     head = head_of(file, encoding)
     if file.suffix == ".json":
         return "telegram" if posts.is_telegram(head) else "json"
