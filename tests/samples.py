@@ -77,6 +77,9 @@ def _assert_same(first, second, path):
         assert type(first) is type(second)
         for field in dataclasses.fields(first):
             _assert_same(getattr(first, field.name), getattr(second, field.name), f"{path}.{field.name}")
+    elif isinstance(first, list) and any(map(dataclasses.is_dataclass, first[:1])):
+        for items in zip(first, second, strict=True):
+            _assert_same(*items, path)
     else:
         np.testing.assert_equal(first, second, err_msg=path)
 

@@ -5,6 +5,7 @@ from .errors import TopoiError as TopoiError
 from .models.ctm import CTM as CTM
 from .models.editing import merge_topics as merge_topics
 from .models.editing import name_topics as name_topics
+from .models.editing import set_aside as set_aside
 from .models.generation import generate as generate
 from .models.generation import simulate as simulate
 from .models.lda import LDA as LDA
@@ -28,5 +29,8 @@ from .selection.scores import held_out as held_out
 from .selection.scores import quality as quality
 from .selection.stability import align as align
 from .selection.stability import stability as stability
+from .steering.refitting import drop_words as drop_words
+from .steering.refitting import refit as refit
+from .steering.splitting import split_topic as split_topic
 from .text.recipe import Recipe as Recipe
 from .version import __version__ as __version__

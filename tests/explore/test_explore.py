@@ -81,7 +81,7 @@ def test_words_line_up_with_the_original_text():
     text = "👩‍🔬 <b>Cafe\u0301s</b> in New\nYork: 天气很好 ﬁsh, www.fish.org İ super-\nvised"
     model = LDA(2).fit(Corpus.from_texts([text], recipe=topoi.Recipe(language="en", phrases=["new york"])))
     found = [text[start:stop] for start, stop in explore.annotate(model, text)[["start", "stop"]].to_numpy()]
-    assert found == ["Cafe\u0301s", "New\nYork", "天气", "很", "好", "ﬁsh", "super-\nvised"]
+    assert found == ["👩", "🔬", "Cafe\u0301s", "New\nYork", "天气", "很", "好", "ﬁsh", "super-\nvised"]
 
 
 def test_topics_that_share_words_are_closest():

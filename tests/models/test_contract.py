@@ -18,6 +18,19 @@ from topoi.models.registry import by_name, make_model
 
 PROTOTYPES = [make_model(name, n_topics=1 if name in ("unigram", "smoothed") else 3) for name in by_name()]
 TEXTS = samples.texts()
+FACTS = [
+    "id",
+    "status",
+    "n_words",
+    "topic",
+    "name",
+    "share",
+    "runner_up",
+    "runner_up_name",
+    "runner_up_share",
+    "n_unknown",
+    "novelty",
+]
 
 
 @pytest.fixture(params=PROTOTYPES, ids=repr, scope="module")
@@ -56,8 +69,8 @@ def test_tables_agree_with_the_arrays(fitted):
     topics, documents = fitted.topics(24 // fitted.n_topics_), fitted.documents()
     assert topics["share"].is_monotonic_decreasing
     assert topics["share"].sum() == pytest.approx(1)
-    assert list(documents) == ["id", "status", "n_words", "topic", *fitted.get_feature_names_out()]
-    assert np.array_equal(documents.iloc[:, 4:], fitted.doc_topic_)
+    assert list(documents) == [*FACTS, *fitted.get_feature_names_out()]
+    assert np.array_equal(documents.iloc[:, len(FACTS) :], fitted.doc_topic_)
     assert len(set(", ".join(topics["top_words"]).split(", "))) == 24
     for text, topic in zip(TEXTS, documents["topic"], strict=True):
         assert text.split()[0] in topics["top_words"][topic]
@@ -70,14 +83,15 @@ def test_an_empty_document_keeps_its_row(unfitted, middle):
     assert table["id"].tolist() == ["a", "b", "c"]
     assert table["status"].tolist() == ["ok", "empty", "ok"]
     assert table["topic"].isna().tolist() == [False, True, False]
-    assert np.isfinite(table.iloc[:, 4:]).all(axis=None)
+    assert np.isfinite(table.iloc[:, len(FACTS) :]).all(axis=None)
 
 
 def test_unknown_words_are_flagged_and_known_ones_beside_them_used(fitted):
     table = fitted.documents(["zebra giraffe", "Zebra PLANETS", "planet", ""])
     assert table["status"].tolist() == ["unknown_words", "ok", "ok", "empty"]
     assert pd.isna(table["topic"][0])
-    assert table.iloc[1, 1:].tolist() == table.iloc[2, 1:].tolist()
+    same = table.drop(columns=["id", "n_unknown", "novelty"])
+    assert same.iloc[1].equals(same.iloc[2]) and table["n_unknown"][1:3].tolist() == [1, 0]
 
 
 def test_shares_do_not_depend_on_the_batch(fitted):
@@ -114,6 +128,8 @@ def test_threads_change_nothing(unfitted):
 
 def test_the_seed_decides_the_result(unfitted):
     counts = np.random.default_rng(0).poisson(1, (100, 50))  # No structure, so no one best answer.
+    if "init" in unfitted.get_params():  # No seed changes the other starts.
+        unfitted = quick(unfitted).set_params(init="random")
     default, zero, one = (
         quick(unfitted).set_params(**seed).fit(counts) for seed in ({}, {"random_state": 0}, {"random_state": 1})
     )

@@ -5,7 +5,7 @@ import pytest
 import samples
 from scipy import sparse
 from scipy.cluster import hierarchy
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 
@@ -14,7 +14,7 @@ from topoi.engine import executors
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.job import Job
-from topoi.models.start import grouping, places, subjects
+from topoi.models.start import grouping, neighbourhoods, regressions
 from topoi.models.start.neighbours import neighbour_graph
 from topoi.models.start.subjects import Subjects
 
@@ -44,11 +44,20 @@ def test_merging_weighted_groups_is_wards_method_on_their_points():
 
 
 def test_places_come_from_a_ridge_regression(monkeypatch):
-    monkeypatch.setattr(places, "STEPS", 40)
+    monkeypatch.setattr(regressions, "CONJUGATE_STEPS", 40)
     vectors = normalize(COUNTS.astype(np.float32))
     targets = np.eye(6, dtype=np.float32)[SUBJECTS]
-    expected = Ridge(places.RIDGE, fit_intercept=False).fit(vectors.toarray(), targets).coef_.T
-    assert places._ridge(vectors, targets) == pytest.approx(expected, abs=1e-3)
+    expected = Ridge(regressions.RIDGE, fit_intercept=False).fit(vectors.toarray(), targets).coef_.T
+    assert regressions._ridge(vectors, targets) == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_close_fit_is_a_logistic_regression(monkeypatch):
+    monkeypatch.setattr(regressions, "LOGISTIC_STEPS", 300)
+    vectors = normalize(COUNTS.astype(np.float32))
+    peer = LogisticRegression(C=1 / regressions.LOGISTIC_RIDGE, fit_intercept=False, tol=1e-8, max_iter=1000)
+    expected = peer.fit(vectors.astype(float), SUBJECTS).coef_.T
+    coefficients, _ = regressions.logistic(vectors, np.eye(6, dtype=np.float32)[SUBJECTS], Threads(1))
+    assert coefficients == pytest.approx(expected, abs=0.02)
 
 
 def test_subjects_are_found_with_the_same_bits_on_any_number_of_threads(monkeypatch):
@@ -59,7 +68,7 @@ def test_subjects_are_found_with_the_same_bits_on_any_number_of_threads(monkeypa
 
 
 def test_a_large_corpus_is_sampled(monkeypatch):
-    monkeypatch.setattr(subjects, "MOST_DOCUMENTS", 120)
+    monkeypatch.setattr(neighbourhoods, "MOST_DOCUMENTS", 120)
     assert len(find(COUNTS, 6).sample) == 120
     assert adjusted_rand_score(SUBJECTS, topoi.LDA(6).fit(COUNTS).doc_topic_.argmax(axis=1)) == 1
 

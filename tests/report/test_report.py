@@ -76,8 +76,9 @@ def test_searching_and_reading_a_document(show, fitted):
     expect(page.locator("#found-words h3")).to_have_text(["天气"])
     page.get_by_role("link", name=f"1{MARKUP}").click()
     expect(page.locator("#document-title")).to_have_text(f"1{MARKUP}")
-    assert page.locator("#document-text").text_content() == TEXTS[1]
+    assert page.locator("#document-text").text_content() == TEXTS[1].replace("&amp;", "&")
     assert page.locator("#document-text mark").all_text_contents() == [
+        "😀",
         "Cafe\u0301",
         *samples.texts()[1].split(),
         "天气",

@@ -72,7 +72,7 @@ def test_seed_words_decide_which_subject_stands_alone():
 
 @pytest.mark.parametrize(
     ("seed_words", "cause"),
-    [({"Zoo": ["zebra"]}, "'Zoo'"), ({"a": "bread"}, "single string"), (dict.fromkeys("abc", ("bread",)), "only 2")],
+    [({"a": "bread"}, "single string"), (dict.fromkeys("abc", ("bread",)), "only 2")],
 )
 def test_bad_seed_words_are_named(seed_words, cause):
     with pytest.raises(TopoiError, match=cause):

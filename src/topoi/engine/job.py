@@ -32,7 +32,7 @@ class Job:
     scratch: Scratch = field(default_factory=Scratch)
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     progress: Progress = silent
-    start: np.ndarray | None = None  # Topics x words to begin from. If there are fewer rows, the others are random.
+    start: np.ndarray | None = None  # Topics x words to begin from.
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])

@@ -1,7 +1,9 @@
 """From topics to findings. Each function takes a fitted model, and those about documents take them too."""
 
+from topoi.explore.coding import coded, summary
 from topoi.explore.documents import clusters, neighbours, search, similar_documents
 from topoi.explore.groups import differences, profiles, similar_groups, trends
+from topoi.explore.news import what_is_new
 from topoi.explore.passages import annotate, senses, typical_documents
 from topoi.explore.topics import topic_correlation, topic_hierarchy, topic_map, topic_similarity
 from topoi.explore.words import pyldavis_arguments, related_words, top_words, word_topics
@@ -9,6 +11,7 @@ from topoi.explore.words import pyldavis_arguments, related_words, top_words, wo
 __all__ = [
     "annotate",
     "clusters",
+    "coded",
     "differences",
     "neighbours",
     "profiles",
@@ -18,6 +21,7 @@ __all__ = [
     "senses",
     "similar_documents",
     "similar_groups",
+    "summary",
     "top_words",
     "topic_correlation",
     "topic_hierarchy",
@@ -25,5 +29,6 @@ __all__ = [
     "topic_similarity",
     "trends",
     "typical_documents",
+    "what_is_new",
     "word_topics",
 ]

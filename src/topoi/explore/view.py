@@ -32,7 +32,8 @@ class View:
         corpus = model.corpus_of(documents)
         if model.fit_.is_of(corpus):
             return cls(model, corpus, model.doc_topic_, model.fit_.training.background_shares)
-        return cls(model, corpus, *model.shares_of(corpus.counts, corpus.metadata, corpus.folder))
+        shares = model.shares_of(corpus.counts, corpus.metadata, corpus.folder)
+        return cls(model, corpus, shares.topics, shares.background)
 
     @cached_property
     def shares(self) -> np.ndarray:

@@ -4,7 +4,6 @@ import copy
 import html
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
@@ -28,9 +27,11 @@ from topoi.engine.job import Job, Progress, silent
 from topoi.engine.loop import Trace
 from topoi.engine.parallel import n_workers
 from topoi.errors import InputError
-from topoi.measures import diagnostics, held_out
+from topoi.measures import diagnostics, held_out, novelty
+from topoi.measures.ranking import as_distributions
 from topoi.models import inputs, model_file, naming, preparing, registry, tables
-from topoi.models.fit import Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
+from topoi.models.edits import Note
+from topoi.models.fit import Earlier, Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
 from topoi.models.inputs import AnyDocuments
 from topoi.models.preparing import RandomState
 from topoi.storage.scratch import Scratch
@@ -64,7 +65,10 @@ class TopicModel(TransformerMixin, BaseEstimator):
     n_topics_ = FromFit(lambda fit: len(fit.topics))
     background_ = FromFit(lambda fit: None if fit.topics.background is None else fit.topics.background.words)
     background_share_ = FromFit(lambda fit: 0.0 if fit.topics.background is None else fit.topics.background.share)
-    merges_ = FromFit(lambda fit: fit.merge and fit.merge.numbers)
+    merges_ = FromFit(lambda fit: fit.edited and fit.edited.numbers)
+    parents_ = FromFit(lambda fit: [note.parents for note in fit.notes])
+    edits_ = FromFit(lambda fit: fit.history)
+    changes_ = FromFit(lambda fit: None if fit.changes is None else pd.DataFrame(fit.changes))
     vocabulary_ = FromFit(lambda fit: fit.vocabulary)
     n_features_in_ = FromFit(lambda fit: len(fit.vocabulary))
     recipe_ = FromFit(lambda fit: fit.recipe)
@@ -126,7 +130,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
             topics, trace = self._fit(corpus, batch, job)
         if topics.token_topics is not None:
             corpus.put_in_text_order(topics.token_topics)
-        self._keep(corpus, topics, trace, seed, features)
+        self.keep(corpus, topics, trace, seed, features)
 
         if tol is not None and not trace.converged:
             message = f"The fit reached max_iter={self.n_iter_} before it converged. Raise it for better topics."
@@ -135,7 +139,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def transform(self, X: AnyDocuments) -> np.ndarray:
         """Each document's topic shares. They are the same alone and in any batch."""
-        scored = self._scored(X)
+        scored = self.scored(X)
         were_passages = isinstance(X, Corpus) and X.sources is not None
         return scored.shares if were_passages else tables.by_source(scored).shares
 
@@ -151,18 +155,18 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """A row for each topic: its name, share of the corpus's words, commonest words and flags."""
         words = tables.top_words(self.topic_word_, self.vocabulary_, checks.whole_number("n_words", n_words, 1))
         flags = diagnostics.flags(self.topic_word_, self.topic_shares_, self.doc_topic_, self.n_words_)
-        return tables.topics(self.topic_names_, self.topic_shares_, words, flags)
+        return tables.topics(self.topic_names_, self.topic_shares_, words, tables.with_own_flags(flags, self.fit_))
 
     def documents(self, new: AnyDocuments | None = None) -> pd.DataFrame:
-        """A row for each training document, or for each of `new`: id, status, length and shares."""
-        return tables.documents(tables.by_source(self._scored(new)))
+        """A row for each training document, or for each of `new`: its largest topic, novelty and shares."""
+        return tables.documents(tables.by_source(self.scored(new)), self.topic_names_, self.fit_.notes)
 
     def passages(self, new: AnyDocuments | None = None) -> pd.DataFrame:
         """Like `documents`, with a row for each passage and the id of its source."""
-        scored = self._scored(new)
+        scored = self.scored(new)
         if scored.sources is None:
             raise InputError("These documents were not cut into passages. Use Recipe(passage_words=...) for that.")
-        return tables.documents(scored)
+        return tables.documents(scored, self.topic_names_, self.fit_.notes)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to one file, which `topoi.load` opens."""
@@ -213,15 +217,58 @@ class TopicModel(TransformerMixin, BaseEstimator):
         checks.enough_memory(0 if folder else 8.0 * shape[0] * shape[1], "This batch", "Give it in smaller parts.")
         of_topics = Scratch(folder).zeros(shape, fit.topics.topic_word.dtype)
         of_background = None if fit.topics.background is None else np.zeros(shape[0])
+        gains = np.zeros((shape[0], 2))
+        inferred = fit.unedited.with_background()
+        as_probabilities = (lambda matrix: matrix) if self.is_probabilistic else as_distributions
         with self.threads() as threads:
-            infer = self._inference(fit.unmerged.with_background(), threads)
-            for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // len(fit.unmerged)):
-                features = None if fit.features is None else fit.features.of(part, metadata.iloc[rows])
-                shares = infer(Batch(part, features))
+            infer = self._inference(inferred, threads)
+            gains_of = novelty.Gains(as_probabilities(inferred.topic_word), inferred.shares * fit.n_tokens, threads)
+            for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // len(inferred)):
+                batch = Batch(part, None if fit.features is None else fit.features.of(part, metadata.iloc[rows]))
+                shares = infer(batch)
+                gains[rows] = gains_of(part, as_probabilities(shares))
                 if of_background is not None:
-                    shares, of_background[rows] = Shares.apart(shares)
-                of_topics[rows] = fit.as_merged(shares)
-        return Shares(of_topics, of_background)
+                    shares, of_background[rows], _ = Shares.apart(shares)
+                of_topics[rows] = fit.as_edited(shares, batch)
+        return Shares(of_topics, of_background, gains)
+
+    def scored(self, documents: AnyDocuments | None) -> Scored:
+        """The training documents or others, with their shares and novelty."""
+        fit = self.require_fitted()
+        if documents is None:
+            return fit.training
+        corpus = self.corpus_of(documents)
+        return fit.scored(corpus, self.shares_of(corpus.counts, corpus.metadata, corpus.folder))
+
+    def keep(self, corpus: Corpus, topics: Topics, trace: Trace, seed: int, features: Features | None = None) -> None:
+        """Complete the fit with what follows from the training corpus. Until that is done, an earlier one stays."""
+        names = naming.first_names(topics, corpus.vocabulary)
+        fit = Fit(
+            topics=topics,
+            edited=None,
+            notes=[Note([name], []) for name in names],
+            reading=corpus.reading,
+            recipe=corpus.recipe,
+            vocabulary=list(corpus.vocabulary),
+            too_common=corpus.cleaning.common if corpus.cleaning else [],
+            features=features,
+            training=Scored.of(corpus, Shares(np.empty(0))),
+            n_tokens=float(corpus.lengths.sum()),
+            fingerprint=corpus.fingerprint,
+            document_hashes=np.unique(corpus.document_hashes),
+            cleaning=str(corpus.cleaning or ""),
+            familiarity=None,
+            seed=seed,
+            trace=np.array(trace.objectives, float),
+            converged=trace.converged,
+        )
+        shares = self.with_fit(fit, names).shares_of(corpus.counts, corpus.metadata, corpus.folder)
+        self.fit_ = fit.trained_on(corpus, shares)
+        self.topic_names_ = names
+
+    def refitted(self, corpus: Corpus, batch: Batch, job: Job, earlier: Earlier) -> tuple[Topics, Trace]:
+        """The job's start has the earlier topics, which is all that most models need."""
+        return self._fit(corpus, batch, job)
 
     def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
         """For each entry of `hidden`, the probability of its word given the words shown of its document."""
@@ -267,33 +314,3 @@ class TopicModel(TransformerMixin, BaseEstimator):
         is_on_disk = corpus.folder and self.is_resumable
         for_documents = 0 if is_on_disk else corpus.counts.nnz + len(corpus) * n_topics
         return 40.0 * (len(corpus.vocabulary) * n_topics + for_documents)
-
-    def _keep(self, corpus: Corpus, topics: Topics, trace: Trace, seed: int, features: Features | None = None) -> None:
-        """Complete the fit with what follows from the training corpus. Until that is done, an earlier one stays."""
-        fit = Fit(
-            topics=topics,
-            merge=None,
-            reading=corpus.reading,
-            recipe=corpus.recipe,
-            vocabulary=list(corpus.vocabulary),
-            features=features,
-            training=Scored.of(corpus, Shares(np.empty(0))),
-            fingerprint=corpus.fingerprint,
-            document_hashes=np.unique(corpus.document_hashes),
-            cleaning=str(corpus.cleaning or ""),
-            seed=seed,
-            trace=np.array(trace.objectives, float),
-            converged=trace.converged,
-        )
-        shares = self.with_fit(fit, []).shares_of(corpus.counts, corpus.metadata, corpus.folder)
-        names = naming.first_names(fit)
-        self.fit_ = replace(
-            fit, training=replace(fit.training, shares=shares.topics, background_shares=shares.background)
-        )
-        self.topic_names_ = names
-
-    def _scored(self, documents: AnyDocuments | None) -> Scored:
-        if documents is None:
-            return self.require_fitted().training
-        corpus = self.corpus_of(documents)
-        return Scored.of(corpus, self.shares_of(corpus.counts, corpus.metadata, corpus.folder))

@@ -1,7 +1,8 @@
-"""Naming and merging the topics of a fitted model."""
+"""Naming, merging and setting aside the topics of a fitted model."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import takewhile
 from typing import TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.sparse import coo_matrix, csgraph
 from topoi import checks
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
-from topoi.models.fit import Merge
+from topoi.models.edits import Merge, Note
 from topoi.models.naming import given_names
 
 Model = TypeVar("Model", bound=TopicModel)
@@ -24,41 +25,67 @@ def name_topics(model: Model, names: Mapping[Topic, str]) -> Model:
     return model.with_fit(fit, [given.get(topic, name) for topic, name in enumerate(model.topic_names_)])
 
 
+def set_aside(model: Model, topics: Iterable[int | str]) -> Model:
+    """A copy of the model in which these topics are junk. They keep their shares, but are no document's topic."""
+    fit = model.require_fitted()
+    junk = sorted({topic_number(model, topic) for topic in checks.as_list("topics", topics)})
+    notes = [replace(note, is_junk=True) if topic in junk else note for topic, note in enumerate(fit.notes)]
+    done = [f"Set topic {topic} aside." for topic in junk]
+    return model.with_fit(replace(fit, notes=notes, history=[*fit.history, *done]))
+
+
 def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
     """A copy of the model in which each group is one topic, with the sum of their shares.
 
     It has the names that a person gave its parts, or else the largest's name. Topics are then renumbered by size.
     `merges_` has the new number of each topic as it was fitted.
     """
-    if not model.is_additive:
-        kind = type(model).__name__
-        raise InputError(f"The topics of {kind} are directions, which do not add up. Merge those of another model.")
+    require_additive(model, "Merge")
     fit = model.require_fitted()
     numbers = _new_numbers(model, [checks.as_list("Each group", group) for group in checks.as_list("groups", groups)])
     members = np.eye(numbers.max() + 1)[numbers].T
     weights = members * (fit.topics.shares + 1e-300)
     weights /= weights.sum(axis=1, keepdims=True)
 
-    original = replace(fit.unmerged, token_topics=None)
-    merge = Merge(original, numbers if fit.merge is None else numbers[fit.merge.numbers])
     token_topics = fit.topics.token_topics
     token_numbers = np.append(numbers, len(members)).astype(np.uint16)  # Any background stays last.
     topics = replace(
         fit.topics,
         topic_word=weights @ fit.topics.topic_word,
         shares=members @ fit.topics.shares,
-        prior=original.prior and original.prior.merged(np.eye(len(members))[merge.numbers].T),
+        prior=fit.topics.prior and fit.topics.prior.merged(members),
         token_topics=None if token_topics is None else token_numbers[token_topics],
         seeded={name: int(numbers[topic]) for name, topic in fit.topics.seeded.items()},
     )
     training = replace(fit.training, shares=fit.training.shares @ members.T)
 
     given = given_names(model)
-    names = [
-        " + ".join(given[part] for part in parts if part in given) or model.topic_names_[parts[0]]
-        for parts in (np.flatnonzero(row).tolist() for row in members)
-    ]
-    return model.with_fit(replace(fit, topics=topics, merge=merge, training=training), names)
+    names = []
+    notes = []
+    history = list(fit.history)
+    for number, row in enumerate(members):
+        parts = sorted(np.flatnonzero(row).tolist(), key=lambda part: -fit.topics.shares[part])
+        names.append(" + ".join(given[part] for part in parts if part in given) or model.topic_names_[parts[0]])
+        notes.append(_merged_note([fit.notes[part] for part in parts]))
+        if len(parts) > 1:
+            history.append(f"Merged topics {', '.join(map(str, sorted(parts)))} into {number}, and renumbered by size.")
+    edited = fit.after(Merge(numbers))
+    fit = replace(fit, topics=topics, edited=edited, notes=notes, training=training, history=history, changes=None)
+    return model.with_fit(fit, names)
+
+
+def require_additive(model: TopicModel, verb: str) -> None:
+    if not model.is_additive:
+        kind = type(model).__name__
+        raise InputError(f"The topics of {kind} are directions, which do not add up. {verb} those of another model.")
+
+
+def _merged_note(parts: list[Note]) -> Note:
+    generations = takewhile(
+        lambda parents: len(set(parents)) == 1, zip(*(part.parents for part in parts), strict=False)
+    )
+    suggested = [name for part in parts for name in part.suggested]
+    return Note(suggested, [parents[0] for parents in generations], all(part.is_junk for part in parts))
 
 
 def topic_number(model: TopicModel, topic: object) -> int:

@@ -13,8 +13,12 @@ from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Id
 from topoi.corpus.reading import Reading
 from topoi.engine import matrices
+from topoi.engine.batch import Batch
 from topoi.errors import TopoiError
+from topoi.measures import novelty
+from topoi.models.edits import Merge, Note, Split
 from topoi.models.priors import Dirichlet, Prior
+from topoi.models.start.subjects import Subjects
 from topoi.storage.values import storable
 from topoi.text.recipe import Recipe
 
@@ -37,11 +41,6 @@ class Features(Protocol):
         """Documents x features. A row must depend on its own document alone."""
 
 
-def by_size(word_counts: np.ndarray) -> np.ndarray:
-    """The topics of words x topics counts, largest first."""
-    return np.argsort(-word_counts.sum(axis=0, dtype=float), kind="stable")
-
-
 @storable
 @dataclass(frozen=True, eq=False)
 class Background:
@@ -62,8 +61,9 @@ class Topics:
     prior: Prior | None = None
     parameters: Mapping[str, np.ndarray] = field(default_factory=dict)  # The model's own. A number has no axes.
     token_topics: np.ndarray | None = None
-    seeded: Mapping[str, int] = field(default_factory=dict)  # The topic of each named list of seed words.
+    seeded: Mapping[str, int] = field(default_factory=dict)  # The topic of each label or list of seed words.
     background: Background | None = None
+    origins: np.ndarray | None = None  # The number that each had during the fit, and has in `parameters`.
 
     @classmethod
     def of_counts(
@@ -75,25 +75,30 @@ class Topics:
         seeded: Mapping[str, int] | None = None,
     ) -> Self:
         """Topics from words x topics counts, numbered by size. The other arguments are renumbered to match."""
-        order = by_size(word_counts)
-        numbers = np.argsort(order)
         sizes = word_counts.sum(axis=0, dtype=float)
+        order = np.argsort(-sizes, kind="stable")
         topic_word = np.empty(word_counts.shape[::-1], np.result_type(word_counts, np.float32))
         for first in range(0, len(order), TOPICS_AT_ONCE):
             rows = word_counts[:, order[first : first + TOPICS_AT_ONCE]].T.astype(float, order="C") + smoothing
             rows[rows.sum(axis=1) == 0] = 1
             topic_word[first : first + TOPICS_AT_ONCE] = rows / rows.sum(axis=1, keepdims=True)
-        if token_topics is not None:
-            numbers = np.append(numbers, len(numbers))  # Any background stays last.
-            for part in np.array_split(token_topics, len(token_topics) // matrices.ENTRIES_IN_PART + 1):
+        return cls(topic_word, sizes / max(sizes.sum(), 1e-300), prior, {}, token_topics, seeded or {})._in(order)
+
+    def in_first_order(self) -> Self:
+        """Numbered as the fit began, not by size."""
+        assert self.origins is not None
+        order = np.argsort(self.origins)
+        return replace(self._in(order), topic_word=self.topic_word[order], origins=None)
+
+    def _in(self, order: np.ndarray) -> Self:
+        """With all but `topic_word` in this order."""
+        numbers = np.append(np.argsort(order), len(order))  # Any background stays last.
+        if self.token_topics is not None:
+            for part in np.array_split(self.token_topics, len(self.token_topics) // matrices.ENTRIES_IN_PART + 1):
                 part[:] = numbers.astype(part.dtype)[part]  # In place, since they may be on the disk.
-        return cls(
-            topic_word,
-            sizes[order] / max(sizes.sum(), 1e-300),
-            prior and prior.reordered(order),
-            token_topics=token_topics,
-            seeded={name: int(numbers[topic]) for name, topic in (seeded or {}).items()},
-        )
+        seeded = {name: int(numbers[topic]) for name, topic in self.seeded.items()}
+        prior = self.prior and self.prior.reordered(order)
+        return replace(self, shares=self.shares[order], prior=prior, seeded=seeded, origins=order)
 
     def __len__(self) -> int:
         return len(self.topic_word)
@@ -120,6 +125,7 @@ class Topics:
 class Shares(NamedTuple):
     topics: np.ndarray  # Documents x topics. A row sums to one, whatever the background has.
     background: np.ndarray | None = None  # Its share of each document's words.
+    gains: np.ndarray | None = None  # For novelty.
 
     @classmethod
     def apart(cls, whole: np.ndarray) -> "Shares":
@@ -144,9 +150,11 @@ class Scored:
     sources: list[Id] | None = None
     index: pd.Index | None = None
     background_shares: np.ndarray | None = None
+    n_unknown: np.ndarray | None = None
+    novelty: np.ndarray | None = None
 
     @classmethod
-    def of(cls, corpus: Corpus, shares: Shares) -> Self:
+    def of(cls, corpus: Corpus, shares: Shares, novelty: np.ndarray | None = None) -> Self:
         return cls(
             ids=list(corpus.ids),
             statuses=list(corpus.statuses),
@@ -155,14 +163,24 @@ class Scored:
             sources=corpus.sources,
             index=corpus.index,
             background_shares=shares.background,
+            n_unknown=corpus.n_unknown,
+            novelty=novelty,
         )
 
 
 @storable
 @dataclass(frozen=True, eq=False)
-class Merge:
-    original: Topics  # Shares are found under these, and then added up.
-    numbers: np.ndarray  # The topic that each of them is now part of.
+class Edited:
+    original: Topics
+    steps: list[Merge | Split]
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """The topic that each of the original ones, or its first part, is now in."""
+        numbers = np.arange(len(self.original))
+        for step in self.steps:
+            numbers = step.numbers[numbers] if isinstance(step, Merge) else numbers
+        return numbers
 
 
 class Curves(TypedDict):
@@ -188,30 +206,42 @@ class Procedure:
 @dataclass(frozen=True, eq=False)
 class Fit:
     topics: Topics
-    merge: Merge | None
+    edited: Edited | None
+    notes: list[Note]
     # From a document to a batch.
     reading: Reading | None
     recipe: Recipe | None
     vocabulary: list[str]
+    too_common: list[str]  # The words that were pruned as such, and so are unknown but not new.
     features: Features | None
     # The training documents.
     training: Scored
+    n_tokens: float
     fingerprint: str
     document_hashes: np.ndarray | None
     cleaning: str
+    familiarity: np.ndarray | None  # Its quantiles.
     # How the fit went.
     seed: int
     trace: np.ndarray
     converged: bool
     procedure: Procedure = field(default_factory=Procedure)
+    history: list[str] = field(default_factory=list)  # A sentence for each edit.
+    changes: Mapping[str, list[float] | list[str]] | None = None  # The columns of what a refit found.
 
     @property
-    def unmerged(self) -> Topics:
-        return self.topics if self.merge is None else self.merge.original
+    def unedited(self) -> Topics:
+        return self.topics if self.edited is None else self.edited.original
 
-    def as_merged(self, shares: np.ndarray) -> np.ndarray:
-        """Shares of the unmerged topics, added up."""
-        return shares if self.merge is None else shares @ sparse.eye(len(self.topics), format="csr")[self.merge.numbers]
+    def as_edited(self, shares: np.ndarray, batch: Batch) -> np.ndarray:
+        """From shares of the unedited topics."""
+        for step in self.edited.steps if self.edited else ():
+            shares = step.applied(shares, batch)
+        return shares
+
+    def after(self, step: Merge | Split) -> Edited:
+        earlier = self.edited.steps if self.edited else []
+        return Edited(replace(self.unedited, token_topics=None), [*earlier, step])
 
     def is_of(self, corpus: Corpus) -> bool:
         """Whether a corpus in this vocabulary is the training corpus."""
@@ -223,12 +253,39 @@ class Fit:
             return np.full(len(corpus), np.array_equal(np.sort(corpus.lengths), np.sort(self.training.lengths)))
         return np.isin(corpus.document_hashes, self.document_hashes)
 
+    def scored(self, corpus: Corpus, shares: Shares) -> Scored:
+        if self.familiarity is None:  # A file of version 1.
+            return Scored.of(corpus, shares)
+        familiarity = self._familiarity_of(corpus, shares)
+        novelties = novelty.novelty(familiarity, self.familiarity)
+        statuses = np.array(corpus.statuses)
+        novelties[statuses != "ok"] = np.nan
+        novelties[statuses == "unknown_words"] = 1
+        return Scored.of(corpus, shares, novelties)
+
+    def trained_on(self, corpus: Corpus, shares: Shares) -> Self:
+        """With the training documents' shares, and novelty calibrated on them."""
+        fit = replace(self, familiarity=novelty.calibration(self._familiarity_of(corpus, shares)[corpus.lengths > 0]))
+        return replace(fit, training=fit.scored(corpus, shares))
+
+    def _familiarity_of(self, corpus: Corpus, shares: Shares) -> np.ndarray:
+        assert shares.gains is not None
+        n_unknown = np.zeros(len(corpus)) if corpus.n_unknown is None else corpus.n_unknown
+        return novelty.familiarity(shares.gains, self.has_seen(corpus), corpus.lengths, n_unknown)
+
     def without_documents(self) -> Self:
-        """With nothing on each training document, for sending elsewhere."""
-        merge = self.merge and replace(self.merge, original=replace(self.merge.original, token_topics=None))
+        """Without the tables of the training documents, for sending elsewhere."""
         none = Scored([], [], np.empty(0), np.empty((0, len(self.topics))))
         topics = replace(self.topics, token_topics=None)
-        return replace(self, topics=topics, merge=merge, training=none, document_hashes=np.empty(0, np.uint64))
+        return replace(self, topics=topics, training=none)
+
+
+class Earlier(NamedTuple):
+    """What a refit starts from, in the new vocabulary."""
+
+    fit: Fit
+    subjects: Subjects
+    background: np.ndarray | None
 
 
 class _Fittable(Protocol):

@@ -5,12 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Counted
+from topoi.engine.batch import Batch
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
+from topoi.models.edits import Split
 from topoi.models.fit import Fit, Shares
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.priors import Categorical, LeaningDirichlet, LogisticNormal, Prior
@@ -84,15 +87,17 @@ def simulate(
 
 def _draw_shares(fit: Fit, n_documents: int, random: np.random.Generator) -> Shares:
     """From the prior. If there is none, or it depends on the document, training documents' shares are repeated."""
-    prior = fit.unmerged.with_background().prior
-    if prior is None or fit.features is not None or isinstance(prior, LeaningDirichlet):
+    prior = fit.unedited.with_background().prior
+    is_split = fit.edited is not None and any(isinstance(step, Split) for step in fit.edited.steps)
+    if prior is None or fit.features is not None or isinstance(prior, LeaningDirichlet) or is_split:
         rows = random.choice(np.flatnonzero(fit.training.lengths), n_documents)
         if fit.topics.background is None:
             return Shares(fit.training.shares[rows])
         return Shares(fit.training.shares[rows], np.full(n_documents, fit.topics.background.share))
     drawn = prior.draw(n_documents, random)
     shares = Shares(drawn) if fit.topics.background is None else Shares.apart(drawn + 1e-300)
-    return Shares(fit.as_merged(shares.topics), shares.background)
+    unwritten = Batch(sparse.csr_matrix((n_documents, len(fit.vocabulary))))
+    return Shares(fit.as_edited(shares.topics, unwritten), shares.background)
 
 
 def _lengths(n_documents: int, length: ArrayLike, n_topics: int) -> np.ndarray:

@@ -77,7 +77,13 @@ def in_vocabulary(documents: AnyDocuments, vocabulary: list[str], recipe: Recipe
                 "as input. Give a column for each word of vocabulary_, or a Corpus, which names its words."
             )
         return replace(given, vocabulary=vocabulary, ordered=None)
+    return in_counts_of(given, vocabulary, recipe)
+
+
+def in_counts_of(given: Corpus, vocabulary: list[str], recipe: Recipe | None) -> Corpus:
+    """Its counted words in another vocabulary. Its text is not read again, and is left out."""
     targets = columns_of(given.vocabulary, vocabulary, recipe)
+    n_unknown = given.counts @ (targets == DROP) + (0 if given.n_unknown is None else given.n_unknown)
     sources = np.flatnonzero(targets != DROP)
     moves = np.ones(len(sources), given.counts.dtype), (sources, targets[sources])
     counts = (given.counts @ sparse.csr_matrix(moves, shape=(len(targets), len(vocabulary)))).sorted_indices()
@@ -85,10 +91,19 @@ def in_vocabulary(documents: AnyDocuments, vocabulary: list[str], recipe: Recipe
         given,
         counts=counts,
         vocabulary=vocabulary,
-        n_unknown=(n_unknown := given.counts @ (targets == DROP)),
-        statuses=statuses.of(np.diff(counts.indptr), n_unknown),
+        texts=None,
+        n_unknown=n_unknown,
+        statuses=statuses.of(np.diff(counts.indptr), n_unknown, np.array(given.statuses) == "unreadable"),
         ordered=None if given.ordered is None else given.ordered.recode(targets, vocabulary),
     )
+
+
+def cleaned_like(documents: AnyDocuments, fit: Fit) -> Corpus:
+    """A corpus as it is, or raw text cleaned by the model's recipe into a vocabulary of its own."""
+    given = _classified(documents if isinstance(documents, Corpus) else read_like(documents, fit.reading))
+    if isinstance(given, Documents):
+        return Corpus.of(given, text_recipe(fit.vocabulary, fit.recipe))
+    return in_vocabulary(given, fit.vocabulary, None, "The model") if is_numbered(given.vocabulary) else given
 
 
 def more_documents(documents: AnyDocuments, fit: Fit, model_name: str) -> Corpus:

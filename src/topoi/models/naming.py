@@ -4,19 +4,17 @@ import hashlib
 import json
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from topoi.models import tables
-from topoi.models.fit import Fit
+from topoi.models.fit import Topics
 
 if TYPE_CHECKING:
     from topoi.models.base import TopicModel
 
 
-def first_names(fit: Fit) -> list[str]:
-    """By their seed words' name, or else by their words."""
-    names = tables.names(fit.topics.topic_word, fit.topics.shares, fit.vocabulary)
-    for name, topic in fit.topics.seeded.items():
+def first_names(topics: Topics, vocabulary: list[str]) -> list[str]:
+    """By their label or their seed words' name, or else by their words."""
+    names = tables.names(topics.topic_word, topics.shares, vocabulary)
+    for name, topic in topics.seeded.items():
         names[topic] = name
     return names
 
@@ -30,20 +28,8 @@ def model_id(model: "TopicModel") -> str:
 
 
 def suggested_names(model: "TopicModel") -> list[set[str]]:
-    """For each topic, the names that it could have with no naming: by its words, its parts' words or its seeds."""
-    fit = model.require_fitted()
-    if fit.merge is None:
-        by_words = list(enumerate(tables.names(fit.topics.topic_word, fit.topics.shares, fit.vocabulary)))
-    else:
-        # The merged topics give each word's overall frequency. A file of version 1 lacks the parts' shares.
-        parts = fit.merge.original.topic_word
-        rows = np.vstack([fit.topics.topic_word, parts]).astype(parts.dtype)
-        names = tables.names(rows, np.pad(fit.topics.shares, (0, len(parts))), fit.vocabulary)
-        by_words = list(zip(fit.merge.numbers, names[len(fit.topics) :], strict=True))
-    suggested: list[set[str]] = [set() for _ in range(len(fit.topics))]
-    for topic, name in [*by_words, *seed_names(model)]:
-        suggested[topic].add(name)
-    return suggested
+    """For each topic, the names that it has had with no naming: by its words, its parts' words or its seeds."""
+    return [set(note.suggested) for note in model.require_fitted().notes]
 
 
 def seed_names(model: "TopicModel") -> list[tuple[int, str]]:

@@ -184,19 +184,17 @@ def rough_fit(batch: Batch, job: Job, n_passes: int) -> PlsaEM:
 
 
 def first_counts(batch: Batch, job: Job) -> np.ndarray:
-    """Words x topics. Those with no start are random or, where trials cost little, the best of several."""
-    n_tokens = batch.word_totals.sum()
-    given = np.empty((batch.n_words, 0)) if job.start is None else job.start.T * (n_tokens / job.n_topics)
-    if given.shape[1] == job.n_topics:
-        return given
+    """Words x topics. With no start they are random or, where trials cost little, the best of several."""
+    if job.start is not None:
+        return job.start.T * (batch.word_totals.sum() / job.n_topics)
     work = (batch.counts.nnz + len(batch) + batch.n_words) * (job.n_topics + 30)
     n_starts = min(WORK_FOR_STARTS // work, MOST_STARTS)
     if n_starts < 2:
-        return _random_counts(batch, given, job, 0)
+        return _random_counts(batch, job, 0)
     trial = replace(job.aside(), max_iter=TRIAL_PASSES, tol=None, checkpoint=Checkpoint(), progress=silent)
     best_objective = -np.inf
     for number in range(n_starts):
-        em = PlsaEM(Shards(batch, trial), _random_counts(batch, given, job, number), ROUGH_ALPHA, ROUGH_BETA)
+        em = PlsaEM(Shards(batch, trial), _random_counts(batch, job, number), ROUGH_ALPHA, ROUGH_BETA)
         objective = em.run(trial, "Trying a start").objectives[-1]
         if objective > best_objective:
             best_objective = objective
@@ -204,7 +202,7 @@ def first_counts(batch: Batch, job: Job) -> np.ndarray:
     return best
 
 
-def _random_counts(batch: Batch, given: np.ndarray, job: Job, number: int) -> np.ndarray:
+def _random_counts(batch: Batch, job: Job, number: int) -> np.ndarray:
     """Each topic is half the corpus and half a few documents, which saves passes over pure noise."""
     random = job.random(number)
     usable = np.flatnonzero(batch.lengths)
@@ -214,9 +212,7 @@ def _random_counts(batch: Batch, given: np.ndarray, job: Job, number: int) -> np
     means = sparse.kron(sparse.eye(job.n_topics), np.full((1, n_each), 1 / n_each)) @ documents
     frequencies = batch.word_totals[:, None]
     noise = random.uniform(0.9, 1.1, (batch.n_words, job.n_topics))
-    word_counts = (means.T.toarray() * frequencies.sum() + frequencies * noise) / (2 * job.n_topics)
-    word_counts[:, : given.shape[1]] = given
-    return word_counts
+    return (means.T.toarray() * frequencies.sum() + frequencies * noise) / (2 * job.n_topics)
 
 
 def _update(

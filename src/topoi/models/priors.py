@@ -28,7 +28,7 @@ class Prior(ABC):
 
     @abstractmethod
     def merged(self, members: np.ndarray) -> "Prior":
-        """The prior on sums of shares. `members` is new topics x old, with a one for each part."""
+        """The prior on sums of shares. `members` is new topics x old: how much of each goes into each."""
 
     def log_density(self, shares: np.ndarray) -> np.ndarray | None:
         """Of each row, up to a constant. None if the prior has no density."""
@@ -90,22 +90,26 @@ class LeaningDirichlet(Dirichlet):
     """A document's pseudo-counts are its own place among the topics, which is worth `strength` words."""
 
     locator: Locator = field(kw_only=True)
+    strength_per_word: float = field(default=0.0, kw_only=True)  # More, so that it holds long documents too.
 
     def pseudo_counts(self, batch: Batch) -> np.ndarray:
-        places = self.locator.places(batch.counts)
-        return np.pad(self.strength * places, [(0, 0), (0, len(self.alpha) - places.shape[1])])
+        places = self.locator.places(batch)
+        strengths = self.strength + self.strength_per_word * batch.lengths
+        own = np.pad(strengths[:, None] * places, [(0, 0), (0, len(self.alpha) - places.shape[1])])
+        of_features = super().pseudo_counts(batch)
+        return own if of_features is None else own + of_features
 
     def reordered(self, order: np.ndarray) -> Self:
-        return replace(self, alpha=self.alpha[order], locator=self.locator.reordered(order))
+        return replace(super().reordered(order), locator=self.locator.reordered(order))
 
     def merged(self, members: np.ndarray) -> Dirichlet:
         return self.before_reading().merged(members)
 
     def before_reading(self) -> Dirichlet:
         """It will lean to about one topic, as a Dirichlet does that has one pseudo-count in all."""
-        of_topics, of_background = np.split(self.alpha, [len(self.locator.intercepts)])
+        of_topics, of_background = np.split(self.alpha, [len(self.locator.usual)])
         same_share = (of_topics.sum() + 1) / (of_topics.sum() + self.strength)
-        return Dirichlet(np.append(of_topics + self.locator.intercepts, same_share * of_background))
+        return Dirichlet(np.append(of_topics + self.locator.usual, same_share * of_background), self.effects)
 
 
 @storable
@@ -127,8 +131,9 @@ class LogisticNormal(Prior):
     def merged(self, members: np.ndarray) -> Self:
         """A sum of shares is not logistic normal. This is the one with the same moments."""
         logs = self._draw_logs(N_DRAWS, np.random.default_rng(0))
-        sums = np.column_stack([logsumexp(logs[:, parts > 0], axis=1) for parts in members])
-        return type(self)(sums.mean(axis=0), np.atleast_2d(np.cov(sums.T)))
+        sums = np.column_stack([logsumexp(logs, axis=1, b=parts) for parts in members])
+        is_part = ((members > 0) & (members < 1)).any(axis=1)  # The parts of a split vary apart, too.
+        return type(self)(sums.mean(axis=0), np.atleast_2d(np.cov(sums.T)) + np.diag(is_part))
 
     def log_density(self, shares: np.ndarray) -> np.ndarray:
         logs = np.log(shares)

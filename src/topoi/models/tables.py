@@ -5,11 +5,15 @@ import pandas as pd
 
 from topoi.corpus.statuses import STATUSES
 from topoi.measures.ranking import largest, top_columns
-from topoi.models.fit import Scored
+from topoi.models.edits import Note
+from topoi.models.fit import Fit, Scored
 from topoi.models.topic_table import TopicTable
 from topoi.storage.scratch import is_mapped
 
 RELEVANCE = 0.6  # The weight of probability against lift (Sievert and Shirley, 2014).
+LEADING_COLUMNS = (("topic", "name", "share"), ("runner_up", "runner_up_name", "runner_up_share"))
+LEAST_RUNNER_UP = 0.05
+LEAST_BESIDE_JUNK = 0.15  # A document with less of every other topic is junk, and has none.
 
 
 def topic_columns(n_topics: int) -> list[str]:
@@ -39,15 +43,49 @@ def topics(names: list[str], shares: np.ndarray, words: list[list[str]], flags: 
     )
 
 
-def documents(scored: Scored) -> pd.DataFrame:
+def with_own_flags(flags: list[str], fit: Fit) -> list[str]:
+    """What a user needs to know of a topic comes in place of what is wrong with it."""
+    in_use = set(largest_topics(fit.training.shares)[fit.training.lengths > 0]) if fit.topics.seeded else set()
+    unsupported = set(fit.topics.seeded.values()) - in_use
+    return [
+        "set aside" if note.is_junk else "no support" if topic in unsupported else flag
+        for topic, (flag, note) in enumerate(zip(flags, fit.notes, strict=True))
+    ]
+
+
+def documents(scored: Scored, names: list[str], notes: list[Note]) -> pd.DataFrame:
     """Under the index of the user's frame, so that the two can be joined."""
-    largest = pd.Series(largest_topics(scored.shares), dtype="Int64").where(pd.Series(scored.statuses) == "ok")
-    facts = pd.DataFrame({"id": scored.ids, "status": scored.statuses, "n_words": scored.lengths, "topic": largest})
+    facts = pd.DataFrame({"id": scored.ids, "status": scored.statuses, "n_words": scored.lengths})
     if scored.sources is not None:
         facts.insert(1, "source", scored.sources)
+    junk = [topic for topic, note in enumerate(notes) if note.is_junk]
+    topics, shares = leading_topics(scored.shares, junk)
+    has_topic = (facts["status"] == "ok").to_numpy() & (abs(shares[:, 0]) >= (LEAST_BESIDE_JUNK if junk else 0))
+    has_second = has_topic & (abs(shares[:, 1]) >= LEAST_RUNNER_UP)
+    for place, (wanted, headings) in enumerate(zip([has_topic, has_second], LEADING_COLUMNS, strict=True)):
+        facts[headings[0]] = pd.Series(topics[:, place], dtype="Int64").where(wanted)
+        facts[headings[1]] = pd.Series(np.array(names, object)[topics[:, place]], dtype="str").where(wanted)
+        facts[headings[2]] = pd.Series(shares[:, place]).where(wanted)
+    facts["n_unknown"] = 0 if scored.n_unknown is None else scored.n_unknown
+    facts["novelty"] = np.nan if scored.novelty is None else scored.novelty
     columns = topic_columns(scored.shares.shape[1])
-    shares = pd.DataFrame(scored.shares, columns=columns, copy=not is_mapped(scored.shares))
-    return with_index(pd.concat([facts, shares], axis=1), scored.index)
+    every_share = pd.DataFrame(scored.shares, columns=columns, copy=not is_mapped(scored.shares))
+    return with_index(pd.concat([facts, every_share], axis=1), scored.index)
+
+
+def leading_topics(shares: np.ndarray, passed_over: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's two largest topics, and their shares. If there is no second, its share is zero."""
+    topics = np.zeros((len(shares), 2), int)
+    found = np.zeros((len(shares), 2))
+    for rows in np.array_split(np.arange(len(shares)), shares.size // 10**6 + 1):
+        left = shares[rows]
+        left[:, passed_over] = 0
+        for place in range(2):
+            cells = np.arange(len(rows)), np.abs(left).argmax(axis=1)
+            topics[rows, place] = cells[1]
+            found[rows, place] = left[cells]
+            left[cells] = 0
+    return topics, found
 
 
 def with_index(table: pd.DataFrame, index: pd.Index | None) -> pd.DataFrame:
@@ -70,10 +108,16 @@ def by_source(scored: Scored) -> Scored:
     weights = np.where(has_words, scored.lengths, 1)
     sums = np.add.reduceat(scored.shares * weights[:, None], starts)
     best_statuses = np.minimum.reduceat(list(map(STATUSES.index, scored.statuses)), starts)
+    novelty = None
+    if scored.novelty is not None:  # Passages with no novelty have no weight.
+        by_passage = pd.Series(scored.novelty)
+        novelty = by_passage.groupby(np.repeat(starts, np.diff([*starts, len(sources)]))).mean().to_numpy()
     return Scored(
         ids=[sources[row] for row in starts],
         statuses=[STATUSES[code] for code in best_statuses],
         lengths=lengths,
         shares=sums / np.add.reduceat(weights, starts)[:, None],
         index=None if scored.index is None else scored.index[starts],
+        n_unknown=None if scored.n_unknown is None else np.add.reduceat(scored.n_unknown, starts),
+        novelty=novelty,
     )

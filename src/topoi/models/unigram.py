@@ -59,7 +59,7 @@ class Unigram(OneTopicModel):
         corpus = inputs.more_documents(X, self.fit_, type(self).__name__)
         earlier = np.pad(self.word_counts_, (0, len(corpus.vocabulary) - len(self.vocabulary_)))
         topics, trace = self._posterior(earlier + corpus.word_totals)
-        self._keep(corpus, topics, trace, self.seed_)
+        self.keep(corpus, topics, trace, self.seed_)
         return self
 
     def _check_settings(self) -> None:

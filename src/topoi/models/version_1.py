@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from topoi.models.fit import Fit, Merge, Procedure, Scored, Topics
+from topoi.models import tables
+from topoi.models.edits import Merge, Note
+from topoi.models.fit import Edited, Fit, Procedure, Scored, Topics
 from topoi.models.priors import Categorical, Dirichlet, LogisticNormal, Prior
 from topoi.text.recipe import Recipe
 
@@ -31,30 +33,34 @@ PARAMETERS = (
 def fit_of(stored: Attributes, recipe: Recipe | None, settings: Attributes) -> tuple[Fit, list[str]]:
     """The fit, and the names of its topics."""
     topics = _topics(stored, settings)
-    merge = None
+    edited = None
     if "merges_" in stored:
         numbers = stored["merges_"]
         earlier = {name.removeprefix("unmerged_"): stored[name] for name in stored if name.startswith("unmerged_")}
         # The parts' own shares were not kept, so each gets an even part of their sum.
         shares = (topics.shares / np.bincount(numbers))[numbers]
         original = replace(_topics({**stored, **earlier}, settings), shares=shares, token_topics=None, seeded={})
-        merge = Merge(original, numbers)
+        edited = Edited(original, [Merge(numbers)])
         if isinstance(original.prior, LogisticNormal):  # The one that was stored is wrong.
             topics = replace(topics, prior=original.prior.merged(np.eye(len(topics))[numbers].T))
     description = stored.get("procedure_")
     runs = re.search(r"consensus\(n_runs=(\d+)\)", description or "")
     fit = Fit(
         topics=topics,
-        merge=merge,
+        edited=edited,
+        notes=_notes(topics, edited, stored["vocabulary_"]),
         reading=None,
         recipe=recipe,
         vocabulary=stored["vocabulary_"],
+        too_common=[],
         features=None,
         training=Scored(
             stored["ids_"], stored["statuses_"], stored["n_words_"], stored["doc_topic_"], stored["sources_"]
         ),
         fingerprint=stored["fingerprint_"],
+        n_tokens=float(stored["n_words_"].sum()),
         document_hashes=None,
+        familiarity=None,
         cleaning=stored["cleaning_"],
         seed=stored["seed_"],
         trace=stored["trace_"],
@@ -62,6 +68,22 @@ def fit_of(stored: Attributes, recipe: Recipe | None, settings: Attributes) -> t
         procedure=Procedure(description, stored.get("choice_"), int(runs[1]) if runs else None),
     )
     return fit, stored["topic_names_"]
+
+
+def _notes(topics: Topics, edited: Edited | None, vocabulary: list[str]) -> list[Note]:
+    """The names that topoi gave were not marked, so they are found again."""
+    if edited is None:
+        named = list(enumerate(tables.names(topics.topic_word, topics.shares, vocabulary)))
+    else:
+        # The merged topics give each word's overall frequency, since the parts' shares were not kept.
+        parts = edited.original.topic_word
+        rows = np.vstack([topics.topic_word, parts]).astype(parts.dtype)
+        names = tables.names(rows, np.pad(topics.shares, (0, len(parts))), vocabulary)
+        named = list(zip(edited.numbers, names[len(topics) :], strict=True))
+    notes = [Note([], []) for _ in range(len(topics))]
+    for topic, name in [*named, *((topic, name) for name, topic in topics.seeded.items())]:
+        notes[topic].suggested.append(name)
+    return notes
 
 
 def _topics(stored: Attributes, settings: Attributes) -> Topics:

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from topoi import explore
+from topoi.explore.times import time_columns
 from topoi.explore.view import View
 from topoi.explore.words import joint_probabilities
 from topoi.measures.ranking import largest
@@ -24,8 +25,7 @@ from topoi.models.naming import model_id
 from topoi.report import charts
 from topoi.report.excerpts import even_sample, excerpts, top_shares
 from topoi.report.page_data import PageData, Topic, encode
-from topoi.report.settings import all_settings, wordless_settings
-from topoi.report.times import time_columns
+from topoi.report.settings import all_settings, wordless_edits, wordless_settings
 from topoi.report.wording import FEWEST_DOCUMENTS, Wording
 from topoi.selection.scores import quality
 from topoi.storage.writing import write_files
@@ -78,6 +78,7 @@ def render(model: TopicModel, documents: AnyDocuments | View, with_text: bool) -
         statuses=pd.Series(whole.corpus.statuses).value_counts().drop("ok", errors="ignore").items(),
         means=scores[["npmi", "umass", "c_v", "exclusivity", "diversity"]].mean(),
         settings=all_settings(model) if with_text else wordless_settings(model),
+        edits=model.edits_ if with_text else wordless_edits(model),
         version=__version__,
         data=Markup(encode(data)),
         style=Markup((assets / "report.css").read_text("utf-8")),

@@ -1,5 +1,6 @@
 """The settings that a page lists, for repeating a fit."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import fields
 from numbers import Real
@@ -27,10 +28,15 @@ def wordless_settings(model: TopicModel) -> dict[str, str]:
     return settings
 
 
+def wordless_edits(model: TopicModel) -> list[str]:
+    """A word that was dropped may be one that the user wants hidden."""
+    return [re.sub(r"""['"].*['"]""", "…", edit) for edit in model.edits_]
+
+
 def _arguments(model: TopicModel) -> dict[str, object]:
     arguments = {**model.get_params(), "random_state": model.seed_}
     if "n_topics" in arguments:
-        arguments["n_topics"] = len(model.fit_.unmerged)
+        arguments["n_topics"] = len(model.fit_.unedited)
     del arguments["n_jobs"]  # It changes nothing.
     return arguments
 

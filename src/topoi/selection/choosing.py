@@ -74,8 +74,8 @@ def choose_k(
     """Recommend a number of topics for a person to read, and fit it. `model` has the settings; by default it is LDA."""
     model, corpus = clone(LDA() if model is None else model), inputs.as_corpus(documents)
     require_choice(model, "Choosing the number of topics")
-    if getattr(model, "seed_words", None):
-        raise InputError("Seed words and choosing the number of topics do not go together. Give a number.")
+    if getattr(model, "seed_words", None) or getattr(model, "labels", None):
+        raise InputError("With seed words or labels the number of topics is not searched for. Give a number.")
     inputs.require_words(corpus)
     # A copy of a training document is not held out, and would reward topics that learn documents by heart.
     distinct = corpus.select(~pd.Series(corpus.document_hashes).duplicated().to_numpy() & (corpus.lengths > 0))

@@ -41,7 +41,8 @@ def consensus(
     """
     require_choice(model, "A consensus fit")
     checks.require(
-        not getattr(model, "seed_words", None), "Seed words and a consensus fit both choose the start. Use one."
+        not (getattr(model, "seed_words", None) or getattr(model, "labels", None)),
+        "Seed words and labels choose the start, as a consensus does. Use one.",
     )
     corpus, n_runs = inputs.as_corpus(documents), checks.whole_number("n_runs", n_runs, 2)
     inputs.require_words(corpus)

@@ -49,7 +49,7 @@ def refits(
         random_state=model.seed_ if hasattr(model, "fit_") else seed_of(model.random_state)
     )
     if hasattr(model, "fit_") and "n_topics" in model.get_params():
-        unfitted.set_params(n_topics=len(model.fit_.unmerged))
+        unfitted.set_params(n_topics=len(model.fit_.unedited))
     if client is not None:  # Workers need only the counts, and each fits a model of its own on one core.
         corpus, progress = replace(corpus, texts=None, ordered=None, folder=None), silent
         unfitted.set_params(n_jobs=1)

@@ -47,10 +47,11 @@ class Annealing:
 
     @classmethod
     def of(cls, grid: Grid, priors: Hyperparameters, job: Job) -> "Annealing":
-        """There is none for priors that were given, or for topics to start from that nothing holds in place."""
+        """There is none for given priors, named topics, or topics to start from that nothing holds in place."""
         leans = isinstance(priors.prior, LeaningDirichlet)
         schedule = FROM_SUBJECTS if leans else FROM_RANDOM
-        applies = priors.learn_alpha and priors.learn_beta and not priors.are_given and (leans or job.start is None)
+        are_free = priors.learn_alpha and priors.learn_beta and not priors.are_given and not priors.seeded
+        applies = are_free and (leans or job.start is None)
         n_tokens = int(grid.word_totals.sum())
         usual = schedule.n_sweeps if n_tokens > SMALL_CORPUS else SWEEPS_IF_SMALL
         n_sweeps = min(usual, int(MOST_OF_FIT * job.max_iter))

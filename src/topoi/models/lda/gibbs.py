@@ -46,8 +46,8 @@ RECENCY = 4  # Sweep t weighs t ** RECENCY in the average, which forgets the bur
 def fit(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Topics, Trace]:
     """Run as many chains as cost next to nothing, and keep the most probable."""
     work = _work(int(batch.lengths.sum()), job.n_topics) + (len(batch) + batch.n_words) * job.n_topics
-    has_whole_start = job.start is not None and not priors.seeded  # Chains from it would all find the same.
-    n_chains = 1 if has_whole_start else int(np.clip(WORK_FOR_CHAINS // work, 1, MOST_CHAINS))
+    # Chains from one start would all find the same.
+    n_chains = 1 if job.start is not None else int(np.clip(WORK_FOR_CHAINS // work, 1, MOST_CHAINS))
     if n_chains > 1:  # They are over too soon to be worth saving, or sending anywhere.
         job = replace(job.aside(), checkpoint=Checkpoint())
     chain = Chain(batch, Plan.of(batch, priors, job.n_topics), job)
@@ -102,8 +102,6 @@ def _run(chain: "Chain", batch: Batch, job: Job, number: int, stage: str) -> Sam
         return Sample(word_counts, token_topics, chain.alpha, chain.beta, loop.trace, max(loop.objectives))
     token_topics = chain.token_topics(job.scratch)
     word_counts = chain.word_counts()
-    if (seeds := priors.seed_counts) is not None:
-        word_counts[seeds.col, seeds.row] = np.maximum(word_counts[seeds.col, seeds.row] - seeds.data, 0)
     score = float(np.mean(loop.objectives[-WINDOW:]))
     return Sample(word_counts, token_topics, chain.alpha, chain.beta, loop.trace, score)
 
@@ -122,8 +120,6 @@ def _soft_counts(batch: Batch, topics: np.ndarray, chain: "Chain") -> np.ndarray
     if (pseudo_counts := priors.prior.pseudo_counts(batch)) is not None:
         of_documents = of_documents + pseudo_counts
     of_words = summed(words, batch.n_words, own)
-    if priors.seed_counts is not None:
-        of_words = of_words + priors.seed_counts.T.toarray()
     weights = (of_documents[documents] - own + chain.alpha) * (of_words[words] - own + chain.beta)
     weights /= of_words.sum(axis=0) - own + chain.beta * batch.n_words
     return summed(words, batch.n_words, weights / weights.sum(axis=1, keepdims=True))
@@ -179,9 +175,6 @@ class Chain:
         self.total_weight = 0.0
         self.alpha = self.plan.priors.prior.alpha
         self.beta = self.plan.priors.beta
-        if start is not None:  # Topics that were not given start as the corpus, and random draws part them.
-            frequencies = self.plan.grid.word_totals / self.plan.grid.word_totals.sum()
-            start = np.vstack([start, np.tile(frequencies, (self.plan.n_topics - len(start), 1))])
         keys = self._keys(self.plan.grid.size)
         self.executor.start([partial(ChainPart.drawn, self.plan, run, keys[run], start) for run in self._runs])
         self._count()
@@ -211,6 +204,8 @@ class Chain:
         else:
             terms = self._document_terms()
             self.alpha = np.maximum(self.alpha * terms.gains / terms.loss, dirichlet.SMALLEST_PRIOR)
+        named = list(self.plan.priors.seeded.values())
+        self.alpha[named] = self.plan.priors.prior.alpha[named]
         if self.plan.priors.has_background:
             self.alpha[-1] = max(self.alpha[-1], self.plan.priors.least_background_alpha)
 
@@ -251,8 +246,7 @@ class Chain:
         self._count()
 
     def _count(self) -> None:
-        seeds = self.plan.priors.seed_counts
-        self.topic_totals = np.zeros(self.plan.n_topics, np.int64) if seeds is None else seeds.sum(axis=1).A1
+        self.topic_totals = np.zeros(self.plan.n_topics, np.int64)
         self._go_round(is_sampling=False, weight=0.0)
 
     def _go_round(self, is_sampling: bool, weight: float) -> None:
@@ -389,7 +383,8 @@ class ChainPart:
 
     def _clear_counts(self, host: Host) -> None:
         self.documents = [self.plan.counts(strip.lengths, self.plan.n_topics, host.scratch) for strip, _ in host.data]
-        self.blocks = deque(_seeded_block(self.plan, block) for block in self.run)
+        totals = (self.plan.grid.word_totals[self.plan.grid.words_of(block)] for block in self.run)
+        self.blocks = deque(self.plan.counts(of_block, self.plan.n_topics, Scratch()) for of_block in totals)
 
     def _receive(self, block: Counts | None) -> None:
         if block is not None:
@@ -422,16 +417,3 @@ def _draw_topics(plan: Plan, strip: Strip, key: uint64, start: np.ndarray | None
         running_sums = np.cumsum(start.T[plan.grid.words_of(block)] + 1e-30, axis=1)
         draws.fill_by_word(topics[tile], strip.words[tile], running_sums, key ^ np.uint64(draws.mixed(block)))
     return topics
-
-
-def _seeded_block(plan: Plan, block: int) -> Counts:
-    """A block's counts, with nothing counted but its seed words."""
-    words = plan.grid.words_of(block)
-    totals = plan.grid.word_totals[words]
-    if plan.priors.seed_counts is None:
-        return plan.counts(totals, plan.n_topics, Scratch())
-    seeds = plan.priors.seed_counts.tocsc()[:, words].tocoo()
-    counts = plan.counts(totals + seeds.sum(axis=0).A1, plan.n_topics, Scratch())
-    rows = np.repeat(seeds.col, seeds.data).astype(np.uint32)
-    counts.count(rows, np.repeat(seeds.row, seeds.data).astype(np.uint16))
-    return counts

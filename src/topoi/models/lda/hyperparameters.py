@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from topoi import checks
 from topoi.engine.batch import Batch
@@ -26,9 +25,8 @@ class Hyperparameters:
     beta: float  # On each topic's words.
     learn_alpha: bool = False
     learn_beta: bool = False
-    are_given: bool = False  # Whether the user gave either.
+    are_given: bool = False  # Whether either is from the user or an earlier fit.
     seeded: Mapping[str, int] = field(default_factory=dict)
-    seed_counts: sparse.coo_matrix | None = None  # Topics x words: counts that a sampler takes as already seen.
     has_background: bool = False  # Whether the last topic is one.
     least_background_alpha: float = 0.0
 

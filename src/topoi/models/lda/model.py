@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.preprocessing import normalize
 from sklearn.utils.metaestimators import available_if
 
 from topoi import checks
@@ -19,16 +20,19 @@ from topoi.engine.executors import Threads
 from topoi.engine.job import Job
 from topoi.engine.loop import Trace
 from topoi.errors import InputError
-from topoi.models import inputs
+from topoi.models import inputs, preparing
 from topoi.models.base import Inference, TopicModel
-from topoi.models.fit import FromFit, Topics, by_size
+from topoi.models.fit import Earlier, FromFit, Topics
 from topoi.models.inputs import AnyDocuments
-from topoi.models.lda import gibbs, online, planning, seeds, variational
+from topoi.models.labels import Labels
+from topoi.models.lda import codebook, gibbs, online, planning, variational
 from topoi.models.lda.fold_in import FoldIn
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.preparing import RandomState
 from topoi.models.priors import Dirichlet
-from topoi.models.start.subjects import INITS, with_start
+from topoi.models.start.guidance import guided
+from topoi.models.start.neighbourhoods import sample_rows
+from topoi.models.start.subjects import INITS, Subjects, with_start
 
 Fitter = Callable[[Batch, Hyperparameters, Job], tuple[Topics, Trace]]
 
@@ -61,7 +65,8 @@ class LDA(TopicModel):
         beta: The prior on each topic's words.
         learn_priors: `"auto"` learns the priors that were not given; `True` learns both, starting
             from any given; `False` learns neither. The online method learns only alpha.
-        seed_words: `{"name": ["word", ...]}`: a topic to steer towards each list of words.
+        seed_words: A codebook, `{"name": ["word", "a phrase", "pattern*"]}`. Each name is a topic.
+        labels: A column of the metadata in which some documents are coded. Each label is a topic.
         max_iter: The most passes over the corpus.
         tol: Stop when a pass (for Gibbs sampling, 50 passes) raises the objective by at most this
             fraction. `"auto"` suits the method. `None` runs exactly `max_iter` passes.
@@ -88,6 +93,7 @@ class LDA(TopicModel):
         beta: float | None = None,
         learn_priors: bool | str = "auto",
         seed_words: Mapping[str, Sequence[str]] | None = None,
+        labels: str | None = None,
         max_iter: int = 2000,
         tol: float | Literal["auto"] | None = "auto",
         random_state: RandomState = 0,
@@ -101,6 +107,7 @@ class LDA(TopicModel):
         self.beta = beta
         self.learn_priors = learn_priors
         self.seed_words = seed_words
+        self.labels = labels
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -118,18 +125,22 @@ class LDA(TopicModel):
     def partial_fit(self, X: AnyDocuments, y: object = None) -> Self:
         """Learn from more documents, in one pass. Their new words join the vocabulary, and the tables then list them.
 
-        Topics are renumbered by size, and are named afresh.
+        Topics keep their numbers and names.
         """
         if not hasattr(self, "fit_") or "n_updates" not in self.fit_.topics.parameters:
             return self.fit(X)
-        if self.fit_.merge is not None:
-            raise InputError("A model with merged topics cannot learn more. Merge after the last partial_fit.")
-        corpus = inputs.more_documents(X, self.fit_, type(self).__name__)
-        batch = Batch(corpus.counts)
+        earlier = self.fit_
+        if earlier.edited is not None:
+            raise InputError("A model with merged or split topics cannot learn more in parts. Use topoi.refit.")
+        corpus = inputs.more_documents(X, earlier, type(self).__name__)
+        batch = preparing.batch_of(corpus, earlier.features)
         priors = self._hyperparameters(batch, self.n_topics_)
         with self.threads() as threads:
-            topics, bound = online.update(self.fit_.topics, batch, priors, self.seed_, threads)
-        self._keep(corpus, topics, Trace([*self.trace_, bound], self.converged_), self.seed_)
+            topics, bound = online.update(earlier.topics, batch, priors, self.seed_, threads)
+        names = self.topic_names_
+        self.keep(corpus, topics, Trace([*self.trace_, bound], self.converged_), self.seed_, earlier.features)
+        self.fit_ = replace(self.fit_, notes=earlier.notes, history=earlier.history)
+        self.topic_names_ = names
         return self
 
     def adopt(
@@ -138,7 +149,8 @@ class LDA(TopicModel):
         """Take another sampler's words x topics counts, token topics and priors as this model's fit."""
         priors = Hyperparameters.from_settings(len(alpha), alpha, beta, learn=False, enough_text=False)
         topics = priors.topics(counts, priors.prior.alpha, priors.beta, token_topics)
-        self._keep(corpus, topics.having(source_topics=by_size(counts)), Trace([], converged=False), seed=0)
+        assert topics.origins is not None
+        self.keep(corpus, topics.having(source_topics=topics.origins), Trace([], converged=False), seed=0)
         return self
 
     @property
@@ -159,8 +171,18 @@ class LDA(TopicModel):
         return self.max_iter, self._method.tol if self.tol == "auto" else self.tol
 
     def _n_topics(self, corpus: Corpus) -> int:
-        n_seeded = len(seeds.by_name(self.seed_words)) if self.n_topics is None else 0
-        return max(super()._n_topics(corpus), n_seeded)
+        if self.n_topics is not None or not (n_named := len(self._named(self._features(corpus)))):
+            return super()._n_topics(corpus)
+        usual = super()._n_topics(corpus)
+        if self.seed_words:  # A codebook seldom covers everything.
+            return max(usual, n_named + usual // 2)
+        return n_named if 2 * n_named >= usual else usual
+
+    def _features(self, corpus: Corpus) -> Labels | None:
+        return None if self.labels is None else Labels.found_in(corpus.metadata, str(self.labels))
+
+    def _named(self, labels: Labels | None) -> list[str]:
+        return list(dict.fromkeys([*(labels.names if labels else ()), *codebook.by_name(self.seed_words)]))
 
     def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
         if not self.is_sampled:
@@ -170,15 +192,40 @@ class LDA(TopicModel):
 
     def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
         priors = self._hyperparameters(batch, job.n_topics)
-        if named := seeds.by_name(self.seed_words):
-            seed_counts = seeds.seed_counts(named, corpus, job.n_topics)
-            job = replace(job, start=seeds.start(seed_counts, corpus, job.start))
-            priors = replace(priors, seed_counts=seed_counts, seeded={name: n for n, name in enumerate(named)})
-        if not self.is_sampled:
-            job = with_start(batch, job, self.init)
-        elif job.checkpoint.knows("init"):  # One of version 1 goes on as the textbook model that it began as.
+        # A checkpoint of version 1 goes on as the textbook model that it began as.
+        is_textbook = self.is_sampled and not job.checkpoint.knows("init")
+        names = self._named(self._features(corpus))
+        priors = replace(priors, seeded={name: topic for topic, name in enumerate(names)})
+        if is_textbook:
+            return self._method.fit(batch, priors, job)
+        if names:
+            subjects = self._named_subjects(corpus, batch, job, names)
+            effects = None if batch.features is None else np.eye(batch.features.shape[1], job.n_topics)
+            priors = planning.leaning(replace(priors, prior=replace(priors.prior, effects=effects)), subjects, job)
+            job = replace(job, start=subjects.topics)
+            if self.is_sampled:
+                priors, job = planning.for_named(batch, priors, job, subjects, self.background)
+        elif self.is_sampled:
             priors, job = planning.planned(batch, priors, job, self.init, self.background)
+        else:
+            job = with_start(batch, job, self.init)
         return self._method.fit(batch, priors, job)
+
+    def refitted(self, corpus: Corpus, batch: Batch, job: Job, earlier: Earlier) -> tuple[Topics, Trace]:
+        priors = replace(self._hyperparameters(batch, len(earlier.fit.unedited)), seeded=earlier.fit.topics.seeded)
+        return self._method.fit(batch, *planning.continued(batch, priors, job, earlier))
+
+    def _named_subjects(self, corpus: Corpus, batch: Batch, job: Job, names: list[str]) -> Subjects:
+        if job.start is not None:
+            raise InputError("seed_words and labels choose the start, so no other can be given. Leave one out.")
+        if len(names) > job.n_topics:
+            raise InputError(f"{len(names)} topics are named, but there are only {job.n_topics}. Ask for more topics.")
+        sample = batch[sample_rows(batch, None if batch.features is None else batch.features.sum(axis=1) > 0)]
+        coded = np.zeros((len(sample), len(names)), np.float32)
+        if sample.features is not None:
+            coded[:, : sample.features.shape[1]] = normalize(sample.features, "l1")
+        hints = codebook.hints(codebook.by_name(self.seed_words), names, corpus, sample.counts)
+        return guided(sample, hints, coded, job)
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
         return FoldIn(topics.topic_word, topics.prior_of(Dirichlet), threads)

@@ -15,7 +15,7 @@ from topoi.engine.loop import Loop, Trace
 from topoi.engine.vectors import aligned_copy
 from topoi.models import plsa
 from topoi.models.dirichlet import SMALLEST_PRIOR
-from topoi.models.fit import Topics, by_size
+from topoi.models.fit import Topics
 from topoi.models.lda import variational
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.priors import Dirichlet
@@ -42,13 +42,15 @@ def fit(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Topics, Trace]
 def update(topics: Topics, batch: Batch, priors: Hyperparameters, seed: int, threads: Threads) -> tuple[Topics, float]:
     """One pass over more documents, whose vocabulary may have more words at its end. Also returns their bound."""
     earlier = topics.parameters["word_topic_counts"]
+    if topics.origins is not None:
+        earlier = earlier[:, topics.origins]
     word_counts = np.pad(earlier, [(0, batch.n_words - len(earlier)), (0, 0)])
     prior = topics.prior_of(Dirichlet)
     priors = replace(priors, prior=prior, beta=float(topics.parameters["beta"]), seeded=topics.seeded)
     learner = Learner(priors, word_counts, prior.alpha, int(topics.parameters["n_updates"]))
     n_seen = int(topics.parameters["n_documents_seen"]) + len(batch)
     bound = learner.learn(batch, n_seen, np.random.default_rng([seed, n_seen]), threads)
-    return learner.topics(n_seen), bound
+    return learner.topics(n_seen).in_first_order(), bound
 
 
 @dataclass
@@ -71,7 +73,7 @@ class Learner:
     def topics(self, n_documents_seen: int) -> Topics:
         word_counts = self.word_counts.astype(float)
         return self.priors.topics(word_counts, self.alpha, self.priors.beta).having(
-            word_topic_counts=np.ascontiguousarray(self.word_counts[:, by_size(word_counts)]),
+            word_topic_counts=self.word_counts,
             n_updates=self.n_updates,
             n_documents_seen=n_documents_seen,
         )
@@ -92,10 +94,11 @@ class Learner:
         # E-step, on the words that these documents have.
         words, columns = np.unique(batch.counts.indices, return_inverse=True)
         counts = sparse.csr_matrix((batch.counts.data, columns, batch.counts.indptr), (len(batch), len(words)))
-        shard = Shard(Batch(counts, batch.features))
+        own = self.priors.prior.pseudo_counts(batch)  # A place needs the whole vocabulary.
+        shard = Shard(Batch(counts, own))
         totals = column_sums(self.word_counts)
         weights = variational.word_weights(aligned_copy(self.word_counts[words]), totals, beta, n_words, threads)
-        prior = replace(self.priors.prior, alpha=self.alpha)
+        prior = Dirichlet(self.alpha, None if own is None else np.eye(n_topics))
         _, statistics = variational.e_step(weights, prior, STEPS, SETTLED, shard, np.empty(0), threads)
         found = statistics.word_counts[:, :n_topics]
         # The weights have an arbitrary factor for each word, so the topics' own probabilities replace them.

@@ -28,7 +28,7 @@ class Pilot:
     @classmethod
     def run(cls, sample: Batch, priors: Hyperparameters, job: Job) -> "Pilot":
         job = job.aside()
-        chain = Chain(sample, Plan.of(sample, replace(priors, seed_counts=None), job.n_topics), job)
+        chain = Chain(sample, Plan.of(sample, priors, job.n_topics), job)
         chain.begin((job.seed,), job.start)
         for sweep in range(1, SWEEPS + 1):
             chain.sweep()

@@ -13,14 +13,19 @@ from sklearn.preprocessing import normalize
 from topoi.engine.batch import Batch
 from topoi.engine.job import Job
 from topoi.models import plsa
+from topoi.models.fit import Earlier
 from topoi.models.lda import gibbs, realism, regrouping
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.lda.pilot import Pilot
-from topoi.models.priors import LeaningDirichlet
+from topoi.models.priors import Dirichlet, LeaningDirichlet
+from topoi.models.start.neighbourhoods import sample_rows
 from topoi.models.start.places import Locator
-from topoi.models.start.subjects import Subjects, sample_of
+from topoi.models.start.regressions import Regression, least_squares, logistic
+from topoi.models.start.subjects import Subjects
 
 LEANING = 5.0  # The words that a document's place is worth.
+NAMED_LEANING = 0.3  # And for each of its words, where a user has named subjects.
+NAMED_ALPHA = 1e-4  # A document comes to a named topic only by its place, or the topic would spread.
 SHORT_DOCUMENT = 20  # Words.
 BACKGROUND_SHARE = 0.4  # At first.
 LEAST_BACKGROUND = 2.0  # Its prior, in even shares of a document.
@@ -38,18 +43,15 @@ def planned(
     subjects = _subjects(batch, priors, job, init)
     if subjects is not None and job.start is None:
         job = replace(job, start=subjects.topics)
-    is_plain = batch.lengths.sum() <= gibbs.TINY_CORPUS or job.n_topics == 1 or bool(priors.seeded)
+    is_plain = batch.lengths.sum() <= gibbs.TINY_CORPUS or job.n_topics == 1
     if is_plain or (subjects is None and background != "auto"):
         return _with_background(batch, priors, job) if background is True else (priors, job)
 
-    sample = sample_of(batch) if subjects is None else subjects.sample
+    sample = batch[sample_rows(batch)] if subjects is None else subjects.sample
     if _is_natural(sample, priors, job):
         if subjects is not None and priors.learn_alpha and _can_lean(sample, job):
-            locator = Locator.trained(sample, subjects.memberships, job.threads)
-            priors = replace(priors, prior=LeaningDirichlet(priors.prior.alpha, locator=locator, strength=LEANING))
-        # Left to learn freely, a background beside few topics turns into one more of them.
-        least_alpha = _usual_length(batch) * min(LEAST_BACKGROUND / job.n_topics, BACKGROUND_SHARE)
-        priors = replace(priors, least_background_alpha=least_alpha)
+            priors = leaning(priors, subjects, job, least_squares)
+        priors = _with_floor(batch, priors, job)
         return _with_background(batch, priors, job) if background else (priors, job)
 
     if subjects is not None and job.n_topics <= MOST_TOPICS_CHECKED:
@@ -61,12 +63,67 @@ def planned(
     return priors, job
 
 
+def for_named(
+    batch: Batch, priors: Hyperparameters, job: Job, subjects: Subjects, background: bool | str
+) -> tuple[Hyperparameters, Job]:
+    """For priors that lean to subjects which a user has named. Nothing may merge or split those."""
+    is_large = batch.lengths.sum() > gibbs.TINY_CORPUS
+    if background is True or (background and is_large and _is_natural(subjects.sample, _even(priors), job)):
+        return _with_background(batch, _with_floor(batch, priors, job), job)
+    return priors, job
+
+
+def continued(batch: Batch, priors: Hyperparameters, job: Job, earlier: Earlier) -> tuple[Hyperparameters, Job]:
+    """As an earlier fit ended. Any new topics are the job's last."""
+    topics = earlier.fit.topics
+    inferred = earlier.fit.unedited.prior_of(Dirichlet)
+    prior = topics.prior_of(Dirichlet)
+    n_new = job.n_topics - len(topics)
+    is_edited = prior is not inferred and isinstance(inferred, LeaningDirichlet)
+    alpha = prior.alpha * (inferred.alpha.sum() / prior.alpha.sum() if is_edited else 1)
+    effects = None if prior.effects is None else np.pad(prior.effects, [(0, 0), (0, n_new)])
+    prior = Dirichlet(np.pad(alpha, (0, n_new), "median"), effects)
+    priors = replace(priors, prior=prior, beta=float(topics.parameters["beta"]), are_given=True)
+    if isinstance(inferred, LeaningDirichlet):
+        priors = _with_floor(batch, leaning(priors, earlier.subjects, job), job)
+    if topics.background is None:
+        return priors, job
+    assert job.start is not None and earlier.background is not None
+    share = topics.background.share
+    start = np.vstack([(1 - share) * job.start / job.n_topics, share * earlier.background])
+    alpha_of_background = max(topics.background.alpha, priors.least_background_alpha)
+    priors = replace(priors, prior=priors.prior.with_background(alpha_of_background), has_background=True)
+    return priors, replace(job, n_topics=job.n_topics + 1, start=start)
+
+
+def leaning(
+    priors: Hyperparameters, subjects: Subjects, job: Job, regression: Regression = logistic
+) -> Hyperparameters:
+    locator = Locator.trained(subjects.sample, subjects.memberships, job.threads, regression)
+    alpha = priors.prior.alpha.copy()
+    if priors.learn_alpha:
+        alpha[list(priors.seeded.values())] = NAMED_ALPHA
+    per_word = NAMED_LEANING if priors.seeded else 0.0
+    prior = LeaningDirichlet(alpha, priors.prior.effects, locator=locator, strength=LEANING, strength_per_word=per_word)
+    return replace(priors, prior=prior)
+
+
+def _even(priors: Hyperparameters) -> Hyperparameters:
+    return replace(priors, prior=Dirichlet(priors.prior.alpha))
+
+
+def _with_floor(batch: Batch, priors: Hyperparameters, job: Job) -> Hyperparameters:
+    """Left to learn freely, a background beside few topics turns into one more of them."""
+    share = min(LEAST_BACKGROUND / job.n_topics, BACKGROUND_SHARE)
+    return replace(priors, least_background_alpha=share * _usual_length(batch))
+
+
 def _subjects(batch: Batch, priors: Hyperparameters, job: Job, init: str) -> Subjects | None:
-    if init != "neighbours" or priors.seeded or batch.lengths.sum() <= gibbs.TINY_CORPUS:
+    if init != "neighbours" or batch.lengths.sum() <= gibbs.TINY_CORPUS:
         return None
     if job.start is None:
         return Subjects.find(batch, job)
-    sample = sample_of(batch)
+    sample = batch[sample_rows(batch)]
     return Subjects(sample, plsa.fold_in(sample.counts, job.start, plsa.ROUGH_ALPHA, job.threads))
 
 
@@ -92,8 +149,7 @@ def _gains_by_background(sample: Batch, priors: Hyperparameters, job: Job) -> bo
 def _with_background(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Hyperparameters, Job]:
     """The background starts as the corpus's word frequencies, and the topics give up the words that it explains."""
     frequencies = batch.word_totals / batch.word_totals.sum()
-    given = np.empty((0, batch.n_words)) if job.start is None else job.start
-    whole = np.vstack([given, np.tile(frequencies, (job.n_topics - len(given), 1))])
+    whole = np.tile(frequencies, (job.n_topics, 1)) if job.start is None else job.start
     topics = normalize(whole, "l1")
     for _ in range(PARTING_STEPS):
         own = (1 - BACKGROUND_SHARE) * topics
@@ -103,10 +159,6 @@ def _with_background(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[H
 
     alpha = BACKGROUND_SHARE * _usual_length(batch)
     priors = replace(priors, prior=priors.prior.with_background(alpha), has_background=True)
-    if priors.seed_counts is not None:
-        seed_counts = priors.seed_counts.copy()
-        seed_counts.resize(job.n_topics + 1, batch.n_words)
-        priors = replace(priors, seed_counts=seed_counts)
     return priors, replace(job, n_topics=job.n_topics + 1, start=start)
 
 

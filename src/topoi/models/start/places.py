@@ -11,15 +11,12 @@ from sklearn.preprocessing import normalize
 
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
+from topoi.models.start.regressions import Regression, logistic
 from topoi.storage.values import storable
 
 # In a few words, one that is rare would decide alone who the neighbours are. So rarity counts for less there.
 LENGTHS = (5, 20)
 POWERS_OF_RARITY = (0.5, 1.0)
-RIDGE = 2.0
-STEPS = 8
-SUBJECTS_AT_ONCE = 32
-SHARPNESS = 10
 
 
 @storable
@@ -35,7 +32,8 @@ class WordWeights:
         return cls((TfidfTransformer().fit(batch.counts).idf_ ** power).astype(np.float32))
 
     def vectors(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
-        vectors = counts.astype(np.float32)
+        """Words that joined the vocabulary later have no weight."""
+        vectors = counts[:, : len(self.rarities)].astype(np.float32)
         damped = np.minimum(vectors.data, 1) + np.log(np.maximum(vectors.data, 1))  # A count may be a fraction.
         vectors.data = damped * self.rarities[vectors.indices]
         return normalize(vectors, copy=False) if vectors.nnz else vectors
@@ -44,48 +42,30 @@ class WordWeights:
 @storable
 @dataclass(frozen=True, eq=False)
 class Locator:
-    """A ridge regression of the memberships that neighbourhoods gave, on each document's own words."""
+    """A regression of the memberships that neighbourhoods gave, on each document's own words."""
 
     word_weights: WordWeights
     coefficients: np.ndarray  # Words x subjects.
-    intercepts: np.ndarray
+    offsets: np.ndarray
+    usual: np.ndarray  # The mean membership.
 
     @classmethod
-    def trained(cls, sample: Batch, memberships: np.ndarray, threads: Threads) -> Self:
-        word_weights = WordWeights.of(sample)
-        intercepts = memberships.mean(axis=0)
-        targets = (memberships - intercepts).astype(np.float32)
-        vectors = word_weights.vectors(sample.counts)
-        runs = [targets[:, first : first + SUBJECTS_AT_ONCE] for first in range(0, len(intercepts), SUBJECTS_AT_ONCE)]
+    def trained(
+        cls,
+        sample: Batch,
+        memberships: np.ndarray,
+        threads: Threads,
+        regression: Regression = logistic,
+        word_weights: WordWeights | None = None,
+    ) -> Self:
+        word_weights = word_weights or WordWeights.of(sample)
+        coefficients, offsets = regression(word_weights.vectors(sample.counts), memberships.astype(np.float32), threads)
+        return cls(word_weights, coefficients, offsets, memberships.mean(axis=0, dtype=float))
 
-        def solve(start: int, stop: int) -> np.ndarray:
-            return np.hstack([_ridge(vectors, run) for run in runs[start:stop]])
-
-        coefficients = threads.map(solve, len(runs), 2.0 * STEPS * vectors.nnz * len(intercepts))
-        return cls(word_weights, np.hstack(coefficients), intercepts)
-
-    def places(self, counts: sparse.csr_matrix) -> np.ndarray:
+    def places(self, batch: Batch) -> np.ndarray:
         """Documents x subjects; each row sums to one."""
-        memberships = self.word_weights.vectors(counts) @ self.coefficients + self.intercepts
-        return softmax(SHARPNESS * memberships.astype(float), axis=1)
+        return softmax(self.word_weights.vectors(batch.counts) @ self.coefficients + self.offsets, axis=1)
 
     def reordered(self, order: np.ndarray) -> Self:
         coefficients = np.ascontiguousarray(self.coefficients[:, order])
-        return replace(self, coefficients=coefficients, intercepts=self.intercepts[order])
-
-
-def _ridge(vectors: sparse.csr_matrix, targets: np.ndarray) -> np.ndarray:
-    """Conjugate gradients for many subjects at once. scikit-learn's take them one by one."""
-    residuals = vectors.T @ targets
-    directions = residuals.copy()
-    coefficients = np.zeros_like(residuals)
-    sizes = np.sum(residuals**2, axis=0)
-    for _ in range(STEPS):
-        images = vectors.T @ (vectors @ directions) + RIDGE * directions
-        steps = sizes / (np.sum(directions * images, axis=0) + 1e-30)
-        coefficients += steps * directions
-        residuals -= steps * images
-        new_sizes = np.sum(residuals**2, axis=0)
-        directions = residuals + new_sizes / (sizes + 1e-30) * directions
-        sizes = new_sizes
-    return coefficients
+        return replace(self, coefficients=coefficients, offsets=self.offsets[order], usual=self.usual[order])

@@ -1,0 +1,73 @@
+"""A codebook: topics that a user names, each with words, phrases or patterns that speak for it."""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+
+import numpy as np
+from scipy import sparse
+
+from topoi import checks
+from topoi.corpus.corpus import Corpus
+from topoi.errors import InputTypeError
+
+_PATTERN = re.compile(r"[*?]")
+
+
+def by_name(seed_words: object) -> dict[str, list[str]]:
+    if not isinstance(seed_words, Mapping | None):
+        raise InputTypeError(f'seed_words must be like {{"name": ["word", ...]}}; got {seed_words!r:.60}.')
+    named = dict(seed_words or {}).items()
+    return {str(name): list(map(str, checks.as_list(f"The seed words of {name!r}", words))) for name, words in named}
+
+
+def hints(codebook: Mapping[str, list[str]], names: list[str], corpus: Corpus, counts: sparse.csr_matrix) -> np.ndarray:
+    """Rows of `counts` x names. A seed counts by its rarity, and several together count for more than their sum."""
+    finder = _Finder(corpus)
+    by_word = counts.tocsc()
+    scores = np.zeros((counts.shape[0], len(names)), np.float32)
+    missing = []
+    for topic, name in enumerate(names):
+        for seed in codebook.get(name, []):
+            parts = [by_word[:, columns].getnnz(axis=1) > 0 for columns in finder.columns(seed)]
+            has_it = np.all(parts, axis=0)
+            if has_it.any():
+                scores[:, topic] += has_it * np.log1p(len(has_it) / has_it.sum())
+            else:
+                missing.append(seed)
+        if name in codebook and not scores[:, topic].any():
+            warnings.warn(f"The topic {name!r} has no support: no document has any of its seed words.", stacklevel=6)
+    if missing:
+        warnings.warn(f"The corpus lacks these seed words, after cleaning: {', '.join(missing)}.", stacklevel=6)
+    return scores**2
+
+
+class _Finder:
+    """Finds a word in the vocabulary in any of its forms, alone or within a phrase."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._recipe = corpus.recipe
+        self._by_word = defaultdict(list)
+        for column, entry in enumerate(corpus.vocabulary):
+            for word in entry.split():
+                self._by_word[word].append(column)
+        self._by_key: defaultdict[str, list[int]] = defaultdict(list)
+        for key, columns in zip(self._keys(list(self._by_word)), self._by_word.values(), strict=True):
+            self._by_key[key] += columns
+
+    def columns(self, seed: str) -> list[list[int]]:
+        """For each word of the seed, the columns that hold it. A document must have them all."""
+        found = []
+        for piece in seed.split():
+            if _PATTERN.search(piece):
+                matching = (word for word in self._by_word if fnmatchcase(word.casefold(), piece.casefold()))
+                found.append([column for word in matching for column in self._by_word[word]])
+        plain = " ".join(piece for piece in seed.split() if not _PATTERN.search(piece))
+        words = (" ".join(self._recipe.tokenize(plain)) if self._recipe else plain).split()
+        found += [self._by_key[key] for key in self._keys(words)]
+        return found or [[]]
+
+    def _keys(self, words: list[str]) -> list[str]:
+        return self._recipe.keys(words) if self._recipe else words

@@ -1,0 +1,39 @@
+"""What a refit changed: the topics that grew, shrank, drifted and appeared."""
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from topoi.measures.matching import SAME_TOPIC
+from topoi.measures.ranking import top_columns
+from topoi.models.fit import Fit
+
+MARKED = 1.25  # The ratio of shares that counts as growth.
+N_WORDS = 10
+
+
+def between(before: Fit, carried: np.ndarray, after: Fit, names: list[str]) -> dict[str, list[float] | list[str]]:
+    """The columns of a table. `carried` has the earlier topics in the later vocabulary."""
+    n_old = len(before.topics)
+    n_new = len(after.topics) - n_old
+    shares = np.pad(before.topics.shares, (0, n_new))
+    cosines = np.sum(normalize(carried) * normalize(after.topics.topic_word[:n_old]), axis=1)
+    old_words = [*top_columns(carried, 2 * N_WORDS), *[np.empty(0)] * n_new]
+    changes = []
+    risen = []
+    for topic, top in enumerate(top_columns(after.topics.topic_word, N_WORDS)):
+        found = {
+            "grew": after.topics.shares[topic] > MARKED * shares[topic],
+            "shrank": after.topics.shares[topic] < shares[topic] / MARKED,
+            "drifted": topic < n_old and cosines[topic] < SAME_TOPIC,
+        }
+        changes.append(", ".join(name for name, holds in found.items() if holds) if topic < n_old else "appeared")
+        risen.append(", ".join(after.vocabulary[column] for column in top if column not in old_words[topic]))
+    return {
+        "topic": list(range(len(names))),
+        "name": names,
+        "change": changes,
+        "share_before": shares.tolist(),
+        "share": after.topics.shares.tolist(),
+        "similarity": [*cosines.tolist(), *[0.0] * n_new],
+        "new_words": risen,
+    }
