@@ -14,7 +14,7 @@ from topoi.cli import outputs, tables, terminal
 from topoi.models.registry import by_name
 from topoi.storage.written import RECORD
 
-WRITTEN = [RECORD, "documents.csv", "model.topoi", "report.html", "topics.csv"]
+WRITTEN = [RECORD, "documents.csv", "model.topoi", "report.html", "summary.csv", "topics.csv"]
 
 
 def contents(folder):

@@ -152,7 +152,7 @@ def test_a_workbook_is_real_and_its_text_stays_text(run, folder):
     header, *rows = openpyxl.load_workbook("x.xlsx").active.iter_rows()
     assert [cell.value for cell in header[:4]] == ["id", "status", "n_words", "topic"]
     assert [(row[0].value, row[0].data_type) for row in rows] == [(name, "s") for name in ids]
-    assert sum(cell.value for cell in rows[0][4:]) == pytest.approx(1)
+    assert sum(cell.value for cell in rows[0][-3:]) == pytest.approx(1)
     assert isinstance(rows[0][3].value, int) and rows[-1][3].value is None
 
 

@@ -218,7 +218,9 @@ def test_the_command_line_takes_large_input_to_the_disk_and_apply_streams(source
             == Path("topoi-out/documents.csv").read_bytes()
         )
     assert run("apply", "topoi-out/model.topoi", source, "--out", "shares.parquet").code == 0
-    assert np.array_equal(pd.read_parquet("shares.parquet").iloc[:, 4:], topoi.load("topoi-out/model.topoi").doc_topic_)
+    assert np.array_equal(
+        pd.read_parquet("shares.parquet").filter(like="topic_"), topoi.load("topoi-out/model.topoi").doc_topic_
+    )
 
 
 def test_earlier_results_among_the_documents_are_not_documents(run):

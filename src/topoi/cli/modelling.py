@@ -9,7 +9,6 @@ from cyclopts import Parameter
 import topoi
 from topoi.cli import terminal
 from topoi.cli.options import (
-    AT_HOME,
     Cleaning,
     Count,
     Input,
@@ -20,7 +19,6 @@ from topoi.cli.options import (
     TableFile,
     Target,
     Threads,
-    as_topic,
     read_pairs,
 )
 from topoi.errors import InputError
@@ -40,10 +38,14 @@ def fit(
     textbook: bool = False,
     consensus: bool = False,
     seed_words: Path | None = None,
+    labels: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
+    earlier: Annotated[Path | None, Parameter(name="--from", metavar="MODEL")] = None,
+    new_topics: int | None = None,
     seed: int = 0,
     max_iter: Count = None,
     threads: Threads = None,
     out: Target = Path("topoi-out"),
+    workbook: bool = False,
     no_excerpts: NoExcerpts = False,
     on_disk: bool = False,
     restart: bool = False,
@@ -58,13 +60,18 @@ def fit(
         model: Such as lda, lda-variational, lda-online, ctm, plsa, nmf, lsa, mixture, mixture-em, smoothed or unigram.
         textbook: Start from random topics, and have no background.
         consensus: Build the model from the topics that many runs agree on.
-        seed_words: A file of topics to steer towards, with lines such as: space: orbit, nasa, launch
+        seed_words: A codebook, with lines such as: Refunds: refund*, money back
+        labels: A column in which some documents are coded. Each label is a topic, and the others get coded.
+        earlier: A model to go on from. Its topics keep their numbers and names.
+        new_topics: With --from, how many topics to add. By default, one for each new subject.
+        workbook: Also write the documents and the summary as documents.xlsx.
         seed: The same seed gives the same result.
         max_iter: The most passes over the corpus.
         out: The folder for the results.
         on_disk: Keep the corpus on the disk, in the folder for the results. Large input is kept there anyway.
         restart: Start again, though an earlier run left a checkpoint.
     """
+    from topoi import checks
     from topoi.cli import steps, targets, workspace
     from topoi.models.registry import make_model
 
@@ -75,28 +82,43 @@ def fit(
         model,
         n_topics=None if n_topics in (None, "auto") else int(str(n_topics)),
         seed_words={name: _words(words) for name, words in seeds.items()} if seed_words else None,
+        labels=labels,
         random_state=seed,
         max_iter=max_iter,
         n_jobs=threads,
     )
     if textbook:
         unfitted.set_params(**{name: value for name, value in TEXTBOOK.items() if name in unfitted.get_params()})
+    afresh = [n_topics, model != "lda", textbook, consensus, seed_words, labels, seed, max_iter]
+    checks.require(
+        not (earlier and any(afresh)), "--from keeps the model's own settings. Leave out those for a new one."
+    )
+    checks.require(earlier or new_topics is None, "--new-topics is for a fit --from a model. Give one, or use -k.")
+    checks.require(not (workbook and no_excerpts), "A workbook holds the documents. Leave out one of the two options.")
     targets.check_fit(out, not no_excerpts, [input, seed_words, reading.vocabulary, *cleaning.files])
     source = reading.source(input, seed_words, *cleaning.files)
     recipe = cleaning.recipe()
+    before = None if earlier is None else topoi.load(earlier).set_params(n_jobs=threads)
+    if before is not None:
+        source = source.like(before.fit_.reading)
+        if before.recipe_ is not None and not (source.is_store or source.is_counted):
+            recipe = cleaning.on_top_of(before.recipe_)
     checkpoint = workspace.checkpoint_in(out)
     if no_excerpts:
         workspace.require_store_outside(out, source)
 
     def work(client: "Client | None") -> None:
         """The store's files are let go of on return, so that Windows can remove them."""
-        may_cut = cleaning.passages is None
+        may_cut = cleaning.passages is None and before is None
         if on_disk or steps.is_large(source):
             corpus = steps.read(source, recipe, out / targets.STORE, threads, client, may_cut=may_cut)
         else:
             corpus = steps.read(source, recipe, may_cut=may_cut)
-        fitted = steps.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
-        steps.finish(fitted, corpus, out, not no_excerpts)
+        if before is None:
+            fitted = steps.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
+        else:
+            fitted = steps.refit(before, corpus, new_topics, client)
+        steps.finish(fitted, corpus, out, not no_excerpts, workbook)
         if fitted is unfitted and fitted.is_resumable:  # Otherwise it is that of another fit.
             checkpoint.unlink(missing_ok=True)
 
@@ -113,16 +135,18 @@ def apply(
     /,
     *,
     out: TableFile = None,
+    no_excerpts: Annotated[bool, Parameter(help="Leave the text and metadata out of the table.")] = False,
     threads: Threads = None,
     scheduler: Scheduler = None,
     reading: Reading = Reading(),
 ) -> None:
-    """Give new documents their shares of a saved model's topics, as a table."""
-    from topoi.cli import steps, targets, workspace
+    """Give new documents their topics under a saved model, as a table, and say what is new in them."""
+    from topoi.cli import applying, targets, workspace
 
     targets.check(out, "table", [model, input, reading.vocabulary])
     with workspace.connection(scheduler) as client:
-        steps.apply(topoi.load(model).set_params(n_jobs=threads), reading.source(input), out, client)
+        fitted = topoi.load(model).set_params(n_jobs=threads)
+        applying.apply(fitted, reading.source(input), out, client, not no_excerpts)
 
 
 def report(
@@ -145,47 +169,6 @@ def report(
     fitted, corpus = steps.load(model, reading.source(input))
     outputs.write_report(fitted, corpus, out, excerpts=not no_excerpts)
     terminal.say(f"Wrote {out}")
-
-
-def edit(
-    model: ModelFile,
-    /,
-    *,
-    names: Path | None = None,
-    merge: list[str] | None = None,
-    out: Annotated[Path | None, AT_HOME] = None,
-) -> None:
-    """Name or merge the topics of a saved model.
-
-    Args:
-        names: The file that the report saves, a topics.csv with names typed in, or a file with lines such as: 3 = Space
-        merge: Topics to make one, as in 3,7. Repeat it for more groups. Topics are then renumbered by size.
-        out: The model file to write. Naming alone changes MODEL itself by default, and the results beside it.
-    """
-    from topoi.cli import outputs, refreshing, targets
-    from topoi.cli.names import read_names
-    from topoi.models.naming import given_names
-
-    if not (names or merge) or (merge and not out):
-        raise InputError("Give --names, or --merge with --out. Merging renumbers topics, so it writes a new model.")
-    model = model.expanduser()
-    original = topoi.load(model)
-    new_names = read_names(names, original) if names else {}
-    edited = topoi.name_topics(original, new_names)
-    if merge:
-        edited = topoi.merge_topics(edited, [list(map(as_topic, group.split(","))) for group in merge])
-    target = out or model
-    if names and not merge and target.exists() and target.samefile(model):
-        files = refreshing.save_renamed(edited, new_names, target, names)
-        for topic, name in given_names(original).items():
-            if name != edited.topic_names_[topic]:
-                terminal.say(f"Topic {topic} was called {name!r}.")
-    else:
-        targets.check(target, "model", [model, names])
-        edited = outputs.write_model(edited, target)
-        files = [target]
-    terminal.print_topics(edited.topics())
-    terminal.say(f"Wrote {', '.join(map(str, files))}")
 
 
 def demo(*, out: Target = Path("topoi-demo")) -> None:

@@ -46,9 +46,13 @@ def carry(old: TopicModel, new: TopicModel) -> tuple[TopicModel, dict[int, str]]
     given = naming.given_names(old)
     if not given:
         return new, {}
+    # A model that was refitted or split from the old one has its names already.
+    kept = {*new.topic_names_, *(name for parents in new.parents_ for name in parents)}
+    given = {topic: name for topic, name in given.items() if name not in kept}
     # A name that the person chose for the new model is their later word.
     old_seeds = {name for _, name in naming.seed_names(old)}
     taken = set(naming.given_names(new)) | {topic for topic, name in naming.seed_names(new) if name not in old_seeds}
+    taken |= {topic for topic, name in enumerate(new.topic_names_) if name in old.topic_names_ and new.edits_}
     pairs = topoi.align(old, new).dropna()
     pairs = pairs[pairs["topic"].isin(given) & (pairs["similarity"] >= SAME_TOPIC) & ~pairs["other_topic"].isin(taken)]
     named = topoi.name_topics(new, {pair.other_topic: given[pair.topic] for pair in pairs.itertuples()})

@@ -1,6 +1,6 @@
 """The options that several commands share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -90,6 +90,20 @@ class Cleaning:
     @property
     def files(self) -> list[Path | None]:
         return [self.stop_words, self.keep_words, self.replacements]
+
+    def on_top_of(self, earlier: "Recipe") -> "Recipe":
+        """A model's recipe with what these options add or change."""
+        own = self.recipe()
+        plain = Cleaning().recipe()
+        changed = {name: value for name, value in vars(own).items() if value != getattr(plain, name)}
+        changed["stop_words"] = [*earlier.stop_words, *own.stop_words]
+        changed["keep_words"] = [*earlier.keep_words, *own.keep_words]
+        changed["replacements"] = {**earlier.replacements, **own.replacements}
+        if own.language is not None:
+            changed |= {"other_languages": own.other_languages, "stop_lists": {}, "builtin_stop_words": True}
+        if self.passages == 0:
+            changed["passage_words"] = None
+        return replace(earlier, **changed)
 
     def recipe(self) -> "Recipe":
         from topoi.text.recipe import Recipe

@@ -1,6 +1,6 @@
 """The files that the commands write. Each goes into the record of its folder."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ import topoi
 from topoi.cli import names, tables, targets, terminal
 from topoi.corpus.corpus import Corpus
 from topoi.errors import file_error
+from topoi.explore import coding
 from topoi.models import model_file, naming
 from topoi.models.base import TopicModel
 from topoi.report import page
@@ -18,6 +19,8 @@ from topoi.storage import written
 from topoi.storage.writing import Writer, write_files
 from topoi.storage.written import Entry, Kind, Record
 from topoi.text.summary import counted, some
+
+DOCUMENTS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,11 @@ def note(path: Path, kind: Kind, quotes: bool, content: Path | None = None) -> N
     Record(path.parent).add(Entry(path.name, written.digest(content or path), kind, quotes))
 
 
-def write_table(parts: Iterable[pd.DataFrame], path: Path, quotes: bool = False) -> None:
+def write_table(
+    parts: Iterable[pd.DataFrame], path: Path, quotes: bool = False, summary: Callable[[], pd.DataFrame] | None = None
+) -> None:
     targets.check(path, "table")  # Again, since it may have changed during the work.
-    write({path: Output("table", tables.writer(parts, path), quotes)})
+    write({path: Output("table", tables.writer(parts, path, summary), quotes)})
 
 
 def write_report(model: TopicModel, corpus: Corpus, path: Path, excerpts: bool) -> None:
@@ -65,16 +70,27 @@ def write_model(model: TopicModel, path: Path) -> TopicModel:
     return model
 
 
-def write_fit(model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool) -> tuple[TopicModel, list[str]]:
+def write_fit(
+    model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool, workbook: bool = False
+) -> tuple[TopicModel, list[str]]:
     """Returns the model as written, with the names of one that it replaces, and the names of the files."""
     targets.check_fit(folder, excerpts)
+    corpus = model.corpus_of(corpus)
     model = _with_earlier_names(model, folder / targets.MODEL)
     outputs = {
         targets.MODEL: Output("fit", partial(model_file.write, model)),
         targets.TOPICS: fit_table(model.topics()),
-        "documents.csv": fit_table(model.documents()),
+        targets.DOCUMENTS: Output("fit", partial(tables.as_csv, _documents(model, corpus, excerpts)), excerpts),
         "report.html": _report(model, corpus, excerpts),
     }
+    if excerpts:
+        summary = coding.summary(model, corpus)
+        outputs[targets.SUMMARY] = fit_table(summary)
+        if workbook:
+            sheets = tables.writer(_documents(model, corpus, excerpts), Path(targets.WORKBOOK), lambda: summary)
+            outputs[targets.WORKBOOK] = Output("fit", sheets, quotes=True)
+    if model.changes_ is not None:
+        outputs["changes.csv"] = fit_table(model.changes_.assign(name=model.topic_names_))
     if model.sources_ is not None:
         outputs["passages.csv"] = fit_table(model.passages())
     if model.choice_ is not None:
@@ -83,6 +99,22 @@ def write_fit(model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool) -
     for name in targets.FIT_FILES.keys() - outputs.keys():  # Of an earlier fit, and wrong for this one.
         remove(folder / name)
     return model, list(outputs)
+
+
+def documents_table(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> pd.DataFrame:
+    """The user's numbers go as objects, which CSV does not round."""
+    return coding.with_own_columns(table, own.astype(dict.fromkeys(own.select_dtypes("float"), object)), n_topics)
+
+
+def _documents(model: TopicModel, corpus: Corpus, excerpts: bool) -> Iterator[pd.DataFrame]:
+    """In parts, since the text may not fit in memory."""
+    table = model.documents()
+    if not excerpts:
+        yield table
+        return
+    for first in range(0, len(table), DOCUMENTS_AT_ONCE):
+        own = coding.own_columns(corpus, slice(first, first + DOCUMENTS_AT_ONCE))
+        yield documents_table(table.iloc[first : first + DOCUMENTS_AT_ONCE], own, model.n_topics_)
 
 
 def fit_table(table: pd.DataFrame) -> Output:

@@ -1,25 +1,39 @@
-"""Saving a renamed model over itself, with the results beside it that show its names."""
+"""Saving an edited model over itself, with the results beside it that show its names."""
 
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
-from topoi.cli import outputs, targets
+import pandas as pd
+
+from topoi.cli import outputs, tables, targets, terminal
 from topoi.cli.outputs import Output
+from topoi.corpus.corpus import Corpus
 from topoi.models import model_file, naming
 from topoi.models.base import TopicModel
+from topoi.models.tables import LEADING_COLUMNS
 from topoi.report import page_data
 
+NAMING_TABLES = (targets.DOCUMENTS, targets.SUMMARY, "passages.csv", "changes.csv")
 
-def save_renamed(model: TopicModel, names: dict[int, str], path: Path, names_file: Path) -> list[Path]:
+
+def save_renamed(model: TopicModel, names: dict[int, str], path: Path, names_file: Path | None) -> list[Path]:
     """`names` are those that the model has just been given. Returns the files that were written."""
     path = path.resolve() if path.is_symlink() else path
     is_of_fit = targets.is_of_fit(path)
     files = {path: Output("fit" if is_of_fit else "model", partial(model_file.write, model))}
     if is_of_fit:
         topics = path.with_name(targets.TOPICS)
-        if topics.exists() and not topics.samefile(names_file):  # The table that the names came from has them.
+        if topics.exists() and not (
+            names_file and topics.samefile(names_file)
+        ):  # The table that the names came from has them.
             targets.check(topics, "fit")
             files[topics] = outputs.fit_table(model.topics())
+        for table in map(path.with_name, NAMING_TABLES):
+            if table.exists() and targets.kind_of(table) == "fit":
+                files[table] = Output("fit", partial(_write_renamed, table, model.topic_names_), quotes=True)
+        if (workbook := path.with_name(targets.WORKBOOK)).exists():
+            terminal.say(f"{workbook} keeps the old names. topoi apply writes a new one.")
         # A suggested name stays as the page has it, which may be without its rare words.
         names = naming.given_names(model) | names
         for report in sorted(path.parent.glob("*.htm*")):
@@ -30,6 +44,27 @@ def save_renamed(model: TopicModel, names: dict[int, str], path: Path, names_fil
                 files[report] = _report(renamed)
     outputs.write(files)
     return list(files)
+
+
+def save_with_results(model: TopicModel, corpus: Corpus, folder: Path, input: str | None) -> list[Path]:
+    """Write all that its fit wrote again: with text only if that had it."""
+    excerpts = targets.has_excerpts(folder / "report.html")
+    targets.check_fit(folder, excerpts, [input])
+    _, names = outputs.write_fit(model, corpus, folder, excerpts, (folder / targets.WORKBOOK).exists())
+    return [folder / name for name in names]
+
+
+def _write_renamed(table: Path, names: list[str], file: BinaryIO) -> None:
+    """Every other cell stays as it is."""
+
+    def renamed(part: pd.DataFrame) -> pd.DataFrame:
+        for number, name, _ in LEADING_COLUMNS:
+            if {number, name} <= set(part.columns):
+                part[name] = part[number].map({str(topic): given for topic, given in enumerate(names)})
+        return part
+
+    with pd.read_csv(table, dtype=object, keep_default_na=False, chunksize=outputs.DOCUMENTS_AT_ONCE) as parts:
+        tables.as_csv(map(renamed, parts), file)
 
 
 def _report(content: bytes) -> Output:

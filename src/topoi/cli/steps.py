@@ -1,9 +1,7 @@
 """Steps that commands share. Importing this loads the library."""
 
-import io
-import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,11 +9,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 import topoi
-from topoi.cli import outputs, tables, terminal
+from topoi.cli import outputs, terminal
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Documents
 from topoi.corpus.reader_choice import Source
-from topoi.engine.parallel import run_all
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 from topoi.models.tables import top_words
@@ -67,7 +64,7 @@ def is_large(source: Source) -> bool:
 def load(model_path: Path, source: Source) -> tuple[TopicModel, Corpus]:
     """A saved model, and documents in its words."""
     model = topoi.load(model_path)
-    return model, model.corpus_of(_whole(source.like(model.fit_.reading)))
+    return model, model.corpus_of(whole(source.like(model.fit_.reading)))
 
 
 def fit(
@@ -93,41 +90,31 @@ def fit(
     return model
 
 
-def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool) -> None:
-    _report_statuses(Counter(model.statuses_))
+def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool, workbook: bool = False) -> None:
+    report_statuses(Counter(model.statuses_))
     with terminal.progress_bar("Writing"):
-        model, names = outputs.write_fit(model, corpus, out, excerpts)
+        model, names = outputs.write_fit(model, corpus, out, excerpts, workbook)
     terminal.print_topics(model.topics())
     if model.background_ is not None:
         words = ", ".join(top_words(model.background_[None], model.vocabulary_, 8)[0])
         terminal.say(f"Apart from these, {model.background_share_:.0%} of the words are background: {words}")
     terminal.say(f"Wrote {', '.join(names)} to {out}")
     if excerpts:
-        terminal.say("The report quotes the documents; with --no-excerpts it is safe to pass on.")
+        terminal.say(
+            "documents.csv and the report hold the documents; with --no-excerpts the report is safe to pass on."
+        )
 
 
-def apply(model: TopicModel, source: Source, out: Path | None, client: "Client | None") -> None:
-    """Raw text is read, scored and written a part at a time."""
-    source = source.like(model.fit_.reading)
-    parts: Iterable[AnyDocuments] = [_whole(source)] if source.is_store or source.is_counted else source.parts()
-    statuses: Counter[str] = Counter()
-
-    def scored() -> Iterator[pd.DataFrame]:
-        without_documents = model.with_fit(model.fit_.without_documents())
-        for table in run_all(without_documents.documents, parts, client=client):
-            statuses.update(table["status"])
-            yield table
-
-    if out is not None:
-        outputs.write_table(scored(), out)
-        terminal.say(f"Wrote {counted(statuses.total(), 'document')} to {out}")
-    elif sys.stdout.isatty():
-        buffer = io.BytesIO()
-        tables.as_csv(scored(), buffer)
-        terminal.print_text(buffer.getvalue().decode("utf-8-sig").replace("\r\n", "\n").rstrip())
-    else:
-        tables.as_csv(scored(), sys.stdout.buffer)
-    _report_statuses(statuses)
+def refit(model: TopicModel, corpus: Corpus, new_topics: int | None, client: "Client | None") -> TopicModel:
+    terminal.say(f"Corpus: {corpus.describe()}.")
+    with terminal.progress_bar("Starting") as progress:
+        model = topoi.refit(
+            model, corpus, "auto" if new_topics is None else new_topics, progress=progress, client=client
+        )
+    assert model.changes_ is not None
+    for row in model.changes_.query("change != ''").itertuples():
+        terminal.say(f"Topic {row.topic} ({row.name}) {row.change}: from {row.share_before:.1%} to {row.share:.1%}.")
+    return model
 
 
 def show(table: pd.DataFrame, out: Path | None) -> None:
@@ -138,10 +125,10 @@ def show(table: pd.DataFrame, out: Path | None) -> None:
         terminal.say(f"Wrote {counted(len(table), 'row')} to {out}")
 
 
-def _whole(source: Source) -> AnyDocuments:
+def whole(source: Source) -> AnyDocuments:
     return read(source, Recipe()) if source.is_store else source.load()
 
 
-def _report_statuses(statuses: Counter[str]) -> None:
+def report_statuses(statuses: Counter[str]) -> None:
     if totals := [f"{n:,} {status}" for status, n in sorted(statuses.items()) if status != "ok"]:
         terminal.say(f"Documents with no topic, by status: {', '.join(totals)}.")

@@ -17,11 +17,17 @@ from topoi.storage.written import Kind, Record
 
 MODEL = "model.topoi"
 TOPICS = "topics.csv"
+DOCUMENTS = "documents.csv"
+SUMMARY = "summary.csv"
+WORKBOOK = "documents.xlsx"
 STORE = "corpus"
 FIT_FILES: dict[str, Kind] = {
     MODEL: "fit",
     TOPICS: "fit",
-    "documents.csv": "fit",
+    DOCUMENTS: "fit",
+    SUMMARY: "fit",
+    WORKBOOK: "fit",
+    "changes.csv": "fit",
     "report.html": "report",
     "passages.csv": "fit",
     "choice.csv": "fit",
@@ -80,6 +86,10 @@ def is_of_fit(model: Path) -> bool:
     return model.name == MODEL and written.looks_ours(model) and any(map(written.looks_ours, beside))
 
 
+def has_excerpts(report: Path) -> bool:
+    return written.looks_ours(report) and b'"documents":[]' not in report.read_bytes()
+
+
 def _check_replaceable(target: Path, kind: Kind, inputs: Inputs) -> None:
     if not target.is_file():
         raise FileError(f"Cannot write {target}: it is a folder or a device. Give the name of a file.")
@@ -103,8 +113,7 @@ def _check_replaceable(target: Path, kind: Kind, inputs: Inputs) -> None:
 def _others_with_text(folder: Path) -> list[Path]:
     """Outputs that hold text and that a fit does not replace. They were asked for, so they are not removed."""
     recorded = [folder / name for name, entries in Record(folder).entries.items() if entries[-1].quotes]
-    reports = filter(written.looks_ours, folder.glob("*.htm*"))
-    quoting = [report for report in reports if b'"documents":[]' not in report.read_bytes()]
+    quoting = filter(has_excerpts, folder.glob("*.htm*"))
     stores = [header.parent for header in folder.glob(f"*/{stored_corpus.HEADER}")]
     found = sorted([*recorded, *quoting, *stores])
     return [path for path in found if path.exists() and path.name not in (*FIT_FILES, STORE)]

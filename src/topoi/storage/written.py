@@ -18,6 +18,9 @@ _TABLE_HEADERS = (
     rb"topic,name,share,top_words,flags\r?\n",
     rb"n_topics,perplexity,npmi,stability\r?\n",
     rb"id,(source,)?status,n_words,topic(,topic_\d+)+(\r?\n|[,\w]{0,12}\Z)",
+    rb"id,(source,)?status,n_words,topic,name,share,runner_up,runner_up_name,runner_up_share,n_unknown,novelty,",
+    rb"topic,name,(parent,)?n_documents,share_of_words,",
+    rb"topic,name,change,share_before,share,",
 )
 _REPORT = re.compile(r"<!doctype html>.*<title>\d+ topics · topoi</title>".encode(), re.DOTALL)
 _STARTS = {
