@@ -1,4 +1,4 @@
-"""Choosing K, consensus, seed words and coherence on real text: python benchmarks/trust.py [PART ...]"""
+"""Choosing K, consensus and coherence on real text: python benchmarks/trust.py [PART ...]"""
 
 import sys
 import warnings
@@ -12,15 +12,6 @@ import numpy as np
 import peers
 
 import topoi
-
-SEED_WORDS = {
-    "sci.space": ["space", "nasa", "orbit", "launch", "moon"],
-    "rec.sport.hockey": ["hockey", "nhl", "goal", "playoff", "penguins"],
-    "sci.crypt": ["encryption", "key", "clipper", "chip", "security"],
-    "sci.med": ["doctor", "disease", "patient", "medical", "treatment"],
-    "rec.autos": ["car", "engine", "dealer", "ford", "tires"],
-    "talk.politics.guns": ["gun", "firearms", "weapon", "handgun", "crime"],
-}
 
 
 def timed(job: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
@@ -50,15 +41,6 @@ def consensus(n_topics: int = 20) -> None:
         print(f"{name}, K={n_topics}: share {measure.stability(*topics):.0%}; perplexity", *figures, flush=True)
 
 
-def seeds() -> None:
-    corpus = topoi.Corpus.read(corpora.path("20ng"))
-    model = topoi.LDA(20, seed_words=SEED_WORDS).fit(corpus)
-    names = model.documents()["topic"].map(dict(enumerate(model.topic_names_)))
-    for group in SEED_WORDS:
-        found = names[corpus.metadata["label"] == group].value_counts(normalize=True)
-        print(f"{group}: commonest topic {found.index[0]}, in {found.iloc[0]:.0%}")
-
-
 def coherence() -> None:
     from gensim.corpora import Dictionary
     from gensim.models import CoherenceModel
@@ -79,7 +61,6 @@ PARTS = {
     "choosing": choosing,
     "consensus": consensus,
     "consensus-100": lambda: consensus(100),
-    "seeds": seeds,
     "coherence": coherence,
 }
 for part in sys.argv[1:] or PARTS:
