@@ -4,7 +4,7 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -77,8 +77,11 @@ class VectorCache:
     def _or_give_up(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error):
+        except (OSError, sqlite3.Error) as error:
             self.__exit__()
+            if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                with suppress(OSError):
+                    self._path.unlink()  # The next run starts a sound one.
 
 
 def _key(text: str) -> bytes:

@@ -75,7 +75,7 @@ def _look_up(name: str) -> tuple[str, list[str]]:
         has_weights = any(file in WEIGHTS for file in cached)
         # Another program may have fetched the weights without the files that say how to pool.
         is_whole = has_weights and (POOLING in cached or any(file.endswith(".onnx") for file in cached))
-        if folder and is_whole:
+        if folder and is_whole and CONFIG in cached:
             return folder.name, _choose(name, cached)
         try:
             latest = hub.model_info(name, timeout=HUB_TIMEOUT)
