@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -32,8 +32,6 @@ class Encoder:
     files: Sequence[str] = ()  # The weights come last. A user's function has none.
     digest: str = ""  # Of the files' contents.
 
-    _function: ClassVar[Function | None] = None  # Set on an instance, but not a field: a model file holds no code.
-
     def __post_init__(self) -> None:
         object.__setattr__(self, "files", tuple(self.files))  # JSON gives a list.
 
@@ -54,14 +52,15 @@ class Encoder:
                 f"{type(function).__name__}."
             )
         encoder = copy(self)
-        object.__setattr__(encoder, "_function", method)
+        object.__setattr__(encoder, "_function", method)  # Not a field, since a model file holds no code.
         return encoder
 
     def encode(self, texts: Sequence[str], threads: Threads, progress: Progress = silent) -> np.ndarray:
         """A float32 row of length one for each text, and zeros for a blank one."""
-        if self._function is not None:
+        function: Function | None = getattr(self, "_function", None)
+        if function is not None:
             # With nothing but blanks, the width of the vectors can be learnt only by asking for one.
-            return _encode_distinct(partial(_call, self._function), texts, progress, probe=["text"])
+            return _encode_distinct(partial(_call, function), texts, progress, probe=["text"])
         if self.is_function:
             raise InputError(
                 f"This model was fitted with your own encoder, {self.name}, which a model file cannot hold. "
