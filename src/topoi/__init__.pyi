@@ -2,9 +2,9 @@ from . import explore as explore
 from .corpus.corpus import Corpus as Corpus
 from .corpus.docstrings import demo_corpus as demo_corpus
 from .errors import TopoiError as TopoiError
+from .explore.naming import name_topics as name_topics
 from .models.ctm import CTM as CTM
 from .models.editing import merge_topics as merge_topics
-from .models.editing import name_topics as name_topics
 from .models.editing import set_aside as set_aside
 from .models.generation import generate as generate
 from .models.generation import simulate as simulate

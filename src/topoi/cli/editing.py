@@ -11,6 +11,7 @@ from topoi.cli.options import AT_HOME, ModelFile, Reading, as_topic
 from topoi.errors import InputError
 
 if TYPE_CHECKING:
+    from topoi.cli.namer import Server
     from topoi.corpus.corpus import Corpus
     from topoi.models.base import TopicModel
 
@@ -28,6 +29,8 @@ def edit(
     parts: int = 2,
     drop_word: Repeated = None,
     merge: Repeated = None,
+    namer: str | None = None,
+    namer_model: str | None = None,
     out: Annotated[Path | None, AT_HOME] = None,
     reading: Reading = Reading(),
 ) -> None:
@@ -41,21 +44,30 @@ def edit(
         parts: The number of parts to split into.
         drop_word: A word to refit without. This needs INPUT.
         merge: Topics to make one, as in 3,7. Repeat it for more groups. Topics are then renumbered by size.
+        namer: The address of an OpenAI-compatible server, which is sent words and passages and names the topics that
+            you have not. It comes last, and needs INPUT. Any key is read from TOPOI_NAMER_KEY.
+        namer_model: The language model that the server is to use.
         out: The model file to write. By default, and but for a merge, MODEL itself and the results beside it change.
     """
     from topoi.cli import outputs, refreshing, steps, targets
+    from topoi.cli.namer import Server
     from topoi.cli.names import read_names
     from topoi.models.naming import given_names
 
-    if not (names or set_aside or split or drop_word or merge) or (merge and not out):
+    if namer_model and not namer:
+        raise InputError("--namer-model needs the address of its server. Give that with --namer.")
+    if not (names or namer or set_aside or split or drop_word or merge) or (merge and not out):
         raise InputError(
-            "Give --names, --set-aside, --split, --drop-word, or --merge with --out. "
+            "Give --names, --namer, --set-aside, --split, --drop-word, or --merge with --out. "
             "Merging renumbers topics, so it writes a new model."
         )
     model = model.expanduser()
     in_place = not merge and (out is None or (out.exists() and out.samefile(model)))
-    if input is None and (split or drop_word or (set_aside and in_place and targets.is_of_fit(model))):
+    if input is None and (split or drop_word or namer or (set_aside and in_place and targets.is_of_fit(model))):
         raise InputError("That needs the model's documents. Give them after the model: topoi edit MODEL INPUT.")
+    server = Server.at(namer, namer_model) if namer else None
+    if out is not None and not in_place:  # Before any text is sent.
+        targets.check(out, "model", [model, names, input])
     original, corpus = (topoi.load(model), None) if input is None else steps.load(model, reading.source(input))
     new_names = read_names(names, original) if names else {}
     edited = topoi.set_aside(topoi.name_topics(original, new_names), list(map(as_topic, set_aside or [])))
@@ -63,10 +75,12 @@ def edit(
         edited, corpus = _reshaped(edited, corpus, split or [], parts, drop_word or [])
     if merge:
         edited = topoi.merge_topics(edited, [list(map(as_topic, group.split(","))) for group in merge])
+    if server and corpus is not None:
+        has_other_edits = bool(names or set_aside or split or drop_word or merge)
+        edited = _named_by(server, edited, corpus, must_succeed=not has_other_edits)
 
     if not in_place:
         assert out is not None
-        targets.check(out, "model", [model, names, input])
         edited = outputs.write_model(edited, out)
         files = [out]
     elif corpus is not None and targets.is_of_fit(model):
@@ -78,6 +92,29 @@ def edit(
             terminal.say(f"Topic {topic} was called {name!r}.")
     terminal.print_topics(edited.topics())
     terminal.say(f"Wrote {', '.join(map(str, files))}")
+
+
+def _named_by(server: "Server", model: "TopicModel", corpus: "Corpus", must_succeed: bool) -> "TopicModel":
+    from topoi.explore.naming import N_PASSAGES, N_WORDS
+    from topoi.models.naming import unnamed_topics
+    from topoi.text.summary import counted
+
+    n_asked = len(unnamed_topics(model))
+    if not n_asked:
+        terminal.say("Every topic in use has a name of yours, so nothing was sent.")
+        return model
+    sent = f"{N_WORDS} words and up to {N_PASSAGES} passages of your documents"
+    terminal.say(f"Sending {sent} to {server.origin}, for each of {counted(n_asked, 'topic')}.")
+    if server.address.scheme == "http" and not server.is_local:
+        terminal.say("That address is not encrypted, so others on the network can read them and any key.")
+    named = topoi.name_topics(model, server, corpus)
+    n_named = sum(new != old for new, old in zip(named.fit_.notes, model.fit_.notes, strict=True))
+    if must_succeed and not n_named:
+        raise InputError("No topic was named, and nothing was changed. The warnings above say why.")
+    terminal.say(
+        f"A language model named {n_named} of {counted(n_asked, 'topic')}. Check the names before you use them."
+    )
+    return named
 
 
 def _reshaped(

@@ -14,6 +14,7 @@ from topoi.measures.matching import SAME_TOPIC
 from topoi.models import naming
 from topoi.models.base import TopicModel
 from topoi.models.editing import topic_number
+from topoi.models.key_phrases import BETWEEN_PHRASES
 
 _TABLE_HEADER = re.compile(r"topic([,;\t])name\b")
 
@@ -22,7 +23,9 @@ def read_names(path: Path, model: TopicModel) -> dict[int, str]:
     """From what the report saves, a table of topics, or lines such as `3 = Space`."""
     text = read_text(path).strip()
     if header := _TABLE_HEADER.match(text):
-        rows = csv.DictReader(io.StringIO(text, newline=""), delimiter=header[1], restval="")
+        rows = list(csv.DictReader(io.StringIO(text, newline=""), delimiter=header[1], restval=""))
+        if _has_other_words(rows, model):
+            raise _of_another_model(path)
         return _changed({row["topic"]: row["name"] for row in rows if row["topic"]}, model, path)
     if not text.startswith("{"):
         return _by_number(read_pairs(path, "=", "3 = Space"), model)
@@ -81,7 +84,13 @@ def _changed(listed: dict[str, str], model: TopicModel, path: Path) -> dict[int,
     suggested = naming.suggested_names(model)
     changed = {topic: name for topic, name in names.items() if name not in suggested[topic]}
     n_agreeing = len(names) - len(changed)
-    strange = [topic for topic, name in changed.items() if _looks_suggested(name) and name != model.topic_names_[topic]]
+    new = {topic: name for topic, name in changed.items() if name != model.topic_names_[topic]}
+    strange = [topic for topic, name in new.items() if _looks_suggested(name)]
+    # A person may well write "Food & drink", but hardly for most topics and in none but the model's words.
+    words = {piece for word in model.vocabulary_ for piece in word.casefold().split()}
+    phrased = [topic for topic, name in new.items() if _looks_like_key_phrases(name, words)]
+    if len(phrased) > max(model.n_topics_ / 2, 1):
+        strange += phrased
     if (
         len(strange) > n_agreeing
         or (n_agreeing and len(listed) < model.n_topics_ and strange)
@@ -94,6 +103,19 @@ def _changed(listed: dict[str, str], model: TopicModel, path: Path) -> dict[int,
 
 def _looks_suggested(name: str) -> bool:
     return name.count(" / ") == 2 and name == name.lower()
+
+
+def _looks_like_key_phrases(name: str, words: set[str]) -> bool:
+    phrases = name.casefold().split(BETWEEN_PHRASES)
+    return len(phrases) == 2 and words.issuperset(" ".join(phrases).split())
+
+
+def _has_other_words(rows: list[dict[str, str]], model: TopicModel) -> bool:
+    """Whether most topics of a table list mostly other words than the model's."""
+    own = {str(topic): set(words.split(", ")) for topic, words in enumerate(model.topics()["top_words"])}
+    listed = [(row["topic"], set(row["top_words"].split(", "))) for row in rows if row.get("top_words")]
+    n_other = sum(len(words & own.get(topic, set())) < len(words) / 2 for topic, words in listed)
+    return n_other > len(listed) / 2
 
 
 def _of_another_model(path: Path) -> InputError:

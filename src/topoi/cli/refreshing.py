@@ -31,7 +31,7 @@ def save_renamed(model: TopicModel, names: dict[int, str], path: Path, names_fil
             files[topics] = outputs.fit_table(model.topics())
         for table in map(path.with_name, NAMING_TABLES):
             if table.exists() and targets.kind_of(table) == "fit":
-                files[table] = Output("fit", partial(_write_renamed, table, model.topic_names_), quotes=True)
+                files[table] = Output("fit", partial(_write_renamed, table, model), quotes=True)
         if (workbook := path.with_name(targets.WORKBOOK)).exists():
             terminal.say(f"{workbook} keeps the old names. topoi apply writes a new one.")
         # A suggested name stays as the page has it, which may be without its rare words.
@@ -54,13 +54,17 @@ def save_with_results(model: TopicModel, corpus: Corpus, folder: Path, input: st
     return [folder / name for name in names]
 
 
-def _write_renamed(table: Path, names: list[str], file: BinaryIO) -> None:
-    """Every other cell stays as it is."""
+def _write_renamed(table: Path, model: TopicModel, file: BinaryIO) -> None:
+    """Every other cell stays as it is, but for what a language model wrote of a topic that a person has now named."""
+    names = model.topic_names_
+    proposed = list(map(str, naming.proposals(model)))
 
     def renamed(part: pd.DataFrame) -> pd.DataFrame:
         for number, name, _ in LEADING_COLUMNS:
             if {number, name} <= set(part.columns):
                 part[name] = part[number].map({str(topic): given for topic, given in enumerate(names)})
+        if table.name == targets.SUMMARY and "named_by" in part:
+            part.loc[~part["topic"].isin(proposed), ["named_by", "description"]] = ""
         return part
 
     with pd.read_csv(table, dtype=object, keep_default_na=False, chunksize=outputs.DOCUMENTS_AT_ONCE) as parts:

@@ -7,7 +7,7 @@ from scipy import stats
 from topoi.corpus.corpus import Corpus
 from topoi.explore.times import time_columns
 from topoi.measures.regression import q_values
-from topoi.models import tables
+from topoi.models import naming, tables
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 
@@ -57,6 +57,9 @@ def summary_of(model: TopicModel, table: pd.DataFrame, metadata: pd.DataFrame) -
     n_words = table["n_words"].to_numpy() @ shares
     topics = table["topic"].to_numpy(float, na_value=np.nan)
     found = pd.DataFrame({"topic": numbers, "name": model.topic_names_})
+    if proposals := naming.proposals(model):
+        found["named_by"] = [proposals[topic].author if topic in proposals else "" for topic in numbers]
+        found["description"] = [proposals[topic].sentence if topic in proposals else "" for topic in numbers]
     if any(model.parents_):
         found["parent"] = [" > ".join(parents) for parents in model.parents_]
     found["n_documents"] = pd.Series(topics).value_counts().reindex(numbers, fill_value=0)

@@ -242,7 +242,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def keep(self, corpus: Corpus, topics: Topics, trace: Trace, seed: int, features: Features | None = None) -> None:
         """Complete the fit with what follows from the training corpus. Until that is done, an earlier one stays."""
-        names = naming.first_names(topics, corpus.vocabulary)
+        names = naming.first_names(topics, corpus)
         fit = Fit(
             topics=topics,
             edited=None,

@@ -18,7 +18,7 @@ Model = TypeVar("Model", bound=TopicModel)
 Topic = TypeVar("Topic", bound=int | str)
 
 
-def name_topics(model: Model, names: Mapping[Topic, str]) -> Model:
+def rename(model: Model, names: Mapping[Topic, str]) -> Model:
     """A copy of the model in which these topics have these names."""
     fit = model.require_fitted()
     given = {topic_number(model, topic): str(name) for topic, name in names.items()}
@@ -85,7 +85,10 @@ def _merged_note(parts: list[Note]) -> Note:
         lambda parents: len(set(parents)) == 1, zip(*(part.parents for part in parts), strict=False)
     )
     suggested = [name for part in parts for name in part.suggested]
-    return Note(suggested, [parents[0] for parents in generations], all(part.is_junk for part in parts))
+    # The largest part's name may stay, but its sentence would not be true of the whole.
+    largest = parts[0].proposal
+    proposal = replace(largest, sentence="") if largest and len(parts) > 1 else largest
+    return Note(suggested, [parents[0] for parents in generations], all(part.is_junk for part in parts), proposal)
 
 
 def topic_number(model: TopicModel, topic: object) -> int:

@@ -36,9 +36,20 @@ class Split:
 
 @storable
 @dataclass(frozen=True)
+class Proposal:
+    """What a language model wrote of a topic."""
+
+    name: str
+    sentence: str
+    author: str
+
+
+@storable
+@dataclass(frozen=True)
 class Note:
     """What is known of a topic beside its numbers."""
 
-    suggested: list[str]  # The names that topoi has given it. Any other is a person's.
+    suggested: list[str]  # The names that topoi or a language model has given it. Any other is a person's.
     parents: list[str]  # The topics that it was split from, the earliest first.
     is_junk: bool = False
+    proposal: Proposal | None = None  # Its name is among those suggested.

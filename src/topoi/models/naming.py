@@ -4,16 +4,21 @@ import hashlib
 import json
 from typing import TYPE_CHECKING
 
-from topoi.models import tables
+from topoi.corpus.corpus import Corpus
+from topoi.models import key_phrases, tables
+from topoi.models.edits import Proposal
 from topoi.models.fit import Topics
 
 if TYPE_CHECKING:
     from topoi.models.base import TopicModel
 
 
-def first_names(topics: Topics, vocabulary: list[str]) -> list[str]:
-    """By their label or their seed words' name, or else by their words."""
-    names = tables.names(topics.topic_word, topics.shares, vocabulary)
+def first_names(topics: Topics, corpus: Corpus) -> list[str]:
+    """By their label or their seed words' name, or else by key phrases or, with no text, by three words."""
+    if corpus.texts is None or corpus.ordered is None:
+        names = tables.names(topics.topic_word, topics.shares, corpus.vocabulary)
+    else:
+        names = key_phrases.names(topics.topic_word, topics.shares, corpus.ordered, corpus.texts, topics.seeded)
     for name, topic in topics.seeded.items():
         names[topic] = name
     return names
@@ -41,3 +46,15 @@ def given_names(model: "TopicModel") -> dict[int, str]:
     """The names that a person gave, by topic."""
     suggested = suggested_names(model)
     return {topic: name for topic, name in enumerate(model.topic_names_) if name not in suggested[topic]}
+
+
+def unnamed_topics(model: "TopicModel") -> list[int]:
+    """Those in use that no person, label or codebook has named."""
+    named = {*given_names(model), *(topic for topic, _ in seed_names(model))}
+    return [topic for topic, note in enumerate(model.fit_.notes) if topic not in named and not note.is_junk]
+
+
+def proposals(model: "TopicModel") -> dict[int, Proposal]:
+    """What a language model wrote, for each topic that still has the name it gave."""
+    written = (note.proposal for note in model.require_fitted().notes)
+    return {topic: own for topic, own in enumerate(written) if own and own.name == model.topic_names_[topic]}

@@ -1,5 +1,7 @@
 """The two tables that every model gives."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -24,11 +26,16 @@ def top_words(topic_word: np.ndarray, vocabulary: list[str], n_words: int) -> li
     return [[vocabulary[column] for column in columns] for columns in top_columns(topic_word, n_words)]
 
 
-def names(topic_word: np.ndarray, shares: np.ndarray, vocabulary: list[str]) -> list[str]:
-    """Each topic's three most relevant words: common in it, and not just common everywhere."""
-    weights = shares.astype(topic_word.dtype) @ topic_word if topic_word.min() >= 0 else np.ones(len(vocabulary))
+def relevance(topic_word: np.ndarray, shares: np.ndarray) -> Iterator[np.ndarray]:
+    """For each topic, how far each word is common in it, and not just common everywhere."""
+    weights = shares.astype(topic_word.dtype) @ topic_word if topic_word.min() >= 0 else np.ones(topic_word.shape[1])
     weights = (weights + 1e-30) ** (RELEVANCE - 1)
-    return [" / ".join(vocabulary[column] for column in largest(row * weights, 3)) for row in topic_word]
+    return (row * weights for row in topic_word)
+
+
+def names(topic_word: np.ndarray, shares: np.ndarray, vocabulary: list[str]) -> list[str]:
+    """Each topic's three most relevant words."""
+    return [" / ".join(vocabulary[column] for column in largest(row, 3)) for row in relevance(topic_word, shares)]
 
 
 def topics(names: list[str], shares: np.ndarray, words: list[list[str]], flags: list[str]) -> pd.DataFrame:

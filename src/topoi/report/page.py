@@ -21,7 +21,7 @@ from topoi.measures.ranking import largest
 from topoi.models import tables
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
-from topoi.models.naming import model_id
+from topoi.models.naming import model_id, proposals
 from topoi.report import charts
 from topoi.report.excerpts import even_sample, excerpts, top_shares
 from topoi.report.page_data import PageData, Topic, encode
@@ -121,6 +121,8 @@ def _data(view: View, scores: pd.DataFrame, wording: Wording) -> PageData:
             "similar": _related(similarity[topic].to_numpy(), topic),
             "together": _related(correlation[topic].to_numpy(), topic),
             "name": wording.names[topic],
+            "named_by": "",
+            "description": "",
             "top_words": ", ".join(top_words[topic]),
             "words": _candidates(view.topic_word[topic, wording.columns], overall, wording.words),
             "typical": [],
@@ -162,6 +164,8 @@ def _add_documents(data: PageData, view: View) -> None:
     """Add all that comes from single documents or their metadata."""
     data["documents"], typical = excerpts(view)
     data["points"] = [top_shares(view.shares[row]) for row in even_sample(view, N_POINTS)]
+    for number, proposal in proposals(view.model).items():
+        data["topics"][number].update({"named_by": proposal.author, "description": proposal.sentence})
     breakdowns = _breakdowns(view)
     for number, topic in enumerate(data["topics"]):
         topic["typical"] = typical[number]

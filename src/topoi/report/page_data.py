@@ -32,6 +32,8 @@ class Topic(TypedDict):
     similar: ByTopic
     together: ByTopic
     name: str
+    named_by: str  # The language model that wrote the name and the description, if one did.
+    description: str
     top_words: str
     words: list[tuple[str, float, float]]  # Each with its probability and lift.
     typical: list[int]  # Positions among the excerpts.
@@ -71,7 +73,8 @@ def renamed(page: bytes, model: TopicModel, names: dict[int, str]) -> bytes | No
     if not _is_of(data, model):
         return None
     for topic, name in names.items():
-        data["topics"][topic]["name"] = name
+        if name != data["topics"][topic]["name"]:
+            data["topics"][topic].update({"name": name, "named_by": "", "description": ""})
         rename_on_map(data["charts"]["map"], topic, name)
     encoded = encode(data).encode(errors="replace")
     return page[: found.start(1)] + encoded + page[found.end(1) :]

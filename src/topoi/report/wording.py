@@ -1,5 +1,6 @@
 """The words and topic names that a page may show."""
 
+import re
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -9,11 +10,13 @@ from scipy import sparse
 
 from topoi.engine import matrices
 from topoi.explore.view import View
-from topoi.models import tables
+from topoi.models import naming, tables
 from topoi.models.base import TopicModel
+from topoi.models.key_phrases import BETWEEN_PHRASES
 
 FEWEST_DOCUMENTS = 5  # A word in fewer could point to the person that they are about.
 BETWEEN_WORDS = " / "  # In a suggested name.
+_BETWEEN = re.compile(rf"{BETWEEN_WORDS}|{BETWEEN_PHRASES}|: | \(\d+\)")
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,34 @@ class Wording:
         substitutes = ["unnamed"] * model.n_topics_
         if words:
             substitutes = tables.names(model.topic_word_[:, columns], model.topic_shares_, words)
-        names = [
-            substitute if _lists_any(name, rare) else name
-            for name, substitute in zip(model.topic_names_, substitutes, strict=True)
-        ]
+        common = {piece for word in words for piece in word.casefold().split()}
+        proposed = naming.proposals(model)
+        names = list(model.topic_names_)
+        for topic, name in enumerate(model.topic_names_):
+            are_safe = (_is_common(phrase, common, rare) for phrase in _own_phrases(model, topic))
+            if topic in proposed or _lists_any(name, rare) or not all(are_safe):
+                names[topic] = substitutes[topic]
         return cls(columns, words, names)
+
+
+def _own_phrases(model: TopicModel, topic: int) -> list[str]:
+    """The pieces of a topic's name that no person wrote."""
+    fit = model.fit_
+    name = model.topic_names_[topic]
+    if name in fit.topics.seeded:
+        return []
+    if name in fit.notes[topic].suggested:
+        own = [name]
+    else:  # The parts of a named topic are "Its name: their own", and may since have been merged.
+        own = [part.partition(": ")[2] for part in name.split(" + ")] if fit.history else []
+    return [phrase for text in own for phrase in _BETWEEN.split(text) if phrase]
+
+
+def _is_common(phrase: str, common: set[str], rare: set[str]) -> bool:
+    """Whether each of its words may be shown, and no run of them is a rare phrase."""
+    words = phrase.casefold().split()
+    runs = (" ".join(words[start:stop]) for start, stop in combinations(range(len(words) + 1), 2))
+    return common.issuperset(words) and rare.isdisjoint(runs)
 
 
 def _document_counts(view: View) -> np.ndarray:

@@ -35,7 +35,7 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
     documents = model.corpus_of(corpus)
     if not fit.is_of(documents):
         raise InputError("These are not the documents that the model was fitted on. Give those, or refit it first.")
-    batch = preparing.batch_of(documents, fit.features)
+    batch = preparing.batch_of(documents, fit.features, model.embeddings_of(documents))
     with model.threads() as threads:
         split = Split(number, _locator(fit, batch, number, n, threads))
 
@@ -51,14 +51,14 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
         topics = replace(topics, token_topics=_token_topics(fit.topics, number, n, largest_part, batch))
 
     parent = model.topic_names_[number]
-    by_words = naming.first_names(replace(topics, seeded={}), fit.vocabulary)
+    by_words = naming.first_names(replace(topics, seeded={}), documents)
     names = [*model.topic_names_, *[""] * (n - 1)]
     notes = [*fit.notes, *[fit.notes[number]] * (n - 1)]
     is_named = number in naming.given_names(model) or number in fit.topics.seeded.values()
     for part in parts:
         names[part] = f"{parent}: {by_words[part]}" if is_named else by_words[part]
-        if names[part] == parent:  # Its three best words may be the same.
-            names[part] = by_words[part] = f"{parent} ({parts.index(part) + 1})"
+        if names[part] in model.topic_names_:  # Its best words may be its parent's.
+            names[part] = by_words[part] = f"{names[part]} ({parts.index(part) + 1})"
         notes[part] = Note([by_words[part]], [*fit.notes[number].parents, parent])
     fit = replace(
         fit,

@@ -23,6 +23,10 @@
   const percent = (share) => `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
   const title = (topic) => `${topic} · ${topics[topic].name}`;
   const topicLink = (topic) => make("a", { href: `#topic/${topic}` }, title(topic));
+  const proposal = (topic) => {
+    const { name, named_by, description } = topics[topic];
+    return named_by && name === firstNames[topic] ? `Named by ${named_by}${description && `: ${description}`}` : "";
+  };
   const note = (text) => make("p", { className: "note" }, text);
   const shareList = (pairs, format = percent) =>
     pairs.map(([topic, value]) => make("li", {}, topicLink(topic), make("span", { className: "note" }, format(value))));
@@ -83,6 +87,7 @@
       bar.style.width = `${(100 * share) / topics[0].share}%`;
       const flag = flags ? [make("span", { className: "flag" }, flags)] : [];
       const about = make("td", {}, topicLink(topic), ...flag, make("div", { className: "note" }, top_words));
+      if (proposal(topic)) about.append(make("div", { className: "note" }, proposal(topic)));
       return make("tr", {}, about, make("td", {}, percent(share), bar));
     });
     byId("topic-table").tBodies[0].replaceChildren(...rows);
@@ -98,6 +103,7 @@
     listTopics(byId("topic-choice"), current);
     byId("topic-name").value = name;
     byId("topic-title").textContent = title(current);
+    byId("topic-proposal").textContent = proposal(current);
     const facts = [`${percent(share)} of the topics' words`, `coherence (NPMI) ${npmi.toFixed(2)}`, `exclusivity ${exclusivity.toFixed(2)}`];
     byId("topic-facts").textContent = [...facts, ...(flags ? [`flagged: ${flags}`] : [])].join(" · ");
     words();
@@ -229,6 +235,7 @@
   function rename() {
     topics[current].name = byId("topic-name").value;
     byId("topic-title").textContent = byId("topic-choice").options[current].text = title(current);
+    byId("topic-proposal").textContent = proposal(current);
     byId("save-names").hidden = false;
     window.onbeforeunload = (event) => event.preventDefault();
   }
