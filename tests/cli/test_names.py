@@ -154,3 +154,11 @@ def test_merging_keeps_the_name_that_a_person_gave_to_a_smaller_part(model):
     named = topoi.name_topics(model, {2: "Mine"})
     assert topoi.merge_topics(named, [[0, 2]]).topic_names_[0] == "Mine"
     assert topoi.merge_topics(topoi.name_topics(named, {0: "Too"}), [[0, 2]]).topic_names_[0] == "Too + Mine"
+
+
+def test_another_models_key_phrases_are_refused_and_a_persons_like_them_are_not(run, fitted):
+    topics = fitted.topics()
+    other = topics.assign(name=["Mine", "Tax", "Goal"], top_words="tax, vote, law")
+    assert "another model" in edit(run, other.to_csv(index=False)).err
+    assert "another model" in edit(run, {0: "Mine", 1: "Bread & moon", 2: "Comet & piano"}).err
+    assert edit(run, {1: "Bread & moon"}).code == 0 and names()[1] == "Bread & moon"

@@ -179,3 +179,11 @@ def test_figures_and_displays_for_notebooks(fitted):
     assert len(figures.simplex(fitted, CORPUS, [0, 1, 2]).data[0].a) == 60
     for shown in fitted._repr_mimebundle_()["text/html"], CORPUS._repr_html_():
         assert "<table" in shown and "<img" not in shown
+
+
+def test_a_language_models_name_is_marked_until_a_person_changes_it(show, fitted):
+    page = show(topoi.name_topics(fitted, lambda _: json.dumps({"name": "Theirs", "sentence": MARKUP})))
+    page.get_by_role("link", name="0 · Theirs").press("Enter")
+    expect(page.locator("#topic-proposal")).to_have_text(f"Named by a language model: {MARKUP}")
+    page.locator("#topic-name").fill("Mine")
+    expect(page.locator("#topic-proposal")).to_be_empty()

@@ -56,7 +56,7 @@ def found_in(page, secrets=(MARKER, str(SECRET_NUMBER), "1871-03")):
 def test_a_marker_in_text_ids_and_metadata_is_in_no_byte(page, n_documents, passage_words):
     corpus = planted(n_documents, Recipe(passage_words=passage_words, strip_boilerplate=False, phrases=False))
     model = LDA(4, random_state=0).fit(corpus)
-    assert MARKER in " ".join(model.topic_names_)
+    assert MARKER in " ".join(model.topic_names_).lower()
     assert len(found_in(page(model, corpus, excerpts=True))) == 3
     safe = page(model, corpus)
     assert found_in(safe) == []

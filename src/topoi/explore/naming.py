@@ -27,12 +27,12 @@ LONGEST_NAME = 60
 LONGEST_SENTENCE = 300
 MOST_FAILURES = 3  # In a row. After that the namer is taken to be out of order.
 
-PROMPT = """These words and passages stand for one topic in a collection of documents.
+PROMPT = """Here are passages on one subject, and its key words.
 
-Words: {words}
-{passages}
-Name the topic in two to four words, and say what it is about in one sentence, in the language of its words. \
-Reply with only a JSON object that has the keys "name" and "sentence"."""
+{passages}Key words: {words}
+
+Write a heading of two to four words for this subject, and one short sentence that sums it up, in the language of the \
+key words. Reply with only this JSON: {{"name": "<heading>", "sentence": "<summary>"}}"""
 
 _LABEL = re.compile(r"^(?:name|sentence)\**:", re.IGNORECASE)
 _JOINERS = "\u200c\u200d"  # Invisible, but part of Persian and Indic spelling.
