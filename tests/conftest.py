@@ -18,6 +18,11 @@ grouped = sys.modules["grouped"] = ModuleType("grouped")
 exec(samples.documented_model(), vars(grouped))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["TOPOI_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def model():
     """Three clear topics. Tests must not change it."""

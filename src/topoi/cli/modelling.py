@@ -39,6 +39,9 @@ def fit(
     consensus: bool = False,
     seed_words: Path | None = None,
     labels: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
+    embeddings: Annotated[
+        list[str] | None, Parameter(consume_multiple=(0, 1), json_list=False, metavar="[NAME]")
+    ] = None,
     earlier: Annotated[Path | None, Parameter(name="--from", metavar="MODEL")] = None,
     new_topics: int | None = None,
     seed: int = 0,
@@ -62,6 +65,7 @@ def fit(
         consensus: Build the model from the topics that many runs agree on.
         seed_words: A codebook, with lines such as: Refunds: refund*, money back
         labels: A column in which some documents are coded. Each label is a topic, and the others get coded.
+        embeddings: Also use what the texts mean. The encoder is downloaded once; a name or folder gives another.
         earlier: A model to go on from. Its topics keep their numbers and names.
         new_topics: With --from, how many topics to add. By default, one for each new subject.
         workbook: Also write the documents and the summary as documents.xlsx.
@@ -83,13 +87,14 @@ def fit(
         n_topics=None if n_topics in (None, "auto") else int(str(n_topics)),
         seed_words={name: _words(words) for name, words in seeds.items()} if seed_words else None,
         labels=labels,
+        embeddings=None if embeddings is None else next(iter(embeddings), True),
         random_state=seed,
         max_iter=max_iter,
         n_jobs=threads,
     )
     if textbook:
         unfitted.set_params(**{name: value for name, value in TEXTBOOK.items() if name in unfitted.get_params()})
-    afresh = [n_topics, model != "lda", textbook, consensus, seed_words, labels, seed, max_iter]
+    afresh = [n_topics, model != "lda", textbook, consensus, seed_words, labels, embeddings is not None, seed, max_iter]
     checks.require(
         not (earlier and any(afresh)), "--from keeps the model's own settings. Leave out those for a new one."
     )
@@ -187,4 +192,4 @@ def demo(*, out: Target = Path("topoi-demo")) -> None:
 
 
 def _words(line: str) -> list[str]:
-    return [word.strip() for word in line.split("," if "," in line else None) if word.strip()]
+    return [word.strip() for word in line.split("," if "," in line or line.endswith(".") else None) if word.strip()]

@@ -95,6 +95,8 @@ def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool, workboo
     with terminal.progress_bar("Writing"):
         model, names = outputs.write_fit(model, corpus, out, excerpts, workbook)
     terminal.print_topics(model.topics())
+    if model.fit_.meaning is not None and len(model.fit_.meaning.languages) > 1:
+        terminal.print_frame(topoi.explore.words_by_language(model, corpus, 5).reset_index())
     if model.background_ is not None:
         words = ", ".join(top_words(model.background_[None], model.vocabulary_, 8)[0])
         terminal.say(f"Apart from these, {model.background_share_:.0%} of the words are background: {words}")

@@ -14,6 +14,8 @@ from topoi.engine import matrices
 class Batch:
     counts: sparse.csr_matrix  # Documents x words.
     features: np.ndarray | None = None  # Documents x features.
+    embeddings: np.ndarray | None = None  # Documents x dimensions, about their mean and of length one.
+    is_multilingual: bool = False
 
     def __len__(self) -> int:
         return int(self.counts.shape[0])
@@ -21,10 +23,11 @@ class Batch:
     def __getitem__(self, rows: slice | np.ndarray) -> "Batch":
         """Some of the documents. A slice copies nothing, so a batch on the disk stays there."""
         features = None if self.features is None else self.features[rows]
+        embeddings = None if self.embeddings is None else self.embeddings[rows]
         if isinstance(rows, slice):
             start, stop, _ = rows.indices(len(self))
-            return Batch(matrices.rows_of(self.counts, start, stop), features)
-        return Batch(self.counts[rows], features)
+            return Batch(matrices.rows_of(self.counts, start, stop), features, embeddings, self.is_multilingual)
+        return Batch(self.counts[rows], features, embeddings, self.is_multilingual)
 
     @property
     def n_words(self) -> int:

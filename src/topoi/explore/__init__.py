@@ -6,7 +6,7 @@ from topoi.explore.groups import differences, profiles, similar_groups, trends
 from topoi.explore.news import what_is_new
 from topoi.explore.passages import annotate, senses, typical_documents
 from topoi.explore.topics import topic_correlation, topic_hierarchy, topic_map, topic_similarity
-from topoi.explore.words import pyldavis_arguments, related_words, top_words, word_topics
+from topoi.explore.words import pyldavis_arguments, related_words, top_words, word_topics, words_by_language
 
 __all__ = [
     "annotate",
@@ -31,4 +31,5 @@ __all__ = [
     "typical_documents",
     "what_is_new",
     "word_topics",
+    "words_by_language",
 ]

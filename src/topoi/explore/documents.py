@@ -25,6 +25,7 @@ from topoi.text.sequences import DROP
 
 WORDS_IN_SIMILARITY = 0.7  # The rest is by topics.
 WORDS_IN_SEARCH = 0.6
+EMBEDDINGS_IN_BLEND = 0.7
 CELLS_AT_ONCE = 4_000_000
 
 
@@ -36,9 +37,12 @@ def similar_documents(
     view = View.of(model, documents)
     own = [] if id is None else [view.row_of(id)]
     counts = view.corpus.counts[own] if own else sparse.csr_matrix(model.corpus_of([text]).counts.sum(axis=0))
-    checks.require(counts.nnz > 0, "That document has no words that the model knows. Give another.")
-    shares = view.doc_topic[own] if own else model.shares_of(counts, pd.DataFrame(index=[0])).topics
-    similarities = next(_similarities(view, counts, shares))[0]
+    embedding = view.embedding_of(text) if text is not None else _at(view.embeddings, own)
+    checks.require(
+        counts.nnz > 0 or embedding is not None, "That document has no words that the model knows. Give another."
+    )
+    shares = view.doc_topic[own] if own else model.shares_of(counts, pd.DataFrame(index=[0]), None, embedding).topics
+    similarities = next(_similarities(view, counts, shares, embedding))[0]
     similarities[own] = -np.inf
     rows = _best(similarities, n)
     return view.table(rows, similarity=similarities[rows])
@@ -49,7 +53,7 @@ def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -
     view = View.of(model, documents)
     found = []
     usable = np.flatnonzero(view.usable)
-    parts = _similarities(view, view.corpus.counts[usable], view.doc_topic[usable])
+    parts = _similarities(view, view.corpus.counts[usable], view.doc_topic[usable], _at(view.embeddings, usable))
     for row, similarities in zip(usable, (row for part in parts for row in part), strict=True):
         similarities[row] = -np.inf
         ids = view.corpus.ids
@@ -74,9 +78,12 @@ def clusters(model: TopicModel, documents: AnyDocuments | View, n_clusters: int,
 def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int = 10) -> pd.DataFrame:
     """Documents by the likelihood of the query under their smoothed words, blended with their topics.
 
-    So a document can be found although it uses other words for the same thing (Wei and Croft, 2006).
+    So a document can be found although it uses other words for the same thing (Wei and Croft, 2006). A model
+    with an encoder ranks by similarity to the query instead.
     """
     view = View.of(model, documents)
+    if view.embedding_of(query) is not None:
+        return _search_by_meaning(view, query, n)
     words = view.recipe.words_of([query])[0]
     matches = [_columns_with(word, model) for word in words]
     if not any(matches):
@@ -98,6 +105,16 @@ def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int
     return view.table(rows, score=scores[rows], passage=[best_passage(view, row, wanted) for row in rows])
 
 
+def _search_by_meaning(view: View, query: str, n: int) -> pd.DataFrame:
+    found = similar_documents(view.model, view, text=query, n=n).rename(columns={"similarity": "score"})
+    wanted = (view.model.corpus_of([query]).word_totals > 0).astype(float)
+    return found.assign(passage=[best_passage(view, view.row_of(id), wanted) for id in found["id"]])
+
+
+def _at(embeddings: np.ndarray | None, rows: np.ndarray | list[int]) -> np.ndarray | None:
+    return None if embeddings is None else embeddings[rows]
+
+
 def _columns_with(word: str, model: TopicModel) -> list[int]:
     """The word's own column, and those of the phrases that hold it."""
     own = [int(column) for column in columns_of([word], model.vocabulary_, model.recipe_) if column != DROP]
@@ -107,7 +124,9 @@ def _columns_with(word: str, model: TopicModel) -> list[int]:
     return own + [column for column, other in enumerate(keys) if other != key and f" {key} " in f" {other} "]
 
 
-def _similarities(view: View, counts: sparse.csr_matrix, doc_topic: np.ndarray) -> Iterator[np.ndarray]:
+def _similarities(
+    view: View, counts: sparse.csr_matrix, doc_topic: np.ndarray, embeddings: np.ndarray | None
+) -> Iterator[np.ndarray]:
     """Blocks of rows of the similarity between some documents and those of the view."""
     weights = weighting.word_weights(view.corpus.counts, "log-entropy")
     asked = weighting.weighted(counts, "log-entropy", weights)
@@ -119,6 +138,8 @@ def _similarities(view: View, counts: sparse.csr_matrix, doc_topic: np.ndarray) 
         rows = slice(start, start + step)
         by_topics = _points(doc_topic[rows]) @ points.T
         blend = WORDS_IN_SIMILARITY * (asked[rows] @ by_word).toarray() + (1 - WORDS_IN_SIMILARITY) * by_topics
+        if embeddings is not None and view.embeddings is not None:
+            blend = (1 - EMBEDDINGS_IN_BLEND) * blend + EMBEDDINGS_IN_BLEND * embeddings[rows] @ view.embeddings.T
         yield np.where(view.usable, blend, -np.inf)
 
 

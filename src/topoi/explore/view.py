@@ -32,7 +32,7 @@ class View:
         corpus = model.corpus_of(documents)
         if model.fit_.is_of(corpus):
             return cls(model, corpus, model.doc_topic_, model.fit_.training.background_shares)
-        shares = model.shares_of(corpus.counts, corpus.metadata, corpus.folder)
+        shares = model.shares_in(corpus)
         return cls(model, corpus, shares.topics, shares.background)
 
     @cached_property
@@ -42,6 +42,18 @@ class View:
     @cached_property
     def topic_word(self) -> np.ndarray:
         return as_distributions(self.model.topic_word_)
+
+    @cached_property
+    def embeddings(self) -> np.ndarray | None:
+        return self.model.embeddings_of(self.corpus)
+
+    def embedding_of(self, text: str) -> np.ndarray | None:
+        """One row, if the documents have embeddings to compare it with."""
+        meaning = self.model.fit_.meaning
+        if meaning is None or self.embeddings is None:
+            return None
+        with self.model.threads() as threads:
+            return meaning.of_texts([text], threads)
 
     def joint(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """p(z, w | d) for each pair of a row and a column. Any background is the last topic."""

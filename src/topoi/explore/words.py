@@ -7,8 +7,11 @@ from scipy.stats import rankdata
 from topoi import checks
 from topoi.explore.view import column_of
 from topoi.measures.ranking import as_distributions, largest
+from topoi.models import tables
 from topoi.models.base import TopicModel
 from topoi.models.editing import topic_number
+from topoi.models.inputs import AnyDocuments
+from topoi.models.meaning import language_numbers
 from topoi.models.tables import RELEVANCE
 
 DEFAULT_WEIGHTS = {"probability": 1.0, "relevance": RELEVANCE, "frex": 0.5}
@@ -38,6 +41,19 @@ def top_words(
     top = largest(scores, checks.whole_number("n", n, 1))
     words = [model.vocabulary_[column] for column in top]
     return pd.DataFrame({"word": words, "score": scores[top], "probability": own[top], "lift": (own / overall)[top]})
+
+
+def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -> pd.DataFrame:
+    """Topics x languages: each topic's commonest words, as far as the documents in that language use them."""
+    corpus = model.corpus_of(documents)
+    languages = corpus.recipe.languages if corpus.recipe else ["none"]
+    own = language_numbers(corpus, languages)
+    table = {}
+    for number, language in enumerate(languages):
+        in_language = corpus.counts.T @ (own == number) / np.maximum(corpus.word_totals, 1)
+        lists = tables.top_words(model.topic_word_ * in_language, model.vocabulary_, checks.whole_number("n", n, 1))
+        table[language] = [", ".join(words) if in_language.any() else "" for words in lists]
+    return pd.DataFrame(table).rename_axis("topic")
 
 
 def word_topics(model: TopicModel) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from topoi.engine.jit import inlined, kernel
 
 PENALTY = 1.0
 HALF_KNOWN = 10  # A word of so many uses counts half as known, and half as unknown.
+CLOSENESS = 4.0  # The weight of a cosine between embeddings, where there are any.
 BLUR = 0.03
 STEADYING = 3  # Words.
 LEAST_SHARE = 0.02  # Topics with less of a document count as the unigram.

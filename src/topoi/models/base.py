@@ -33,6 +33,7 @@ from topoi.models import inputs, model_file, naming, preparing, registry, tables
 from topoi.models.edits import Note
 from topoi.models.fit import Earlier, Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
 from topoi.models.inputs import AnyDocuments
+from topoi.models.meaning import Meaning
 from topoi.models.preparing import RandomState
 from topoi.storage.scratch import Scratch
 
@@ -120,17 +121,18 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
         seed = preparing.seed_of(self.random_state)
         features = self._features(corpus)
-        batch = preparing.batch_of(corpus, features)
-        first_topics = inputs.as_topics(start, n_topics, batch.n_words)
-        saved = preparing.checkpoint_of(checkpoint, self, seed, corpus, batch, first_topics)
+        first_topics = inputs.as_topics(start, n_topics, len(corpus.vocabulary))
         max_iter, tol = self._stopping()
         with self.threads() as threads:
+            meaning, embeddings = self._meaning(corpus, threads, progress)
+            batch = preparing.batch_of(corpus, features, embeddings)
+            saved = preparing.checkpoint_of(checkpoint, self, seed, corpus, batch, first_topics)
             scratch = Scratch(corpus.folder)
             job = Job(n_topics, max_iter, tol, seed, threads, client, scratch, saved, progress, first_topics)
-            topics, trace = self._fit(corpus, batch, job)
+            topics, trace = self._fit_with(meaning, corpus, batch, job)
         if topics.token_topics is not None:
             corpus.put_in_text_order(topics.token_topics)
-        self.keep(corpus, topics, trace, seed, features)
+        self.keep(corpus, topics, trace, seed, features, meaning, embeddings)
 
         if tol is not None and not trace.converged:
             message = f"The fit reached max_iter={self.n_iter_} before it converged. Raise it for better topics."
@@ -210,7 +212,13 @@ class TopicModel(TransformerMixin, BaseEstimator):
         read = inputs.read_like(documents, fit.reading)
         return inputs.in_vocabulary(read, fit.vocabulary, fit.recipe, type(self).__name__)
 
-    def shares_of(self, counts: sparse.csr_matrix, metadata: pd.DataFrame, folder: Path | None = None) -> Shares:
+    def shares_of(
+        self,
+        counts: sparse.csr_matrix,
+        metadata: pd.DataFrame,
+        folder: Path | None = None,
+        embeddings: np.ndarray | None = None,
+    ) -> Shares:
         """The shares for counts of this model's words. With a folder, they are kept on the disk there."""
         fit = self.require_fitted()
         shape = (counts.shape[0], len(fit.topics))
@@ -218,19 +226,36 @@ class TopicModel(TransformerMixin, BaseEstimator):
         of_topics = Scratch(folder).zeros(shape, fit.topics.topic_word.dtype)
         of_background = None if fit.topics.background is None else np.zeros(shape[0])
         gains = np.zeros((shape[0], 2))
+        closeness = None if embeddings is None else np.zeros(shape[0])
         inferred = fit.unedited.with_background()
         as_probabilities = (lambda matrix: matrix) if self.is_probabilistic else as_distributions
         with self.threads() as threads:
             infer = self._inference(inferred, threads)
             gains_of = novelty.Gains(as_probabilities(inferred.topic_word), inferred.shares * fit.n_tokens, threads)
             for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // len(inferred)):
-                batch = Batch(part, None if fit.features is None else fit.features.of(part, metadata.iloc[rows]))
+                features = None if fit.features is None else fit.features.of(part, metadata.iloc[rows])
+                batch = Batch(part, features, None if embeddings is None else embeddings[rows])
+                if fit.meaning and closeness is not None and batch.embeddings is not None:
+                    closeness[rows] = fit.meaning.closeness(batch.embeddings)
                 shares = infer(batch)
                 gains[rows] = gains_of(part, as_probabilities(shares))
                 if of_background is not None:
-                    shares, of_background[rows], _ = Shares.apart(shares)
+                    shares, of_background[rows], *_ = Shares.apart(shares)
                 of_topics[rows] = fit.as_edited(shares, batch)
-        return Shares(of_topics, of_background, gains)
+        return Shares(of_topics, of_background, gains, closeness)
+
+    def embeddings_of(self, corpus: Corpus) -> np.ndarray | None:
+        fit = self.require_fitted()
+        if fit.meaning is None:
+            return None
+        if fit.meaning.encoder is None:
+            return fit.meaning.given if fit.is_of(corpus) else None
+        with self.threads() as threads:
+            return fit.meaning.of(corpus, threads)
+
+    def shares_in(self, corpus: Corpus) -> Shares:
+        """For a corpus in this model's vocabulary."""
+        return self.shares_of(corpus.counts, corpus.metadata, corpus.folder, self.embeddings_of(corpus))
 
     def scored(self, documents: AnyDocuments | None) -> Scored:
         """The training documents or others, with their shares and novelty."""
@@ -238,9 +263,18 @@ class TopicModel(TransformerMixin, BaseEstimator):
         if documents is None:
             return fit.training
         corpus = self.corpus_of(documents)
-        return fit.scored(corpus, self.shares_of(corpus.counts, corpus.metadata, corpus.folder))
+        return fit.scored(corpus, self.shares_in(corpus))
 
-    def keep(self, corpus: Corpus, topics: Topics, trace: Trace, seed: int, features: Features | None = None) -> None:
+    def keep(
+        self,
+        corpus: Corpus,
+        topics: Topics,
+        trace: Trace,
+        seed: int,
+        features: Features | None = None,
+        meaning: Meaning | None = None,
+        embeddings: np.ndarray | None = None,
+    ) -> None:
         """Complete the fit with what follows from the training corpus. Until that is done, an earlier one stays."""
         names = naming.first_names(topics, corpus)
         fit = Fit(
@@ -261,8 +295,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
             seed=seed,
             trace=np.array(trace.objectives, float),
             converged=trace.converged,
+            meaning=meaning,
         )
-        shares = self.with_fit(fit, names).shares_of(corpus.counts, corpus.metadata, corpus.folder)
+        shares = self.with_fit(fit, names).shares_of(corpus.counts, corpus.metadata, corpus.folder, embeddings)
         self.fit_ = fit.trained_on(corpus, shares)
         self.topic_names_ = names
 
@@ -285,6 +320,15 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def _features(self, corpus: Corpus) -> Features | None:
         return None
+
+    def _meaning(
+        self, corpus: Corpus, threads: Threads, progress: Progress
+    ) -> tuple[Meaning | None, np.ndarray | None]:
+        return None, None
+
+    def _fit_with(self, meaning: Meaning | None, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        """For a model that encodes more than its documents."""
+        return self._fit(corpus, batch, job)
 
     @property
     def is_sampled(self) -> bool:

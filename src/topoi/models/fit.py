@@ -17,6 +17,7 @@ from topoi.engine.batch import Batch
 from topoi.errors import TopoiError
 from topoi.measures import novelty
 from topoi.models.edits import Merge, Note, Split
+from topoi.models.meaning import Meaning
 from topoi.models.priors import Dirichlet, Prior
 from topoi.models.start.subjects import Subjects
 from topoi.storage.values import storable
@@ -125,7 +126,8 @@ class Topics:
 class Shares(NamedTuple):
     topics: np.ndarray  # Documents x topics. A row sums to one, whatever the background has.
     background: np.ndarray | None = None  # Its share of each document's words.
-    gains: np.ndarray | None = None  # For novelty.
+    gains: np.ndarray | None = None  # For novelty,
+    closeness: np.ndarray | None = None  # as is this, where there are embeddings.
 
     @classmethod
     def apart(cls, whole: np.ndarray) -> "Shares":
@@ -220,13 +222,14 @@ class Fit:
     fingerprint: str
     document_hashes: np.ndarray | None
     cleaning: str
-    familiarity: np.ndarray | None  # Its quantiles.
+    familiarity: np.ndarray | None  # Its quantiles, in a row by words alone and in any other with embeddings.
     # How the fit went.
     seed: int
     trace: np.ndarray
     converged: bool
     procedure: Procedure = field(default_factory=Procedure)
     history: list[str] = field(default_factory=list)  # A sentence for each edit.
+    meaning: Meaning | None = None
     changes: Mapping[str, list[float] | list[str]] | None = None  # The columns of what a refit found.
 
     @property
@@ -256,22 +259,26 @@ class Fit:
     def scored(self, corpus: Corpus, shares: Shares) -> Scored:
         if self.familiarity is None:  # A file of version 1.
             return Scored.of(corpus, shares)
-        familiarity = self._familiarity_of(corpus, shares)
-        novelties = novelty.novelty(familiarity, self.familiarity)
+        ways = self._familiarity_of(corpus, shares)
+        novelties = novelty.novelty(ways[-1], self.familiarity[len(ways) - 1])
         statuses = np.array(corpus.statuses)
+        if shares.closeness is not None:  # An encoder reads words that the model lacks.
+            statuses[statuses == "unknown_words"] = "ok"
         novelties[statuses != "ok"] = np.nan
         novelties[statuses == "unknown_words"] = 1
-        return Scored.of(corpus, shares, novelties)
+        return replace(Scored.of(corpus, shares, novelties), statuses=statuses.tolist())
 
     def trained_on(self, corpus: Corpus, shares: Shares) -> Self:
         """With the training documents' shares, and novelty calibrated on them."""
-        fit = replace(self, familiarity=novelty.calibration(self._familiarity_of(corpus, shares)[corpus.lengths > 0]))
+        quantiles = [novelty.calibration(way[corpus.lengths > 0]) for way in self._familiarity_of(corpus, shares)]
+        fit = replace(self, familiarity=np.array(quantiles))
         return replace(fit, training=fit.scored(corpus, shares))
 
-    def _familiarity_of(self, corpus: Corpus, shares: Shares) -> np.ndarray:
+    def _familiarity_of(self, corpus: Corpus, shares: Shares) -> list[np.ndarray]:
         assert shares.gains is not None
         n_unknown = np.zeros(len(corpus)) if corpus.n_unknown is None else corpus.n_unknown
-        return novelty.familiarity(shares.gains, self.has_seen(corpus), corpus.lengths, n_unknown)
+        by_words = novelty.familiarity(shares.gains, self.has_seen(corpus), corpus.lengths, n_unknown)
+        return [by_words] if shares.closeness is None else [by_words, by_words + novelty.CLOSENESS * shares.closeness]
 
     def without_documents(self) -> Self:
         """Without the tables of the training documents, for sending elsewhere."""

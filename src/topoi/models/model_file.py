@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Set
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -41,6 +42,8 @@ def write(model: "TopicModel", file: BinaryIO) -> None:
     settings = model.get_params(deep=False)
     if isinstance(settings["random_state"], np.random.RandomState | np.random.Generator):
         settings["random_state"] = fit.seed
+    if fit.meaning is not None and not isinstance(settings["embeddings"], str | bool):
+        settings["embeddings"] = None  # The fit has the array, and a function is given again.
     encoder = Encoder({}, {Recipe: Recipe.to_json, pd.Index: metadata.index_to_json})
     header = {
         "model": registry.stored_name(type(model)),
@@ -51,8 +54,8 @@ def write(model: "TopicModel", file: BinaryIO) -> None:
     FORMAT.write(file, header, encoder.arrays)
 
 
-def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None) -> "TopicModel":
-    """Open a model written by `save`. Nothing in the file is run as code, so a tokenizer is given again."""
+def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None, encoder: object = None) -> "TopicModel":
+    """Open a model written by `save`. No code in it is run, so your own tokenizer or encoder is given again."""
     path = Path(path).expanduser()
     header, arrays = FORMAT.read(path)
     read_recipe = partial(Recipe.from_json, tokenizer=tokenizer, source=path)
@@ -69,6 +72,9 @@ def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None) -> "Topi
             raise ValueError("it holds no fit")
         if decoded.recipe is None:
             read_recipe(None)  # Refuses a tokenizer, which would go unused.
+        if decoded.meaning is not None and encoder is not None:
+            decoded = replace(decoded, meaning=decoded.meaning.with_function(encoder))
+            model.set_params(embeddings=encoder)
         return model.with_fit(decoded, header["names"])
 
 

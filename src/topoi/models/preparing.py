@@ -46,17 +46,18 @@ def seed_of(random_state: RandomState) -> int:
     return checks.whole_number("random_state", random_state, 0)
 
 
-def batch_of(corpus: Corpus, features: Features | None) -> Batch:
+def batch_of(corpus: Corpus, features: Features | None, embeddings: np.ndarray | None = None) -> Batch:
     """The features of a corpus on the disk are kept there too."""
+    is_multilingual = corpus.recipe is not None and len(corpus.recipe.languages) > 1
     if features is None:
-        return Batch(corpus.counts)
+        return Batch(corpus.counts, None, embeddings, is_multilingual)
     values = None
     for rows, counts in matrices.parts_of(corpus.counts):
         part = features.of(counts, corpus.metadata.iloc[rows])
         if values is None:
             values = Scratch(corpus.folder).zeros((len(corpus), part.shape[1]), part.dtype)
         values[rows] = part
-    return Batch(corpus.counts, values)
+    return Batch(corpus.counts, values, embeddings, is_multilingual)
 
 
 def checkpoint_of(
@@ -71,6 +72,8 @@ def checkpoint_of(
         return Checkpoint()
     settings = model.get_params(deep=False)
     del settings["n_jobs"]  # It changes nothing.
+    if batch.embeddings is not None:
+        settings["embeddings"] = _digest(batch.embeddings)
     settings["model"] = type(model).__name__
     settings["random_state"] = seed
     settings["start"] = None if start is None else _digest(start)

@@ -55,11 +55,12 @@ def refit(
     inputs.require_words(documents)
     if model.is_sampled:
         require_whole(documents.counts, "Gibbs sampling")
-    batch = preparing.batch_of(documents, before.features)
+    batch = preparing.batch_of(documents, before.features, model.embeddings_of(documents))
     columns = columns_of(documents.vocabulary, before.vocabulary, before.recipe)
     if (columns == DROP).all():
         raise InputError("These documents have none of the model's words. Fit them afresh.")
-    scored = model.scored(inputs.in_counts_of(documents, before.vocabulary, before.recipe))
+    known = inputs.in_counts_of(documents, before.vocabulary, before.recipe)
+    scored = before.scored(known, model.shares_of(known.counts, known.metadata, known.folder, batch.embeddings))
 
     with model.threads() as threads:
         found = _new_subjects(before, scored, documents, n_new, threads)
@@ -73,7 +74,8 @@ def refit(
         topics, trace = refitted.refitted(documents, batch, job, Earlier(before, subjects, background))
     if topics.token_topics is not None:
         documents.put_in_text_order(topics.token_topics)
-    refitted.keep(documents, topics.in_first_order(), trace, before.seed, before.features)
+    meaning = None if batch.embeddings is None else before.meaning
+    refitted.keep(documents, topics.in_first_order(), trace, before.seed, before.features, meaning, batch.embeddings)
 
     n_old = len(before.topics)
     after = refitted.fit_

@@ -47,10 +47,11 @@ class Annealing:
 
     @classmethod
     def of(cls, grid: Grid, priors: Hyperparameters, job: Job) -> "Annealing":
-        """There is none for given priors, named topics, or topics to start from that nothing holds in place."""
+        """There is none for given priors, for topics that are held fast, or for a start that nothing holds."""
         leans = isinstance(priors.prior, LeaningDirichlet)
         schedule = FROM_SUBJECTS if leans else FROM_RANDOM
-        are_free = priors.learn_alpha and priors.learn_beta and not priors.are_given and not priors.seeded
+        holds = isinstance(priors.prior, LeaningDirichlet) and priors.prior.strength_per_word > 0
+        are_free = priors.learn_alpha and priors.learn_beta and not priors.are_given and not holds
         applies = are_free and (leans or job.start is None)
         n_tokens = int(grid.word_totals.sum())
         usual = schedule.n_sweeps if n_tokens > SMALL_CORPUS else SWEEPS_IF_SMALL

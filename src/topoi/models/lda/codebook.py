@@ -8,10 +8,14 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.errors import InputTypeError
+
+SHARPNESS = 20
+POWER = 2
 
 _PATTERN = re.compile(r"[*?]")
 
@@ -19,7 +23,11 @@ _PATTERN = re.compile(r"[*?]")
 def by_name(seed_words: object) -> dict[str, list[str]]:
     if not isinstance(seed_words, Mapping | None):
         raise InputTypeError(f'seed_words must be like {{"name": ["word", ...]}}; got {seed_words!r:.60}.')
-    named = dict(seed_words or {}).items()
+    # A sentence is one seed.
+    named = [
+        (name, [words] if " " in str(words) and isinstance(words, str) else words)
+        for name, words in dict(seed_words or {}).items()
+    ]
     return {str(name): list(map(str, checks.as_list(f"The seed words of {name!r}", words))) for name, words in named}
 
 
@@ -42,6 +50,17 @@ def hints(codebook: Mapping[str, list[str]], names: list[str], corpus: Corpus, c
     if missing:
         warnings.warn(f"The corpus lacks these seed words, after cleaning: {', '.join(missing)}.", stacklevel=6)
     return scores**2
+
+
+def descriptions(codebook: Mapping[str, list[str]], names: list[str]) -> list[str]:
+    """What an encoder reads for each topic: its seeds or, if it has none, its name."""
+    return [_PATTERN.sub("", ", ".join(codebook.get(name) or [name])).replace("_", " ") for name in names]
+
+
+def hints_by_meaning(embeddings: np.ndarray, described: np.ndarray) -> np.ndarray:
+    """A document speaks for the topics that it is nearest to, and more the nearer it is."""
+    cosines = embeddings @ described.T
+    return softmax(SHARPNESS * cosines, axis=1) * np.maximum(cosines, 0) ** POWER
 
 
 class _Finder:

@@ -17,7 +17,7 @@ from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
-from topoi.engine.job import Job
+from topoi.engine.job import Job, Progress
 from topoi.engine.loop import Trace
 from topoi.errors import InputError
 from topoi.models import inputs, preparing
@@ -28,10 +28,12 @@ from topoi.models.labels import Labels
 from topoi.models.lda import codebook, gibbs, online, planning, variational
 from topoi.models.lda.fold_in import FoldIn
 from topoi.models.lda.hyperparameters import Hyperparameters
+from topoi.models.meaning import Meaning
 from topoi.models.preparing import RandomState
 from topoi.models.priors import Dirichlet
 from topoi.models.start.guidance import guided
 from topoi.models.start.neighbourhoods import sample_rows
+from topoi.models.start.regressions import least_squares, logistic
 from topoi.models.start.subjects import INITS, Subjects, with_start
 
 Fitter = Callable[[Batch, Hyperparameters, Job], tuple[Topics, Trace]]
@@ -67,6 +69,8 @@ class LDA(TopicModel):
             from any given; `False` learns neither. The online method learns only alpha.
         seed_words: A codebook, `{"name": ["word", "a phrase", "pattern*"]}`. Each name is a topic.
         labels: A column of the metadata in which some documents are coded. Each label is a topic.
+        embeddings: `True` for an encoder that suits the corpus's languages; or a model's name or folder, a function
+            of texts, an object with `encode`, or an array with a row for each document.
         max_iter: The most passes over the corpus.
         tol: Stop when a pass (for Gibbs sampling, 50 passes) raises the objective by at most this
             fraction. `"auto"` suits the method. `None` runs exactly `max_iter` passes.
@@ -94,6 +98,7 @@ class LDA(TopicModel):
         learn_priors: bool | str = "auto",
         seed_words: Mapping[str, Sequence[str]] | None = None,
         labels: str | None = None,
+        embeddings: object = None,
         max_iter: int = 2000,
         tol: float | Literal["auto"] | None = "auto",
         random_state: RandomState = 0,
@@ -108,6 +113,7 @@ class LDA(TopicModel):
         self.learn_priors = learn_priors
         self.seed_words = seed_words
         self.labels = labels
+        self.embeddings = embeddings
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -133,12 +139,13 @@ class LDA(TopicModel):
         if earlier.edited is not None:
             raise InputError("A model with merged or split topics cannot learn more in parts. Use topoi.refit.")
         corpus = inputs.more_documents(X, earlier, type(self).__name__)
-        batch = preparing.batch_of(corpus, earlier.features)
+        batch = preparing.batch_of(corpus, earlier.features, self.embeddings_of(corpus))
         priors = self._hyperparameters(batch, self.n_topics_)
         with self.threads() as threads:
             topics, bound = online.update(earlier.topics, batch, priors, self.seed_, threads)
         names = self.topic_names_
-        self.keep(corpus, topics, Trace([*self.trace_, bound], self.converged_), self.seed_, earlier.features)
+        trace = Trace([*self.trace_, bound], self.converged_)
+        self.keep(corpus, topics, trace, self.seed_, earlier.features, earlier.meaning, batch.embeddings)
         self.fit_ = replace(self.fit_, notes=earlier.notes, history=earlier.history)
         self.topic_names_ = names
         return self
@@ -190,7 +197,15 @@ class LDA(TopicModel):
         for_documents = 0 if corpus.folder else 40.0 * corpus.lengths.sum() + 12.0 * len(corpus) * n_topics
         return for_documents + 24.0 * len(corpus.vocabulary) * n_topics
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _meaning(
+        self, corpus: Corpus, threads: Threads, progress: Progress
+    ) -> tuple[Meaning | None, np.ndarray | None]:
+        if self.embeddings is None or self.embeddings is False:
+            return None, None
+        checks.require(self.init == "neighbours", 'Embeddings work through the start. Leave out init="random".')
+        return Meaning.learned(self.embeddings, corpus, threads, progress)
+
+    def _fit_with(self, meaning: Meaning | None, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
         priors = self._hyperparameters(batch, job.n_topics)
         # A checkpoint of version 1 goes on as the textbook model that it began as.
         is_textbook = self.is_sampled and not job.checkpoint.knows("init")
@@ -198,13 +213,16 @@ class LDA(TopicModel):
         priors = replace(priors, seeded={name: topic for topic, name in enumerate(names)})
         if is_textbook:
             return self._method.fit(batch, priors, job)
-        if names:
-            subjects = self._named_subjects(corpus, batch, job, names)
+        subjects = self._named_subjects(corpus, batch, job, names, meaning) if names else None
+        if not names and meaning is not None and job.start is None:
+            subjects = Subjects.find(batch, job)
+        if subjects is not None:
             effects = None if batch.features is None else np.eye(batch.features.shape[1], job.n_topics)
-            priors = planning.leaning(replace(priors, prior=replace(priors.prior, effects=effects)), subjects, job)
+            priors = replace(priors, prior=replace(priors.prior, effects=effects))
+            priors = planning.leaning(priors, subjects, job, logistic if names else least_squares)
             job = replace(job, start=subjects.topics)
             if self.is_sampled:
-                priors, job = planning.for_named(batch, priors, job, subjects, self.background)
+                priors, job = planning.for_leaning(batch, priors, job, subjects, self.background)
         elif self.is_sampled:
             priors, job = planning.planned(batch, priors, job, self.init, self.background)
         else:
@@ -215,7 +233,9 @@ class LDA(TopicModel):
         priors = replace(self._hyperparameters(batch, len(earlier.fit.unedited)), seeded=earlier.fit.topics.seeded)
         return self._method.fit(batch, *planning.continued(batch, priors, job, earlier))
 
-    def _named_subjects(self, corpus: Corpus, batch: Batch, job: Job, names: list[str]) -> Subjects:
+    def _named_subjects(
+        self, corpus: Corpus, batch: Batch, job: Job, names: list[str], meaning: Meaning | None
+    ) -> Subjects:
         if job.start is not None:
             raise InputError("seed_words and labels choose the start, so no other can be given. Leave one out.")
         if len(names) > job.n_topics:
@@ -224,7 +244,12 @@ class LDA(TopicModel):
         coded = np.zeros((len(sample), len(names)), np.float32)
         if sample.features is not None:
             coded[:, : sample.features.shape[1]] = normalize(sample.features, "l1")
-        hints = codebook.hints(codebook.by_name(self.seed_words), names, corpus, sample.counts)
+        seeds = codebook.by_name(self.seed_words)
+        described = meaning.of_texts(codebook.descriptions(seeds, names), job.threads) if meaning and seeds else None
+        if described is None or sample.embeddings is None:
+            hints = codebook.hints(seeds, names, corpus, sample.counts)
+        else:
+            hints = codebook.hints_by_meaning(sample.embeddings, described) * np.isin(names, list(seeds))
         return guided(sample, hints, coded, job)
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:

@@ -24,7 +24,7 @@ from topoi.models.start.regressions import Regression, least_squares, logistic
 from topoi.models.start.subjects import Subjects
 
 LEANING = 5.0  # The words that a document's place is worth.
-NAMED_LEANING = 0.3  # And for each of its words, where a user has named subjects.
+NAMED_LEANING = 0.3  # And for each of its words, where subjects are named or come from embeddings.
 NAMED_ALPHA = 1e-4  # A document comes to a named topic only by its place, or the topic would spread.
 SHORT_DOCUMENT = 20  # Words.
 BACKGROUND_SHARE = 0.4  # At first.
@@ -63,10 +63,10 @@ def planned(
     return priors, job
 
 
-def for_named(
+def for_leaning(
     batch: Batch, priors: Hyperparameters, job: Job, subjects: Subjects, background: bool | str
 ) -> tuple[Hyperparameters, Job]:
-    """For priors that lean to subjects which a user has named. Nothing may merge or split those."""
+    """For priors that lean to subjects that are named or come from embeddings. Nothing may merge or split those."""
     is_large = batch.lengths.sum() > gibbs.TINY_CORPUS
     if background is True or (background and is_large and _is_natural(subjects.sample, _even(priors), job)):
         return _with_background(batch, _with_floor(batch, priors, job), job)
@@ -103,7 +103,7 @@ def leaning(
     alpha = priors.prior.alpha.copy()
     if priors.learn_alpha:
         alpha[list(priors.seeded.values())] = NAMED_ALPHA
-    per_word = NAMED_LEANING if priors.seeded else 0.0
+    per_word = NAMED_LEANING if priors.seeded or subjects.sample.embeddings is not None else 0.0
     prior = LeaningDirichlet(alpha, priors.prior.effects, locator=locator, strength=LEANING, strength_per_word=per_word)
     return replace(priors, prior=prior)
 

@@ -35,8 +35,7 @@ class Groups(NamedTuple):
 def memberships(points: np.ndarray, n_groups: int, threads: Threads) -> np.ndarray:
     """Points x groups, for points of length one. There are fewer groups only if the points are too much alike."""
     n_small = np.clip(SMALL_GROUPS_EACH * n_groups, FEWEST_SMALL_GROUPS, max(MOST_SMALL_GROUPS, 2 * n_groups))
-    evenly_spaced = np.unique(np.linspace(0, len(points) - 1, n_small).astype(int))
-    centres, sizes = _k_means(points, points[evenly_spaced], FIRST_PASSES, threads)
+    centres, sizes = small_groups(points, n_small, threads)
     best = _k_means(points, _ward(centres, sizes, n_groups), LAST_PASSES, threads)
     for surplus in SURPLUSES:
         more = _halve_loosest(points, best, surplus * max(n_groups // 15, 1), threads)
@@ -44,6 +43,11 @@ def memberships(points: np.ndarray, n_groups: int, threads: Threads) -> np.ndarr
         trial = _k_means(points, _ward(centres, sizes, n_groups), LAST_PASSES, threads)
         best = max(best, trial, key=Groups.explained)
     return softmax(SHARPNESS * (points @ normalize(best.centres).T), axis=1)
+
+
+def small_groups(points: np.ndarray, n_groups: int, threads: Threads) -> Groups:
+    evenly_spaced = np.unique(np.linspace(0, len(points) - 1, n_groups).astype(int))
+    return _k_means(points, points[evenly_spaced], FIRST_PASSES, threads)
 
 
 def _halve_loosest(points: np.ndarray, groups: Groups, n_halved: int, threads: Threads) -> np.ndarray:

@@ -21,6 +21,9 @@ MOST_ENTRIES = 3_000_000
 MOST_NEIGHBOURS = 30
 DIMENSIONS = (50, 200)  # Twice the topics, within these.
 SMOOTHING_STEPS = 4
+EMBEDDING_DIMENSIONS = 128
+NEIGHBOURS_BY_MEANING = 15  # They are surer, so fewer will do.
+WORDS_BESIDE_EMBEDDINGS = 0.4  # Their part in a cosine.
 
 
 def sample_rows(batch: Batch, preferred: np.ndarray | None = None) -> np.ndarray:
@@ -43,13 +46,21 @@ class Neighbourhoods:
     vectors: sparse.csr_matrix
     graph: sparse.csr_matrix
     n_groups: int
+    embeddings: np.ndarray | None
 
     @classmethod
     def of(cls, sample: Batch, n_groups: int, threads: Threads, word_weights: WordWeights | None = None) -> Self:
         """Each is smaller than the groups that are looked for."""
         vectors = (word_weights or WordWeights.of(sample)).vectors(sample.counts)
         n_neighbours = int(np.clip(len(sample) // n_groups // 2, 1, MOST_NEIGHBOURS))
-        return cls(vectors, neighbour_graph(vectors, n_neighbours, threads), n_groups)
+        if sample.embeddings is None:
+            return cls(vectors, neighbour_graph(vectors, n_neighbours, threads), n_groups, None)
+        weight = 0.0 if sample.is_multilingual else WORDS_BESIDE_EMBEDDINGS  # Words would keep the languages apart.
+        embeddings = (1 - weight) ** 0.5 * _along_main_axes(sample.embeddings, EMBEDDING_DIMENSIONS)
+        n_neighbours = min(n_neighbours, NEIGHBOURS_BY_MEANING)
+        vectors *= weight**0.5
+        vectors.eliminate_zeros()
+        return cls(vectors, neighbour_graph(vectors, n_neighbours, threads, embeddings), n_groups, embeddings)
 
     def smoothed(self, values: np.ndarray, n_steps: int = SMOOTHING_STEPS) -> np.ndarray:
         for _ in range(n_steps):
@@ -58,7 +69,15 @@ class Neighbourhoods:
 
     def points(self) -> np.ndarray:
         """The documents along their main axes and about their mean, smoothed, and of length one."""
-        n_dimensions = min(int(np.clip(2 * self.n_groups, *DIMENSIONS)), *self.vectors.shape)
-        _, _, axes = randomized_svd(self.vectors, n_dimensions, n_iter=4, random_state=0)
-        points = self.vectors @ axes.T
-        return normalize(self.smoothed(normalize(points - points.mean(axis=0))))
+        if self.embeddings is not None and not self.vectors.nnz:
+            return normalize(self.smoothed(self.embeddings))
+        points = _along_main_axes(self.vectors, int(np.clip(2 * self.n_groups, *DIMENSIONS)))
+        if self.embeddings is not None:
+            points = np.hstack([self.embeddings, WORDS_BESIDE_EMBEDDINGS**0.5 * points])
+        return normalize(self.smoothed(points))
+
+
+def _along_main_axes(vectors: sparse.csr_matrix | np.ndarray, n_dimensions: int) -> np.ndarray:
+    _, _, axes = randomized_svd(vectors, min(n_dimensions, *vectors.shape), n_iter=4, random_state=0)
+    points = vectors @ axes.T
+    return normalize(points - points.mean(axis=0))

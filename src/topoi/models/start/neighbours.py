@@ -11,20 +11,31 @@ from topoi.engine.expectation import Rows
 from topoi.engine.jit import inlined, kernel
 
 MOST_WORDS = 150  # Of a document. The others add little to a cosine, and most of its cost.
+DOCUMENTS_AT_ONCE = 256  # Fixed, since the last bits of a product depend on its shape.
 
 
-def neighbour_graph(vectors: sparse.csr_matrix, n_neighbours: int, threads: Threads) -> sparse.csr_matrix:
+def neighbour_graph(
+    vectors: sparse.csr_matrix, n_neighbours: int, threads: Threads, dense: np.ndarray | None = None
+) -> sparse.csr_matrix:
     """Documents x documents: weights that sum to one over a document itself and its neighbours either way.
 
-    `vectors` has rows of length one. A neighbour weighs as the square of its cosine.
+    A row of `vectors`, with any of `dense`, has length one. A neighbour weighs as the square of its cosine.
     """
     n_documents = vectors.shape[0]
     telling = _heaviest(vectors)
     index = telling.tocsc()
     neighbours = np.zeros((n_documents, n_neighbours), np.int32)
     cosines = np.zeros((n_documents, n_neighbours), np.float32)
+    dense = np.empty((n_documents, 0), np.float32) if dense is None else dense
     search = partial(_search, Rows.of(telling), Rows.of(index), neighbours, cosines)
-    threads.map(search, n_documents, 4 * float(np.sum(np.diff(index.indptr).astype(float) ** 2)))
+
+    def search_runs(start: int, stop: int) -> None:
+        for first in range(start * DOCUMENTS_AT_ONCE, min(stop * DOCUMENTS_AT_ONCE, n_documents), DOCUMENTS_AT_ONCE):
+            run = dense[first : first + DOCUMENTS_AT_ONCE]
+            search(run @ dense.T if dense.size else np.empty((len(run), 0), np.float32), first)
+
+    work = 4 * float(np.sum(np.diff(index.indptr).astype(float) ** 2)) + n_documents * dense.size / 10
+    threads.map(search_runs, n_documents // DOCUMENTS_AT_ONCE + 1, work)
     starts = np.arange(n_documents + 1) * n_neighbours
     graph = sparse.csr_matrix((cosines.ravel() ** 2, neighbours.ravel(), starts), (n_documents, n_documents))
     graph = graph.maximum(graph.T)
@@ -42,11 +53,15 @@ def _heaviest(vectors: sparse.csr_matrix) -> sparse.csr_matrix:
 
 
 @kernel
-def _search(documents: Rows, index: Rows, neighbours: np.ndarray, cosines: np.ndarray, start: int, stop: int) -> None:
-    """Fill rows `start` to `stop`, nearest first. Where there are too few, the rest keep a cosine of zero."""
+def _search(
+    documents: Rows, index: Rows, neighbours: np.ndarray, cosines: np.ndarray, products: np.ndarray, first: int
+) -> None:
+    """Fill a row for each of `products`, nearest first. Where there are too few, the rest keep a cosine of zero."""
     n_documents = len(neighbours)
     sums = np.zeros(n_documents, np.float32)
-    for document in range(start, stop):
+    for document in range(first, first + len(products)):
+        for other in range(products.shape[1]):
+            sums[other] = products[document - first, other]
         for entry in range(documents.starts[document], documents.starts[document + 1]):
             word = documents.columns[entry]
             weight = documents.counts[entry]

@@ -1,6 +1,6 @@
 """A document's place among the subjects, from its own words alone. So a new document needs no neighbours."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
-from topoi.models.start.regressions import Regression, logistic
+from topoi.models.start.regressions import Regression, logistic, on_embeddings
 from topoi.storage.values import storable
 
 # In a few words, one that is rare would decide alone who the neighbours are. So rarity counts for less there.
@@ -48,6 +48,7 @@ class Locator:
     coefficients: np.ndarray  # Words x subjects.
     offsets: np.ndarray
     usual: np.ndarray  # The mean membership.
+    by_meaning: np.ndarray | None = None  # Dimensions of the embeddings x subjects.
 
     @classmethod
     def trained(
@@ -60,12 +61,18 @@ class Locator:
     ) -> Self:
         word_weights = word_weights or WordWeights.of(sample)
         coefficients, offsets = regression(word_weights.vectors(sample.counts), memberships.astype(np.float32), threads)
-        return cls(word_weights, coefficients, offsets, memberships.mean(axis=0, dtype=float))
+        by_meaning = None if sample.embeddings is None else on_embeddings(sample.embeddings, memberships)
+        return cls(word_weights, coefficients, offsets, memberships.mean(axis=0, dtype=float), by_meaning)
 
     def places(self, batch: Batch) -> np.ndarray:
         """Documents x subjects; each row sums to one."""
-        return softmax(self.word_weights.vectors(batch.counts) @ self.coefficients + self.offsets, axis=1)
+        scores = self.word_weights.vectors(batch.counts) @ self.coefficients + self.offsets
+        if self.by_meaning is not None and batch.embeddings is not None:
+            # Unlike BLAS, einsum gives a row the same bits alone.
+            scores += np.einsum("nd,dk->nk", batch.embeddings, self.by_meaning)
+        return softmax(scores, axis=1)
 
     def reordered(self, order: np.ndarray) -> Self:
         coefficients = np.ascontiguousarray(self.coefficients[:, order])
-        return replace(self, coefficients=coefficients, offsets=self.offsets[order], usual=self.usual[order])
+        by_meaning = None if self.by_meaning is None else np.ascontiguousarray(self.by_meaning[:, order])
+        return type(self)(self.word_weights, coefficients, self.offsets[order], self.usual[order], by_meaning)

@@ -1,4 +1,4 @@
-"""Memberships from word vectors, as softmax(vectors @ coefficients + offsets). Each function returns those two."""
+"""Memberships from word vectors, as softmax(vectors @ coefficients + offsets)."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
+from sklearn.preprocessing import normalize
 
 from topoi.engine.executors import Threads
 
@@ -16,6 +17,9 @@ RIDGE = 2.0
 CONJUGATE_STEPS = 8
 SUBJECTS_AT_ONCE = 32
 SHARPNESS = 10
+
+EMBEDDING_RIDGE = 1.0
+EMBEDDING_SHARPNESS = 20
 
 LOGISTIC_RIDGE = 0.1
 LOGISTIC_STEPS = 15
@@ -58,6 +62,15 @@ def logistic(vectors: sparse.csr_matrix, targets: np.ndarray, threads: Threads) 
         velocity = MOMENTUM * velocity - gradient / curvatures
         coefficients += velocity
     return coefficients, offsets.astype(float)
+
+
+def on_embeddings(embeddings: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Dimensions x subjects: a ridge regression plus each subject's centre. Centred embeddings need no offsets."""
+    vectors = embeddings.astype(float)
+    sums = vectors.T @ targets
+    gram = vectors.T @ vectors + EMBEDDING_RIDGE * np.eye(vectors.shape[1])
+    regressed = np.linalg.solve(gram, sums - np.outer(vectors.sum(axis=0), targets.mean(axis=0)))
+    return (EMBEDDING_SHARPNESS * (regressed + normalize(sums, axis=0))).astype(np.float32)
 
 
 def _ridge(vectors: sparse.csr_matrix, targets: np.ndarray) -> np.ndarray:
