@@ -12,6 +12,7 @@ from functools import partial
 from time import perf_counter
 
 import corpora
+import embedding_peers
 import measure
 import numpy as np
 import peers
@@ -45,8 +46,17 @@ def sampler(name: str, corpus: topoi.Corpus, k: int, seed: int) -> Found:
     return measure.fold_in(measure.as_distributions(topic_word), corpus.counts, steps=20).argmax(axis=1), topic_word
 
 
+def of_texts(name: str, corpus: topoi.Corpus, k: int, seed: int) -> Found:
+    """A peer that reads raw text. Its topics' words are those of their documents."""
+    topics = getattr(embedding_peers, name)(list(corpus.texts), k, seed)
+    return topics, (corpus.counts.T @ np.eye(topics.max() + 1)[topics]).T
+
+
 TOOLS: dict[str, Tool] = {
     "topoi": ours,
+    "embeddings": partial(ours, embeddings=True),
+    "bertopic": partial(of_texts, "bertopic"),
+    "keynmf": partial(of_texts, "keynmf"),
     "textbook": partial(ours, init="random", background=False),
     **{name: partial(sampler, name) for name in ("tomotopy", "topica", "mallet")},
 }
