@@ -4,6 +4,7 @@ from .corpus.docstrings import demo_corpus as demo_corpus
 from .errors import TopoiError as TopoiError
 from .explore.naming import name_topics as name_topics
 from .models.ctm import CTM as CTM
+from .models.dynamic import DynamicTopics as DynamicTopics
 from .models.editing import merge_topics as merge_topics
 from .models.editing import set_aside as set_aside
 from .models.generation import generate as generate
@@ -17,6 +18,7 @@ from .models.model_file import load as load
 from .models.nmf import NMF as NMF
 from .models.plsa import PLSA as PLSA
 from .models.smoothed import SmoothedDocuments as SmoothedDocuments
+from .models.stm import STM as STM
 from .models.unigram import Unigram as Unigram
 from .models.weighting import TfIdf as TfIdf
 from .report import figures as figures

@@ -34,7 +34,7 @@ def fit(
     /,
     *,
     n_topics: Annotated[str | None, Parameter(name=["-k", "--topics"], metavar="N|auto")] = None,
-    model: str = "lda",
+    model: str | None = None,
     textbook: bool = False,
     consensus: bool = False,
     seed_words: Path | None = None,
@@ -42,6 +42,10 @@ def fit(
     embeddings: Annotated[
         list[str] | None, Parameter(consume_multiple=(0, 1), json_list=False, metavar="[NAME]")
     ] = None,
+    prevalence: Annotated[str | None, Parameter(metavar="FORMULA")] = None,
+    content: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
+    time: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
+    periods: Count = None,
     earlier: Annotated[Path | None, Parameter(name="--from", metavar="MODEL")] = None,
     new_topics: int | None = None,
     seed: int = 0,
@@ -60,12 +64,17 @@ def fit(
 
     Args:
         n_topics: The number of topics, or auto to search for it. By default it follows the amount of text.
-        model: Such as lda, lda-variational, lda-online, ctm, plsa, nmf, lsa, mixture, mixture-em, smoothed or unigram.
+        model: lda, unless other options call for stm or dynamic. Or lda-variational, lda-online, ctm, plsa, nmf, lsa,
+            mixture, mixture-em, smoothed or unigram.
         textbook: Start from random topics, and have no background.
         consensus: Build the model from the topics that many runs agree on.
         seed_words: A codebook, with lines such as: Refunds: refund*, money back
         labels: A column in which some documents are coded. Each label is a topic, and the others get coded.
         embeddings: Also use what the texts mean. The encoder is downloaded once; a name or folder gives another.
+        prevalence: A formula for what makes topics common, such as "~ party + s(year)".
+        content: A column of groups that word each topic in their own way.
+        time: A column of years or dates, along which topics' words drift.
+        periods: With --time, the number of periods.
         earlier: A model to go on from. Its topics keep their numbers and names.
         new_topics: With --from, how many topics to add. By default, one for each new subject.
         workbook: Also write the documents and the summary as documents.xlsx.
@@ -83,18 +92,23 @@ def fit(
         raise InputError(f"-k must be auto or a whole number, 1 or more; got {n_topics!r}.")
     seeds = read_pairs(seed_words, ":", "space: orbit, nasa, launch")
     unfitted = make_model(
-        model,
+        model or ("stm" if prevalence or content else "dynamic" if time else "lda"),
         n_topics=None if n_topics in (None, "auto") else int(str(n_topics)),
         seed_words={name: _words(words) for name, words in seeds.items()} if seed_words else None,
         labels=labels,
         embeddings=None if embeddings is None else next(iter(embeddings), True),
+        prevalence=prevalence,
+        content=content,
+        time=time,
+        n_periods=periods,
         random_state=seed,
         max_iter=max_iter,
         n_jobs=threads,
     )
     if textbook:
         unfitted.set_params(**{name: value for name, value in TEXTBOOK.items() if name in unfitted.get_params()})
-    afresh = [n_topics, model != "lda", textbook, consensus, seed_words, labels, embeddings is not None, seed, max_iter]
+    afresh = [n_topics, model, textbook, consensus, seed_words, labels, embeddings is not None, seed, max_iter]
+    afresh += [prevalence, content, time, periods]
     checks.require(
         not (earlier and any(afresh)), "--from keeps the model's own settings. Leave out those for a new one."
     )
