@@ -1,11 +1,13 @@
 """From topics to findings. Each function takes a fitted model, and those about documents take them too."""
 
+from topoi.explore.authors import interests, likely_authors, similar_authors
 from topoi.explore.coding import coded, summary
 from topoi.explore.documents import clusters, neighbours, search, similar_documents
 from topoi.explore.groups import differences, profiles, similar_groups, trends
 from topoi.explore.news import what_is_new
 from topoi.explore.passages import annotate, senses, typical_documents
 from topoi.explore.topics import topic_correlation, topic_hierarchy, topic_map, topic_similarity
+from topoi.explore.wording import wording
 from topoi.explore.words import pyldavis_arguments, related_words, top_words, word_topics, words_by_language
 
 __all__ = [
@@ -13,12 +15,15 @@ __all__ = [
     "clusters",
     "coded",
     "differences",
+    "interests",
+    "likely_authors",
     "neighbours",
     "profiles",
     "pyldavis_arguments",
     "related_words",
     "search",
     "senses",
+    "similar_authors",
     "similar_documents",
     "similar_groups",
     "summary",
@@ -31,5 +36,6 @@ __all__ = [
     "typical_documents",
     "what_is_new",
     "word_topics",
+    "wording",
     "words_by_language",
 ]

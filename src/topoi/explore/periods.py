@@ -1,0 +1,24 @@
+"""Cutting years, numbers and dates into round periods."""
+
+import numpy as np
+import pandas as pd
+
+from topoi import checks
+
+PERIODS = {"D": 1, "W": 7, "M": 30, "Q": 91, "Y": 365}  # In days.
+
+
+def in_periods(times: pd.Series, n_periods: int) -> pd.Series:
+    """The start of each time's period, with up to about `n_periods` of them. Other columns stay as they are."""
+    n_periods = checks.whole_number("n_periods", n_periods, 1)
+    if times.dtype.kind == "M" and times.nunique() > n_periods:
+        days = (times.max() - times.min()).days / n_periods
+        period = next((name for name, length in PERIODS.items() if length >= days), None)
+        times = times.dt.tz_localize(None).dt.to_period(period).dt.start_time if period else times.dt.year
+    if times.dtype.kind in "iuf" and times.nunique() > n_periods:
+        checks.require(np.isfinite(times.dropna()).all(), f"{times.name!r} has an infinite value. Blank or correct it.")
+        least = (times.max() - times.min()) / n_periods
+        round_widths = 10.0 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
+        width = next(step for step in round_widths if step >= least)
+        times = (times // width * width).astype(times.dtype if width >= 1 else float)
+    return times
