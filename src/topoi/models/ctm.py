@@ -114,7 +114,8 @@ class Statistics(NamedTuple):
     bound: float
     n_documents: int
     sums: np.ndarray  # Of E[eta],
-    squares: np.ndarray  # and of E[eta eta'].
+    squares: np.ndarray  # of E[eta eta'],
+    products: np.ndarray | float = 0.0  # and, in STM, of the terms times E[eta].
 
 
 class Given(NamedTuple):
@@ -148,13 +149,11 @@ class CorrelatedEM:
     def run(self, job: Job) -> Trace:
         loop = Loop(job, "Fitting", self)
         for _ in loop:
-            word_weights = plsa.m_step(self._padded_counts, self.n_topics, self.beta, job.threads)
+            word_weights, of_topics = self._update_topics(job.threads)
             given = Given.of(word_weights, self.prior.mean, self.prior.covariance)
-            statistics = self.shards.run(partial(e_step, given))
+            statistics = self._update_documents_and_prior(given)
             self._padded_counts = statistics.word_counts
-            self.prior = m_step(statistics)
             normalisers = (statistics.n_documents + PRIOR_DOCUMENTS) * np.linalg.slogdet(given.precision)[1] / 2
-            of_topics = plsa.log_prior(word_weights, self.n_topics, self.beta)
             of_covariance = -PRIOR_DOCUMENTS * given.precision.trace() / 2
             loop.record(statistics.bound + normalisers + (of_topics + of_covariance))
         return loop.trace
@@ -168,6 +167,16 @@ class CorrelatedEM:
         self.prior = LogisticNormal(state["mean"], state["covariance"])
         self.shards.restore(state)
 
+    def _update_topics(self, threads: Threads) -> tuple[np.ndarray, float]:
+        """The word weights, and their log prior."""
+        word_weights = plsa.m_step(self._padded_counts, self.n_topics, self.beta, threads)
+        return word_weights, plsa.log_prior(word_weights, self.n_topics, self.beta)
+
+    def _update_documents_and_prior(self, given: Given) -> Statistics:
+        statistics = self.shards.run(partial(e_step, given))
+        self.prior = m_step(statistics)
+        return statistics
+
 
 def e_step(given: Given, shard: Shard, posteriors: np.ndarray, threads: Threads) -> tuple[np.ndarray, Statistics]:
     """One step for each document, from where it was."""
@@ -180,11 +189,12 @@ def e_step(given: Given, shard: Shard, posteriors: np.ndarray, threads: Threads)
     return posteriors, _statistics(shard, posteriors, word_counts, float(bounds.sum()))
 
 
-def m_step(statistics: Statistics) -> LogisticNormal:
+def m_step(statistics: Statistics, explained: np.ndarray | float = 0.0) -> LogisticNormal:
+    """`explained` is the part of the scatter that covariates account for."""
     n_documents = statistics.n_documents
     mean = statistics.sums / n_documents
     scatter = statistics.squares - n_documents * np.outer(mean, mean) + PRIOR_DOCUMENTS * np.eye(len(mean))
-    return LogisticNormal(mean, scatter / (n_documents + PRIOR_DOCUMENTS))
+    return LogisticNormal(mean, (scatter - explained) / (n_documents + PRIOR_DOCUMENTS))
 
 
 def fold_in(

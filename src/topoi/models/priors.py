@@ -126,14 +126,14 @@ class LogisticNormal(Prior):
         return softmax(self._draw_logs(n_documents, random), axis=1)
 
     def reordered(self, order: np.ndarray) -> Self:
-        return type(self)(self.mean[order], self.covariance[np.ix_(order, order)])
+        return replace(self, mean=self.mean[order], covariance=self.covariance[np.ix_(order, order)])
 
     def merged(self, members: np.ndarray) -> Self:
         """A sum of shares is not logistic normal. This is the one with the same moments."""
         logs = self._draw_logs(N_DRAWS, np.random.default_rng(0))
         sums = np.column_stack([logsumexp(logs, axis=1, b=parts) for parts in members])
         is_part = ((members > 0) & (members < 1)).any(axis=1)  # The parts of a split vary apart, too.
-        return type(self)(sums.mean(axis=0), np.atleast_2d(np.cov(sums.T)) + np.diag(is_part))
+        return replace(self, mean=sums.mean(axis=0), covariance=np.atleast_2d(np.cov(sums.T)) + np.diag(is_part))
 
     def log_density(self, shares: np.ndarray) -> np.ndarray:
         logs = np.log(shares)
@@ -144,6 +144,31 @@ class LogisticNormal(Prior):
 
     def _draw_logs(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
         return random.multivariate_normal(self.mean, self.covariance, n_documents, method="cholesky")
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class RegressedLogisticNormal(LogisticNormal):
+    """A document's own mean is `mean` + (its terms - `usual`) `effects`. Without terms it is taken to be usual."""
+
+    effects: np.ndarray  # Terms x topics.
+    usual: np.ndarray  # Each term's mean over the training documents.
+
+    def means(self, terms: np.ndarray) -> np.ndarray:
+        shifts = sparse.csr_matrix(terms) @ self.effects  # With BLAS, a row's last bits depend on the others.
+        return self.intercept + shifts
+
+    @property
+    def intercept(self) -> np.ndarray:
+        return self.mean - self.usual @ self.effects
+
+    def reordered(self, order: np.ndarray) -> Self:
+        return replace(super().reordered(order), effects=self.effects[:, order])
+
+    def merged(self, members: np.ndarray) -> Self:
+        """To first order, the effect on a sum is the mean of those on its parts, weighed by their shares."""
+        weights = members * (self.draw(N_DRAWS, np.random.default_rng(0)).mean(axis=0) + 1e-300)
+        return replace(super().merged(members), effects=self.effects @ weights.T / weights.sum(axis=1))
 
 
 @storable

@@ -1,0 +1,170 @@
+"""The estimator, and what it shows of a fit."""
+
+import logging
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from topoi import checks
+from topoi.corpus.corpus import Corpus
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
+from topoi.engine.job import Job
+from topoi.engine.loop import Trace
+from topoi.measures import held_out
+from topoi.models import ctm, plsa
+from topoi.models.base import Inference
+from topoi.models.edits import Merge
+from topoi.models.fit import Earlier, Fit, FromFit, Topics
+from topoi.models.formulas import Formula
+from topoi.models.preparing import RandomState
+from topoi.models.priors import LogisticNormal, RegressedLogisticNormal
+from topoi.models.start.subjects import with_start
+from topoi.models.stm.covariates import Covariates, Groups, groups_in, terms_in
+from topoi.models.stm.em import StructuralEM
+
+logger = logging.getLogger(__name__)
+
+
+class STM(ctm.CTM):
+    """The structural topic model: CTM in which metadata moves each document's shares, and each group's words.
+
+    It finds `prevalence_effects_` and, with `content`, `groups_` and `topic_word_by_group_`.
+
+    Args:
+        prevalence: A formula over the metadata for what makes topics common, such as `"~ party + bs(day, df=7)"`.
+        content: A column of groups that word each topic in their own way.
+
+    The other arguments are those of `CTM`.
+    """
+
+    names = {"stm": {}}
+
+    prevalence_effects_ = FromFit(lambda fit: _prevalence_effects(fit))
+    groups_ = FromFit(lambda fit: groups.names if (groups := _covariates(fit).groups) else None)
+    topic_word_by_group_ = FromFit(lambda fit: _edited_by_group(fit) if _covariates(fit).groups else None)
+
+    def __init__(
+        self,
+        n_topics: int | None = None,
+        prevalence: str | None = None,
+        content: str | None = None,
+        *,
+        beta: float = 0.01,
+        init: str = "neighbours",
+        max_iter: int = 1000,
+        tol: float | None = 2e-5,
+        random_state: RandomState = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(
+            n_topics, beta=beta, init=init, max_iter=max_iter, tol=tol, random_state=random_state, n_jobs=n_jobs
+        )
+        self.prevalence = prevalence
+        self.content = content
+
+    def refitted(self, corpus: Corpus, batch: Batch, job: Job, earlier: Earlier) -> tuple[Topics, Trace]:
+        """The terms and groups stay those of the earlier fit."""
+        if batch.features is not None and not np.ptp(batch.features, axis=0).any():
+            logger.warning("These documents do not differ in the model's metadata, so the refit finds no effects.")
+        return self._fit_given(_covariates(earlier.fit), corpus, batch, job)
+
+    def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
+        if self.groups_ is None:
+            return super().predict_words(shown, hidden, metadata)
+        shares = self.shares_of(shown, metadata).topics
+        groups = _covariates(self.fit_).group_numbers(metadata, len(shares))
+        of_entries = np.repeat(groups, np.diff(hidden.indptr))
+        probabilities = np.empty(hidden.nnz)
+        for group, topic_word in enumerate([*_edited_by_group(self.fit_), self.topic_word_]):
+            rows = groups == group
+            probabilities[of_entries == group] = held_out.word_probabilities(shares[rows], topic_word, hidden[rows])
+        return probabilities
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        checks.require(isinstance(self.prevalence, str | None), 'prevalence must be a formula, such as "~ party".')
+        checks.require(isinstance(self.content, str | None), 'content must be the name of a column, such as "party".')
+
+    def _features(self, corpus: Corpus) -> Covariates | None:
+        if self.prevalence is None and self.content is None:
+            return None
+        formula = None if self.prevalence is None else Formula.learned(self.prevalence, corpus.metadata)
+        groups = None if self.content is None else Groups.found_in(corpus.metadata, self.content)
+        return Covariates(formula, groups)
+
+    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        return self._fit_given(self._features(corpus) or Covariates(None, None), corpus, batch, job)
+
+    def _fit_given(self, covariates: Covariates, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        if batch.features is None:
+            return super()._fit(corpus, batch, job)
+        n_bytes = 80.0 * (covariates.n_groups + 1) * batch.n_words * job.n_topics
+        checks.enough_memory(n_bytes, "A topic's words for each group", "Use fewer groups or topics.")
+        job = with_start(batch, job, self.init)
+        em = StructuralEM(plsa.rough_fit(batch, job, ctm.ROUGH_PASSES), float(self.beta), batch, covariates)
+        trace = em.run(job)
+        counts = em.counts_by_group
+        topics = Topics.of_counts(counts.sum(axis=0), self.beta, em.prior)
+        if em.wording is None:
+            return topics, trace
+        em.wording.m_step(counts)
+        by_group = np.ascontiguousarray(em.wording.word_weights()[:-1].transpose(0, 2, 1))
+        return topics.having(topic_word_by_group=by_group, group_sizes=counts[:-1].sum(axis=1)), trace
+
+    def _inference(self, topics: Topics, threads: Threads) -> Inference:
+        if not isinstance(topics.prior, RegressedLogisticNormal):
+            return super()._inference(topics, threads)
+        by_group = _in_order(topics, "topic_word_by_group") if "topic_word_by_group" in topics.parameters else []
+        return partial(_fold_in, [*by_group, topics.topic_word], topics.prior, threads)
+
+
+def _fold_in(by_group: list[np.ndarray], prior: RegressedLogisticNormal, threads: Threads, batch: Batch) -> np.ndarray:
+    shares = prior.means(terms_in(batch.features))
+    groups = groups_in(batch.features)
+    for group in np.unique(groups):
+        rows = groups == group
+        shares[rows] = ctm.fold_in(batch.counts[rows], by_group[group], shares[rows], prior.covariance, threads)
+    return shares
+
+
+def _covariates(fit: Fit) -> Covariates:
+    return fit.features if isinstance(fit.features, Covariates) else Covariates(None, None)
+
+
+def _prevalence_effects(fit: Fit) -> pd.DataFrame:
+    """About their mean over the topics, since adding to all log-shares changes no share."""
+    prior = fit.topics.prior_of(LogisticNormal)
+    formula = _covariates(fit).formula
+    effects = prior.mean[None, :]
+    if isinstance(prior, RegressedLogisticNormal):
+        effects = np.vstack([prior.intercept, prior.effects])
+    terms = pd.Index(["Intercept"] if formula is None else formula.terms, name="term")
+    return pd.DataFrame(effects - effects.mean(axis=1, keepdims=True), terms).rename_axis(columns="topic")
+
+
+def _in_order(topics: Topics, name: str) -> np.ndarray:
+    """A parameter whose second axis is the topics, as they are now numbered."""
+    return topics.parameters[name] if topics.origins is None else topics.parameters[name][:, topics.origins]
+
+
+def _edited_by_group(fit: Fit) -> np.ndarray:
+    """A merged topic mixes its parts as the group does. The parts of a split differ by group as their parent did."""
+    fitted = fit.unedited
+    by_group = _in_order(fitted, "topic_word_by_group")
+    if fit.edited is None:
+        return by_group
+    members = np.eye(len(fitted))
+    for step in fit.edited.steps:
+        if isinstance(step, Merge):
+            members = np.eye(step.numbers.max() + 1)[step.numbers].T @ members
+        else:
+            parent, parts = members[step.topic].copy(), step.locator.usual + 1e-9
+            members = np.vstack([members, np.outer(parts[1:], parent)])
+            members[step.topic] = parts[0] * parent
+    in_groups = members * (_in_order(fitted, "group_sizes")[:, None, :] + 1e-9) @ by_group
+    overall = members * (fitted.shares + 1e-12) @ fitted.topic_word
+    weights = fit.topics.topic_word * in_groups / (overall + 1e-300)
+    return weights / weights.sum(axis=2, keepdims=True)
