@@ -1,0 +1,270 @@
+"""Dynamic topics (after Blei and Lafferty, 2006): as LDA, but each topic's words drift from period to period.
+
+A word in each period is a column of its own, so the documents' side is LDA's over a longer vocabulary. Documents with
+no time have one more run of columns, which holds the topics over all periods. The topics' side is in `drift`.
+
+    in the paper    here
+    beta_tkw        the log of rates, periods x words x topics
+    pi(beta_tk)     topic_word_by_period_
+    sigma           drift_
+"""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from topoi import checks
+from topoi.corpus.corpus import Corpus
+from topoi.engine import matrices
+from topoi.engine.batch import Batch
+from topoi.engine.checkpoints import Arrays
+from topoi.engine.executors import Threads
+from topoi.engine.expectation import FLOOR, column_sums
+from topoi.engine.job import Job
+from topoi.engine.loop import Loop, Trace
+from topoi.engine.shards import Shards
+from topoi.engine.vectors import aligned_copy
+from topoi.measures import held_out
+from topoi.models import drift, plsa
+from topoi.models.base import Inference, TopicModel
+from topoi.models.dirichlet import SMALLEST_PRIOR
+from topoi.models.edits import Merge
+from topoi.models.fit import Features, Fit, FromFit, Topics
+from topoi.models.lda import variational
+from topoi.models.lda.fold_in import FoldIn
+from topoi.models.meaning import Meaning
+from topoi.models.periods import Cuts, Periods, check_cuts
+from topoi.models.preparing import RandomState, batch_of
+from topoi.models.priors import Dirichlet
+from topoi.models.start.subjects import INITS, with_start
+from topoi.storage.scratch import Scratch
+
+ROUGH_PASSES = 30
+STEPS_IN_PASS = 2
+FIRST_DRIFT = 0.1
+DRIFTS = (1e-3, 3.0)  # The least and the most.
+BYTES_PER_CELL = 40.0  # At the peak, for a word of a topic in a period.
+
+
+class DynamicTopics(TopicModel):
+    """Topics that keep their identity while their words drift, fitted by variational EM.
+
+    `topic_word_by_period_` is periods x topics x words, and `topic_word_` is the topics over all periods. `periods_`
+    has the start of each. `drift_` is the standard deviation of the change in a word's log-probability from one
+    period to the next.
+
+    Args:
+        time: A column of years, dates or other numbers. With none, there is one period.
+        n_periods: How many periods of equal length, or a list of their starts. By default, 12; or one for each
+            time, if there are no more than that.
+        beta: The pseudo-count added to each word in each topic, over all periods together.
+
+    The other arguments are those of `LDA`.
+    """
+
+    names = {"dynamic": {}}
+    is_resumable = True
+
+    alpha_ = FromFit(lambda fit: fit.topics.prior_of(Dirichlet).alpha)
+    drift_ = FromFit(lambda fit: float(fit.topics.parameters["drift"]))
+    periods_ = FromFit(lambda fit: _starts(fit))
+    topic_word_by_period_ = FromFit(lambda fit: _edited_by_period(fit))
+
+    def __init__(
+        self,
+        n_topics: int | None = None,
+        *,
+        time: str | None = None,
+        n_periods: Cuts = None,
+        beta: float = 0.05,
+        init: str = "neighbours",
+        max_iter: int = 1000,
+        tol: float | None = 5e-5,
+        random_state: RandomState = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_topics = n_topics
+        self.time = time
+        self.n_periods = n_periods
+        self.beta = beta
+        self.init = init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
+        fit = self.require_fitted()
+        features = None if fit.features is None else fit.features.of(hidden, metadata)
+        topic_word = _side_by_side(self.topic_word_by_period_, self.topic_word_)
+        dated = _dated(Batch(hidden, features), len(self.periods_), Scratch())
+        return held_out.word_probabilities(self.shares_of(shown, metadata).whole(), topic_word, dated.counts)
+
+    def keep(
+        self,
+        corpus: Corpus,
+        topics: Topics,
+        trace: Trace,
+        seed: int,
+        features: Features | None = None,
+        meaning: Meaning | None = None,
+        embeddings: np.ndarray | None = None,
+    ) -> None:
+        """With this corpus's own periods, which in a refit are not the earlier model's."""
+        super().keep(corpus, topics, trace, seed, self._features(corpus), meaning, embeddings)
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        checks.one_of("init", self.init, INITS)
+        checks.number("beta", self.beta, 1e-6, 1e8)
+        checks.require(self.time is None or isinstance(self.time, str), "time must be the name of a column.")
+        checks.require(
+            self.time is not None or self.n_periods is None, "Periods need a column of times. Give time (--time) too."
+        )
+        check_cuts(self.n_periods)
+
+    def _features(self, corpus: Corpus) -> Periods | None:
+        return None if self.time is None else Periods.cut(corpus.metadata, self.time, self.n_periods)
+
+    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+        periods = self._features(corpus)
+        gaps = np.empty(0) if periods is None else periods.gaps
+        n_columns = (len(gaps) + 2) * batch.n_words
+        checks.enough_memory(BYTES_PER_CELL * n_columns * job.n_topics, "This fit", "Use fewer periods or topics.")
+        job = with_start(batch, job, self.init)
+        rough = plsa.rough_fit(batch, job, ROUGH_PASSES)
+        shards = Shards(_dated(batch_of(corpus, periods), len(gaps) + 1, job.scratch), job)
+        shards.set_rows(rough.shards.rows())
+        em = DynamicEM(shards, rough.word_counts, gaps, float(self.beta))
+        trace = em.run(job)
+        return em.topics(), trace
+
+    def _inference(self, topics: Topics, threads: Threads) -> Inference:
+        by_period = _in_order(topics, "by_period")
+        fold_in = FoldIn(_side_by_side(by_period, topics.topic_word), topics.prior_of(Dirichlet), threads)
+        return lambda batch: fold_in(_dated(batch, len(by_period), Scratch()))
+
+
+class DynamicEM:
+    """Its state is the rates, the topics' sizes, the drift, alpha and, in the shards, each document's counts."""
+
+    def __init__(self, shards: Shards, word_counts: np.ndarray, gaps: np.ndarray, beta: float) -> None:
+        self.shards = shards
+        self.gaps = gaps
+        self.beta = beta
+        self.n_words, self.n_topics = word_counts.shape
+        self.n_periods = len(gaps) + 1
+        self.alpha = np.full(self.n_topics, plsa.ROUGH_ALPHA)
+        self.drift = FIRST_DRIFT if len(gaps) else 0.0
+        self.sizes = np.tile(word_counts.sum(axis=0) / self.n_periods + FLOOR, (self.n_periods, 1))
+        smoothed = word_counts + beta
+        self.rates = np.tile((smoothed / smoothed.sum(axis=0)).astype(np.float32), (self.n_periods, 1, 1))
+
+    def run(self, job: Job) -> Trace:
+        loop = Loop(job, "Fitting", self)
+        for _ in loop:
+            loop.record(self._step(job.threads))
+        return loop.trace
+
+    def topics(self) -> Topics:
+        by_period = self._by_period()
+        topics = Topics.of_counts(np.einsum("twk,tk->wk", by_period, self.sizes), 0, Dirichlet(self.alpha))
+        return topics.having(by_period=by_period.transpose(0, 2, 1).copy(), sizes=self.sizes, drift=self.drift)
+
+    def state(self) -> Arrays:
+        own = {"rates": self.rates, "sizes": self.sizes, "alpha": self.alpha, "drift": np.asarray(self.drift)}
+        return own | self.shards.state()
+
+    def restore(self, state: Arrays) -> None:
+        self.rates = state["rates"].copy()
+        self.sizes = state["sizes"]
+        self.alpha = state["alpha"]
+        self.drift = float(state["drift"])
+        self.shards.restore(state)
+
+    def _step(self, threads: Threads) -> float:
+        # E-step
+        by_period = self._by_period()
+        overall = np.einsum("twk,tk->wk", by_period, self._period_shares().astype(np.float32))
+        weights = aligned_copy(np.concatenate([*by_period, overall]))
+        e_step = partial(variational.e_step, weights, Dirichlet(self.alpha), STEPS_IN_PASS, variational.SETTLED)
+        statistics = self.shards.run(e_step)
+        dated, undated = np.split(statistics.word_counts[:, : self.n_topics], [-self.n_words])
+        counts = np.ascontiguousarray(dated).reshape(self.rates.shape)
+        if undated.any():  # Each such token is shared among the periods that it may be from.
+            counts += by_period * self._period_shares()[:, None] * (undated / overall)
+
+        # M-step
+        self.alpha = np.maximum(self.alpha * statistics.gains / statistics.loss, SMALLEST_PRIOR)
+        self.sizes = _sums_over_words(counts) + FLOOR
+        pseudo_counts = self.beta * self._period_shares()
+        # Over the rates' sum, since Poisson counts with such exposures have the multinomial's optimum.
+        exposures = (self.sizes + self.n_words * pseudo_counts) / _sums_over_words(self.rates)
+        observed = drift.Observed(counts, pseudo_counts, exposures, self.drift**2 * self.gaps)
+        walks = drift.smooth(observed, self.rates, threads)
+        if walks.freedom > 0:
+            self.drift = float(np.clip(self.drift * math.sqrt(walks.squares / walks.freedom), *DRIFTS))
+        normalisers = self.n_words * np.sum(pseudo_counts * np.log(_sums_over_words(self.rates)))
+        return float(statistics.bound + walks.evidence - normalisers)
+
+    def _by_period(self) -> np.ndarray:
+        """p(w | z, t), as periods x words x topics."""
+        scales = (1 / _sums_over_words(self.rates)).astype(np.float32)
+        return np.maximum(self.rates * scales[:, None], FLOOR)
+
+    def _period_shares(self) -> np.ndarray:
+        """p(t | z)."""
+        return self.sizes / self.sizes.sum(axis=0)
+
+
+def _sums_over_words(cells: np.ndarray) -> np.ndarray:
+    return np.array([column_sums(period) for period in cells])
+
+
+def _dated(batch: Batch, n_periods: int, scratch: Scratch) -> Batch:
+    """With each document's words moved to the columns of its period."""
+    counts = batch.counts
+    n_columns = (n_periods + 1) * batch.n_words
+    periods = np.zeros(len(batch), np.int64) if batch.features is None else batch.features[:, 0].astype(np.int64)
+    columns = scratch.zeros((counts.nnz,), np.result_type(counts.indices, np.min_scalar_type(-n_columns)))
+    for rows, part in matrices.parts_of(counts):
+        entries = slice(counts.indptr[rows.start], counts.indptr[rows.stop])
+        columns[entries] = part.indices + np.repeat(periods[rows] * batch.n_words, np.diff(part.indptr))
+    return Batch(matrices.csr_of(counts.data, columns, counts.indptr, n_columns))
+
+
+def _side_by_side(by_period: np.ndarray, overall: np.ndarray) -> np.ndarray:
+    """Topics x the columns of `_dated`."""
+    return np.hstack([*by_period, overall])
+
+
+def _starts(fit: Fit) -> pd.Index:
+    periods = fit.features
+    return pd.Index(periods.starts, name=periods.column) if isinstance(periods, Periods) else pd.Index([0])
+
+
+def _in_order(topics: Topics, parameter: str) -> np.ndarray:
+    """A parameter whose second axis is the topics, numbered as they now are."""
+    values = topics.parameters[parameter]
+    return (values if topics.origins is None else values[:, topics.origins]).astype(float)
+
+
+def _edited_by_period(fit: Fit) -> np.ndarray:
+    """A merged topic is the sum of its parts in each period. The parts of a split one drift as the whole did."""
+    by_period = _in_order(fit.unedited, "by_period")
+    if fit.edited is not None:
+        lineage = np.eye(len(fit.unedited))  # Topics x fitted topics.
+        for step in fit.edited.steps:
+            if isinstance(step, Merge):
+                lineage = np.eye(step.numbers.max() + 1)[step.numbers].T @ lineage
+            else:
+                parts = np.outer(step.locator.usual, lineage[step.topic])
+                lineage = np.vstack([lineage, parts[1:]])
+                lineage[step.topic] = parts[0]
+        counts = lineage @ (by_period * _in_order(fit.unedited, "sizes")[:, :, None])
+        by_period = np.maximum(fit.topics.topic_word, FLOOR) * counts / counts.sum(axis=0)
+    return by_period / by_period.sum(axis=2, keepdims=True)
