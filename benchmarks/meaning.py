@@ -41,9 +41,8 @@ def names() -> None:
         encoder.encode(corpus.texts, Threads(2)) @ encoder.encode([name for (name,) in codebook.values()], Threads(2)).T
     )
     nearest = np.array(list(codebook))[cosines.argmax(axis=1)]
-    print(
-        f"accuracy {np.mean(model.documents()['name'] == labels):.3f}; by the nearest name {np.mean(nearest == labels):.3f}"
-    )
+    ours = np.mean(model.documents()["name"] == labels)
+    print(f"accuracy {ours:.3f}; by the nearest name {np.mean(nearest == labels):.3f}")
 
 
 if __name__ == "__main__":

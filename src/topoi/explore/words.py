@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from topoi import checks
-from topoi.explore.view import column_of
+from topoi.explore.view import View, column_of
 from topoi.measures.ranking import as_distributions, largest
 from topoi.models import tables
 from topoi.models.base import TopicModel
@@ -44,15 +44,17 @@ def top_words(
 
 
 def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -> pd.DataFrame:
-    """Topics x languages: each topic's commonest words, as far as the documents in that language use them."""
-    corpus = model.corpus_of(documents)
-    languages = corpus.recipe.languages if corpus.recipe else ["none"]
-    own = language_numbers(corpus, languages)
+    """Topics x languages: the words that most mark each topic's documents among those of a language."""
+    view = View.of(model, documents)
+    languages = view.recipe.languages
+    own = language_numbers(view.corpus, languages)
     table = {}
     for number, language in enumerate(languages):
-        in_language = corpus.counts.T @ (own == number) / np.maximum(corpus.word_totals, 1)
-        lists = tables.top_words(model.topic_word_ * in_language, model.vocabulary_, checks.whole_number("n", n, 1))
-        table[language] = [", ".join(words) if in_language.any() else "" for words in lists]
+        counts = ((view.corpus.counts[own == number] > 0).T @ view.shares[own == number]).T + 1e-12
+        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+        marks = counts * np.log(counts / expected)
+        lists = tables.top_words(marks, model.vocabulary_, checks.whole_number("n", n, 1))
+        table[language] = [", ".join(words) if (own == number).any() else "" for words in lists]
     return pd.DataFrame(table).rename_axis("topic")
 
 
