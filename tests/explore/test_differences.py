@@ -20,7 +20,7 @@ def topic_of(model, word):
     return int(model.transform([word]).argmax())
 
 
-def test_profiles_trends_and_differences_match_plain_means(model):
+def test_profiles_and_trends_match_plain_means_and_differences_the_truth(model):
     sky, shares = topic_of(model, "comet"), model.doc_topic_
     profile = explore.profiles(model, CORPUS, "subject").set_index(["group", "topic"]).loc["sky", sky]
     assert profile["low"] <= profile["share"] == pytest.approx(shares[1::3, sky].mean())
@@ -28,9 +28,8 @@ def test_profiles_trends_and_differences_match_plain_means(model):
     assert trend["period"].tolist() == list(range(1900, 1960, 10))
     assert trend["share"].tolist() == pytest.approx(shares[:, 0].reshape(6, 10).mean(axis=1))
     table = explore.differences(model, CORPUS, "subject", baseline="bread").set_index(["topic", "comparison"])
-    assert table.loc[(sky, "sky vs bread"), "difference"] == pytest.approx(
-        shares[1::3, sky].mean() - shares[::3, sky].mean()
-    )
+    # The texts have one subject each, so the true difference is 1, of which the model's own shares fall short.
+    assert table.loc[(sky, "sky vs bread"), "difference"] == pytest.approx(1)
     assert len(explore.similar_groups(model, CORPUS, "subject", "sky")) == 2
 
 
@@ -63,7 +62,7 @@ def test_a_column_cannot_be_held_against_itself(model):
 
 def ask(question, shares, metadata, *arguments, **settings):
     """Ask about given shares, so that each column can be one draw of a simulation."""
-    model = SimpleNamespace(topic_names_=[f"t{topic}" for topic in range(shares.shape[1])])
+    model = SimpleNamespace(topic_names_=[f"t{topic}" for topic in range(shares.shape[1])], is_probabilistic=False)
     corpus = SimpleNamespace(metadata=pd.DataFrame(metadata), lengths=np.ones(len(shares)), sources=None)
     return question(model, View(model, corpus, shares), *arguments, **settings)
 

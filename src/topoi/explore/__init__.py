@@ -3,6 +3,7 @@
 from topoi.explore.authors import interests, likely_authors, similar_authors
 from topoi.explore.coding import coded, summary
 from topoi.explore.documents import clusters, neighbours, search, similar_documents
+from topoi.explore.effects import contrasts, effects, predicted_shares
 from topoi.explore.groups import differences, profiles, similar_groups, trends
 from topoi.explore.news import what_is_new
 from topoi.explore.passages import annotate, senses, typical_documents
@@ -14,10 +15,13 @@ __all__ = [
     "annotate",
     "clusters",
     "coded",
+    "contrasts",
     "differences",
+    "effects",
     "interests",
     "likely_authors",
     "neighbours",
+    "predicted_shares",
     "profiles",
     "pyldavis_arguments",
     "related_words",

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.interpolate import CubicSpline
 
 from topoi import checks
+from topoi.models.variables import is_quantity
 
 MOST_GROUPS = 500
 MOST_KNOTS = 25
@@ -24,16 +25,12 @@ class Design:
     overlapping: np.ndarray  # A mask of the comparisons whose two sides meet in every held quantity.
 
 
-def is_quantity(column: pd.Series) -> bool:
-    return column.dtype.kind in "iufM"
-
-
 def design_of(by: pd.Series, held: Sequence[pd.Series], baseline: Hashable, clusters: np.ndarray) -> Design:
     quantities = [_numbers(column) for column in held if is_quantity(column)]
     curves = [_spline(values, clusters) for values in quantities]
     factors = [_factor(column)[0] for column in held if not is_quantity(column)]
     if is_quantity(by) and baseline is None:
-        start, stop = _span(by)
+        start, stop = span_of(by)
         curve = _spline(_numbers(by), clusters)
         levels, covariates = _terms(factors, [curve, *curves])
         contrast = np.pad(curve[stop] - curve[start], (levels.max() + 1, covariates.shape[1] - curve.shape[1]))
@@ -99,7 +96,7 @@ def _spline(values: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     return CubicSpline(knots, np.eye(n_knots), bc_type="natural")(values)
 
 
-def _span(column: pd.Series) -> tuple[int, int]:
+def span_of(column: pd.Series) -> tuple[int, int]:
     """Rows at the 10th and the 90th percentile, where a curve still has documents on both sides."""
     values = _numbers(column)
     checks.require(np.ptp(values) > 0, f"{column.name!r} has only one value, so there is nothing to compare.")

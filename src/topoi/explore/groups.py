@@ -3,7 +3,6 @@
 The unit is always the source document. Its passages are not independent, so they are rolled up first.
 """
 
-import logging
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -11,25 +10,22 @@ import pandas as pd
 from sklearn.preprocessing import normalize
 
 from topoi import checks
-from topoi.corpus.columns import find_column
-from topoi.explore.design import design_of, is_quantity
+from topoi.explore.design import design_of
+from topoi.explore.sample import LEVEL, Sample, bounds_of, by_source, explain_gaps
 from topoi.explore.view import View
 from topoi.measures.ranking import as_distributions, largest
-from topoi.measures.regression import Estimates, moments, q_values, regress
-from topoi.models import tables
+from topoi.measures.regression import Estimates, moments
 from topoi.models.base import TopicModel
-from topoi.models.fit import Scored, Shares
 from topoi.models.inputs import AnyDocuments
+from topoi.models.variables import is_quantity
 
-logger = logging.getLogger(__name__)
-
-LEVEL = 0.95
 PERIODS = {"D": 1, "W": 7, "M": 30, "Q": 91, "Y": 365}  # In days.
 
 
 def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:
     """Each group's mean `share` of each topic, with a 95% interval and its number of documents."""
-    shares, metadata = _by_source(View.of(model, documents), [by])
+    view = View.of(model, documents)
+    shares, metadata = by_source(view, view.doc_topic, [by])
     return _means(model, shares, metadata[by].rename("group"))
 
 
@@ -49,7 +45,8 @@ def similar_groups(
 
 def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_periods: int = 25) -> pd.DataFrame:
     """Like `profiles`, for up to about `n_periods` round periods of a column of years or dates."""
-    shares, metadata = _by_source(View.of(model, documents), [time])
+    view = View.of(model, documents)
+    shares, metadata = by_source(view, view.doc_topic, [time])
     times = metadata[time]
     n_periods = checks.whole_number("n_periods", n_periods, 1)
     checks.require(is_quantity(times), f"{time!r} must hold years, numbers or dates such as 2024-12-31.")
@@ -76,6 +73,7 @@ def differences(
 ) -> pd.DataFrame:
     """How each topic's share differs between groups, by linear regression, with robust 95% intervals.
 
+    As in `effects`, the estimates are not shrunk by the model's prior.
     What the data cannot tell is NaN, such as the p-value of a group with one document. `q_value` is the false
     discovery rate over the whole table.
 
@@ -86,62 +84,18 @@ def differences(
         cluster: A column, such as the author, whose documents are not independent of each other.
     """
     held = [holding] if isinstance(holding, str) else list(holding)
-    shares, metadata = _by_source(View.of(model, documents), [by, *held, *filter(None, [cluster])])
-    clusters = pd.factorize(metadata[cluster].astype(str))[0] if cluster else np.arange(len(shares))
-    design = design_of(metadata[by], [metadata[name] for name in held], baseline, clusters)
-    estimates = regress(shares, design.levels, design.covariates, design.contrasts, clusters)
-    widest = np.ptp(_bounds(shares))
-    p_values = estimates.p_values()
-    # A sure difference may overshoot what shares allow by a little. An unsure one that does is an extrapolation.
-    possible = (np.abs(estimates.values) <= widest) | (p_values < 1 - LEVEL)
-    supported = design.overlapping[:, None] & possible
+    sample = Sample.of(View.of(model, documents), [by, *held], cluster)
+    design = design_of(sample.metadata[by], [sample.metadata[name] for name in held], baseline, sample.clusters)
+    columns = sample.differences(design)
     checks.require(
-        supported.any(),
+        not np.isnan(columns["estimate"]).all(),
         f"The effect of {by!r} cannot be told apart. It needs more values, groups that overlap in what is held "
         "fixed, or less held fixed.",
     )
-    bounded = np.clip([estimates.values, *estimates.interval(LEVEL)], -widest, widest)
-    values, low, high, p_values = np.where(supported, [*bounded, p_values], np.nan)
-    _explain_gaps(design.comparisons, values, p_values)
-    columns = {"difference": values, "low": low, "high": high, "p_value": p_values, "q_value": q_values(p_values)}
-    topics = np.repeat(np.arange(shares.shape[1]), len(design.comparisons))
-    table = pd.DataFrame({"topic": topics, "name": [model.topic_names_[topic] for topic in topics]})
-    table["comparison"] = design.comparisons * shares.shape[1]
-    return table.assign(**{name: column.T.ravel() for name, column in columns.items()})
-
-
-def _explain_gaps(comparisons: list[str], values: np.ndarray, p_values: np.ndarray) -> None:
-    gaps = {
-        "no difference, since the groups do not overlap in what is held fixed": np.isnan(values),
-        "no p-value, since too few independent documents show their spread": np.isnan(p_values) & ~np.isnan(values),
-    }
-    for cause, missing in gaps.items():
-        if missing.any():
-            example = comparisons[missing.sum(axis=1).argmax()]
-            logger.warning("%d of %d rows have %s, as in %r.", missing.sum(), missing.size, cause, example)
-
-
-def _bounds(shares: np.ndarray) -> tuple[float, float]:
-    """The least and the most that a share can be. LSA's coordinates are not shares."""
-    return (0, 1) if shares.min() >= 0 and shares.max() <= 1 + 1e-6 else (-np.inf, np.inf)
-
-
-def _by_source(view: View, names: list[str]) -> tuple[np.ndarray, pd.DataFrame]:
-    """The shares and the named columns of the documents that have words and all those values."""
-    corpus = view.corpus
-    shares = view.doc_topic
-    lengths = view.corpus.lengths
-    metadata = pd.DataFrame(
-        {name: corpus.metadata[find_column(corpus.metadata, name, "The metadata")] for name in names}
-    )
-    if corpus.sources is not None:
-        scored = tables.by_source(Scored.of(corpus, Shares(shares)))
-        lengths = scored.lengths
-        shares = scored.shares
-        metadata = metadata.iloc[np.unique(corpus.source_numbers, return_index=True)[1]]
-    complete = (lengths > 0) & metadata.notna().all(axis=1).to_numpy()
-    checks.require(complete.any(), f"No document has both words and a value for {', '.join(names)}.")
-    return shares[complete], metadata[complete].reset_index(drop=True)
+    no_overlap = "no difference, since the groups do not overlap in what is held fixed"
+    explain_gaps(design.comparisons, columns["estimate"], columns["p_value"], no_overlap)
+    table = sample.table(pd.DataFrame({"comparison": design.comparisons}), columns)
+    return table.rename(columns={"estimate": "difference"})
 
 
 def _means(model: TopicModel, shares: np.ndarray, groups: pd.Series) -> pd.DataFrame:
@@ -155,7 +109,7 @@ def _means(model: TopicModel, shares: np.ndarray, groups: pd.Series) -> pd.DataF
     degrees = np.where(counts > 1, counts - 1, np.nan)
     errors = grouped.sem().to_numpy()
     estimates = Estimates(means.to_numpy(), errors, degrees, second / counts, third / counts**2, own_thirds)
-    low, high = np.clip(estimates.interval(LEVEL), *_bounds(shares))
+    low, high = np.clip(estimates.interval(LEVEL), *bounds_of(shares))
     table = means.stack().rename("share").reset_index().assign(low=low.ravel(), high=high.ravel())
     table.insert(2, "name", [model.topic_names_[topic] for topic in table["topic"]])
     return table.assign(n_documents=np.repeat(sizes.to_numpy(), shares.shape[1]))

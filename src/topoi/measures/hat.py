@@ -21,17 +21,20 @@ class Hat:
     """The projection on an intercept for each of `levels` (codes from 0) and on the columns of `covariates`.
 
     It is kept as an orthonormal basis in two parts. That of the levels is sparse, so hundreds of them cost little.
+    With `row_weights`, it is that of the regression whose rows are multiplied by `roots`, as outcomes must then be.
     """
 
-    def __init__(self, levels: np.ndarray, covariates: np.ndarray) -> None:
+    def __init__(self, levels: np.ndarray, covariates: np.ndarray, row_weights: np.ndarray) -> None:
         members = indicators(levels)
         self.levels = levels
-        self.sizes = np.bincount(levels)
-        self.level_basis = sparse.csr_array(members / np.sqrt(self.sizes))
+        self.roots = np.sqrt(row_weights)
+        self.sizes = np.bincount(levels, row_weights)
+        self._on_level = self.roots / np.sqrt(self.sizes)[levels]  # Each row's one entry in the levels' basis.
+        self.level_basis = sparse.csr_array(members * self._on_level[:, None])
         lengths = np.linalg.norm(covariates, axis=0)
         self._lengths = np.where(lengths > 0, lengths, 1)
-        self._means = members.T @ covariates / self.sizes[:, None]
-        within = (covariates - self._means[levels]) / self._lengths
+        self._means = (members.T * row_weights) @ covariates / self.sizes[:, None]
+        within = (covariates - self._means[levels]) * self.roots[:, None] / self._lengths
         left, singular_values, right = np.linalg.svd(within, full_matrices=False)
         independent = singular_values > LEAST_SINGULAR_VALUE
         self.covariate_basis = np.ascontiguousarray(left[:, independent])
@@ -50,19 +53,21 @@ class Hat:
         scale = np.linalg.norm(target) + np.linalg.norm(np.abs(of_levels) @ np.abs(self._means) / self._lengths)
         if np.linalg.norm(target - reached @ self._right) > 1e-6 * scale:
             return None
-        return (of_levels / self.sizes)[self.levels] + self.covariate_basis @ (reached / self._singular_values)
+        by_levels = (of_levels / self.sizes)[self.levels] * self.roots
+        return by_levels + self.covariate_basis @ (reached / self._singular_values)
 
     def blocks(self, rows: np.ndarray) -> np.ndarray:
         """A square block of the hat matrix for each row of `rows`."""
         levels = self.levels[rows]
         same_level = levels[:, :, None] == levels[:, None, :]
         basis = self.covariate_basis[rows]
-        return same_level / self.sizes[levels][:, :, None] + basis @ basis.mT
+        on_level = self._on_level[rows][:, :, None]
+        return same_level * on_level * on_level.mT + basis @ basis.mT
 
     def basis_of(self, rows: np.ndarray) -> np.ndarray:
         """These rows of the basis, without the columns of the levels that they lack."""
         present, codes = np.unique(self.levels[rows], return_inverse=True)
-        return np.hstack([np.diag(self.sizes[present] ** -0.5)[codes], self.covariate_basis[rows]])
+        return np.hstack([np.eye(len(present))[codes] * self._on_level[rows, None], self.covariate_basis[rows]])
 
 
 @dataclass(frozen=True)

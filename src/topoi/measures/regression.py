@@ -65,6 +65,7 @@ def regress(
     covariates: np.ndarray,
     contrasts: np.ndarray,
     clusters: np.ndarray | None = None,
+    row_weights: np.ndarray | None = None,
 ) -> Estimates:
     """Regress each column of `outcomes` on an intercept for each level and on `covariates`.
 
@@ -72,8 +73,10 @@ def regress(
         levels: Each row's level of one factor, as codes from 0 with no gaps. All zeros give one intercept.
         contrasts: One a row, with a column for each level and then for each covariate.
         clusters: Codes from 0 with no gaps. By default each row is its own cluster.
+        row_weights: Above 0, and of any scale.
     """
-    fit = _Fit(outcomes, Hat(levels, covariates), np.arange(len(outcomes)) if clusters is None else clusters)
+    hat = Hat(levels, covariates, np.ones(len(outcomes)) if row_weights is None else row_weights / row_weights.mean())
+    fit = _Fit(outcomes * hat.roots[:, None], hat, np.arange(len(outcomes)) if clusters is None else clusters)
     results = np.full((6, len(contrasts), outcomes.shape[1]), np.nan)
     values, errors, degrees, pooled_variances, pooled_thirds, own_thirds = results
     for number, contrast in enumerate(contrasts):

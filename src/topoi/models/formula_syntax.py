@@ -62,6 +62,11 @@ def terms_of(formula: str) -> list[list[str]]:
     return [term for term in terms if term != ["1"]]
 
 
+def columns_in(formula: str, metadata: pd.DataFrame) -> list[str]:
+    names = (_parts(expression)[1] for term in terms_of(formula) for expression in term)
+    return list(dict.fromkeys(find_column(metadata, name, "The metadata") for name in names))
+
+
 def variable_of(expression: str, metadata: pd.DataFrame) -> Variable:
     function, name, options = _parts(expression)
     column = find_column(metadata, name, "The metadata")
