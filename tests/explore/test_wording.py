@@ -98,9 +98,9 @@ def test_years_dates_blanks_and_several_groups_in_a_cell(fitted, column, wanted)
 
 def test_unsure_words_are_listed_on_request(fitted):
     model, topic = fitted
-    assert explore.wording(model, corpus_of(planted(1)), topic, "group", n=2, q_value=1)["group"].tolist() == [
-        *"aabbcc"
-    ]
+    table = explore.wording(model, corpus_of(planted(1)), topic, "group", n=1, q_value=1)
+    assert table["group"].tolist() == ["a", "b", "c"]
+    assert table["q_value"].min() > 0.05
 
 
 def test_refusals_name_the_cause(fitted):

@@ -26,6 +26,7 @@ from topoi.models.inputs import AnyDocuments
 
 LEAST_COUNT = 5  # Tokens of a word in the topic. With fewer, it is not tested.
 LEAST_FIT = 0.15  # The topic's mean part in a word's tokens, against the most that any word has.
+LEAST_RATIO = 1.25  # In a large corpus, errors in the documents' shares make smaller differences look sure.
 SHRINKAGE = 2  # Independent uses of a word, at the topic's own rate, that every group is given.
 
 
@@ -81,7 +82,7 @@ class Usage:
         columns, scores = _compared(counts, self._layout)
         columns["p_value"] = stats.norm.sf(scores)
         columns["q_value"] = q_values(columns["p_value"])
-        is_listed = (scores > 0) & (columns["q_value"] <= q_value)
+        is_listed = (columns["ratio"] >= LEAST_RATIO) & (columns["q_value"] <= q_value)
         best = [np.flatnonzero(listed)[largest(own[listed], n)] for own, listed in zip(scores, is_listed, strict=True)]
         groups = np.repeat(np.arange(len(best)), list(map(len, best)))
         chosen = np.concatenate(best)
@@ -171,7 +172,7 @@ def _compared(counts: _Counts, layout: _Layout) -> tuple[dict[str, np.ndarray], 
     of_cells = cells.residual_products(cells, rates, layout.cells_of_groups)
     crossed = cells.residual_products(units.at(layout.unit_of_cell), rates, layout.cells_of_groups)
     own_variances = of_cells - 2 * parts * crossed + parts**2 * of_units
-    # By its own variance, one document that repeats a word proves nothing. By the pooled one, nor do a few that lack it.
+    # By its own variance, one document that repeats a word proves nothing. By the pooled one, nor do few that lack it.
     spread = np.maximum(of_units, totals)
     variances = np.maximum(own_variances, parts * (1 - parts) * spread)
     scores = _ratio(observed - expected, np.sqrt(variances))
