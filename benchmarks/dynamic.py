@@ -12,6 +12,7 @@ import corpora
 import measure
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 import topoi
 from topoi.measures.held_out import halve
@@ -59,6 +60,7 @@ def perplexity(by_period: np.ndarray, data: Dated) -> float:
 
 def ours(model: topoi.DynamicTopics | topoi.LDA, data: Dated) -> tuple[np.ndarray, float, str]:
     corpus = data.corpus()
+    clone(model).set_params(max_iter=2, tol=None).fit(corpus)  # Loads the kernels.
     start = perf_counter()
     model.fit(corpus)
     seconds = perf_counter() - start

@@ -9,8 +9,8 @@ no time have one more run of columns, which holds the topics over all periods. T
     sigma           drift_
 """
 
+import logging
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -42,6 +42,9 @@ from topoi.models.preparing import RandomState, batch_of
 from topoi.models.priors import Dirichlet
 from topoi.models.start.subjects import INITS, with_start
 from topoi.storage.scratch import Scratch
+from topoi.text.summary import counted
+
+logger = logging.getLogger(__name__)
 
 ROUGH_PASSES = 30
 STEPS_IN_PASS = 2
@@ -135,13 +138,22 @@ class DynamicTopics(TopicModel):
         gaps = np.empty(0) if periods is None else periods.gaps
         n_columns = (len(gaps) + 2) * batch.n_words
         checks.enough_memory(BYTES_PER_CELL * n_columns * job.n_topics, "This fit", "Use fewer periods or topics.")
+        batch = batch_of(corpus, periods)  # A refit's batch has the earlier model's periods.
+        self._warn_of_times(batch, len(gaps) + 1)
         job = with_start(batch, job, self.init)
         rough = plsa.rough_fit(batch, job, ROUGH_PASSES)
-        shards = Shards(_dated(batch_of(corpus, periods), len(gaps) + 1, job.scratch), job)
+        shards = Shards(_dated(batch, len(gaps) + 1, job.scratch), job)
         shards.set_rows(rough.shards.rows())
         em = DynamicEM(shards, rough.word_counts, gaps, float(self.beta))
         trace = em.run(job)
         return em.topics(), trace
+
+    def _warn_of_times(self, batch: Batch, n_periods: int) -> None:
+        if isinstance(self.n_periods, int) and n_periods < self.n_periods:
+            logger.warning("The times span only %s, not %d.", counted(n_periods, "period"), self.n_periods)
+        if batch.features is not None and (n_undated := int(np.sum(batch.features == n_periods))):
+            undated = counted(n_undated, "document")
+            logger.warning("%r has no time for %s. The topics over all periods are used there.", self.time, undated)
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
         by_period = _in_order(topics, "by_period")

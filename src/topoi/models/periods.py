@@ -15,7 +15,7 @@ from topoi.corpus import dates
 from topoi.corpus.placeholders import is_no_value
 from topoi.errors import InputError
 from topoi.storage.values import storable
-from topoi.text.summary import counted, some
+from topoi.text.summary import some
 
 logger = logging.getLogger(__name__)
 
@@ -45,8 +45,6 @@ class Periods:
         present = np.unique(times.dates[~np.isnat(times.dates)] if times.are_dates else times.line[times.is_known])
         if not len(present):
             raise InputError(f"The column {column!r} has no years, dates or other numbers. Give time one that does.")
-        if n_undated := int((~times.is_known).sum()):
-            logger.warning("No period for %s with no time in %r.", counted(n_undated, "document"), column)
         if cuts is None and len(present) <= USUAL_PERIODS:
             starts = present
         elif cuts is None or isinstance(cuts, int | np.integer):
@@ -147,10 +145,7 @@ def _even_starts(present: np.ndarray, n_periods: int) -> np.ndarray:
         return _even_starts(ticks, n_periods).astype(np.int64).astype(f"datetime64[{unit}]").astype(DATE)
     is_whole = (present % 1 == 0).all()
     starts = np.linspace(present[0], present[-1] + int(is_whole), n_periods, endpoint=False)
-    starts = np.unique(np.floor(starts + 1e-9) if is_whole else starts)
-    if len(starts) < n_periods:
-        logger.warning("The times span only %s, not %d.", counted(len(starts), "period"), n_periods)
-    return starts
+    return np.unique(np.floor(starts + 1e-9) if is_whole else starts)
 
 
 def _given_starts(cuts: Sequence[float | str] | np.ndarray) -> np.ndarray:
