@@ -2,11 +2,12 @@
 
 After a colon comes a peer's number of iterations. Every model is reduced to its topics in each period and scored by
 `measure`, on a random tenth of the passages. Ours also give the perplexity by their own shares.
+The columns are perplexity, seconds and CPU seconds.
 """
 
 import sys
 from dataclasses import dataclass, replace
-from time import perf_counter
+from time import perf_counter, process_time
 
 import corpora
 import measure
@@ -21,6 +22,8 @@ N_TOPICS = 20
 N_PERIODS = 12
 N_THREADS = 2
 
+Result = tuple[np.ndarray, np.ndarray, str]  # The topics by period, the seconds by each clock, and a note.
+
 
 @dataclass
 class Dated:
@@ -30,7 +33,11 @@ class Dated:
 
     def corpus(self) -> topoi.Corpus:
         years = pd.DataFrame({"year": self.starts[self.task.train_labels]})
-        return replace(topoi.Corpus.from_counts(self.task.train, self.task.vocabulary), metadata=years)
+        return topoi.Corpus.from_counts(self.task.train, self.task.vocabulary, metadata=years)
+
+
+def clocks() -> np.ndarray:
+    return np.array([perf_counter(), process_time()])
 
 
 def load() -> Dated:
@@ -58,12 +65,12 @@ def perplexity(by_period: np.ndarray, data: Dated) -> float:
     return float(np.exp(np.average(logs, weights=weights)))
 
 
-def ours(model: topoi.DynamicTopics | topoi.LDA, data: Dated) -> tuple[np.ndarray, float, str]:
+def ours(model: topoi.DynamicTopics | topoi.LDA, data: Dated) -> Result:
     corpus = data.corpus()
     clone(model).set_params(max_iter=2, tol=None).fit(corpus)  # Loads the kernels.
-    start = perf_counter()
+    start = clocks()
     model.fit(corpus)
-    seconds = perf_counter() - start
+    seconds = clocks() - start
     years = pd.DataFrame({"year": data.starts[data.test_periods]})
     logs = np.log(model.predict_words(data.task.shown, data.task.hidden, years))
     note = f"{model.n_iter_} passes; {np.exp(-np.average(logs, weights=data.task.hidden.data)):.0f} by its own shares"
@@ -72,36 +79,36 @@ def ours(model: topoi.DynamicTopics | topoi.LDA, data: Dated) -> tuple[np.ndarra
     return model.topic_word_by_period_, seconds, f"{note}; drift {model.drift_:.2f}"
 
 
-def dynamic(data: Dated) -> tuple[np.ndarray, float, str]:
+def dynamic(data: Dated) -> Result:
     return ours(topoi.DynamicTopics(N_TOPICS, time="year", n_periods=data.starts.tolist(), n_jobs=N_THREADS), data)
 
 
-def lda(data: Dated) -> tuple[np.ndarray, float, str]:
+def lda(data: Dated) -> Result:
     return ours(topoi.LDA(N_TOPICS, n_jobs=N_THREADS), data)
 
 
-def tomotopy(data: Dated, n_iterations: int = 1000) -> tuple[np.ndarray, float, str]:
+def tomotopy(data: Dated, n_iterations: int = 1000) -> Result:
     from tomotopy import DTModel
 
     model = DTModel(k=N_TOPICS, t=N_PERIODS, seed=0)
     for words, period in zip(data.task.token_lists(), data.task.train_labels, strict=True):
         model.add_doc(words, timepoint=int(period))
-    start = perf_counter()
+    start = clocks()
     model.train(n_iterations, workers=N_THREADS)
-    seconds = perf_counter() - start
+    seconds = clocks() - start
     by_period = np.array([[model.get_topic_word_dist(k, t) for k in range(N_TOPICS)] for t in range(N_PERIODS)])
     columns = pd.Index(list(model.used_vocabs)).get_indexer(data.task.vocabulary)
     return by_period[:, :, columns], seconds, f"{n_iterations} iterations"
 
 
-def topica(data: Dated, n_iterations: int = 20) -> tuple[np.ndarray, float, str]:
+def topica(data: Dated, n_iterations: int = 20) -> Result:
     from topica import DTM
 
     model = DTM(N_TOPICS)
     documents = data.task.token_lists()
-    start = perf_counter()
+    start = clocks()
     model.fit(documents, data.task.train_labels.tolist(), iters=n_iterations)
-    seconds = perf_counter() - start
+    seconds = clocks() - start
     by_period = np.array([model.topic_word(period) for period in range(N_PERIODS)])
     columns = pd.Index(model.vocabulary).get_indexer(data.task.vocabulary)
     return by_period[:, :, columns], seconds, f"{n_iterations} iterations"
@@ -114,5 +121,5 @@ if __name__ == "__main__":
     for argument in sys.argv[1:]:
         name, *iterations = argument.split(":")
         run = {run.__name__: run for run in (dynamic, lda, tomotopy, topica)}[name]
-        by_period, seconds, note = run(data, *map(int, iterations))
-        print(f"| {name} | {perplexity(by_period, data):.0f} | {seconds:.1f} | {note} |", flush=True)
+        by_period, (seconds, cpu_seconds), note = run(data, *map(int, iterations))
+        print(f"| {name} | {perplexity(by_period, data):.0f} | {seconds:.1f} | {cpu_seconds:.1f} | {note} |", flush=True)
