@@ -2,9 +2,10 @@
 
     p(w | topic k, group g) is proportional to base_wk x of_group_gw x of_topic_gwk.
 
-The logs of the last two have a lasso penalty, so most of them are exactly one. Written as a Poisson model with a free
-size for each group's topic, each factor has its optimum in closed form. Arrays are groups x words x topics, and
-documents of no group count as one more group.
+The logs of the last two have a penalty like the lasso's, so most factors are exactly one. It flattens as they grow, so
+that large effects are little shrunk. Under its tangent, and as a Poisson model with a free size for each group's topic,
+each factor has its optimum in closed form. Arrays are groups x words x topics, and documents of no group count as one
+more group.
 """
 
 import numpy as np
@@ -17,12 +18,13 @@ from topoi.models.stm.covariates import groups_in
 
 STANDARD_ERRORS = 1.5  # By which a group's count must differ from what is expected, for the word to have an effect.
 LEAST_PENALTY = 1.0  # In tokens.
+HALF_SHRUNK = 0.5  # The log of a factor at which the penalty has half its first slope.
 
 
 class Wording:
     def __init__(self, batch: Batch, n_groups: int, word_counts: np.ndarray, beta: float) -> None:
-        self.sizes = np.bincount(groups_in(batch.features), batch.lengths, n_groups + 1)
-        self.sizes /= self.sizes.sum()
+        lengths = np.bincount(groups_in(batch.features), batch.lengths, n_groups + 1)
+        self.sizes = lengths / lengths.sum()
         self._beta = beta + FLOOR
         # A word comes in bursts, so its count in a group varies as its squared counts in documents do.
         squares = np.zeros(batch.n_words)
@@ -43,15 +45,16 @@ class Wording:
         base = (counts.sum(axis=0) + self._beta) / exposures
         expected = scales * base
         expected_in_group = np.einsum("gwk,gwk->gw", expected, self._of_topic)[:, :, None]
-        self._of_group = self._factors(counts.sum(axis=2, keepdims=True), expected_in_group)
-        self._of_topic = self._factors(counts, expected * self._of_group)
+        self._of_group = self._factors(counts.sum(axis=2, keepdims=True), expected_in_group, self._of_group)
+        self._of_topic = self._factors(counts, expected * self._of_group, self._of_topic)
         self._base = _normalised(base)
 
     def word_weights(self) -> np.ndarray:
         return _normalised(self._base * self._of_group * self._of_topic)
 
     def log_prior(self) -> float:
-        effects = np.abs(np.log(self._of_group)) + np.abs(np.log(self._of_topic)).sum(axis=2, keepdims=True)
+        of_topics = np.log1p(_sizes(self._of_topic)).sum(axis=2, keepdims=True)
+        effects = HALF_SHRUNK * (np.log1p(_sizes(self._of_group)) + of_topics)
         return float(self._beta * np.log(self._base).sum() - np.sum(self._penalties * effects))
 
     def state(self) -> Arrays:
@@ -62,10 +65,11 @@ class Wording:
         self._of_group = state["of_group"]
         self._of_topic = state["of_topic"]
 
-    def _factors(self, counts: np.ndarray, expected: np.ndarray) -> np.ndarray:
-        """The nearest to one that brings what is expected within the penalty of the counts."""
+    def _factors(self, counts: np.ndarray, expected: np.ndarray, before: np.ndarray) -> np.ndarray:
+        """The nearest to one that brings what is expected within the penalty's slope of the counts."""
         expected = expected + FLOOR
-        return np.clip(expected, counts - self._penalties, counts + self._penalties) / expected
+        slopes = self._penalties / (1 + _sizes(before))
+        return np.clip(expected, counts - slopes, counts + slopes) / expected
 
 
 def in_groups(batch: Batch, n_groups: int) -> Batch:
@@ -73,6 +77,10 @@ def in_groups(batch: Batch, n_groups: int) -> Batch:
     counts = batch.counts
     columns = counts.indices + batch.n_words * np.repeat(groups_in(batch.features), np.diff(counts.indptr))
     return Batch(sparse.csr_matrix((counts.data, columns, counts.indptr), (len(batch), (n_groups + 1) * batch.n_words)))
+
+
+def _sizes(factors: np.ndarray) -> np.ndarray:
+    return np.abs(np.log(factors)) / HALF_SHRUNK
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:

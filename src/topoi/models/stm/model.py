@@ -117,7 +117,8 @@ class STM(ctm.CTM):
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
         if not isinstance(topics.prior, RegressedLogisticNormal):
             return super()._inference(topics, threads)
-        by_group = _in_order(topics, "topic_word_by_group") if "topic_word_by_group" in topics.parameters else []
+        has_groups = "topic_word_by_group" in topics.parameters
+        by_group = list(_in_order(topics, "topic_word_by_group")) if has_groups else []
         return partial(_fold_in, [*by_group, topics.topic_word], topics.prior, threads)
 
 
