@@ -62,7 +62,7 @@ def test_lists_bars_and_semicolons_are_the_same_and_blanks_are_no_author(fitted)
 
 
 def test_similar_and_likely_authors(model):
-    names = [f"{'baker astronomer musician'.split()[row % 3]} {row % 2}" for row in range(60)]
+    names = [f"{['baker', 'astronomer', 'musician'][row % 3]} {row % 2}" for row in range(60)]
     corpus = Corpus.from_texts(samples.texts(), metadata={"by": names})
     assert explore.similar_authors(model, corpus, "by", "baker 0", 1)["author"].tolist() == ["baker 1"]
     likely = explore.likely_authors(model, corpus, "by", "A comet passed the moon.", 3)

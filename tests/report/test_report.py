@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+import metadata_samples
 import numpy as np
 import pytest
 import samples
@@ -187,3 +188,19 @@ def test_a_language_models_name_is_marked_until_a_person_changes_it(show, fitted
     expect(page.locator("#topic-proposal")).to_have_text(f"Named by a language model: {MARKUP}")
     page.locator("#topic-name").fill("Mine")
     expect(page.locator("#topic-proposal")).to_be_empty()
+
+
+@pytest.mark.parametrize(
+    ("fit", "headings", "texts"),
+    [
+        (metadata_samples.structural, ["Effects", "Smooth trend", "Words by party"], ["party[right]", "scone", "<img"]),
+        (metadata_samples.dynamic, ["Words over time"], ["hearth", "toaster"]),
+    ],
+)
+def test_a_topic_shows_what_its_model_knows_of_the_metadata(show, fit, headings, texts):
+    model = fit()
+    page = show(model, metadata_samples.CORPUS)
+    page.get_by_role("link", name="Topics").click()
+    page.locator("#topic-choice").select_option(str(model.topic_word_[:, model.vocabulary_.index("flour")].argmax()))
+    for shown in *headings, *texts:
+        expect(page.locator("#breakdowns")).to_contain_text(shown)

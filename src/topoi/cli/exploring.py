@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import App, Parameter
 
 import topoi
+from topoi.cli import terminal
 from topoi.cli.options import Input, ModelFile, Reading, TableFile, as_topic
+from topoi.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,10 +17,13 @@ if TYPE_CHECKING:
     from topoi.corpus.corpus import Corpus
     from topoi.models.base import TopicModel
 
-explore = App("explore", help="Ask about words, documents, groups and trends.", sort_key=6)
+explore = App("explore", help="Ask about words, documents, groups, authors and trends.", sort_key=6)
 
 Topic = Annotated[str, Parameter(help="A topic's number or name.")]
 Column = Annotated[str, Parameter(help="A column of the metadata.")]
+Formula = Annotated[str, Parameter(help='Such as "~ treatment * party + s(day)".')]
+Cluster = Annotated[str | None, Parameter(help="A column, such as the author, whose documents are not independent.")]
+Weights = Annotated[str | None, Parameter(help="A column of weights, such as a survey's.")]
 Rows = Annotated[int, Parameter(name="-n", help="How many to show.")]
 
 
@@ -154,7 +159,7 @@ def differences(
     /,
     *,
     holding: list[str] | None = None,
-    cluster: str | None = None,
+    cluster: Cluster = None,
     baseline: str | None = None,
     options: Options = Options(),
 ) -> None:
@@ -162,9 +167,143 @@ def differences(
 
     Args:
         holding: A column to hold fixed. Repeat it for more.
-        cluster: A column, such as the author, whose documents are not independent.
         baseline: The group to compare with; by default the largest.
     """
     fitted, corpus = options.load(model, input)
     table = topoi.explore.differences(fitted, corpus, column, holding=holding or (), cluster=cluster, baseline=baseline)
     options.show(table)
+
+
+@explore.command
+def effects(
+    model: ModelFile,
+    input: Input,
+    formula: Formula,
+    /,
+    *,
+    cluster: Cluster = None,
+    weights: Weights = None,
+    runs: int | None = None,
+    options: Options = Options(),
+) -> None:
+    """A formula's coefficients for every topic, with intervals.
+
+    Args:
+        runs: Refit so many times under other seeds, and mark the topics that they often do not find.
+    """
+    fitted, corpus = options.load(model, input)
+    table = topoi.explore.effects(fitted, corpus, formula, cluster, weights)  # A mistake shows before any refit.
+    if runs is not None:
+        stability = topoi.stability(fitted, corpus, runs)
+        table = topoi.explore.effects(fitted, corpus, formula, cluster, weights, stability=stability)
+    options.show(table)
+
+
+@explore.command
+def predicted(
+    model: ModelFile,
+    input: Input,
+    formula: Formula,
+    /,
+    *,
+    over: list[str] | None = None,
+    cluster: Cluster = None,
+    weights: Weights = None,
+    points: int = 50,
+    options: Options = Options(),
+) -> None:
+    """The shares that a formula predicts, with intervals.
+
+    Args:
+        over: A column to vary; by default the formula's first. Repeat it for more.
+        points: How many values a column of numbers or dates takes.
+    """
+    fitted, corpus = options.load(model, input)
+    options.show(
+        topoi.explore.predicted_shares(fitted, corpus, formula, over, cluster=cluster, weights=weights, n_points=points)
+    )
+
+
+@explore.command
+def contrasts(
+    model: ModelFile,
+    input: Input,
+    formula: Formula,
+    column: Column,
+    /,
+    *,
+    value: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
+    within: list[str] | None = None,
+    cluster: Cluster = None,
+    weights: Weights = None,
+    options: Options = Options(),
+) -> None:
+    """Differences between the shares that a formula predicts for the values of a column.
+
+    Args:
+        value: The baseline. Repeat it for each value to compare with that.
+        within: A column at each of whose values to compare. Repeat it for more.
+    """
+    fitted, corpus = options.load(model, input)
+    table = topoi.explore.contrasts(
+        fitted, corpus, formula, column, values=value, within=within or (), cluster=cluster, weights=weights
+    )
+    options.show(table)
+
+
+@explore.command
+def wording(
+    model: ModelFile,
+    input: Input,
+    topic: Topic,
+    column: Column,
+    /,
+    *,
+    n: Rows = 10,
+    cluster: Cluster = None,
+    periods: int = 6,
+    q_value: float = 0.05,
+    options: Options = Options(),
+) -> None:
+    """The words that each group or period uses more within a topic.
+
+    Args:
+        periods: About how many periods to cut numbers or dates into, at most.
+        q_value: The false discovery rate. With 1, words are listed however unsure.
+    """
+    fitted, corpus = options.load(model, input)
+    table = topoi.explore.wording(
+        fitted, corpus, as_topic(topic), column, n=n, cluster=cluster, n_periods=periods, q_value=q_value
+    )
+    options.show(table)
+    if table.empty:
+        terminal.say("No word differs surely. For unsure ones, add --q-value 1.")
+
+
+@explore.command
+def authors(
+    model: ModelFile,
+    input: Input,
+    column: Column,
+    /,
+    *,
+    like: str | None = None,
+    of_text: str | None = None,
+    n: Rows = 10,
+    options: Options = Options(),
+) -> None:
+    """Each author's interests, with intervals. A cell may hold several authors, parted by ; or |.
+
+    Args:
+        like: List the authors most like this one instead.
+        of_text: List the likely authors of this text instead.
+    """
+    if like is not None and of_text is not None:
+        raise InputError("Give --like or --of-text, not both.")
+    fitted, corpus = options.load(model, input)
+    if like is not None:
+        options.show(topoi.explore.similar_authors(fitted, corpus, column, like, n))
+    elif of_text is not None:
+        options.show(topoi.explore.likely_authors(fitted, corpus, column, of_text, n))
+    else:
+        options.show(topoi.explore.interests(fitted, corpus, column))

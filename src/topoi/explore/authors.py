@@ -16,6 +16,7 @@ from topoi import checks
 from topoi.corpus.columns import find_column
 from topoi.engine import matrices
 from topoi.explore.members import Members
+from topoi.explore.sample import LEVEL, unshrunk_shares
 from topoi.explore.view import View
 from topoi.measures.ranking import as_distributions, largest
 from topoi.models import tables
@@ -23,7 +24,6 @@ from topoi.models.base import TopicModel
 from topoi.models.fit import Scored, Shares
 from topoi.models.inputs import AnyDocuments
 
-LEVEL = 0.95
 N_PASSES = 60
 TINY = 1e-6
 OWN_WORDS = 0.5  # The most that an author's own words weigh against the topics, in `likely_authors`.
@@ -124,7 +124,8 @@ class _Authors:
         credits = sparse.diags(1 / np.maximum(members.matrix.getnnz(axis=1), 1)) @ members.matrix
 
         # Passages are not independent, so the unit is the source document.
-        shares = tables.by_source(Scored.of(corpus, Shares(view.shares))).shares
+        shares = unshrunk_shares(view) if view.model.is_probabilistic else view.shares
+        shares = tables.by_source(Scored.of(corpus, Shares(shares))).shares
         signed = np.flatnonzero(credits.getnnz(axis=1))
         sources, firsts = np.unique(corpus.source_numbers[signed], return_index=True)
         of_sources = credits[signed[firsts]]
@@ -159,7 +160,7 @@ def _interests(shares: np.ndarray, credits: sparse.csr_matrix) -> _Beta:
     counts = weights * shares[documents]  # and those of them that are for the topic.
     for _ in range(N_PASSES):
         sizes = prior_size + of_authors @ weights
-        sums = prior_size * overall + of_authors @ counts
+        sums = prior_size * overall + np.maximum(of_authors @ counts, 0)  # An unshrunk share may be under zero.
         found = _Beta(_inside(sums / sizes), sizes)
         other_sizes = sizes[authors] - weights
         before = _Beta(_inside((sums[authors] - counts) / other_sizes), other_sizes)  # Without the document itself.

@@ -2,11 +2,13 @@
 
 import html
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import TypedDict, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from plotly.colors import hex_to_rgb
 
 from topoi import explore
 from topoi.models.base import TopicModel
@@ -20,6 +22,9 @@ class Chart(TypedDict):
 INK = "#1f5f8b"
 PALE = "#c9d6df"
 GRID = "#e8ecef"
+QUIET = "#566470"
+COLOURS = (INK, "#c8620a", "#2e8b57", "#a23b72", "#7a6a00", "#5aa9d6", "#6b4fbb", "#444444")
+MOST_BARS = 32
 SIMPLEX_STEPS = 36
 MOST_LABELS = 50  # With more topics than this, numbers would cover each other, so they show on hovering.
 
@@ -69,19 +74,110 @@ def words(table: pd.DataFrame) -> Chart:
 
 def trend(table: pd.DataFrame) -> Chart:
     """For one topic's rows of `explore.trends`."""
-    periods = table["period"].astype(str).tolist() if table["period"].dtype.kind == "M" else table["period"].tolist()
-    edge = {"type": "scatter", "x": periods, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
-    low, high = (_rounded(table[end].fillna(table["share"]).clip(upper=1)) for end in ("low", "high"))
-    line = {
-        "type": "scatter",
-        "x": periods,
-        "y": _rounded(table["share"]),
-        "mode": "lines+markers",
-        "name": "",
-        "line": {"color": INK},
-    }
-    traces = [edge | {"y": low}, edge | {"y": high, "fill": "tonexty", "fillcolor": PALE}, line]
+    line = {"type": "scatter", "mode": "lines+markers", "name": "", "line": {"color": INK}}
+    traces = _band(table, _times(table["period"]), line, PALE)
     return _chart(traces, 260, xaxis=_axis(""), yaxis=_axis("mean share", tickformat=".1~%", rangemode="tozero"))
+
+
+def smooth_trend(table: pd.DataFrame) -> Chart:
+    """For one topic's rows of `explore.predicted_shares`: along its first column, a line for each of any second."""
+    along, *others = table.columns[2 : table.columns.get_loc("share")]
+    known = table.dropna(subset="share")
+    traces = []
+    for (group, rows), colour in zip(known.groupby(others[0], sort=False) if others else [("", known)], cycle(COLOURS)):
+        line = {"type": "scatter", "mode": "lines", "name": label(group), "line": {"color": colour}}
+        traces += _band(rows, _times(rows[along]), line, f"rgba{(*hex_to_rgb(colour), 0.2)}")
+    yaxis = _axis("predicted share", tickformat=".1~%", rangemode="tozero")
+    return _chart(traces, 280, xaxis=_axis(label(along)), yaxis=yaxis, showlegend=bool(others), legend=_LEGEND)
+
+
+def _band(table: pd.DataFrame, x: list[object], line: dict[str, object], fill: str) -> list[dict[str, object]]:
+    """A line of shares over its intervals."""
+    edge = {"type": "scatter", "x": x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip", "showlegend": False}
+    low, high = (_rounded(table[end].fillna(table["share"]).clip(upper=1)) for end in ("low", "high"))
+    return [
+        edge | {"y": low},
+        edge | {"y": high, "fill": "tonexty", "fillcolor": fill},
+        line | {"x": x, "y": _rounded(table["share"])},
+    ]
+
+
+def _times(times: pd.Series | pd.Index) -> list[object]:
+    return list(times.astype(str).tolist() if times.dtype.kind == "M" else times.tolist())
+
+
+def effects(table: pd.DataFrame, by: str = "term", n: int = 20) -> Chart:
+    """For rows of `explore.effects`, labelled by a column: the `n` surest, in their order. Hollow if they may be 0."""
+    known = table.dropna(subset="estimate")
+    shown = known[known["p_value"].rank(method="first", na_option="bottom") <= n]
+    above = (shown["high"] - shown["estimate"]).fillna(0)
+    below = (shown["estimate"] - shown["low"]).fillna(0)
+    is_sure = (shown["low"] > 0) | (shown["high"] < 0)
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": _rounded(shown["estimate"]),
+        "y": list(range(len(shown))),
+        "hoverinfo": "x",
+        "error_x": {"array": _rounded(above), "arrayminus": _rounded(below), "color": INK, "width": 0},
+        "marker": {
+            "color": [INK if sure else "white" for sure in is_sure],
+            "size": 9,
+            "line": {"color": INK, "width": 2},
+        },
+    }
+    title = "difference in share" + (f" (the {n} surest of {len(known):,})" if len(known) > n else "")
+    reach = 1.1 * np.max([*(shown["estimate"] + above), *(below - shown["estimate"]), 1e-12])
+    xaxis = _axis(title, tickformat=".2~p", range=_rounded([-reach, reach]), zeroline=True, zerolinecolor=QUIET)
+    return _chart([dots], 80 + 24 * len(shown), xaxis=xaxis, yaxis=_rows(shown[by]))
+
+
+def wording(table: pd.DataFrame) -> Chart:
+    """For `explore.wording`: two groups' words face each other, and those of more follow each other."""
+    if table.empty:
+        text = {"text": "No word differs surely.", "showarrow": False, "xref": "paper", "yref": "paper"}
+        return _chart([{"type": "bar"}], 60, xaxis={"visible": False}, yaxis={"visible": False}, annotations=[text])
+    surest = table.groupby("group")["p_value"].min().nsmallest(len(COLOURS)).index
+    n_each = MOST_BARS // len(surest) if len(surest) > 2 else len(table)
+    shown = table[table["group"].isin(surest)].groupby("group").head(n_each)
+    shown = shown.sort_values(["group", "ratio"], ascending=[True, False], ignore_index=True)
+    signs = [-1, 1] if len(surest) == 2 else [1] * len(surest)
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": label(str(group).removesuffix(" 00:00:00")),
+            "x": _rounded(sign * np.log2(rows["ratio"])),
+            "y": rows.index.tolist(),
+            "hovertext": [f"{ratio:.1f} times as often" for ratio in rows["ratio"]],
+            "hoverinfo": "text",
+            "marker": {"color": colour},
+        }
+        for (group, rows), sign, colour in zip(shown.groupby("group"), signs, COLOURS, strict=False)
+    ]
+    doublings = range(-12, 13)
+    ticks = {"tickvals": list(doublings), "ticktext": [str(2 ** abs(doubling)) for doubling in doublings]}
+    xaxis = _axis("times as often as elsewhere", **ticks)
+    layout = {"showlegend": True, "legend": _LEGEND, "barmode": "overlay"}
+    return _chart(bars, 110 + 20 * len(shown), xaxis=xaxis, yaxis=_rows(shown["word"]), **layout)
+
+
+def words_over_time(probabilities: pd.DataFrame, n: int = 6) -> Chart:
+    """For periods x words: the `n` that change most."""
+    moving = (probabilities.max() - probabilities.min()).nlargest(n).index
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": label(word),
+            "x": _times(probabilities.index),
+            "y": _rounded(probabilities[word]),
+            "line": {"color": colour},
+        }
+        for word, colour in zip(moving, cycle(COLOURS))
+    ]
+    yaxis = _axis("probability in the topic", tickformat=".2~%", rangemode="tozero")
+    return _chart(lines, 320, xaxis=_axis("start of the period"), yaxis=yaxis, showlegend=True, legend=_LEGEND)
 
 
 def groups(table: pd.DataFrame, n: int = 12) -> Chart:
@@ -157,6 +253,23 @@ _CATEGORIES = {
     "gridcolor": GRID,
     "fixedrange": True,
 }
+
+
+_LEGEND = {
+    "orientation": "h",
+    "x": 0,
+    "y": 1,
+    "yanchor": "bottom",
+    "traceorder": "normal",
+    "itemclick": False,
+    "itemdoubleclick": False,
+}
+
+
+def _rows(labels: pd.Series) -> dict[str, object]:
+    """An axis of numbered rows, since labels may repeat, at least once they are cut short."""
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": list(map(label, labels))}
+    return _axis("", range=[len(labels) - 0.5, -0.5], **ticks)
 
 
 def _axis(title: str, **settings: object) -> dict[str, object]:

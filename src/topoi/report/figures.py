@@ -8,11 +8,15 @@ from plotly.graph_objects import Figure
 
 from topoi import checks, explore
 from topoi.errors import InputError
-from topoi.explore.view import View
+from topoi.explore.view import View, column_of
 from topoi.models.base import TopicModel
+from topoi.models.dynamic import DynamicTopics
 from topoi.models.editing import topic_number
+from topoi.models.formulas import Formula
 from topoi.models.inputs import AnyDocuments
+from topoi.models.variables import is_quantity
 from topoi.report import charts
+from topoi.report.breakdowns import without_curves
 
 IN_TRIANGLE = 0.5  # The share that three topics must have of a document for it to be drawn.
 
@@ -38,6 +42,76 @@ def trend(model: TopicModel, documents: AnyDocuments | View, topic: int | str, t
 def groups(model: TopicModel, documents: AnyDocuments | View, topic: int | str, by: str) -> Figure:
     table = explore.profiles(model, documents, by)
     return Figure(charts.groups(table[table["topic"] == topic_number(model, topic)]))
+
+
+def effects(
+    model: TopicModel,
+    documents: AnyDocuments | View,
+    formula: str,
+    *,
+    topic: int | str | None = None,
+    term: str | None = None,
+    cluster: str | None = None,
+    weights: str | None = None,
+) -> Figure:
+    """`explore.effects` with intervals: those on one `topic`, or else those of one `term`, by default the first."""
+    checks.require(topic is None or term is None, "Give a topic or a term, not both.")
+    view = View.of(model, documents)
+    table = explore.effects(model, view, formula, cluster, weights)
+    table = without_curves(table, Formula.learned(formula, view.corpus.metadata))
+    checks.require(len(table), "This formula has only curves. Draw them with smooth_trend.")
+    if topic is not None:
+        return Figure(charts.effects(table[table["topic"] == topic_number(model, topic)]))
+    terms = table["term"].unique().tolist()
+    term = terms[0] if term is None else term
+    checks.one_of("term", term, terms)
+    rows = table[table["term"] == term].sort_values("estimate", ascending=False)
+    chart = charts.effects(rows.assign(name=rows["topic"].astype(str) + " " + rows["name"]), "name", len(rows))
+    return Figure(chart).update_xaxes(title_text=f"difference in share: {charts.label(term)}")
+
+
+def smooth_trend(
+    model: TopicModel,
+    documents: AnyDocuments | View,
+    topic: int | str,
+    formula: str,
+    over: str,
+    *,
+    by: str | None = None,
+    cluster: str | None = None,
+    weights: str | None = None,
+) -> Figure:
+    """`explore.predicted_shares` along a column of numbers or dates, with a line for each group of any column `by`."""
+    number = topic_number(model, topic)
+    varied = [over] if by is None else [over, by]
+    table = explore.predicted_shares(model, documents, formula, varied, cluster=cluster, weights=weights)
+    checks.require(is_quantity(table.iloc[:, 2]), f"{over!r} must hold numbers or dates. For groups, use effects.")
+    return Figure(charts.smooth_trend(table[table["topic"] == number]))
+
+
+def wording(
+    model: TopicModel,
+    documents: AnyDocuments | View,
+    topic: int | str,
+    by: str,
+    *,
+    n: int = 10,
+    cluster: str | None = None,
+) -> Figure:
+    """The words of `explore.wording`, for up to eight groups or periods."""
+    return Figure(charts.wording(explore.wording(model, documents, topic, by, n=n, cluster=cluster)))
+
+
+def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | None = None) -> Figure:
+    """Words' probabilities in a topic of `DynamicTopics`, by default those of the six that change most."""
+    if not isinstance(model, DynamicTopics):
+        raise InputError(f"The words of {type(model).__name__} do not drift. Use DynamicTopics, or figures.wording.")
+    by_period = model.topic_word_by_period_[:, topic_number(model, topic)]
+    probabilities = pd.DataFrame(by_period, model.periods_, model.vocabulary_)
+    if words is None:
+        return Figure(charts.words_over_time(probabilities))
+    columns = sorted({column_of(model, word) for word in checks.as_list("words", words)})
+    return Figure(charts.words_over_time(probabilities.iloc[:, columns], len(columns)))
 
 
 def convergence(model: TopicModel) -> Figure:

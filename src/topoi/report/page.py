@@ -1,8 +1,6 @@
 """report.html: one file that needs no server and no network."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import replace
 from importlib import resources
 from os import PathLike
 from pathlib import Path
@@ -14,7 +12,6 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from topoi import explore
-from topoi.explore.times import time_columns
 from topoi.explore.view import View
 from topoi.explore.words import joint_probabilities
 from topoi.measures.ranking import largest
@@ -23,6 +20,7 @@ from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 from topoi.models.naming import model_id, proposals
 from topoi.report import charts
+from topoi.report.breakdowns import breakdowns
 from topoi.report.excerpts import even_sample, excerpts, top_shares
 from topoi.report.page_data import PageData, Topic, encode
 from topoi.report.settings import all_settings, wordless_edits, wordless_settings
@@ -35,9 +33,7 @@ N_WORDS = 15
 N_RELATED = 5
 N_SEARCHABLE = 20_000
 N_POINTS = 4000
-MOST_GROUPS = 200
-MOST_GROUPINGS = 3
-MOST_CHARTS = 2000
+PRIOR_KEYS = ("kind", "alpha", "mean", "covariance")  # All that the page draws. Effects come from the metadata.
 MEASURES = ("perplexity", "npmi", "stability")
 MOST_ROWS = 50_000
 N_TOP_WORDS = 10
@@ -141,7 +137,8 @@ def _data(view: View, scores: pd.DataFrame, wording: Wording) -> PageData:
             (wording.words[w], top_shares(joint[w] / overall[w], 4)) for w in largest(overall, N_SEARCHABLE)
         ],
         "points": [],
-        "prior": None if prior is None else prior.to_json(),
+        "notes": [],
+        "prior": None if prior is None else {key: value for key, value in prior.to_json().items() if key in PRIOR_KEYS},
         "charts": {
             "map": charts.topic_map(model, wording.names),
             "words": charts.words(blank_bars),
@@ -166,10 +163,11 @@ def _add_documents(data: PageData, view: View) -> None:
     data["points"] = [top_shares(view.shares[row]) for row in even_sample(view, N_POINTS)]
     for number, proposal in proposals(view.model).items():
         data["topics"][number].update({"named_by": proposal.author, "description": proposal.sentence})
-    breakdowns = _breakdowns(view)
+    by_metadata = breakdowns(view)
+    data["notes"] = [breakdown.note for breakdown in by_metadata]
     for number, topic in enumerate(data["topics"]):
         topic["typical"] = typical[number]
-        topic["charts"] = [(breakdown.title, breakdown.chart(number)) for breakdown in breakdowns]
+        topic["charts"] = [(breakdown.title, breakdown.chart(number)) for breakdown in by_metadata]
 
 
 def _candidates(own: np.ndarray, overall: np.ndarray, vocabulary: list[str]) -> list[tuple[str, float, float]]:
@@ -183,40 +181,3 @@ def _candidates(own: np.ndarray, overall: np.ndarray, vocabulary: list[str]) -> 
 def _related(values: np.ndarray, topic: int) -> list[list[float]]:
     top = [other for other in largest(values, N_RELATED + 1).tolist() if other != topic and values[other] > 0.005]
     return [[other, round(values[other], 2)] for other in top[:N_RELATED]]
-
-
-class _Breakdown:
-    """The shares of topics by one column of the metadata."""
-
-    def __init__(self, title: str, draw: Callable[[pd.DataFrame], charts.Chart], table: pd.DataFrame) -> None:
-        self.title = title
-        self._draw = draw
-        self._by_topic = table.groupby("topic")
-
-    def chart(self, topic: int) -> charts.Chart:
-        return self._draw(self._by_topic.get_group(topic))
-
-
-def _breakdowns(view: View) -> list[_Breakdown]:
-    """A trend for the best column of times, and profiles for the first few with groups of several documents."""
-    firsts = np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
-    rows = np.flatnonzero(view.usable)[firsts]
-    times = time_columns(view.corpus.metadata)
-    groupings = [
-        name for name, column in view.corpus.metadata.iloc[rows].items() if name not in times and _is_grouping(column)
-    ]
-    varying = [name for name, column in times.items() if column.iloc[rows].nunique() > 1]
-    dated = replace(view, corpus=replace(view.corpus, metadata=pd.DataFrame(times)))
-    found = []
-    for name in varying[:1]:
-        trends = explore.trends(view.model, dated, name)
-        found.append(_Breakdown(f"Over time ({name})", charts.trend, trends))
-    for name in groupings[:MOST_GROUPINGS]:
-        profiles = explore.profiles(view.model, view, name)
-        found.append(_Breakdown(f"By {name}", charts.groups, profiles))
-    return found[: MOST_CHARTS // view.model.n_topics_]
-
-
-def _is_grouping(column: pd.Series) -> bool:
-    n_values = column.astype("str").nunique()
-    return bool(1 < n_values <= min(MOST_GROUPS, len(column) / 2) and column.map(pd.api.types.is_scalar).all())

@@ -57,6 +57,7 @@ class PageData(TypedDict):
     points: list[ByTopic]
     prior: Mapping[str, object] | None
     charts: Charts
+    notes: list[str]  # One for each of a topic's charts.
 
 
 def encode(data: PageData) -> str:

@@ -8,6 +8,8 @@ from numbers import Real
 from topoi.models.base import TopicModel
 from topoi.text.languages import stop_words_of
 
+OF_METADATA = ("prevalence", "content", "time")  # A formula may name a group. Any other string is one of a few choices.
+
 
 def all_settings(model: TopicModel) -> dict[str, str]:
     listed = ", ".join(f"{name}={value!r}" for name, value in _arguments(model).items())
@@ -47,11 +49,12 @@ def _procedure(model: TopicModel) -> dict[str, str]:
 
 
 def _wordless_call(function: str, arguments: Mapping[str, object]) -> str:
-    listed = ", ".join(f"{name}={_wordless(value)}" for name, value in arguments.items())
+    listed = ", ".join(f"{name}={_wordless(name, value)}" for name, value in arguments.items())
     return f"{function}({listed})"
 
 
-def _wordless(value: object) -> str:
-    is_plain = value is None or isinstance(value, Real | str)  # A string here is one of a few choices.
+def _wordless(name: str, value: object) -> str:
+    is_choice = isinstance(value, str) and name not in OF_METADATA
+    is_plain = value is None or isinstance(value, Real) or is_choice
     is_empty = isinstance(value, tuple | dict) and not value
     return repr(value) if is_plain or is_empty else "<left out>"

@@ -1,6 +1,6 @@
 "use strict";
 (() => {
-  const { model, topics, documents, vocabulary, points, prior, charts } = JSON.parse(byId("data").textContent);
+  const { model, topics, documents, vocabulary, points, prior, charts, notes } = JSON.parse(byId("data").textContent);
   const N_WORDS = charts.words.data[0].y.length;
   const N_FOUND = 12;
   const IN_TRIANGLE = 0.5;
@@ -43,9 +43,8 @@
   function drawAll(parent, titledCharts) {
     parent.querySelectorAll(".js-plotly-plot").forEach((old) => Plotly.purge(old));
     const holders = titledCharts.map(([heading]) => make("div", { role: "img", ariaLabel: heading || "Chart" }));
-    const explained = "Means over documents, with 95% intervals.";
     parent.replaceChildren(
-      ...titledCharts.flatMap(([heading], i) => (heading ? [make("h2", {}, heading), note(explained), holders[i]] : [holders[i]])),
+      ...titledCharts.flatMap(([heading], i) => (heading ? [make("h2", {}, heading), note(notes[i]), holders[i]] : [holders[i]])),
     );
     titledCharts.forEach(([, chart], i) => draw(holders[i], chart));
   }
