@@ -122,4 +122,6 @@ if __name__ == "__main__":
         name, *iterations = argument.split(":")
         run = {run.__name__: run for run in (dynamic, lda, tomotopy, topica)}[name]
         by_period, (seconds, cpu_seconds), note = run(data, *map(int, iterations))
-        print(f"| {name} | {perplexity(by_period, data):.0f} | {seconds:.1f} | {cpu_seconds:.1f} | {note} |", flush=True)
+        print(
+            f"| {name} | {perplexity(by_period, data):.0f} | {seconds:.1f} | {cpu_seconds:.1f} | {note} |", flush=True
+        )
