@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 import samples
 
 import topoi
@@ -11,8 +12,9 @@ FORMULA = "~ party + s(year)"
 
 
 def _text(row, text):
-    own = f" {'scone' if row % 2 else 'bagel'} {'hearth' if row < 90 else 'toaster'}"
-    return text + own * 4 if row % 3 == 0 else text
+    """Shuffled, since an ending that many documents share is cleaned away."""
+    own = ["scone" if row % 2 else "bagel", "hearth" if row < 90 else "toaster"] if row % 3 == 0 else []
+    return " ".join(np.random.default_rng(row).permutation(text.split() + own * 4))
 
 
 CORPUS = topoi.Corpus.from_texts(
