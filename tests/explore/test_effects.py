@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
+from scipy import sparse, stats
 
 import topoi
 from topoi import LDA, Corpus, TopoiError, explore
@@ -82,7 +82,9 @@ def test_fitted_topics_with_the_column_in_their_prior_err_as_the_true_ones_do(le
         estimates = with_known_topics(drawn.counts.toarray())
         low, high = estimates.interval(0.95)
         known.extend(((estimates.values - has_effect * TRUTH) / (high - low))[0])
-    assert np.linalg.norm(found) / np.linalg.norm(known) == pytest.approx(1, abs=0.15)
+    missed = 2 * stats.norm.sf(1.96 * np.linalg.norm(known) / np.linalg.norm(found))
+    least, most = (0.02, 0.1) if has_effect else (0.03, 0.07)
+    assert least <= missed <= most
 
 
 def test_short_documents_do_not_shrink_the_estimate(fitted):
@@ -108,6 +110,24 @@ def test_a_merged_topic_has_the_sum_of_its_parts_and_a_split_one_has_rows(fitted
     split = topoi.split_topic(merged, corpus, int(merged.merges_[0]))
     intercepts = explore.effects(split, corpus, "~ 1")["estimate"]
     assert len(intercepts) == 3 and intercepts.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("model", "attribute"),
+    [
+        (topoi.STM(3, content="treated"), "topic_word_by_group_"),
+        (topoi.DynamicTopics(3, time="treated"), "topic_word_by_period_"),
+    ],
+)
+def test_a_group_or_period_is_measured_in_its_own_words(model, attribute):
+    rng = np.random.default_rng(0)
+    wordings = np.array([TOPICS, TOPICS * rng.uniform(0.3, 1.7, TOPICS.shape)])
+    words = np.einsum("dk,dkw->dw", rng.dirichlet([0.3] * 3, 200), wordings[np.arange(200) % 2])
+    counts = rng.multinomial(100, words / words.sum(axis=1, keepdims=True))
+    model.fit(Corpus.from_counts(counts, metadata={"treated": np.arange(200) % 2}))
+    shares = np.array([0.5, 0.3, 0.2])
+    expected = Corpus.from_counts(1000 * shares @ getattr(model, attribute), metadata={"treated": [0, 1]})
+    assert unshrunk_shares(View.of(model, expected)) == pytest.approx(np.array([shares, shares]), abs=1e-5)
 
 
 def test_coefficients_are_weighted_least_squares(fitted, corpus):

@@ -18,8 +18,11 @@ from topoi.explore.view import View
 from topoi.measures.regression import Estimates, q_values, regress
 from topoi.measures.unshrunk import unshrunk, without_background
 from topoi.models import tables
+from topoi.models.base import TopicModel
+from topoi.models.dynamic import DynamicTopics
 from topoi.models.edits import Merge
 from topoi.models.fit import Scored, Shares
+from topoi.models.stm.model import STM
 
 logger = logging.getLogger(__name__)
 
@@ -78,6 +81,8 @@ class Sample:
 def unshrunk_shares(view: View) -> np.ndarray:
     """Estimates of each row's shares that no prior has drawn towards itself."""
     fit = view.model.fit_
+    if (wordings := _wordings(view.model)) is not None:
+        return _in_own_wording(view, wordings)
     # A merged topic is no one distribution of words, so its parts are estimated and then added up.
     only_merged = fit.edited is not None and all(isinstance(step, Merge) for step in fit.edited.steps)
     topics = (fit.unedited if only_merged else fit.topics).with_background()
@@ -88,6 +93,27 @@ def unshrunk_shares(view: View) -> np.ndarray:
     if view.background_shares is None:
         return estimates
     return without_background(estimates, view.doc_topic, view.background_shares)
+
+
+def _wordings(model: TopicModel) -> np.ndarray | None:
+    """Groups or periods x topics x words, if the model's words depend on those."""
+    if isinstance(model, DynamicTopics) and model.fit_.features is not None:
+        return model.topic_word_by_period_
+    return model.topic_word_by_group_ if isinstance(model, STM) else None
+
+
+def _in_own_wording(view: View, wordings: np.ndarray) -> np.ndarray:
+    """Under the overall topics, a change of words would pass for a change of shares."""
+    fit = view.model.fit_
+    counts = view.corpus.counts
+    assert fit.features is not None
+    # The last feature is the number of the group or period. With none, it is the number after the last.
+    numbers = fit.features.of(counts, view.corpus.metadata)[:, -1]
+    estimates = np.zeros(view.doc_topic.shape)
+    for number, topic_word in enumerate([*wordings, fit.topics.topic_word]):
+        if (rows := numbers == number).any():
+            estimates[rows] = unshrunk(counts[rows], topic_word, fit.topics.shares)
+    return estimates
 
 
 def by_source(view: View, shares: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, pd.DataFrame]:
