@@ -91,14 +91,14 @@ def smooth_trend(table: pd.DataFrame) -> Chart:
     return _chart(traces, 280, xaxis=_axis(label(along)), yaxis=yaxis, showlegend=bool(others), legend=_LEGEND)
 
 
-def _band(table: pd.DataFrame, x: list[object], line: dict[str, object], fill: str) -> list[dict[str, object]]:
+def _band(table: pd.DataFrame, x: list[object], line: Mapping[str, object], fill: str) -> list[dict[str, object]]:
     """A line of shares over its intervals."""
     edge = {"type": "scatter", "x": x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip", "showlegend": False}
     low, high = (_rounded(table[end].fillna(table["share"]).clip(upper=1)) for end in ("low", "high"))
     return [
         edge | {"y": low},
         edge | {"y": high, "fill": "tonexty", "fillcolor": fill},
-        line | {"x": x, "y": _rounded(table["share"])},
+        {**line, "x": x, "y": _rounded(table["share"])},
     ]
 
 
