@@ -30,6 +30,7 @@ from topoi.text import census, cleaning
 DATA = Path(__file__).parents[1] / "data"
 QUICK = {"max_iter": 12, "tol": None}
 SHARED = [LDA(5, **QUICK), LDA(250, **QUICK), LDA(5, method="variational", **QUICK), PLSA(5, **QUICK), CTM(5, **QUICK)]
+SHARED += [topoi.STM(5, prevalence="~ year", content="year", **QUICK)]
 GROUPED = sys.modules["grouped"].GroupedLDA(5, column="year", **QUICK)
 RESUMABLE = [*SHARED, LDA(5, method="online", **QUICK), LDA(5, seed_words={"a": ["w3"]}, **QUICK), GROUPED]
 
@@ -305,3 +306,8 @@ def test_a_background_and_leaning_are_the_same_from_the_disk_on_workers_and_afte
     with pytest.raises(KeyboardInterrupt):
         clone(model).fit(corpus, checkpoint=tmp_path / "stopped", progress=stop_at(7))
     assert_same_fit(plain, clone(model).fit(corpus, checkpoint=tmp_path / "stopped"))
+
+
+def test_a_store_keeps_the_last_digit_of_a_decimal(tmp_path):
+    frame = pd.DataFrame({"text": samples.texts(), "x": np.random.default_rng(0).random(60).round(3)})
+    assert Corpus.read(frame, store=tmp_path / "c", n_jobs=1).metadata["x"].equals(frame["x"])

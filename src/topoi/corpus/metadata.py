@@ -34,7 +34,7 @@ def to_json(metadata: pd.DataFrame) -> StoredTable | None:
 def from_json(stored: StoredTable | None) -> pd.DataFrame | None:
     if not stored:
         return None
-    return pd.read_json(io.StringIO(json.dumps(stored)), orient="table")
+    return pd.read_json(io.StringIO(json.dumps(stored)), orient="table", precise_float=True)
 
 
 def index_to_json(index: pd.Index | None) -> StoredIndex | None:

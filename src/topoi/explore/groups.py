@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.explore.design import design_of
+from topoi.explore.periods import in_periods
 from topoi.explore.sample import LEVEL, Sample, bounds_of, by_source, explain_gaps
 from topoi.explore.view import View
 from topoi.measures.ranking import as_distributions, largest
@@ -18,8 +19,6 @@ from topoi.measures.regression import Estimates, moments
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 from topoi.models.variables import is_quantity
-
-PERIODS = {"D": 1, "W": 7, "M": 30, "Q": 91, "Y": 365}  # In days.
 
 
 def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:
@@ -50,16 +49,7 @@ def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_perio
     times = metadata[time]
     n_periods = checks.whole_number("n_periods", n_periods, 1)
     checks.require(is_quantity(times), f"{time!r} must hold years, numbers or dates such as 2024-12-31.")
-    if times.nunique() > n_periods and times.dtype.kind == "M":
-        days = (times.max() - times.min()).days / n_periods
-        period = next((name for name, length in PERIODS.items() if length >= days), None)
-        times = times.dt.tz_localize(None).dt.to_period(period).dt.start_time if period else times.dt.year
-    if times.nunique() > n_periods and times.dtype.kind != "M":
-        least = (times.max() - times.min()) / n_periods
-        round_widths = 10.0 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-        width = next(step for step in round_widths if step >= least)
-        times = (times // width * width).astype(times.dtype if width >= 1 else float)
-    return _means(model, shares, times.rename("period"))
+    return _means(model, shares, in_periods(times, n_periods).rename("period"))
 
 
 def differences(
