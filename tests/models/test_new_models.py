@@ -1,6 +1,7 @@
 """A model that someone else writes."""
 
 import sys
+from dataclasses import make_dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 import topoi
 from topoi import LDA, TopoiError
+from topoi.storage.values import storable
 
 GroupedLDA = sys.modules["grouped"].GroupedLDA
 FRAME = pd.DataFrame({"text": samples.texts(), "group": list("abc") * 20})
@@ -59,3 +61,9 @@ def test_saving_refuses_what_it_cannot_store(helper, tmp_path):
     with pytest.raises(TopoiError, match="table_"):
         model.save(tmp_path / "m")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_users_class_cannot_take_the_place_of_ours(model, tmp_path):
+    model.save(tmp_path / "m")
+    storable(make_dataclass("Note", []))
+    assert topoi.load(tmp_path / "m").fit_.notes == model.fit_.notes

@@ -19,8 +19,13 @@ _CLASSES: dict[str, "type[DataclassInstance]"] = {}
 
 def storable(kind: Class) -> Class:
     """Let a dataclass be stored, under its name. Reading it back calls it with its fields, and runs nothing else."""
-    _CLASSES[kind.__name__] = kind
+    _CLASSES[_name_of(kind)] = kind
     return kind
+
+
+def _name_of(kind: type) -> str:
+    """Other people's classes are marked, so that none can take the place of one of ours."""
+    return kind.__name__ if kind.__module__.startswith("topoi.") else f"custom {kind.__name__}"
 
 
 @dataclass
@@ -46,11 +51,11 @@ class Encoder:
         for kind, encode in self.special.items():
             if isinstance(value, kind):
                 return {"class": kind.__name__, "content": encode(value)}
-        name = type(value).__name__
+        name = _name_of(type(value))
         if _CLASSES.get(name) is not type(value):
             raise InputTypeError(
-                f"Cannot save {path}, which is a {name}. A model file holds numbers, text, arrays, lists, dicts and "
-                "dataclasses marked storable."
+                f"Cannot save {path}, which is a {type(value).__name__}. A model file holds numbers, text, arrays, "
+                "lists, dicts and dataclasses marked storable."
             )
         members = (field.name for field in fields(_CLASSES[name]))
         return {"class": name, "fields": {key: self.encode(getattr(value, key), f"{path}.{key}") for key in members}}
