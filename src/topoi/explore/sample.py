@@ -129,8 +129,10 @@ def by_source(view: View, shares: np.ndarray, names: Sequence[str]) -> tuple[np.
         metadata = metadata.iloc[np.unique(corpus.source_numbers, return_index=True)[1]]
     complete = (lengths > 0) & metadata.notna().all(axis=1).to_numpy()
     checks.require(complete.any(), f"No document has both words and a value for {', '.join(names)}.")
-    if not complete.all():
-        logger.info("Left out %d of %d documents, which lack words or a value.", (~complete).sum(), len(complete))
+    if n_lacking := np.count_nonzero(lengths) - complete.sum():
+        logger.info(
+            "Left out %d of %d documents, which lack a value for %s.", n_lacking, len(complete), ", ".join(names)
+        )
     return shares[complete], metadata[complete].reset_index(drop=True)
 
 

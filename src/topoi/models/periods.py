@@ -110,7 +110,7 @@ def _times_of(column: pd.Series) -> _Times:
         moments = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy(DATE)
         return _Times(_on_line(moments), moments, [])
     codes, distinct = pd.factorize(column if column.dtype.kind in "iuf" else column.astype("str").str.strip())
-    cells = np.append(distinct.to_numpy(object), None)  # An empty cell has the code -1.
+    cells = np.array([*distinct, None], object)  # An empty cell has the code -1.
     numbers = pd.to_numeric(pd.Series(cells), errors="coerce").to_numpy(float, copy=True)
     numbers[np.isinf(numbers)] = np.nan
     is_text = np.isnan(numbers) & np.array([isinstance(cell, str) and not is_no_value(cell) for cell in cells])
