@@ -79,6 +79,13 @@ def client():
         yield client
 
 
+@pytest.fixture
+def own_client():
+    """For a test that kills a worker, which Dask does not always bring back."""
+    with start_cluster(3) as workers, Client(workers, set_as_default=False) as client:
+        yield client
+
+
 def stop_at(n_calls):
     def progress(stage, n_done):
         nonlocal n_calls
@@ -254,8 +261,9 @@ def test_cleaning_refits_and_commands_use_a_cluster(source, corpus, client, run,
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.xdist_group("cluster")
 @pytest.mark.parametrize("model", SHARED, ids=repr)
-def test_retiring_killing_and_adding_workers_changes_nothing(model, corpus, client):
+def test_retiring_killing_and_adding_workers_changes_nothing(model, corpus, own_client):
     """Each begins as a pass ends, so it takes place during the next."""
+    client = own_client
 
     def wait_for(n_workers):
         deadline = time.monotonic() + 120
