@@ -10,8 +10,9 @@ import pytest
 import samples
 
 import topoi
-from topoi.cli import outputs, tables, terminal
+from topoi.cli import terminal
 from topoi.models.registry import by_name
+from topoi.results import outputs, tables
 from topoi.storage.written import RECORD
 
 WRITTEN = [RECORD, "documents.csv", "model.topoi", "report.html", "summary.csv", "topics.csv"]

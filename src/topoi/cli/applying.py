@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from topoi import explore
-from topoi.cli import outputs, steps, tables, terminal
+from topoi.cli import steps, terminal
 from topoi.corpus import metadata
 from topoi.corpus.reader_choice import Source
 from topoi.engine.parallel import run_all
 from topoi.explore import coding
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
+from topoi.results import outputs, tables
 from topoi.text.summary import counted
 
 if TYPE_CHECKING:

@@ -49,10 +49,11 @@ def edit(
         namer_model: The language model that the server is to use.
         out: The model file to write. By default, and but for a merge, MODEL itself and the results beside it change.
     """
-    from topoi.cli import outputs, refreshing, steps, targets
+    from topoi.cli import steps
     from topoi.cli.namer import Server
     from topoi.cli.names import read_names
     from topoi.models.naming import given_names
+    from topoi.results import outputs, refreshing, targets
 
     if namer_model and not namer:
         raise InputError("--namer-model needs the address of its server. Give that with --namer.")

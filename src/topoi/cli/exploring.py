@@ -34,7 +34,8 @@ class Options:
     reading: Reading = field(default_factory=Reading)
 
     def load(self, model: Path, input: str) -> tuple["TopicModel", "Corpus"]:
-        from topoi.cli import steps, targets
+        from topoi.cli import steps
+        from topoi.results import targets
 
         targets.check(self.out, "table", [model, input, self.reading.vocabulary])
         return steps.load(model, self.reading.source(input))
@@ -68,7 +69,7 @@ def matrix(
     out: TableFile = None,
 ) -> None:
     """p(topic | word) for every word, or how topics relate."""
-    from topoi.cli import targets
+    from topoi.results import targets
 
     targets.check(out, "table", [model])
     table = getattr(topoi.explore, "word_topics" if what == "word-topics" else f"topic_{what}")(topoi.load(model))

@@ -28,7 +28,8 @@ def evaluate(
         runs: Refit so many times under other seeds, for stability and a verdict on convergence.
         window: Count coherence within so many words; by default within documents.
     """
-    from topoi.cli import steps, targets, workspace
+    from topoi.cli import steps, workspace
+    from topoi.results import targets
     from topoi.text.summary import counted
 
     if scheduler and not runs:
@@ -79,9 +80,10 @@ def compare(
         models: Names as for fit --model, parted by commas.
         seed: The same seed gives the same split and fits.
     """
-    from topoi.cli import steps, targets
+    from topoi.cli import steps
     from topoi.models.preparing import rule_of_thumb
     from topoi.models.registry import make_model
+    from topoi.results import targets
 
     targets.check(out, "table", [input, reading.vocabulary, *cleaning.files])
     named = {name: make_model(name, random_state=seed, n_jobs=threads) for name in map(str.strip, models.split(","))}

@@ -85,8 +85,9 @@ def fit(
         restart: Start again, though an earlier run left a checkpoint.
     """
     from topoi import checks
-    from topoi.cli import steps, targets, workspace
+    from topoi.cli import steps, workspace
     from topoi.models.registry import make_model
+    from topoi.results import targets
 
     if n_topics not in (None, "auto") and not (str(n_topics).isdecimal() and int(str(n_topics)) > 0):
         raise InputError(f"-k must be auto or a whole number, 1 or more; got {n_topics!r}.")
@@ -160,7 +161,8 @@ def apply(
     reading: Reading = Reading(),
 ) -> None:
     """Give new documents their topics under a saved model, as a table, and say what is new in them."""
-    from topoi.cli import applying, targets, workspace
+    from topoi.cli import applying, workspace
+    from topoi.results import targets
 
     targets.check(out, "table", [model, input, reading.vocabulary])
     with workspace.connection(scheduler) as client:
@@ -182,7 +184,8 @@ def report(
     Args:
         out: The file to write.
     """
-    from topoi.cli import outputs, steps, targets
+    from topoi.cli import steps
+    from topoi.results import outputs, targets
 
     targets.check(out, "report", [model, input, reading.vocabulary])
     fitted, corpus = steps.load(model, reading.source(input))
@@ -196,7 +199,8 @@ def demo(*, out: Target = Path("topoi-demo")) -> None:
     Args:
         out: The folder for the results.
     """
-    from topoi.cli import steps, targets, workspace
+    from topoi.cli import steps, workspace
+    from topoi.results import targets
 
     targets.check_fit(out, excerpts=True)
     with terminal.progress_bar("Reading the docstrings of SciPy and scikit-learn"):

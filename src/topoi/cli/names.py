@@ -1,16 +1,13 @@
-"""A person's names for topics: reading a file of them, and keeping them when their model is replaced."""
+"""Reading a file of a person's names for topics."""
 
 import csv
-import hashlib
 import io
 import json
 import re
 from pathlib import Path
 
-import topoi
 from topoi.cli.options import as_topic, read_pairs, read_text
 from topoi.errors import InputError
-from topoi.measures.matching import SAME_TOPIC
 from topoi.models import naming
 from topoi.models.base import TopicModel
 from topoi.models.editing import topic_number
@@ -42,33 +39,6 @@ def read_names(path: Path, model: TopicModel) -> dict[int, str]:
     if saved.get("model") != naming.model_id(model):
         raise _of_another_model(path)
     return _by_number(names, model)
-
-
-def carry(old: TopicModel, new: TopicModel) -> tuple[TopicModel, dict[int, str]]:
-    """`new` with a person's names from `old` on the matching topics, and the names that found no place."""
-    given = naming.given_names(old)
-    if not given:
-        return new, {}
-    # A model that was refitted or split from the old one has its names already.
-    kept = {*new.topic_names_, *(name for parents in new.parents_ for name in parents)}
-    given = {topic: name for topic, name in given.items() if name not in kept}
-    # A name that the person chose for the new model is their later word.
-    old_seeds = {name for _, name in naming.seed_names(old)}
-    taken = set(naming.given_names(new)) | {topic for topic, name in naming.seed_names(new) if name not in old_seeds}
-    taken |= {topic for topic, name in enumerate(new.topic_names_) if name in old.topic_names_ and new.edits_}
-    pairs = topoi.align(old, new).dropna()
-    pairs = pairs[pairs["topic"].isin(given) & (pairs["similarity"] >= SAME_TOPIC) & ~pairs["other_topic"].isin(taken)]
-    named = topoi.name_topics(new, {pair.other_topic: given[pair.topic] for pair in pairs.itertuples()})
-    return named, {topic: name for topic, name in given.items() if name not in named.topic_names_}
-
-
-def as_file(model: TopicModel) -> tuple[str, bytes]:
-    """A file of all the names given to a model, with their topics' words. Other contents get another file name."""
-    given = naming.given_names(model)
-    words = model.topics()["top_words"]
-    saved = {"model": naming.model_id(model), "names": given, "words": {topic: words[topic] for topic in given}}
-    content = json.dumps(saved, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
-    return f"names-{hashlib.sha256(content).hexdigest()[:8]}.json", content
 
 
 def _by_number(names: dict[str, str], model: TopicModel) -> dict[int, str]:

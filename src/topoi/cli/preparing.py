@@ -11,7 +11,8 @@ from topoi.errors import InputError
 
 def inspect(input: Input, /, *, reading: Reading = Reading(), cleaning: Cleaning = Cleaning()) -> None:
     """Show what cleaning does to the documents, before any fit."""
-    from topoi.cli import inspection, steps
+    from topoi.cli import steps
+    from topoi.results import inspection
 
     corpus = steps.read(reading.source(input, *cleaning.files), cleaning.recipe(), may_cut=cleaning.passages is None)
     terminal.print_text(inspection.account_of(corpus))
@@ -34,8 +35,9 @@ def convert(
         to: Its format. For model, the input is a state file.
         model: For mallet-state, the model that was fitted on the input.
     """
-    from topoi.cli import outputs, steps, targets
+    from topoi.cli import steps
     from topoi.corpus.formats import sidecars
+    from topoi.results import outputs, targets
 
     if (to == "mallet-state") != (model is not None):
         raise InputError("--to mallet-state and --model go together. Give both or neither.")

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 import topoi
-from topoi.cli import outputs, terminal
+from topoi.cli import terminal
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Documents
 from topoi.corpus.reader_choice import Source
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 from topoi.models.tables import top_words
+from topoi.results import outputs
 from topoi.text.passages import passage_words_for
 from topoi.text.recipe import Recipe
 from topoi.text.summary import counted

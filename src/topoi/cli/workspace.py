@@ -11,12 +11,12 @@ from filelock import FileLock, Timeout
 
 from topoi import checks
 from topoi.cli import terminal
-from topoi.cli.outputs import make_folder, remove
-from topoi.cli.targets import STORE
 from topoi.corpus import stored_corpus
 from topoi.corpus.reader_choice import Source
 from topoi.corpus.store_builder import UNFINISHED
 from topoi.errors import FileError, InputError
+from topoi.results.outputs import make_folder, remove
+from topoi.results.targets import STORE
 from topoi.storage import written
 
 if TYPE_CHECKING:

@@ -6,12 +6,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import topoi
-from topoi.cli import tables
 from topoi.corpus import stored_corpus
 from topoi.corpus.formats import sidecars
 from topoi.errors import FileError, InputError
-from topoi.models import naming
+from topoi.models import model_file, naming
+from topoi.results import tables
 from topoi.storage import written
 from topoi.storage.written import Kind, Record
 
@@ -130,7 +129,7 @@ def _files_read(inputs: Inputs) -> list[Path]:
 
 def _adds_nothing_to_model(topics: Path) -> bool:
     """Whether all that a table of topics says is in the model beside it."""
-    model = topoi.load(topics.with_name(MODEL))
+    model = model_file.load(topics.with_name(MODEL))
     rows = list(csv.reader(io.StringIO(topics.read_bytes().decode(errors="replace"), newline="")))[1:]
     if len(rows) != model.n_topics_:
         return False

@@ -1,18 +1,21 @@
 """Saving an edited model over itself, with the results beside it that show its names."""
 
+import logging
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
 
-from topoi.cli import outputs, tables, targets, terminal
-from topoi.cli.outputs import Output
 from topoi.corpus.corpus import Corpus
 from topoi.models import model_file, naming
 from topoi.models.base import TopicModel
 from topoi.models.tables import LEADING_COLUMNS
 from topoi.report import page_data
+from topoi.results import outputs, tables, targets
+from topoi.results.outputs import Output
+
+logger = logging.getLogger(__name__)
 
 NAMING_TABLES = (targets.DOCUMENTS, targets.SUMMARY, "passages.csv", "changes.csv")
 
@@ -33,7 +36,7 @@ def save_renamed(model: TopicModel, names: dict[int, str], path: Path, names_fil
             if table.exists() and targets.kind_of(table) == "fit":
                 files[table] = Output("fit", partial(_write_renamed, table, model), quotes=True)
         if (workbook := path.with_name(targets.WORKBOOK)).exists():
-            terminal.say(f"{workbook} keeps the old names. topoi apply writes a new one.")
+            logger.warning("%s keeps the old names. topoi apply writes a new one.", workbook)
         # A suggested name stays as the page has it, which may be without its rare words.
         names = naming.given_names(model) | names
         for report in sorted(path.parent.glob("*.htm*")):

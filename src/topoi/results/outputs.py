@@ -1,5 +1,6 @@
 """The files that the commands write. Each goes into the record of its folder."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -7,18 +8,20 @@ from pathlib import Path
 
 import pandas as pd
 
-import topoi
-from topoi.cli import names, tables, targets, terminal
 from topoi.corpus.corpus import Corpus
 from topoi.errors import file_error
 from topoi.explore import coding
 from topoi.models import model_file, naming
 from topoi.models.base import TopicModel
 from topoi.report import page
+from topoi.results import tables, targets
+from topoi.steering import names
 from topoi.storage import written
 from topoi.storage.writing import Writer, write_files
 from topoi.storage.written import Entry, Kind, Record
 from topoi.text.summary import counted, some
+
+logger = logging.getLogger(__name__)
 
 DOCUMENTS_AT_ONCE = 50_000
 
@@ -144,15 +147,15 @@ def _with_earlier_names(model: TopicModel, path: Path) -> TopicModel:
     """Take over a person's names from the model at `path`. If any finds no topic, save them all beside it."""
     if not path.exists():
         return model
-    earlier = topoi.load(path)
+    earlier = model_file.load(path)
     model, unmatched = names.carry(earlier, model)
     if n_carried := len(naming.given_names(earlier)) - len(unmatched):
-        terminal.say(f"Kept {counted(n_carried, 'name')} that you gave, on the matching topics.")
+        logger.info("Kept %s that you gave, on the matching topics.", counted(n_carried, "name"))
     if unmatched:
         name, content = names.as_file(earlier)
         kept = path.with_name(name)
         while kept.exists() and kept.read_bytes() != content:
             kept = kept.with_stem(f"{kept.stem}_")
         write({kept: Output("names", lambda file: file.write(content))})
-        terminal.say(f"No topic now takes {some(list(unmatched.values()))}. Your names are saved in {kept}")
+        logger.warning("No topic now takes %s. Your names are saved in %s", some(list(unmatched.values())), kept)
     return model
