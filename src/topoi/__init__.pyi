@@ -5,6 +5,7 @@ from .errors import TopoiError as TopoiError
 from .explore.naming import name_topics as name_topics
 from .models.ctm import CTM as CTM
 from .models.dynamic import DynamicTopics as DynamicTopics
+from .models.editing import code_documents as code_documents
 from .models.editing import merge_topics as merge_topics
 from .models.editing import set_aside as set_aside
 from .models.generation import generate as generate
@@ -31,6 +32,8 @@ from .selection.scores import held_out as held_out
 from .selection.scores import quality as quality
 from .selection.stability import align as align
 from .selection.stability import stability as stability
+from .steering.afresh import fit_afresh as fit_afresh
+from .steering.refitting import add_seed_words as add_seed_words
 from .steering.refitting import drop_words as drop_words
 from .steering.refitting import refit as refit
 from .steering.splitting import split_topic as split_topic

@@ -113,3 +113,62 @@ def test_partial_fit_keeps_names_and_numbers():
     for _ in range(2):
         model.partial_fit([*mine, *TEXTS[600:900], "w20 zebra"])
     assert model.topic_shares_.argmax() == 5 and set(model.documents(mine)["name"]) == {"Mine"}
+
+
+def test_a_coded_document_has_that_topic_and_keeps_its_shares(named, tmp_path):
+    before = named.documents()
+    other = (before["topic"][7] + 1) % 6
+    topoi.code_documents(named, {7: "ABCDEF"[other]}).save(tmp_path / "m")
+    model = topoi.load(tmp_path / "m")
+    after = model.documents()
+    assert after.loc[7, ["topic", "share", "is_coded"]].tolist() == [other, named.doc_topic_[7, other], True]
+    assert after["runner_up"][7] == before["topic"][7] and np.array_equal(model.doc_topic_, named.doc_topic_)
+    assert after.drop(index=7, columns="is_coded").equals(before.drop(index=7))
+    assert topoi.code_documents(model, {7: None}).documents().equals(before)
+    with pytest.raises(TopoiError, match="no document 'x'"):
+        topoi.code_documents(named, {"x": 0})
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda model: topoi.merge_topics(model, [["A", "F"]]),
+        lambda model: topoi.split_topic(model, FIRST, "F"),
+        lambda model: topoi.refit(model, corpus_of(slice(5, 700))),
+        lambda model: topoi.fit_afresh(model, FIRST, 7),
+    ],
+    ids=["merge", "split", "refit", "afresh"],
+)
+def test_a_code_outlives_other_edits(named, edit):
+    id = int(named.documents().query("name == 'B' and id > 5")["id"].iloc[0])
+    coded = edit(topoi.code_documents(named, {id: "F"})).documents().query("is_coded")
+    assert coded["id"].tolist() == [id] and "F" in coded["name"].iloc[0].split(":")[0]
+
+
+def test_coding_a_document_codes_its_passages():
+    corpus = Corpus.from_texts(samples.texts(length=40), recipe=Recipe(passage_words=20))
+    model = LDA(3).fit(corpus)
+    other = (model.documents()["topic"][0] + 1) % 3
+    whole = topoi.code_documents(model, {0: other})
+    assert whole.documents()["topic"][0] == other and whole.passages()["topic"][:2].tolist() == [other, other]
+    part = topoi.code_documents(model, {"0#1": other})
+    assert part.passages()["is_coded"].sum() == 1 and not part.documents()["is_coded"].any()
+
+
+def test_a_seed_word_brings_its_documents_to_a_topic():
+    """Two subjects share a topic, and a seed of one of them is given to a small topic of a third."""
+    model = topoi.name_topics(LDA(5).fit(FIRST), dict(enumerate("ABCDE")))
+    shared = model.documents()["topic"] == 0
+    subject = SUBJECTS[:600][shared][0]
+    seeds = [f"w{20 + 60 * subject + rank}" for rank in range(4)]
+    seeded = topoi.add_seed_words(model, FIRST, "E", seeds)
+    assert seeded.topic_names_ == model.topic_names_ and seeded.edits_[-1].startswith("Seeded topic 4 with 'w")
+    assert (seeded.documents()["topic"][SUBJECTS[:600] == subject] == 4).mean() > 0.9
+    with pytest.raises(TopoiError, match="does not know the word 'nonesuch'"):
+        topoi.add_seed_words(model, FIRST, 0, ["nonesuch"])
+
+
+def test_a_fresh_fit_has_its_own_topics_under_the_names_that_match(named):
+    model = topoi.fit_afresh(topoi.drop_words(named, FIRST, ["w3"]), FIRST, 5)
+    assert model.n_topics_ == 5 and "w3" not in model.vocabulary_
+    assert len(set(model.topic_names_) & set("ABCDEF")) >= 4

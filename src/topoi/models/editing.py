@@ -1,4 +1,4 @@
-"""Naming, merging and setting aside the topics of a fitted model."""
+"""Naming, merging and setting aside the topics of a fitted model, and coding its documents."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,10 +9,12 @@ import numpy as np
 from scipy.sparse import coo_matrix, csgraph
 
 from topoi import checks
+from topoi.corpus.documents import Id
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
 from topoi.models.edits import Merge, Note
 from topoi.models.naming import given_names
+from topoi.text.summary import counted
 
 Model = TypeVar("Model", bound=TopicModel)
 Topic = TypeVar("Topic", bound=int | str)
@@ -32,6 +34,29 @@ def set_aside(model: Model, topics: Iterable[int | str]) -> Model:
     notes = [replace(note, is_junk=True) if topic in junk else note for topic, note in enumerate(fit.notes)]
     done = [f"Set topic {topic} aside." for topic in junk]
     return model.with_fit(replace(fit, notes=notes, history=[*fit.history, *done]))
+
+
+def code_documents(model: Model, topics: Mapping[Id, int | str | None]) -> Model:
+    """A copy of the model in which these training documents or passages have these topics, whatever their shares.
+
+    `None` takes a code away. The shares stay as they are, until a refit learns from the codes.
+    """
+    fit = model.require_fitted()
+    training = fit.training
+    members = {id: [id] for id in topics.keys() & set(training.ids)}
+    for passage, source in zip(training.ids, training.sources or (), strict=False):
+        if source in topics:
+            members.setdefault(source, []).append(passage)
+    codes = training.coded()
+    for id, topic in topics.items():
+        if id not in members:
+            raise InputError(f"The model has no document {id!r}. Its ids look like {training.ids[0]!r}.")
+        for member in members[id]:
+            codes.pop(member, None)
+            if topic is not None:
+                codes[member] = topic_number(model, topic)
+    done = f"Set the code of {counted(len(topics), 'document')}."  # With no ids, since any report lists it.
+    return model.with_fit(replace(fit, training=training.with_codes(codes), history=[*fit.history, done]))
 
 
 def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
@@ -57,7 +82,8 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
         token_topics=None if token_topics is None else token_numbers[token_topics],
         seeded={name: int(numbers[topic]) for name, topic in fit.topics.seeded.items()},
     )
-    training = replace(fit.training, shares=fit.training.shares @ members.T)
+    codes = {id: numbers[topic] for id, topic in fit.training.coded().items()}
+    training = replace(fit.training, shares=fit.training.shares @ members.T).with_codes(codes)
 
     given = given_names(model)
     names = []

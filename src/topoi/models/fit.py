@@ -27,6 +27,7 @@ Value = TypeVar("Value")
 Kind = TypeVar("Kind", bound=Prior)
 
 TOPICS_AT_ONCE = 256
+NO_TOPIC = -1
 
 storable(Reading)
 
@@ -154,6 +155,7 @@ class Scored:
     background_shares: np.ndarray | None = None
     n_unknown: np.ndarray | None = None
     novelty: np.ndarray | None = None
+    codes: np.ndarray | None = None  # The topic that a person gave each, or NO_TOPIC.
 
     @classmethod
     def of(cls, corpus: Corpus, shares: Shares, novelty: np.ndarray | None = None) -> Self:
@@ -168,6 +170,17 @@ class Scored:
             n_unknown=corpus.n_unknown,
             novelty=novelty,
         )
+
+    def coded(self) -> dict[Id, int]:
+        if self.codes is None:
+            return {}
+        return {self.ids[row]: int(self.codes[row]) for row in np.flatnonzero(self.codes != NO_TOPIC)}
+
+    def with_codes(self, topics: Mapping[Id, int]) -> Self:
+        """With these codes and no others. The ids of other documents are passed over."""
+        if not topics:
+            return replace(self, codes=None)
+        return replace(self, codes=np.array([topics.get(id, NO_TOPIC) for id in self.ids]))
 
 
 @storable

@@ -62,6 +62,8 @@ def in_vocabulary(documents: AnyDocuments, vocabulary: list[str], recipe: Recipe
     if isinstance(given, Corpus) and given.vocabulary == vocabulary and (given.texts is None or given.recipe == recipe):
         return given
     if isinstance(given, Corpus) and given.texts is not None:
+        if recipe and given.recipe == recipe and set(vocabulary) < set(given.vocabulary):  # Words were dropped.
+            return replace(in_counts_of(given, vocabulary, None), texts=given.texts)
         unreadable = np.array(given.statuses) == "unreadable"
         given = Documents(given.texts, given.ids, given.metadata, unreadable, given.sources, given.index, given.reading)
     if isinstance(given, Documents):

@@ -8,7 +8,7 @@ import pandas as pd
 from topoi.corpus.statuses import STATUSES
 from topoi.measures.ranking import largest, top_columns
 from topoi.models.edits import Note
-from topoi.models.fit import Fit, Scored
+from topoi.models.fit import NO_TOPIC, Fit, Scored
 from topoi.models.topic_table import TopicTable
 from topoi.storage.scratch import is_mapped
 
@@ -65,34 +65,40 @@ def documents(scored: Scored, names: list[str], notes: list[Note]) -> pd.DataFra
     facts = pd.DataFrame({"id": scored.ids, "status": scored.statuses, "n_words": scored.lengths})
     if scored.sources is not None:
         facts.insert(1, "source", scored.sources)
-    junk = [topic for topic, note in enumerate(notes) if note.is_junk]
-    topics, shares = leading_topics(scored.shares, junk)
-    has_topic = (facts["status"] == "ok").to_numpy() & (abs(shares[:, 0]) >= (LEAST_BESIDE_JUNK if junk else 0))
-    has_second = has_topic & (abs(shares[:, 1]) >= LEAST_RUNNER_UP)
-    for place, (wanted, headings) in enumerate(zip([has_topic, has_second], LEADING_COLUMNS, strict=True)):
+    topics, shares = leading_topics(scored, notes)
+    for place, headings in enumerate(LEADING_COLUMNS):
+        wanted = topics[:, place] != NO_TOPIC
         facts[headings[0]] = pd.Series(topics[:, place], dtype="Int64").where(wanted)
         facts[headings[1]] = pd.Series(np.array(names, object)[topics[:, place]], dtype="str").where(wanted)
         facts[headings[2]] = pd.Series(shares[:, place]).where(wanted)
     facts["n_unknown"] = 0 if scored.n_unknown is None else scored.n_unknown
     facts["novelty"] = np.nan if scored.novelty is None else scored.novelty
+    if scored.codes is not None:
+        facts["is_coded"] = scored.codes != NO_TOPIC
     columns = topic_columns(scored.shares.shape[1])
     every_share = pd.DataFrame(scored.shares, columns=columns, copy=not is_mapped(scored.shares))
     return with_index(pd.concat([facts, every_share], axis=1), scored.index)
 
 
-def leading_topics(shares: np.ndarray, passed_over: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Each document's two largest topics, and their shares. If there is no second, its share is zero."""
-    topics = np.zeros((len(shares), 2), int)
-    found = np.zeros((len(shares), 2))
-    for rows in np.array_split(np.arange(len(shares)), shares.size // 10**6 + 1):
-        left = shares[rows]
-        left[:, passed_over] = 0
-        for place in range(2):
-            cells = np.arange(len(rows)), np.abs(left).argmax(axis=1)
+def leading_topics(scored: Scored, notes: list[Note]) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's topic and its runner-up, or NO_TOPIC where it has none, and their shares."""
+    junk = [topic for topic, note in enumerate(notes) if note.is_junk]
+    codes = np.full(len(scored.ids), NO_TOPIC) if scored.codes is None else scored.codes
+    topics = np.zeros((len(codes), 2), int)
+    shares = np.zeros((len(codes), 2))
+    for rows in np.array_split(np.arange(len(codes)), scored.shares.size // 10**6 + 1):
+        left = scored.shares[rows]
+        sizes = np.abs(left)
+        sizes[:, junk] = 0
+        for place, given in enumerate([codes[rows], NO_TOPIC]):
+            cells = np.arange(len(rows)), np.where(given == NO_TOPIC, sizes.argmax(axis=1), given)
             topics[rows, place] = cells[1]
-            found[rows, place] = left[cells]
-            left[cells] = 0
-    return topics, found
+            shares[rows, place] = np.where((given == NO_TOPIC) & (sizes[cells] == 0), 0, left[cells])
+            sizes[cells] = 0
+    has_words = np.array(scored.statuses, object) == "ok"
+    has_topic = has_words & (abs(shares[:, 0]) >= (LEAST_BESIDE_JUNK if junk else 0)) | (codes != NO_TOPIC)
+    has_second = has_words & has_topic & (abs(shares[:, 1]) >= LEAST_RUNNER_UP)
+    return np.where(np.column_stack([has_topic, has_second]), topics, NO_TOPIC), shares
 
 
 def with_index(table: pd.DataFrame, index: pd.Index | None) -> pd.DataFrame:
@@ -119,6 +125,10 @@ def by_source(scored: Scored) -> Scored:
     if scored.novelty is not None:  # Passages with no novelty have no weight.
         by_passage = pd.Series(scored.novelty)
         novelty = by_passage.groupby(np.repeat(starts, np.diff([*starts, len(sources)]))).mean().to_numpy()
+    codes = None
+    if scored.codes is not None:  # A document has the code that all its passages have.
+        least = np.minimum.reduceat(scored.codes, starts)
+        codes = np.where(least == np.maximum.reduceat(scored.codes, starts), least, NO_TOPIC)
     return Scored(
         ids=[sources[row] for row in starts],
         statuses=[STATUSES[code] for code in best_statuses],
@@ -127,4 +137,5 @@ def by_source(scored: Scored) -> Scored:
         index=None if scored.index is None else scored.index[starts],
         n_unknown=None if scored.n_unknown is None else np.add.reduceat(scored.n_unknown, starts),
         novelty=novelty,
+        codes=codes,
     )

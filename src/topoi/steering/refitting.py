@@ -16,12 +16,13 @@ from topoi.engine.executors import Threads
 from topoi.engine.job import Job, Progress, silent
 from topoi.errors import InputError
 from topoi.models import inputs, preparing
-from topoi.models.editing import Model
-from topoi.models.fit import Earlier, Fit, Scored
+from topoi.models.editing import Model, topic_number
+from topoi.models.fit import NO_TOPIC, Earlier, Fit, Scored
 from topoi.models.inputs import AnyDocuments
 from topoi.models.start.neighbourhoods import sample_rows
 from topoi.models.start.subjects import Subjects
 from topoi.steering import changes, discovery
+from topoi.steering.seeding import Seeds
 from topoi.storage.scratch import Scratch
 from topoi.text.cleaning import columns_of
 from topoi.text.sequences import DROP
@@ -47,10 +48,54 @@ def refit(
         corpus: A `Corpus` keeps its own cleaning. Raw text is cleaned as the model's was, and its new words join.
         new_topics: How many to add after the last. `"auto"` adds one for each subject that is new.
     """
+    n_new = None if new_topics == "auto" else checks.whole_number('new_topics, if not "auto",', new_topics, 0)
+    return _continued(model, corpus, n_new, progress, client)
+
+
+def drop_words(model: Model, corpus: AnyDocuments, words: Iterable[str], *, progress: Progress = silent) -> Model:
+    """The model refitted without these words, in any of their forms. New documents lose them too."""
+    fit = model.require_fitted()
+    dropped = [fit.vocabulary[column] for column in _columns(fit, words)]
+    documents = model.corpus_of(corpus)
+    kept = [word for word in fit.vocabulary if word not in dropped]
+    fewer = inputs.in_counts_of(documents, kept, None)
+    refitted = _continued(model, replace(fewer, texts=documents.texts, recipe=fit.recipe), 0, progress)
+    history = [*fit.history, f"Dropped {', '.join(map(repr, dropped))}, and refitted."]
+    return refitted.with_fit(replace(refitted.fit_, history=history, too_common=[*fit.too_common, *dropped]))
+
+
+def add_seed_words(
+    model: Model, corpus: AnyDocuments, topic: int | str, words: Iterable[str], *, progress: Progress = silent
+) -> Model:
+    """The model refitted from a start in which these words, and the documents that have them, are a topic's."""
+    fit = model.require_fitted()
+    seeds = Seeds(topic_number(model, topic), _columns(fit, words))
+    refitted = _continued(model, model.corpus_of(corpus), 0, progress, seeds=seeds)
+    listed = ", ".join(repr(fit.vocabulary[column]) for column in seeds.columns)
+    history = [*fit.history, f"Seeded topic {seeds.topic} with {listed}, and refitted."]
+    return refitted.with_fit(replace(refitted.fit_, history=history))
+
+
+def _columns(fit: Fit, words: Iterable[str]) -> np.ndarray:
+    listed = list(map(str, checks.as_list("words", words)))
+    checks.require(listed, "There are no words. Give at least one.")
+    columns = columns_of(fit.recipe.spelled(listed) if fit.recipe else listed, fit.vocabulary, fit.recipe)
+    if (columns == DROP).any():
+        raise InputError(f"The model does not know the word {listed[columns.argmin()]!r}. Check its spelling.")
+    return columns
+
+
+def _continued(
+    model: Model,
+    corpus: AnyDocuments,
+    n_new: int | None,
+    progress: Progress,
+    client: "Client | None" = None,
+    seeds: Seeds | None = None,
+) -> Model:
     before = model.require_fitted()
     if "n_topics" not in model.get_params() or not model.is_additive:
         raise InputError(f"A refit does not apply to {type(model).__name__}. Fit it afresh.")
-    n_new = None if new_topics == "auto" else checks.whole_number('new_topics, if not "auto",', new_topics, 0)
     documents = inputs.cleaned_like(corpus, before)
     inputs.require_words(documents)
     if model.is_sampled:
@@ -61,12 +106,15 @@ def refit(
         raise InputError("These documents have none of the model's words. Fit them afresh.")
     known = inputs.in_counts_of(documents, before.vocabulary, before.recipe)
     scored = before.scored(known, model.shares_of(known.counts, known.metadata, known.folder, batch.embeddings))
+    codes = before.training.coded()
 
     with model.threads() as threads:
         found = _new_subjects(before, scored, documents, n_new, threads)
-        subjects = _subjects(batch, scored.shares, found)
+        shares = _as_coded(scored.with_codes(codes))
         carried = _in_vocabulary(before.topics.with_background().topic_word, columns, batch)
-        start, background = _start(before, carried, subjects, columns == DROP)
+        subjects = _subjects(batch, shares if seeds is None else seeds.in_shares(shares, batch), found)
+        topic_word = carried if seeds is None else seeds.in_topics(carried, before, subjects)
+        start, background = _start(before, topic_word, subjects, columns == DROP)
         refitted = clone(model).set_params(n_topics=len(start))
         workers = client if model.is_distributable else None
         scratch = Scratch(documents.folder)
@@ -83,28 +131,13 @@ def refit(
     done = f"Refitted on {documents.describe()}, with {counted(len(found), 'new topic')}."
     after = replace(
         after,
+        training=after.training.with_codes(codes),
         notes=[*before.notes, *after.notes[n_old:]],
         converged=before.converged,
         history=[*before.history, done],
         changes=changes.between(before, carried[:n_old], after, names),
     )
     return refitted.with_fit(after, names)
-
-
-def drop_words(model: Model, corpus: AnyDocuments, words: Iterable[str]) -> Model:
-    """The model refitted without these words, in any of their forms. New documents lose them too."""
-    fit = model.require_fitted()
-    listed = list(map(str, checks.as_list("words", words)))
-    columns = columns_of(fit.recipe.spelled(listed) if fit.recipe else listed, fit.vocabulary, fit.recipe)
-    if (columns == DROP).any():
-        raise InputError(f"The model does not know the word {listed[columns.argmin()]!r}. Check its spelling.")
-    documents = model.corpus_of(corpus)
-    dropped = [fit.vocabulary[column] for column in columns]
-    kept = [word for word in fit.vocabulary if word not in dropped]
-    fewer = inputs.in_counts_of(documents, kept, None)
-    refitted = refit(model, replace(fewer, texts=documents.texts, recipe=fit.recipe), new_topics=0)
-    history = [*fit.history, f"Dropped {', '.join(map(repr, dropped))}, and refitted."]
-    return refitted.with_fit(replace(refitted.fit_, history=history, too_common=[*fit.too_common, *dropped]))
 
 
 def _new_subjects(before: Fit, scored: Scored, corpus: Corpus, n_new: int | None, threads: Threads) -> list[np.ndarray]:
@@ -122,6 +155,14 @@ def _new_subjects(before: Fit, scored: Scored, corpus: Corpus, n_new: int | None
     # Other cleaning may have left in what the model never saw, such as a signature.
     batch, words = discovery.with_unknown_words(before, corpus)
     return discovery.new_subjects(batch, discovery.surprises(before, scored, batch, words), n_old, threads)
+
+
+def _as_coded(scored: Scored) -> np.ndarray:
+    """The shares, with each coded document wholly in its topic."""
+    if scored.codes is None:
+        return scored.shares
+    codes = scored.codes[:, None]
+    return np.where(codes == NO_TOPIC, scored.shares, codes == np.arange(scored.shares.shape[1]))
 
 
 def _subjects(batch: Batch, shares: np.ndarray, new: list[np.ndarray]) -> Subjects:

@@ -46,8 +46,11 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
         shares[rows] = split.applied(fit.training.shares[rows], batch[rows])
         word_counts += counts.T @ shares[rows][:, parts]
     topics = _divided(fit.topics, parts, word_counts)
+    largest_part = np.array(parts, np.uint16)[shares[:, parts].argmax(axis=1)]
+    codes = fit.training.codes
+    if codes is not None:
+        codes = np.where(codes == number, largest_part, codes)
     if fit.topics.token_topics is not None:
-        largest_part = np.array(parts, np.uint16)[shares[:, parts].argmax(axis=1)]
         topics = replace(topics, token_topics=_token_topics(fit.topics, number, n, largest_part, batch))
 
     parent = model.topic_names_[number]
@@ -65,7 +68,7 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
         topics=topics,
         edited=fit.after(split),
         notes=notes,
-        training=replace(fit.training, shares=shares),
+        training=replace(fit.training, shares=shares, codes=codes),
         history=[*fit.history, f"Split topic {number} into {', '.join(map(str, parts))}."],
         changes=None,
     )
