@@ -109,3 +109,12 @@ def test_topics_that_share_words_are_closest():
 def test_a_bad_question_is_named(model, ask, cause):
     with pytest.raises(TopoiError, match=cause):
         ask(model)
+
+
+def test_a_list_of_a_topics_rare_words_is_not_typical_of_it():
+    rng = np.random.default_rng(0)
+    titles = [f"title{letter}{other}" for letter in "abcdefgh" for other in "abcdefgh"]
+    lists = [" ".join(["bread", *rng.choice(titles, 200)]) for _ in range(5)]
+    corpus = topoi.Corpus.from_tokens([text.split() for text in samples.texts(600) + lists])
+    model = topoi.merge_topics(found := topoi.LDA(4).fit(corpus), [found.doc_topic_[[0, 600]].argmax(axis=1).tolist()])
+    assert explore.typical_documents(model, corpus, int(model.doc_topic_[0].argmax()))["id"].max() < 600

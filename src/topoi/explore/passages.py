@@ -1,9 +1,12 @@
 """Reading documents through their topics."""
 
+from collections import Counter, deque
+
 import numpy as np
 import pandas as pd
 
 from topoi import checks
+from topoi.engine import matrices
 from topoi.explore.view import View, column_of
 from topoi.measures.ranking import largest
 from topoi.models.base import TopicModel
@@ -15,13 +18,16 @@ from topoi.text.passages import split_passages
 PASSAGE_WORDS = 60
 CONTEXT = 80  # In characters.
 SHORT_DOCUMENT = 20  # Words. A document of this length counts half as typical, since a few words prove little.
+MAIN_WORDS = 25
+MOST_USES = 3  # Of one word in a document. More are a sign of a list.
+CANDIDATES = 1000
 LEAST_SENSE = 0.05
 NEAR_COPY = 0.8  # Of the words in two documents, the part that both have.
 RECENT = 20  # Copies score alike, so a row is compared only with so many before it.
 
 
 def typical_documents(model: TopicModel, documents: AnyDocuments | View, topic: int | str, n: int = 5) -> pd.DataFrame:
-    """The documents that are most about a topic, each with the passage that shows it best."""
+    """The documents that best stand for a topic, each with the passage that shows it best."""
     view = View.of(model, documents)
     number = topic_number(model, topic)
     rows = typical_rows(view, number, checks.whole_number("n", n, 1))
@@ -70,22 +76,26 @@ def responsibilities(view: View, rows: np.ndarray, columns: np.ndarray) -> np.nd
 
 
 def typical_rows(view: View, topic: int, n: int) -> np.ndarray:
-    rows = np.flatnonzero(view.usable)
-    shares = view.shares[:, topic]
-    if view.background_shares is not None:  # A document that is mostly background is typical of nothing.
-        shares = shares * (1 - view.background_shares)
-    return _best_distinct(view, rows, (shares * _evidence(view))[rows], n)
+    """Those with much of the topic and many of its main words. By share alone, lists of its rare words would win."""
+    own = view.topic_word[topic]
+    main = largest(own * np.sqrt(own / (view.word_probabilities + 1e-300)), MAIN_WORDS)
+    rows = largest(np.where(view.usable, view.shares[:, topic] * _evidence(view), -1), max(CANDIDATES, 10 * n))
+    rows = rows[view.usable[rows]]
+    uses = np.minimum(view.corpus.counts[rows][:, main].toarray(), MOST_USES)
+    lengths = view.corpus.lengths[rows] + (0 if view.corpus.n_unknown is None else view.corpus.n_unknown[rows])
+    overlap = (np.sqrt(uses) @ np.sqrt(own[main]) + 1e-9) / np.sqrt(lengths + 2 * SHORT_DOCUMENT)
+    return _best_distinct(view, rows, view.shares[rows, topic] * overlap, n)
 
 
 def telling_words(view: View, topic: int) -> np.ndarray:
     """For each word, how strongly it speaks for the topic: p(z | w), tempered for words that are rare in it."""
     own = view.topic_word[topic]
-    return own / (view.model.topic_shares_ @ view.topic_word + 1e-300) * own**0.25
+    return own / (view.word_probabilities + 1e-300) * own**0.25
 
 
 def best_passage(view: View, row: int, word_scores: np.ndarray, n_words: int = PASSAGE_WORDS) -> str:
     """The passage of a document whose distinct words score highest."""
-    passages = split_passages(without_entities(view.text_of(row)), n_words)
+    passages = split_passages(without_entities(view.corpus.text_of(row)), n_words)
     if len(passages) > 1 and view.corpus.texts is not None:
         has_word = view.words_of(passages).counts() > 0
         return passages[np.argmax(has_word @ word_scores)].strip()
@@ -95,19 +105,19 @@ def best_passage(view: View, row: int, word_scores: np.ndarray, n_words: int = P
 def _best_distinct(view: View, rows: np.ndarray, scores: np.ndarray, n: int) -> np.ndarray:
     """Up to `n` rows by falling score. Near copies are passed over, but not for a row that scores far worse."""
     best = largest(scores, 10 * n)
-    kept = np.empty(0, int)
     least_score = scores[best[:n]].min(initial=np.inf) / 2
     rows = rows[best[scores[best] >= least_score]]
-    counts = view.corpus.counts[rows]
-    for position in range(len(rows)):
-        recent = kept[-RECENT:]
-        others = counts[recent]
-        own = counts[np.full_like(recent, position)]
-        if np.all(others.minimum(own).sum(axis=1) <= NEAR_COPY * others.maximum(own).sum(axis=1)):
-            kept = np.append(kept, position)
+    kept: list[int] = []
+    recent: deque[Counter[int]] = deque(maxlen=RECENT)
+    for row in rows:
+        counts = matrices.rows_of(view.corpus.counts, row, row + 1)
+        own: Counter[int] = Counter(dict(zip(counts.indices.tolist(), counts.data.tolist(), strict=True)))
+        if all((own & other).total() <= NEAR_COPY * sum((own | other).values()) for other in recent):
+            kept.append(row)
+            recent.append(own)
         if len(kept) == n:
             break
-    return rows[kept]
+    return np.array(kept, int)
 
 
 def _evidence(view: View) -> np.ndarray:

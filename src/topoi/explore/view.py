@@ -44,6 +44,11 @@ class View:
         return as_distributions(self.model.topic_word_)
 
     @cached_property
+    def word_probabilities(self) -> np.ndarray:
+        """Among the words of all topics."""
+        return self.model.topic_shares_ @ self.topic_word
+
+    @cached_property
     def embeddings(self) -> np.ndarray | None:
         return self.model.embeddings_of(self.corpus)
 
@@ -62,10 +67,6 @@ class View:
             return of_topics
         share = self.background_shares[rows]
         return np.column_stack([of_topics * (1 - share[:, None]), share * self.model.background_[columns]])
-
-    def select(self, wanted: np.ndarray) -> "View":
-        of_background = None if self.background_shares is None else self.background_shares[wanted]
-        return View(self.model, self.corpus.select(wanted), self.doc_topic[wanted], of_background)
 
     @cached_property
     def usable(self) -> np.ndarray:
@@ -92,14 +93,6 @@ class View:
         if isinstance(id, str) and id in spelled:
             return spelled.index(id)
         raise InputError(f"There is no document {id!r}. Ids look like {self.corpus.ids[0]!r}.")
-
-    def text_of(self, row: int) -> str:
-        """Its text or, where there never was one, its words."""
-        if self.corpus.texts is not None:
-            return self.corpus.texts[row]
-        entries = self.corpus.counts[row]
-        ordered = self.corpus.ordered
-        return " ".join(ordered[row] if ordered is not None else (self.corpus.vocabulary[w] for w in entries.indices))
 
     def table(self, rows: np.ndarray, **columns: np.ndarray | list[str]) -> pd.DataFrame:
         largest = largest_topics(self.doc_topic[rows])
