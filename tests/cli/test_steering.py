@@ -48,7 +48,7 @@ def test_edits_reach_every_result_and_the_report_lists_them(run, fitted):
     assert run("edit", fitted, "in.csv", "--split", "Mixed", "--set-aside", "Pure", "--drop-word", "comet").code == 0
     summary = pd.read_csv("out/summary.csv")
     assert summary["n_documents"].tolist() == [30, 0, 30] and summary["parent"][2] == "Mixed"
-    assert "<li>Split topic 0 into 0, 2.</li>" in Path("out/report.html").read_text("utf-8")
+    assert '"Split topic 0 into 0, 2."' in Path("out/report.html").read_text("utf-8")
     assert not list(Path("out").glob("names-*"))
 
 

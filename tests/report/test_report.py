@@ -1,19 +1,25 @@
-"""The report, driven in Chromium. Set REQUIRE_BROWSER to fail, not skip, where there is none."""
+"""What only the report has: names kept by the browser, a size, and a form without documents."""
 
+import csv
+import io
 import json
-import os
-import shutil
-from pathlib import Path
+from contextlib import ExitStack
 
+import browsing
 import metadata_samples
 import numpy as np
 import pytest
 import samples
+from browsing import data_of, saved, unpacked, visit
 from playwright.sync_api import expect, sync_playwright
 
 import topoi
 from topoi import LDA, Corpus, figures
 from topoi.models.naming import model_id
+from topoi.report import packing
+from topoi.report.page import render
+
+pytestmark = pytest.mark.xdist_group("report")
 
 MARKUP = "</script><img src=x onerror=alert(1)><a href='//x'>&amp;"
 TEXTS = [f"😀 Cafe\u0301 {text} {MARKUP} 天气" if n < 3 else text for n, text in enumerate(samples.texts())]
@@ -27,71 +33,69 @@ def fitted():
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium")
-    if path is None and not os.environ.get("REQUIRE_BROWSER"):
-        pytest.skip("chromium is not installed")
+def playwright():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path or "chromium")
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    return browsing.launch(playwright, "chromium")
 
 
 @pytest.fixture
 def show(browser, tmp_path):
-    """Opens a report. Any request, error, dialog or element made from users' markup fails the test."""
-    page, faults = browser.new_page(), []
-    page.on("request", lambda request: request.url.startswith(tmp_path.as_uri()) or faults.append(request.url))
-    page.on("console", lambda message: message.type != "error" or faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    with ExitStack() as pages:
 
-    def show(model, corpus=CORPUS, **options):
-        topoi.write_report(model, corpus, tmp_path / "report.html", **options)
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
+        def show(model, corpus=CORPUS, browser=browser, **options):
+            topoi.write_report(model, corpus, tmp_path / "report.html", **options)
+            return pages.enter_context(browsing.watched(browser, (tmp_path / "report.html").as_uri()))
 
-    yield show
-    assert page.locator("img, svg a, a[href*='//x']").count() == 0
-    page.close()
-    assert faults == []
+        yield show
 
 
-def test_choosing_a_topic_and_moving_the_slider(show, fitted):
-    page = show(fitted)
-    page.get_by_role("link", name=f"1 · {MARKUP}").press("Enter")
-    expect(page.locator("#topic-title")).to_have_text(f"1 · {MARKUP}")
-    expect(page.get_by_role("heading", name=f"By {MARKUP}")).to_be_visible()
-    assert MARKUP[:20] in page.locator("#breakdowns").text_content()
-    for key, weight in ("End", 1), ("Home", 0):
-        page.locator("#relevance").press(key)
-        shown = page.locator("#words").get_attribute("aria-label").split(", ")
-        assert set(shown) == set(page.locator("#words .ytick").all_text_contents())
-        assert set(shown[:8]) == set(topoi.explore.top_words(fitted, 1, "relevance", n=8, weight=weight)["word"])
-    page.locator("#topic-choice").select_option("2")
-    expect(page.locator("#topic-name")).to_have_value(fitted.topic_names_[2])
+@pytest.mark.parametrize("name", ["chromium", "firefox"])
+def test_names_survive_a_reload_unless_the_file_has_later_ones(playwright, show, fitted, tmp_path, name):
+    page = show(fitted, browser=browsing.launch(playwright, name))
+    visit(page, "topic/0")
+    rename(page, 0, "Mine")
+    rename(page, 2, "Earlier")
+    topoi.write_report(topoi.name_topics(fitted, {2: "Later"}), CORPUS, tmp_path / "report.html")
+    page.reload()
+    expect(page.locator("#topic-choice option")).to_have_text(["0 · Mine", f"1 · {MARKUP}", "2 · Later"])
+    assert saved_names(page)["names"] == {"0": "Mine"}
 
 
-def test_searching_and_reading_a_document(show, fitted):
-    page = show(fitted)
-    page.get_by_role("link", name="Search").click()
-    page.keyboard.type("天气")
-    expect(page.locator("#found-words h3")).to_have_text(["天气"])
-    page.get_by_role("link", name=f"1{MARKUP}").click()
-    expect(page.locator("#document-title")).to_have_text(f"1{MARKUP}")
-    assert page.locator("#document-text").text_content() == TEXTS[1].replace("&amp;", "&")
-    assert page.locator("#document-text mark").all_text_contents() == [
-        "😀",
-        "Cafe\u0301",
-        *samples.texts()[1].split(),
-        "天气",
-    ]
+def test_past_its_size_a_report_holds_a_sample_and_says_so(show, fitted, monkeypatch):
+    corpus = Corpus.from_texts(samples.texts(3000, seed=1))
+    whole = data_of(render(fitted, corpus, True).decode())
+    assert [text for block in whole["documents"] for text in unpacked(block["packed"])["texts"]] == corpus.texts
+    assert "all 3,000 documents" in whole["holds"]
+    monkeypatch.setattr(packing, "MOST_BYTES", 60_000)
+    data = data_of(render(fitted, corpus, True).decode())
+    ids = unpacked(data["catalogue"])["ids"]
+    assert 30_000 < len(data["catalogue"]) + sum(len(block["packed"]) for block in data["documents"]) < 60_000
+    assert [ids[row] for row in data["topics"][0]["typical"]] == list(map(str, whole["topics"][0]["typical"]))
+    page = show(fitted, corpus)
+    expect(page.locator("footer")).to_contain_text(f"a random sample of {len(ids)} of the 3,000 documents")
+    visit(page, f"document?id={ids[-1]}")
+    expect(page.locator("#text")).to_have_text(corpus.texts[int(ids[-1])])
+
+
+def test_charts_say_what_they_leave_out_and_which_way_is_better(fitted):
+    corpus = Corpus.from_texts(TEXTS, metadata={"author": np.arange(60) % 15})
+    data = data_of(render(fitted, corpus, True).decode())
+    assert data["topics"][0]["charts"][0]["title"] == "By author: the top 12 of 15"
+    assert ["Lower is better" in chart["note"] for chart in data["fit"]["choice_charts"]] == [True, False, False]
+    assert sorted(data["fit"]["charts"][-1]["series"][0]["values"]) == pytest.approx(sorted(fitted.alpha_), rel=1e-3)
 
 
 def test_names_from_the_page_reach_the_model(show, fitted, run):
     page = show(fitted)
-    page.get_by_role("link", name="Topics").click()
+    page.get_by_role("link", name="Topics", exact=True).click()
     page.locator("#topic-name").fill("<i>Mine</i>")
     page.get_by_role("link", name="Overview").click()
-    expect(page.locator("#topic-table a").first).to_have_text("0 · <i>Mine</i>")
+    expect(page.locator("tbody a").first).to_have_text("0 · <i>Mine</i>")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save names").click()
     fitted.save("model.topoi")
@@ -101,20 +105,18 @@ def test_names_from_the_page_reach_the_model(show, fitted, run):
 
 def rename(page, topic, name):
     page.locator("#topic-choice").select_option(str(topic))
-    expect(page.locator("#topic-title")).to_contain_text(f"{topic} · ")
+    expect(page.locator("h1")).to_contain_text(f"{topic} · ")
     page.locator("#topic-name").fill(name)
 
 
 def saved_names(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save names").click()
-    return json.loads(Path(download.value.path()).read_text("utf-8"))
+    return json.loads(saved(page, page.get_by_role("button", name="Save names")))
 
 
 @pytest.mark.parametrize("excerpts", [True, False])
 def test_only_the_renamed_topics_are_saved(show, fitted, excerpts):
     page = show(fitted, excerpts=excerpts)
-    page.get_by_role("link", name="Topics").click()
+    page.get_by_role("link", name="Topics", exact=True).click()
     rename(page, 0, " ")
     rename(page, 1, "A slip")
     rename(page, 1, MARKUP)
@@ -130,23 +132,25 @@ def test_only_the_renamed_topics_are_saved(show, fitted, excerpts):
 def test_a_page_without_excerpts_still_has_topics_and_words(show, fitted):
     page = show(fitted, excerpts=False)
     page.get_by_role("link", name=f"1 · {MARKUP}").click()
-    expect(page.locator("#words .ytick")).to_have_count(15)
+    expect(page.locator("#words rect.solid")).to_have_count(15)
     expect(page.get_by_role("heading", name="Typical documents")).to_have_count(0)
     page.get_by_role("link", name="Search").click()
-    page.keyboard.type("planet")
+    page.get_by_role("searchbox").fill("planets")
     expect(page.locator("#found-words h3")).to_have_text(["planet"])
     page.get_by_role("link", name="Simplex").click()
-    expect(page.locator("#density .point").first).to_be_visible()
-    page.evaluate("location.hash = 'document/0'")
-    expect(page.locator("#overview-view")).to_be_visible()
+    expect(page.get_by_role("group", name="The prior")).to_be_visible()
+    visit(page, "document?id=0")
+    expect(page.locator("h1")).to_have_text("3 topics")
 
 
 @pytest.mark.parametrize("model", [LDA(3), topoi.CTM(3)], ids=repr)
 def test_the_simplex_draws_the_density_of_the_notebook_figure(show, model):
     page = show(model.fit(CORPUS))
     page.get_by_role("link", name="Simplex").click()
-    expect(page.locator("#points .point")).to_have_count(60)
-    drawn = page.evaluate("document.getElementById('density').data[0].marker.color")
+    expect(page.locator(".point")).to_have_count(60)
+    page.get_by_label("Save The prior").click()
+    rows = list(csv.reader(io.StringIO(saved(page, page.get_by_role("button", name="Data")).decode())))
+    drawn = [float(row[3]) for row in rows[1:]]
     assert drawn == pytest.approx(figures.prior(model, [0, 1, 2]).data[0].marker.color, rel=0.01, abs=0.02)
 
 
@@ -164,8 +168,9 @@ def test_a_report_can_leave_the_text_out_and_a_model_never_has_it(fitted, tmp_pa
     texts = [f"Unrepeatable {text}" for text in TEXTS]
     for excerpts in True, False:
         topoi.write_report(fitted, texts, tmp_path / "report.html", excerpts=excerpts)
-        page = Path(tmp_path / "report.html").read_text("utf-8")
-        assert ("Unrepeatable" in page) == ("contains excerpts" in page) == excerpts
+        page = (tmp_path / "report.html").read_text("utf-8")
+        held = page + str([unpacked(block["packed"]) for block in data_of(page)["documents"]])
+        assert ("Unrepeatable" in held) == ("contains the text" in page) == excerpts
     fitted.save(tmp_path / "model.topoi")
     assert TEXTS[5].encode() not in (tmp_path / "model.topoi").read_bytes()
 
@@ -185,9 +190,9 @@ def test_figures_and_displays_for_notebooks(fitted):
 def test_a_language_models_name_is_marked_until_a_person_changes_it(show, fitted):
     page = show(topoi.name_topics(fitted, lambda _: json.dumps({"name": "Theirs", "sentence": MARKUP})))
     page.get_by_role("link", name="0 · Theirs").press("Enter")
-    expect(page.locator("#topic-proposal")).to_have_text(f"Named by a language model: {MARKUP}")
+    expect(page.locator("#proposal")).to_have_text(f"Named by a language model: {MARKUP}")
     page.locator("#topic-name").fill("Mine")
-    expect(page.locator("#topic-proposal")).to_be_empty()
+    expect(page.locator("#proposal")).to_be_empty()
 
 
 @pytest.mark.parametrize(
@@ -200,7 +205,7 @@ def test_a_language_models_name_is_marked_until_a_person_changes_it(show, fitted
 def test_a_topic_shows_what_its_model_knows_of_the_metadata(show, fit, headings, texts):
     model = fit()
     page = show(model, metadata_samples.CORPUS)
-    page.get_by_role("link", name="Topics").click()
+    page.get_by_role("link", name="Topics", exact=True).click()
     page.locator("#topic-choice").select_option(str(model.topic_word_[:, model.vocabulary_.index("flour")].argmax()))
     for shown in *headings, *texts:
-        expect(page.locator("#breakdowns")).to_contain_text(shown)
+        expect(page.locator("main")).to_contain_text(shown)

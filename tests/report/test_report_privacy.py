@@ -1,13 +1,12 @@
 """A report without excerpts is safe to pass on."""
 
-import json
-import re
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 import samples
+from browsing import data_of, unpacked
 
 import topoi
 from topoi import LDA, Corpus, Recipe
@@ -43,12 +42,12 @@ def page(tmp_path):
     return page
 
 
-def data_of(page):
-    return json.loads(re.search(r'<script id="data"[^>]*>(.*?)</script>', page)[1])
-
-
 def found_in(page, secrets=(MARKER, str(SECRET_NUMBER), "1871-03")):
-    return [secret for secret in secrets if secret in page.lower()]
+    """In the bytes of the page, or in what it holds compressed."""
+    data = data_of(page)
+    packed = filter(None, [data["catalogue"], *(block["packed"] for block in data["documents"])])
+    held = page + str(list(map(unpacked, packed)))
+    return [secret for secret in secrets if secret in held.lower()]
 
 
 @pytest.mark.parametrize("passage_words", [None, 20])
@@ -61,8 +60,8 @@ def test_a_marker_in_text_ids_and_metadata_is_in_no_byte(page, n_documents, pass
     safe = page(model, corpus)
     assert found_in(safe) == []
     data = data_of(safe)
-    assert data["documents"] == data["points"] == []
-    assert "planet" in dict(data["vocabulary"])
+    assert data["documents"] == [] and data["catalogue"] is None
+    assert "planet" in data["vocabulary"]["words"]
     assert all(len(topic["top_words"].split(", ")) == 10 for topic in data["topics"])
 
 
@@ -119,7 +118,7 @@ def test_a_word_is_shown_from_five_documents_on(page):
     counts = np.column_stack([np.arange(1, 9), np.arange(8) < 5, np.arange(8) < 4])
     corpus = Corpus.from_counts(counts, ["all", "five", f"four / {MARKER}"])
     safe = page(LDA(2, random_state=0).fit(corpus), corpus)
-    assert set(dict(data_of(safe)["vocabulary"])) == {"all", "five"}
+    assert set(data_of(safe)["vocabulary"]["words"]) == {"all", "five"}
     assert found_in(safe) == []
 
 

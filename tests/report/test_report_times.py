@@ -1,12 +1,10 @@
 """Which column the report takes for time."""
 
-import json
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 import samples
+from browsing import data_of
 
 import topoi
 
@@ -24,22 +22,22 @@ def model():
 def trend_of(model, metadata, folder):
     """The trend's title and first period, if there is one."""
     topoi.write_report(model, topoi.Corpus.from_texts(TEXTS, metadata=metadata), folder / "report.html")
-    data = re.search(r'<script id="data"[^>]*>(.*?)</script>', (folder / "report.html").read_text("utf-8"))[1]
-    charts = json.loads(data)["topics"][0]["charts"]
-    return next(((title, chart["data"][0]["x"][0]) for title, chart in charts if "Over time" in title), None)
+    charts = data_of((folder / "report.html").read_text("utf-8"))["topics"][0]["charts"]
+    trends = (chart for chart in charts if "Over time" in chart["title"])
+    return next(((chart["title"], chart["series"][0]["labels"][0]) for chart in trends), None)
 
 
 @pytest.mark.parametrize(
     ("metadata", "name", "first"),
     [
-        ({"sentiment": SCORES, "posted": DATES}, "posted", "2020-01-01"),
-        ({"year": YEARS, "posted": DATES}, "posted", "2020-01-01"),
-        ({"year": YEARS, "posted": DATES.date}, "posted", "2020-01-01"),
-        ({"month": DATES.month, "pubYear": YEARS}, "pubYear", 1950),
-        ({"year": [2020] * 60, "month": DATES.month}, "month", 1),
-        ({"unix_time": 1577836800 + 604800 * np.arange(60)}, "unix_time", "2020-01-01"),
-        ({"timestamp": 1000 * (1577836800 + 604800 * np.arange(60))}, "timestamp", "2020-01-01"),
-        ({"DATE": DATES.strftime("%Y%m%d").astype(int)}, "DATE", "2020-01-01"),
+        ({"sentiment": SCORES, "posted": DATES}, "posted, by month", "2020-01"),
+        ({"year": YEARS, "posted": DATES}, "posted, by month", "2020-01"),
+        ({"year": YEARS, "posted": DATES.date}, "posted, by month", "2020-01"),
+        ({"month": DATES.month, "pubYear": YEARS}, "pubYear, by 5 years", "1950–1954"),
+        ({"year": [2020] * 60, "month": DATES.month}, "month", "1"),
+        ({"unix_time": 1577836800 + 604800 * np.arange(60)}, "unix_time, by month", "2020-01"),
+        ({"timestamp": 1000 * (1577836800 + 604800 * np.arange(60))}, "timestamp, by month", "2020-01"),
+        ({"DATE": DATES.strftime("%Y%m%d").astype(int)}, "DATE, by month", "2020-01"),
     ],
 )
 def test_dates_come_first_and_then_numbers_that_are_times(model, tmp_path, metadata, name, first):

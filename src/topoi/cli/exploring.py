@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from topoi.corpus.corpus import Corpus
     from topoi.models.base import TopicModel
 
-explore = App("explore", help="Ask about words, documents, groups, authors and trends.", sort_key=6)
+explore = App("explore", help="Ask about words, documents, groups, authors and trends.", sort_key=7)
 
 Topic = Annotated[str, Parameter(help="A topic's number or name.")]
 Column = Annotated[str, Parameter(help="A column of the metadata.")]

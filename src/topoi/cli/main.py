@@ -7,7 +7,7 @@ import sys
 from cyclopts import App, CycloptsError, Parameter
 
 import topoi
-from topoi.cli import editing, exploring, judging, modelling, preparing, terminal
+from topoi.cli import editing, exploring, judging, modelling, opening, preparing, terminal
 
 app = App(
     "topoi",
@@ -19,13 +19,14 @@ app = App(
 app.command(modelling.demo, sort_key=0)
 app.command(preparing.inspect, sort_key=1)
 app.command(modelling.fit, sort_key=2)
-app.command(modelling.apply, sort_key=3)
-app.command(modelling.report, sort_key=4)
-app.command(editing.edit, sort_key=5)
+app.command(opening.open, sort_key=3)
+app.command(modelling.apply, sort_key=4)
+app.command(modelling.report, sort_key=5)
+app.command(editing.edit, sort_key=6)
 app.command(exploring.explore)
-app.command(judging.evaluate, sort_key=7)
-app.command(judging.compare, sort_key=8)
-app.command(preparing.convert, sort_key=9)
+app.command(judging.evaluate, sort_key=8)
+app.command(judging.compare, sort_key=9)
+app.command(preparing.convert, sort_key=10)
 
 
 def main() -> None:

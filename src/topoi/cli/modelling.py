@@ -115,7 +115,7 @@ def fit(
     )
     checks.require(earlier or new_topics is None, "--new-topics is for a fit --from a model. Give one, or use -k.")
     checks.require(not (workbook and no_excerpts), "A workbook holds the documents. Leave out one of the two options.")
-    targets.check_fit(out, not no_excerpts, [input, seed_words, reading.vocabulary, *cleaning.files])
+    targets.check_fit(out, [input, seed_words, reading.vocabulary, *cleaning.files])
     source = reading.source(input, seed_words, *cleaning.files)
     recipe = cleaning.recipe()
     before = None if earlier is None else topoi.load(earlier).set_params(n_jobs=threads)
@@ -125,6 +125,7 @@ def fit(
             recipe = cleaning.on_top_of(before.recipe_)
     checkpoint = workspace.checkpoint_in(out)
     if no_excerpts:
+        targets.require_no_text(out)
         workspace.require_store_outside(out, source)
 
     def work(client: "Client | None") -> None:
@@ -202,7 +203,7 @@ def demo(*, out: Target = Path("topoi-demo")) -> None:
     from topoi.cli import steps, workspace
     from topoi.results import targets
 
-    targets.check_fit(out, excerpts=True)
+    targets.check_fit(out)
     with terminal.progress_bar("Reading the docstrings of SciPy and scikit-learn"):
         corpus = topoi.demo_corpus()
     with workspace.claim(out):

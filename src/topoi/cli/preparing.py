@@ -15,7 +15,11 @@ def inspect(input: Input, /, *, reading: Reading = Reading(), cleaning: Cleaning
     from topoi.results import inspection
 
     corpus = steps.read(reading.source(input, *cleaning.files), cleaning.recipe(), may_cut=cleaning.passages is None)
-    terminal.print_text(inspection.account_of(corpus))
+    account = inspection.account_of(corpus)
+    lines = [f"{name}: {fact}" for name, fact in account["facts"].items()]
+    for id, before, after in account["samples"]:
+        lines += "", f"Document {id}", f"  before: {before}", f"  after:  {after}"
+    terminal.print_text("\n".join(lines))
 
 
 def convert(

@@ -1,8 +1,6 @@
 """Steps that commands share. Importing this loads the library."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,13 +9,12 @@ import pandas as pd
 import topoi
 from topoi.cli import terminal
 from topoi.corpus.corpus import Corpus
-from topoi.corpus.documents import Documents
+from topoi.corpus.cutting import cut_to_suit
 from topoi.corpus.reader_choice import Source
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 from topoi.models.tables import top_words
 from topoi.results import outputs
-from topoi.text.passages import passage_words_for
 from topoi.text.recipe import Recipe
 from topoi.text.summary import counted
 
@@ -38,24 +35,7 @@ def read(
 ) -> Corpus:
     """With `may_cut`, a few long documents are cut into passages."""
     with terminal.progress_bar("Reading and cleaning"):
-        if not may_cut or source.is_store or source.is_counted:
-            return Corpus.of_source(source, recipe, store, n_jobs, client)
-        if store is not None:
-            texts = (text for part in source.parts() for text in part.texts)
-            return Corpus.of_source(source, _cutting(recipe, texts), store, n_jobs, client)
-        documents = source.load()
-        assert isinstance(documents, Documents)
-        return Corpus.of(documents, _cutting(recipe, documents.texts))
-
-
-def _cutting(recipe: Recipe, texts: Iterable[str]) -> Recipe:
-    n_words = passage_words_for(texts)
-    if n_words is not None:
-        terminal.say(
-            f"These documents are few and long, so they are cut into passages of about {n_words} words. "
-            "--passages 0 keeps them whole."
-        )
-    return replace(recipe, passage_words=n_words)
+        return (cut_to_suit if may_cut else Corpus.of_source)(source, recipe, store, n_jobs, client)
 
 
 def is_large(source: Source) -> bool:

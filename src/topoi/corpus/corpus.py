@@ -258,6 +258,14 @@ class Corpus:
             rows = f"{counted(len(set(self.sources)), 'document')} in {counted(len(self), 'passage')}"
         return f"{rows}, {counted(round(self.lengths.sum()), 'word')}, {len(self.vocabulary):,} distinct"
 
+    def text_of(self, row: int) -> str:
+        """Its text or, where there never was one, its words."""
+        if self.texts is not None:
+            return self.texts[row]
+        if self.ordered is not None:
+            return " ".join(self.ordered[row])
+        return " ".join(self.vocabulary[column] for column in self.counts[row].indices)
+
     def select(self, wanted: np.ndarray) -> "Corpus":
         """The rows that a mask marks, in the same vocabulary."""
         rows = np.flatnonzero(wanted)

@@ -5,12 +5,12 @@ import logging
 import pickle
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from topoi import checks
 from topoi.corpus import metadata, stored_corpus
 from topoi.corpus.chunking import in_parts
 from topoi.corpus.counts import MOST_TOKENS
-from topoi.corpus.reader_choice import Source
+from topoi.corpus.documents import Documents
 from topoi.corpus.reading import Reading
 from topoi.engine.parallel import run_all
 from topoi.errors import TooLargeError, TopoiError, file_error
@@ -36,8 +36,32 @@ logger = logging.getLogger(__name__)
 UNFINISHED = ".topoi-unfinished-"
 
 
-def ensure_store(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: "Client | None") -> None:
-    """Build the store, unless it was built from the same files with the same settings."""
+class TextSource(Protocol):
+    """What a store needs of a `Source`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def is_counted(self) -> bool: ...
+
+    def stamp(self) -> dict[str, object] | None: ...
+
+    def parts(self) -> Iterator[Documents]: ...
+
+
+def ensure_store(
+    source: TextSource,
+    recipe: Recipe,
+    folder: Path,
+    n_jobs: int,
+    client: "Client | None",
+    check: Callable[[Path], None] | None = None,
+) -> None:
+    """Build the store, unless it was built from the same files with the same settings.
+
+    `check` sees the new store before it replaces any old one.
+    """
     checks.require(not source.is_counted, f"{source.name} is already counted, and is read into memory. Give no store.")
     origin = json.loads(as_json({"source": source.stamp(), "recipe": recipe.to_json()}))
     if stored_corpus.is_store(folder):
@@ -55,6 +79,8 @@ def ensure_store(source: Source, recipe: Recipe, folder: Path, n_jobs: int, clie
             contents = _build(source, recipe, building, n_jobs, client)
             header = stored_corpus.FORMAT.stamp() | contents | {"origin": origin}
             (building / stored_corpus.HEADER).write_text(as_json(header), "utf-8")
+            if check:
+                check(building)
             if folder.exists():
                 _keep_foreign_files(folder, building)
                 folder.rename(Path(temporary, "old"))
@@ -65,7 +91,7 @@ def ensure_store(source: Source, recipe: Recipe, folder: Path, n_jobs: int, clie
         raise file_error("write", folder, error) from error
 
 
-def _build(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: "Client | None") -> dict[str, object]:
+def _build(source: TextSource, recipe: Recipe, folder: Path, n_jobs: int, client: "Client | None") -> dict[str, object]:
     sample, reading = _copy_texts(source, recipe, folder)
     recipe = _learn(recipe, sample)
     texts = in_parts(stored_corpus.StoredTexts(folder), len)
@@ -91,7 +117,7 @@ def _build(source: Source, recipe: Recipe, folder: Path, n_jobs: int, client: "C
     }
 
 
-def _copy_texts(source: Source, recipe: Recipe, folder: Path) -> tuple[list[str], Reading | None]:
+def _copy_texts(source: TextSource, recipe: Recipe, folder: Path) -> tuple[list[str], Reading | None]:
     """Returns the sample to learn from, and how the texts were read."""
     sample = cleaning.Sample()
     with (

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Generic, NamedTuple, Protocol, Self, TypedDict, TypeVar
+from itertools import compress
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypedDict, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -170,6 +171,15 @@ class Scored:
             n_unknown=corpus.n_unknown,
             novelty=novelty,
         )
+
+    def select(self, wanted: np.ndarray) -> Self:
+        """The rows that a mask marks."""
+        columns: dict[str, Any] = {
+            name: list(compress(column, wanted)) if isinstance(column, list) else column[wanted]
+            for name, column in vars(self).items()
+            if column is not None
+        }
+        return replace(self, **columns)
 
     def coded(self) -> dict[Id, int]:
         if self.codes is None:

@@ -90,7 +90,7 @@ def leading_topics(scored: Scored, notes: list[Note]) -> tuple[np.ndarray, np.nd
         left = scored.shares[rows]
         sizes = np.abs(left)
         sizes[:, junk] = 0
-        for place, given in enumerate([codes[rows], NO_TOPIC]):
+        for place, given in enumerate([codes[rows], np.full(len(rows), NO_TOPIC)]):
             cells = np.arange(len(rows)), np.where(given == NO_TOPIC, sizes.argmax(axis=1), given)
             topics[rows, place] = cells[1]
             shares[rows, place] = np.where((given == NO_TOPIC) & (sizes[cells] == 0), 0, left[cells])

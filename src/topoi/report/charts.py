@@ -1,243 +1,154 @@
-"""Each chart as plain Plotly data, which the page and the notebook figures share."""
+"""What each chart shows and says, as plain data. The page draws it, and so does Plotly for notebooks."""
 
-import html
-from collections.abc import Mapping, Sequence
-from itertools import cycle
-from typing import TypedDict, cast
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from plotly.colors import hex_to_rgb
 
-from topoi import explore
 from topoi.models.base import TopicModel
+from topoi.models.priors import Dirichlet
+from topoi.report.facets import as_text
+
+MOST_SERIES = 8
+MOST_BARS = 32
+N_GROUPS = 12
+N_PRIORS = 30
+SIMPLEX_STEPS = 36
+MEASURES = {
+    "perplexity": ("Perplexity", "Of held-out words. Lower is better."),
+    "npmi": ("Coherence (NPMI)", "Higher is better."),
+    "stability": ("Stability", "The share of topics that another seed finds. Higher is better."),
+}
+
+
+class Series(TypedDict):
+    name: str
+    labels: list[str]  # Of its points.
+    values: list[float]
+    at: NotRequired[list[float]]  # Along a line. Dates are in milliseconds from 1970.
+    low: NotRequired[list[float]]
+    high: NotRequired[list[float]]
+    sizes: NotRequired[list[int]]  # The documents behind each point.
 
 
 class Chart(TypedDict):
-    data: Sequence[Mapping[str, object]]
-    layout: dict[str, object]
-
-
-INK = "#1f5f8b"
-PALE = "#c9d6df"
-GRID = "#e8ecef"
-QUIET = "#566470"
-COLOURS = (INK, "#c8620a", "#2e8b57", "#a23b72", "#7a6a00", "#5aa9d6", "#6b4fbb", "#444444")
-MOST_BARS = 32
-SIMPLEX_STEPS = 36
-MOST_LABELS = 50  # With more topics than this, numbers would cover each other, so they show on hovering.
-
-
-def label(text: object, width: int = 40) -> str:
-    """Plotly reads some tags in its text, so users' text is escaped."""
-    plain = " ".join(str(text).split())
-    return html.escape(plain if len(plain) <= width else f"{plain[: width - 1]}…", quote=False)
-
-
-def topic_map(model: TopicModel, names: list[str]) -> Chart:
-    points = explore.topic_map(model)
-    shares = model.topic_shares_
-    biggest = 60 if len(shares) <= MOST_LABELS else 22
-    trace = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "x": _rounded(points["x"]),
-        "y": _rounded(points["y"]),
-        "text": [str(topic) if len(shares) <= MOST_LABELS else "" for topic in range(len(shares))],
-        "hovertext": [_hover_text(topic, name) for topic, name in enumerate(names)],
-        "hoverinfo": "text",
-        "marker": {
-            "size": _rounded(6 + biggest * np.sqrt(shares / shares.max()) * 0.85),
-            "color": PALE,
-            "line": {"color": INK, "width": 1},
-        },
-    }
-    return _chart([trace], 460, xaxis={"visible": False}, yaxis={"visible": False, "scaleanchor": "x"})
-
-
-def rename_on_map(chart: Chart, topic: int, name: str) -> None:
-    """Change a name in a chart from `topic_map`."""
-    hover_texts = cast(list[str], chart["data"][0]["hovertext"])
-    hover_texts[topic] = _hover_text(topic, name)
-
-
-def _hover_text(topic: int, name: str) -> str:
-    return f"{topic} {label(name)}"
+    kind: Literal["lines", "dots", "bars"]  # Dots and bars have a row for each point.
+    title: str
+    note: str
+    measure: str
+    scale: Literal["share", "difference", "doublings", "number"]
+    series: list[Series]
+    along: NotRequired[str]
+    has_dates: NotRequired[bool]
+    has_topics: NotRequired[bool]  # As its labels, by number. The page has their latest names.
+    mark: NotRequired[float]  # A place along the lines.
+    column: NotRequired[str]  # The facet whose labels the points have.
 
 
 def words(table: pd.DataFrame) -> Chart:
-    bars = {"type": "bar", "orientation": "h", "x": _rounded(table["probability"]), "marker": {"color": INK}}
-    xaxis = _axis("probability in the topic", tickformat=".1%")
-    return _chart([bars | {"y": list(map(label, table["word"]))}], 80 + 22 * len(table), xaxis=xaxis, yaxis=_CATEGORIES)
+    series: Series = {"name": "", "labels": table["word"].tolist(), "values": rounded(table["probability"])}
+    return _chart("bars", "Words", "", "probability in the topic", "share", [series])
 
 
-def trend(table: pd.DataFrame) -> Chart:
-    """For one topic's rows of `explore.trends`."""
-    line = {"type": "scatter", "mode": "lines+markers", "name": "", "line": {"color": INK}}
-    traces = _band(table, _times(table["period"]), line, PALE)
-    return _chart(traces, 260, xaxis=_axis(""), yaxis=_axis("mean share", tickformat=".1~%", rangemode="tozero"))
+def trend(table: pd.DataFrame, time: str, unit: str = "") -> Chart:
+    """For one topic's rows of `explore.trends`, whose `label`, if any, names each period."""
+    series = _line(table, "period", "")
+    series["sizes"] = table["n_documents"].tolist()
+    if "label" in table:
+        series["labels"] = table["label"].tolist()
+    title = f"Over time ({time}, by {unit})" if unit else f"Over time ({time})"
+    note = "The mean share of whole documents, with its 95% interval."
+    chart = _chart("lines", title, note, "mean share", "share", [series])
+    return _along(chart, time, table["period"])
+
+
+def groups(table: pd.DataFrame, by: str) -> Chart:
+    """For one topic's rows of `explore.profiles`: the groups that have most of it."""
+    top = table.iloc[np.argsort(-table["share"].to_numpy(), kind="stable")[:N_GROUPS]]
+    series = _with_intervals(top, "share", as_text(top["group"]).tolist())
+    series["sizes"] = top["n_documents"].tolist()
+    title = _of_the_top(f"By {by}", len(top), len(table))
+    note = "The mean share of whole documents, with its 95% interval. Their number is in brackets."
+    return _chart("dots", title, note, "mean share", "share", [series])
 
 
 def smooth_trend(table: pd.DataFrame) -> Chart:
     """For one topic's rows of `explore.predicted_shares`: along its first column, a line for each of any second."""
     along, *others = table.columns[2 : table.columns.get_loc("share")]
     known = table.dropna(subset="share")
-    traces = []
-    for (group, rows), colour in zip(known.groupby(others[0], sort=False) if others else [("", known)], cycle(COLOURS)):
-        line = {"type": "scatter", "mode": "lines", "name": label(group), "line": {"color": colour}}
-        traces += _band(rows, _times(rows[along]), line, f"rgba{(*hex_to_rgb(colour), 0.2)}")
-    yaxis = _axis("predicted share", tickformat=".1~%", rangemode="tozero")
-    return _chart(traces, 280, xaxis=_axis(label(along)), yaxis=yaxis, showlegend=bool(others), legend=_LEGEND)
+    by_group = known.groupby(others[0], sort=False) if others else [("", known)]
+    lines = [_line(rows, along, str(group)) for group, rows in by_group]
+    note = "The share that the formula predicts, with the other columns as they are, and its 95% interval."
+    chart = _chart("lines", f"Smooth trend ({along})", note, "predicted share", "share", lines)
+    return _along(chart, along, table[along])
 
 
-def _band(table: pd.DataFrame, x: list[object], line: Mapping[str, object], fill: str) -> list[dict[str, object]]:
-    """A line of shares over its intervals."""
-    edge = {"type": "scatter", "x": x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip", "showlegend": False}
-    low, high = (_rounded(table[end].fillna(table["share"]).clip(upper=1)) for end in ("low", "high"))
-    return [
-        edge | {"y": low},
-        edge | {"y": high, "fill": "tonexty", "fillcolor": fill},
-        {**line, "x": x, "y": _rounded(table["share"])},
-    ]
-
-
-def _times(times: pd.Series | pd.Index) -> list[object]:
-    return list(times.astype(str).tolist() if times.dtype.kind == "M" else times.tolist())
-
-
-def effects(table: pd.DataFrame, by: str = "term", n: int = 20) -> Chart:
-    """For rows of `explore.effects`, labelled by a column: the `n` surest, in their order. Hollow if they may be 0."""
+def effects(table: pd.DataFrame, of: str, by: str = "term", n: int = 20) -> Chart:
+    """For rows of `explore.effects`, labelled by a column: the `n` surest, in their order."""
     known = table.dropna(subset="estimate")
     shown = known[known["p_value"].rank(method="first", na_option="bottom") <= n]
-    above = (shown["high"] - shown["estimate"]).fillna(0)
-    below = (shown["estimate"] - shown["low"]).fillna(0)
-    is_sure = (shown["low"] > 0) | (shown["high"] < 0)
-    dots = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": _rounded(shown["estimate"]),
-        "y": list(range(len(shown))),
-        "hoverinfo": "x",
-        "error_x": {"array": _rounded(above), "arrayminus": _rounded(below), "color": INK, "width": 0},
-        "marker": {
-            "color": [INK if sure else "white" for sure in is_sure],
-            "size": 9,
-            "line": {"color": INK, "width": 2},
-        },
-    }
-    title = "difference in share" + (f" (the {n} surest of {len(known):,})" if len(known) > n else "")
-    reach = 1.1 * np.max([*(shown["estimate"] + above), *(below - shown["estimate"]), 1e-12])
-    xaxis = _axis(title, tickformat=".2~p", range=_rounded([-reach, reach]), zeroline=True, zerolinecolor=QUIET)
-    return _chart([dots], 80 + 24 * len(shown), xaxis=xaxis, yaxis=_rows(shown[by]))
+    title = f"Effects ({of})" + (f": the {n} surest of {len(known):,}" if len(known) > n else "")
+    note = "With 95% intervals; a hollow dot may be zero. Groups are against the baseline, numbers by the unit."
+    series = _with_intervals(shown, "estimate", shown[by].tolist())
+    return _chart("dots", title, note, "difference in share", "difference", [series])
 
 
-def wording(table: pd.DataFrame) -> Chart:
+def wording(table: pd.DataFrame, by: str) -> Chart:
     """For `explore.wording`: two groups' words face each other, and those of more follow each other."""
-    if table.empty:
-        text = {"text": "No word differs surely.", "showarrow": False, "xref": "paper", "yref": "paper"}
-        return _chart([{"type": "bar"}], 60, xaxis={"visible": False}, yaxis={"visible": False}, annotations=[text])
-    surest = table.groupby("group")["p_value"].min().nsmallest(len(COLOURS)).index
+    surest = table.sort_values("p_value", kind="stable")["group"].unique()[:MOST_SERIES]
     n_each = MOST_BARS // len(surest) if len(surest) > 2 else len(table)
     shown = table[table["group"].isin(surest)].groupby("group").head(n_each)
-    shown = shown.sort_values(["group", "ratio"], ascending=[True, False], ignore_index=True)
+    shown = shown.sort_values(["group", "ratio"], ascending=[True, False])
     signs = [-1, 1] if len(surest) == 2 else [1] * len(surest)
-    bars = [
+    bars: list[Series] = [
         {
-            "type": "bar",
-            "orientation": "h",
-            "name": label(str(group).removesuffix(" 00:00:00")),
-            "x": _rounded(sign * np.log2(rows["ratio"])),
-            "y": rows.index.tolist(),
-            "hovertext": [f"{ratio:.1f} times as often" for ratio in rows["ratio"]],
-            "hoverinfo": "text",
-            "marker": {"color": colour},
+            "name": as_text(rows["group"]).iloc[0],
+            "labels": rows["word"].tolist(),
+            "values": rounded(sign * np.log2(rows["ratio"])),
         }
-        for (group, rows), sign, colour in zip(shown.groupby("group"), signs, COLOURS, strict=False)
+        for (_, rows), sign in zip(shown.groupby("group"), signs, strict=True)
     ]
-    doublings = range(-12, 13)
-    ticks = {"tickvals": list(doublings), "ticktext": [str(2 ** abs(doubling)) for doubling in doublings]}
-    xaxis = _axis("times as often as elsewhere", **ticks)
-    layout = {"showlegend": True, "legend": _LEGEND, "barmode": "overlay"}
-    return _chart(bars, 110 + 20 * len(shown), xaxis=xaxis, yaxis=_rows(shown["word"]), **layout)
+    found = "The words that a group uses more than the others within this topic, where chance is unlikely to be why."
+    note = found if bars else "No word differs surely."
+    return _chart("bars", f"Words by {by}", note, "times as often as elsewhere", "doublings", bars)
 
 
 def words_over_time(probabilities: pd.DataFrame, n: int = 6) -> Chart:
     """For periods x words: the `n` that change most."""
     moving = (probabilities.max() - probabilities.min()).nlargest(n).index
-    lines = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": label(word),
-            "x": _times(probabilities.index),
-            "y": _rounded(probabilities[word]),
-            "line": {"color": colour},
-        }
-        for word, colour in zip(moving, cycle(COLOURS))
-    ]
-    yaxis = _axis("probability in the topic", tickformat=".2~%", rangemode="tozero")
-    return _chart(lines, 320, xaxis=_axis("start of the period"), yaxis=yaxis, showlegend=True, legend=_LEGEND)
-
-
-def groups(table: pd.DataFrame, n: int = 12) -> Chart:
-    """For one topic's rows of `explore.profiles`: the `n` groups that have most of it."""
-    top = table.nlargest(n, "share")
-    above = (top["high"].clip(upper=1) - top["share"]).fillna(0)
-    below = (top["share"] - top["low"]).fillna(0)
-    dots = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "",
-        "x": _rounded(top["share"]),
-        "y": [f"{label(group, 26)} ({size:,})" for group, size in zip(top["group"], top["n_documents"], strict=True)],
-        "error_x": {"array": _rounded(above), "arrayminus": _rounded(below), "color": INK, "width": 0},
-        "marker": {"color": INK, "size": 8},
-    }
-    xaxis = _axis("mean share", tickformat=".1~%", rangemode="tozero")
-    return _chart([dots], 80 + 22 * len(top), xaxis=xaxis, yaxis=_CATEGORIES)
+    starts = pd.Series(probabilities.index)
+    lines = [_line(pd.DataFrame({"at": starts, "share": probabilities[word].array}), "at", word) for word in moving]
+    note = "The words whose probability in this topic changes most."
+    chart = _chart("lines", f"Words over time ({starts.name})", note, "probability in the topic", "share", lines)
+    return _along(chart, "start of the period", starts)
 
 
 def convergence(model: TopicModel) -> Chart:
-    line = {
-        "type": "scatter",
-        "x": list(range(1, model.n_iter_ + 1)),
-        "y": model.trace_.tolist(),
-        "line": {"color": INK},
-        "name": "",
-    }
-    return _chart([line], 280, xaxis=_axis("pass"), yaxis=_axis("objective"))
+    series = _line(pd.DataFrame({"pass": np.arange(model.n_iter_) + 1, "share": model.trace_}), "pass", "")
+    series["values"] = model.trace_.tolist()  # It moves in its last digits.
+    note = "Higher is better. A fit has converged when it levels off."
+    chart = _chart("lines", "Convergence", note, "objective", "number", [series])
+    chart["along"] = "pass"
+    return chart
 
 
 def choice(table: pd.DataFrame, n_topics: int, measure: str) -> Chart:
-    line = {
-        "type": "scatter",
-        "x": table["n_topics"].tolist(),
-        "y": _rounded(table[measure]),
-        "line": {"color": INK},
-        "name": "",
-    }
-    mark = {"type": "line", "x0": n_topics, "x1": n_topics, "yref": "paper", "y0": 0, "y1": 1, "line": {"dash": "dot"}}
-    return _chart([line], 240, xaxis=_axis("topics"), yaxis=_axis(measure), shapes=[mark])
+    title, note = MEASURES[measure]
+    series = _line(table.rename(columns={measure: "share"}), "n_topics", "")
+    chart = _chart("lines", title, f"{note} The dotted line is the choice.", measure, "number", [series])
+    chart.update({"along": "topics", "mark": n_topics})
+    return chart
 
 
-def simplex(shares: np.ndarray, names: list[str], colours: np.ndarray | None = None) -> Chart:
-    """Points in the triangle of three topics: documents or, with `colours`, a density."""
-    marker = {"size": 6, "opacity": 0.55, "color": INK}
-    if colours is not None:
-        marker = {
-            "size": 9,
-            "symbol": "hexagon",
-            "color": _rounded(colours),
-            "colorscale": [[0, "#f4f7f9"], [1, "#0b3049"]],
-        }
-    corners = {corner: _rounded(column) for corner, column in zip("abc", shares.T, strict=True)}
-    axes = {
-        f"{corner}axis": {"title": {"text": label(name)}, "showticklabels": False, "ticks": "", "gridcolor": GRID}
-        for corner, name in zip("abc", names, strict=True)
-    }
-    trace = {"type": "scatterternary", "mode": "markers", "marker": marker, "cliponaxis": False, "hoverinfo": "none"}
-    return _chart([trace | corners], 360, ternary=axes, margin={"l": 45, "r": 45, "t": 45, "b": 45})
+def prior(found: Dirichlet) -> Chart:
+    top = np.argsort(-found.alpha, kind="stable")[:N_PRIORS]
+    series: Series = {"name": "", "labels": list(map(str, top)), "values": rounded(found.alpha[top])}
+    title = _of_the_top("The prior on shares", len(top), len(found.alpha))
+    note = "As the fit left it. Each document starts with so many words of a topic; under 1, most lack it."
+    chart = _chart("bars", title, note, "alpha", "number", [series])
+    chart["has_topics"] = True
+    return chart
 
 
 def simplex_grid() -> np.ndarray:
@@ -245,56 +156,45 @@ def simplex_grid() -> np.ndarray:
     return (np.column_stack([first, second - first, SIMPLEX_STEPS - 1 - second]) + 1 / 3) / SIMPLEX_STEPS
 
 
-_CATEGORIES = {
-    "type": "category",
-    "autorange": "reversed",
-    "automargin": True,
-    "dtick": 1,
-    "gridcolor": GRID,
-    "fixedrange": True,
-}
+def rounded(values: ArrayLike) -> list[float]:
+    return [float(f"{value:.4g}") for value in np.nan_to_num(np.asarray(values, float)).tolist()]
 
 
-_LEGEND = {
-    "orientation": "h",
-    "x": 0,
-    "y": 1,
-    "yanchor": "bottom",
-    "traceorder": "normal",
-    "itemclick": False,
-    "itemdoubleclick": False,
-}
+def _chart(
+    kind: Literal["lines", "dots", "bars"],
+    title: str,
+    note: str,
+    measure: str,
+    scale: Literal["share", "difference", "doublings", "number"],
+    series: list[Series],
+) -> Chart:
+    return {"kind": kind, "title": title, "note": note, "measure": measure, "scale": scale, "series": series}
 
 
-def _rows(labels: pd.Series) -> dict[str, object]:
-    """An axis of numbered rows, since labels may repeat, at least once they are cut short."""
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": list(map(label, labels))}
-    return _axis("", range=[len(labels) - 0.5, -0.5], **ticks)
+def _of_the_top(title: str, n_shown: int, n_all: int) -> str:
+    return f"{title}: the top {n_shown} of {n_all:,}" if n_shown < n_all else title
 
 
-def _axis(title: str, **settings: object) -> dict[str, object]:
-    return {
-        "title": {"text": title},
-        "automargin": True,
-        "gridcolor": GRID,
-        "zeroline": False,
-        "fixedrange": True,
-        **settings,
-    }
+def _along(chart: Chart, name: str, places: pd.Series) -> Chart:
+    chart.update({"along": name, "has_dates": places.dtype.kind == "M"})
+    return chart
 
 
-def _chart(traces: Sequence[Mapping[str, object]], height: int, **layout: object) -> Chart:
-    shared = {
-        "height": height,
-        "showlegend": False,
-        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
-        "plot_bgcolor": "white",
-    }
-    return {
-        "data": traces,
-        "layout": shared | {"font": {"family": "system-ui, sans-serif"}, "dragmode": False} | layout,
-    }
+def _line(table: pd.DataFrame, along: str, name: str) -> Series:
+    places = table[along]
+    series = _with_intervals(table, "share", as_text(places).tolist())
+    if places.dtype.kind == "M":
+        places = places.dt.tz_localize(None).dt.as_unit("ms").astype("int64")
+    series.update({"name": name, "at": places.tolist()})
+    return series
 
 
-def _rounded(values: ArrayLike) -> list[float]:
-    return [float(f"{value:.4g}") for value in np.nan_to_num(np.asarray(values, float))]
+def _with_intervals(table: pd.DataFrame, value: str, labels: list[str]) -> Series:
+    """An interval that is not known has no width."""
+    values = table[value].to_numpy(float)
+    series: Series = {"name": "", "labels": labels, "values": rounded(values)}
+    if "low" in table:
+        low, high = table["low"].to_numpy(float), table["high"].to_numpy(float)
+        series["low"] = rounded(np.where(np.isnan(low), values, low))
+        series["high"] = rounded(np.where(np.isnan(high), values, high))
+    return series

@@ -1,10 +1,10 @@
 """The figures of the report, for notebooks. Each function returns a Plotly figure."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from topoi import checks, explore
 from topoi.errors import InputError
@@ -15,33 +15,36 @@ from topoi.models.editing import topic_number
 from topoi.models.formulas import Formula
 from topoi.models.inputs import AnyDocuments
 from topoi.models.variables import is_quantity
-from topoi.report import charts
+from topoi.report import charts, plots
 from topoi.report.breakdowns import without_curves
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 IN_TRIANGLE = 0.5  # The share that three topics must have of a document for it to be drawn.
 
 
-def topic_map(model: TopicModel) -> Figure:
+def topic_map(model: TopicModel) -> "Figure":
     """Topics with like words are near. Area follows share."""
     model.require_fitted()
-    return Figure(charts.topic_map(model, model.topic_names_))
+    return plots.topic_map(explore.topic_map(model), model.topic_shares_, model.topic_names_)
 
 
 def words(
     model: TopicModel, topic: int | str, by: str = "relevance", *, n: int = 10, weight: float | None = None
-) -> Figure:
+) -> "Figure":
     """A topic's words. The options are those of `explore.top_words`."""
-    return Figure(charts.words(explore.top_words(model, topic, by, n=n, weight=weight)))
+    return plots.figure(charts.words(explore.top_words(model, topic, by, n=n, weight=weight)))
 
 
-def trend(model: TopicModel, documents: AnyDocuments | View, topic: int | str, time: str) -> Figure:
+def trend(model: TopicModel, documents: AnyDocuments | View, topic: int | str, time: str) -> "Figure":
     table = explore.trends(model, documents, time)
-    return Figure(charts.trend(table[table["topic"] == topic_number(model, topic)]))
+    return plots.figure(charts.trend(table[table["topic"] == topic_number(model, topic)], time))
 
 
-def groups(model: TopicModel, documents: AnyDocuments | View, topic: int | str, by: str) -> Figure:
+def groups(model: TopicModel, documents: AnyDocuments | View, topic: int | str, by: str) -> "Figure":
     table = explore.profiles(model, documents, by)
-    return Figure(charts.groups(table[table["topic"] == topic_number(model, topic)]))
+    return plots.figure(charts.groups(table[table["topic"] == topic_number(model, topic)], by))
 
 
 def effects(
@@ -53,7 +56,7 @@ def effects(
     term: str | None = None,
     cluster: str | None = None,
     weights: str | None = None,
-) -> Figure:
+) -> "Figure":
     """`explore.effects` with intervals: those on one `topic`, or else those of one `term`, by default the first."""
     checks.require(topic is None or term is None, "Give a topic or a term, not both.")
     view = View.of(model, documents)
@@ -61,13 +64,13 @@ def effects(
     table = without_curves(table, Formula.learned(formula, view.corpus.metadata))
     checks.require(len(table), "This formula has only curves. Draw them with smooth_trend.")
     if topic is not None:
-        return Figure(charts.effects(table[table["topic"] == topic_number(model, topic)]))
+        return plots.figure(charts.effects(table[table["topic"] == topic_number(model, topic)], formula))
     terms = table["term"].unique().tolist()
     term = terms[0] if term is None else term
     checks.one_of("term", term, terms)
     rows = table[table["term"] == term].sort_values("estimate", ascending=False)
-    chart = charts.effects(rows.assign(name=rows["topic"].astype(str) + " " + rows["name"]), "name", len(rows))
-    return Figure(chart).update_xaxes(title_text=f"difference in share: {charts.label(term)}")
+    named = rows.assign(name=rows["topic"].astype(str) + " " + rows["name"])
+    return plots.figure(charts.effects(named, term, "name", len(rows)))
 
 
 def smooth_trend(
@@ -80,13 +83,13 @@ def smooth_trend(
     by: str | None = None,
     cluster: str | None = None,
     weights: str | None = None,
-) -> Figure:
+) -> "Figure":
     """`explore.predicted_shares` along a column of numbers or dates, with a line for each group of any column `by`."""
     number = topic_number(model, topic)
     varied = [over] if by is None else [over, by]
     table = explore.predicted_shares(model, documents, formula, varied, cluster=cluster, weights=weights)
     checks.require(is_quantity(table.iloc[:, 2]), f"{over!r} must hold numbers or dates. For groups, use effects.")
-    return Figure(charts.smooth_trend(table[table["topic"] == number]))
+    return plots.figure(charts.smooth_trend(table[table["topic"] == number]))
 
 
 def wording(
@@ -97,56 +100,60 @@ def wording(
     *,
     n: int = 10,
     cluster: str | None = None,
-) -> Figure:
+) -> "Figure":
     """The words of `explore.wording`, for up to eight groups or periods."""
-    return Figure(charts.wording(explore.wording(model, documents, topic, by, n=n, cluster=cluster)))
+    return plots.figure(charts.wording(explore.wording(model, documents, topic, by, n=n, cluster=cluster), by))
 
 
-def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | None = None) -> Figure:
+def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | None = None) -> "Figure":
     """Words' probabilities in a topic of `DynamicTopics`, by default those of the six that change most."""
     if not isinstance(model, DynamicTopics):
         raise InputError(f"The words of {type(model).__name__} do not drift. Use DynamicTopics, or figures.wording.")
     by_period = model.topic_word_by_period_[:, topic_number(model, topic)]
     probabilities = pd.DataFrame(by_period, model.periods_, model.vocabulary_)
     if words is None:
-        return Figure(charts.words_over_time(probabilities))
+        return plots.figure(charts.words_over_time(probabilities))
     columns = sorted({column_of(model, word) for word in checks.as_list("words", words)})
-    return Figure(charts.words_over_time(probabilities.iloc[:, columns], len(columns)))
+    return plots.figure(charts.words_over_time(probabilities.iloc[:, columns], len(columns)))
 
 
-def convergence(model: TopicModel) -> Figure:
+def convergence(model: TopicModel) -> "Figure":
     model.require_fitted()
-    return Figure(charts.convergence(model))
+    return plots.figure(charts.convergence(model))
 
 
-def choice(model: TopicModel, measure: str = "perplexity") -> Figure:
+def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
     """`"perplexity"`, `"npmi"` or `"stability"` by number of topics, for a model from `choose_k`."""
     if model.choice_ is None:
         raise InputError("This model's number of topics was given. Use choose_k for its curves.")
-    checks.one_of("measure", measure, ["perplexity", "npmi", "stability"])
-    return Figure(charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], measure))
+    checks.one_of("measure", measure, charts.MEASURES)
+    return plots.figure(charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], measure))
 
 
-def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[int | str]) -> Figure:
+def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[int | str]) -> "Figure":
     """The documents that are mostly about three topics, in their triangle."""
     view = View.of(model, documents)
     corners = _corners(model, topics)
     shares = view.shares[view.usable][:, corners]
     in_triangle = shares.sum(axis=1) >= IN_TRIANGLE
-    return Figure(charts.simplex(shares[in_triangle], [f"topic {topic}" for topic in corners]))
+    return plots.simplex(shares[in_triangle], _titles(model, corners))
 
 
-def prior(model: TopicModel, topics: Sequence[int | str]) -> Figure:
+def prior(model: TopicModel, topics: Sequence[int | str]) -> "Figure":
     """The log-density that LDA or CTM gives the shares of three topics among themselves."""
     corners = _corners(model, topics)
     whole = model.fit_.topics.prior
     densities = None if whole is None else whole.reordered(np.array(corners)).log_density(charts.simplex_grid())
     if densities is None:
         raise InputError(f"{type(model).__name__} has no prior on shares. Use LDA or CTM.")
-    return Figure(charts.simplex(charts.simplex_grid(), [f"topic {topic}" for topic in corners], densities))
+    return plots.simplex(charts.simplex_grid(), _titles(model, corners), densities)
 
 
 def _corners(model: TopicModel, topics: Sequence[int | str]) -> list[int]:
     corners = [topic_number(model, topic) for topic in topics]
     checks.require(len(corners) == len(set(corners)) == 3, "A triangle needs three different topics.")
     return corners
+
+
+def _titles(model: TopicModel, topics: list[int]) -> list[str]:
+    return [f"{topic} {model.topic_names_[topic]}" for topic in topics]

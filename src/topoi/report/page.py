@@ -1,46 +1,31 @@
 """report.html: one file that needs no server and no network."""
 
-import warnings
-from importlib import resources
 from os import PathLike
 from pathlib import Path
 
-import jinja2
 import numpy as np
-import pandas as pd
-from markupsafe import Markup
-from plotly.offline import get_plotlyjs
 
-from topoi import explore
-from topoi.explore.view import View
-from topoi.explore.words import joint_probabilities
-from topoi.measures.ranking import largest
-from topoi.models import tables
+from topoi.corpus.corpus import Corpus
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
-from topoi.models.naming import model_id, proposals
-from topoi.report import charts
-from topoi.report.breakdowns import breakdowns
-from topoi.report.excerpts import even_sample, excerpts, top_shares
-from topoi.report.page_data import PageData, Topic, encode
-from topoi.report.settings import all_settings, wordless_edits, wordless_settings
-from topoi.report.wording import FEWEST_DOCUMENTS, Wording
-from topoi.selection.scores import quality
+from topoi.report import packing, shell
+from topoi.report.contents import Contents
+from topoi.report.wording import FEWEST_DOCUMENTS
 from topoi.storage.writing import write_files
-from topoi.version import __version__
+from topoi.text.summary import counted
 
-N_WORDS = 15
-N_RELATED = 5
-N_SEARCHABLE = 20_000
-N_POINTS = 4000
-PRIOR_KEYS = ("kind", "alpha", "mean", "covariance")  # All that the page draws. Effects come from the metadata.
-MEASURES = ("perplexity", "npmi", "stability")
-MOST_ROWS = 50_000
-N_TOP_WORDS = 10
+MOST_ROWS = 250_000
+MOST_WORDS = 10_000_000
+
+WITHOUT_TEXT = (
+    f"This file holds topics, their names, scores, and words found in {FEWEST_DOCUMENTS} or more documents. "
+    "It holds no document's text, id, metadata or shares. Names that a person gave are as they typed them."
+)
+ON_SHARING = "Share it as you would share them; --no-excerpts writes one that is safe to pass on."
 
 
 def write_report(
-    model: TopicModel, documents: AnyDocuments | View, path: str | PathLike[str], *, excerpts: bool = True
+    model: TopicModel, documents: AnyDocuments, path: str | PathLike[str], *, excerpts: bool = True
 ) -> None:
     """Write the report on a model and its documents.
 
@@ -50,134 +35,40 @@ def write_report(
     write_files({Path(path).expanduser(): lambda file: file.write(page)})
 
 
-def render(model: TopicModel, documents: AnyDocuments | View, with_text: bool) -> bytes:
-    whole = View.of(model, documents)
-    view = _thinned(whole)
-    with model.threads(), warnings.catch_warnings(action="ignore"):
-        scores = quality(model, view.corpus)
-        wording = Wording.in_full(model) if with_text else Wording.without_rare_words(view)
-        data = _data(view, scores, wording)
-        if with_text:
-            _add_documents(data, view)
-    assets = resources.files(__package__) / "assets"
-    template = jinja2.Environment(autoescape=True).from_string((assets / "report.html").read_text("utf-8"))
-    page = template.render(
-        model=model,
-        corpus=whole.corpus,
-        n_sampled=len(view.corpus) if view is not whole else None,
-        with_text=with_text,
-        fewest_documents=FEWEST_DOCUMENTS,
-        n_words_shown=len(wording.words),
-        background_words=_background_words(model, wording),
-        has_prior=bool(data["prior"]),
-        n_excerpts=len({document["id"] for document in data["documents"]}),
-        statuses=pd.Series(whole.corpus.statuses).value_counts().drop("ok", errors="ignore").items(),
-        means=scores[["npmi", "umass", "c_v", "exclusivity", "diversity"]].mean(),
-        settings=all_settings(model) if with_text else wordless_settings(model),
-        edits=model.edits_ if with_text else wordless_edits(model),
-        version=__version__,
-        data=Markup(encode(data)),
-        style=Markup((assets / "report.css").read_text("utf-8")),
-        scripts=map(Markup, [get_plotlyjs(), (assets / "report.js").read_text("utf-8")]),
-    )
-    return page.encode(errors="replace")
+def render(model: TopicModel, documents: AnyDocuments, with_text: bool) -> bytes:
+    corpus = model.corpus_of(documents)
+    sampled = _sample(corpus)
+    contents = Contents.of(model, corpus, with_text, sampled)
+    data = contents.data
+    data["holds"] = _add_documents(contents, corpus) if with_text else WITHOUT_TEXT
+    if sampled is not None:
+        figures = "Scores, counts, trends and groups" if with_text else "Scores and the choice of words"
+        data["holds"] += f" {figures} are from a random sample of {sampled.sum():,}."
+    return shell.page(f"{model.n_topics_} topics", data)
 
 
-def _background_words(model: TopicModel, wording: Wording) -> list[str]:
-    if model.background_ is None:
-        return []
-    return [wording.words[word] for word in largest(model.background_[wording.columns], N_TOP_WORDS)]
+def _add_documents(contents: Contents, corpus: Corpus) -> str:
+    """Returns what the page then holds, in words."""
+    data = contents.data
+    typical = np.array([row for topic in data["topics"] for row in topic["typical"]], int)
+    rows, data["documents"] = packing.packed_documents(contents.view, typical)
+    for topic in data["topics"]:
+        topic["typical"] = np.searchsorted(rows, topic["typical"]).tolist()
+    catalogue = contents.catalogue(rows, len(corpus))
+    data["catalogue"] = packing.pack(catalogue)
+    whole = counted(len(corpus), catalogue["unit"])
+    if len(rows) == len(corpus):
+        return f"This file contains the text and metadata of all {whole}. {ON_SHARING}"
+    sample = f"a random sample of {len(rows):,} of the {whole}"
+    return f"This file contains the text and metadata of {sample}; topoi open shows them all. {ON_SHARING}"
 
 
-def _thinned(view: View) -> View:
-    """A random sample of the source documents, if there are very many."""
-    if len(view.corpus) <= MOST_ROWS:
-        return view
-    sources = view.corpus.source_numbers
-    wanted = np.random.default_rng(0).random(sources.max() + 1) < MOST_ROWS / len(sources)
-    wanted[sources[view.usable.argmax()]] = True
-    return view.select(wanted[sources])
-
-
-def _data(view: View, scores: pd.DataFrame, wording: Wording) -> PageData:
-    """What every page has. Nothing here is on a single document or from the metadata."""
-    model = view.model
-    joint = joint_probabilities(model)[wording.columns]
-    overall = joint.sum(axis=1)
-    similarity = explore.topic_similarity(model)
-    correlation = explore.topic_correlation(model)
-    top_words = tables.top_words(model.topic_word_[:, wording.columns], wording.words, N_TOP_WORDS)
-    corners = ["a", "b", "c"]
-    topics: list[Topic] = [
-        {
-            "share": row["share"],
-            "flags": row["flags"],
-            "npmi": row["npmi"],
-            "exclusivity": row["exclusivity"],
-            "similar": _related(similarity[topic].to_numpy(), topic),
-            "together": _related(correlation[topic].to_numpy(), topic),
-            "name": wording.names[topic],
-            "named_by": "",
-            "description": "",
-            "top_words": ", ".join(top_words[topic]),
-            "words": _candidates(view.topic_word[topic, wording.columns], overall, wording.words),
-            "typical": [],
-            "charts": [],
-        }
-        for topic, row in enumerate(scores.to_dict("records"))
-    ]
-    # The page fills these bars in for the topic that it shows.
-    blank_bars = pd.DataFrame({"word": "", "probability": np.zeros(min(N_WORDS, len(wording.words)))})
-    prior = model.fit_.topics.prior
-    return {
-        "model": model_id(model),
-        "topics": topics,
-        "documents": [],
-        "vocabulary": [
-            (wording.words[w], top_shares(joint[w] / overall[w], 4)) for w in largest(overall, N_SEARCHABLE)
-        ],
-        "points": [],
-        "notes": [],
-        "prior": None if prior is None else {key: value for key, value in prior.to_json().items() if key in PRIOR_KEYS},
-        "charts": {
-            "map": charts.topic_map(model, wording.names),
-            "words": charts.words(blank_bars),
-            "points": charts.simplex(np.empty((0, 3)), corners),
-            "density": charts.simplex(charts.simplex_grid(), corners, np.empty(0)),
-            "fit": [charts.convergence(model)] if model.n_iter_ > 1 else [],
-            "choice": _choice_charts(model),
-        },
-    }
-
-
-def _choice_charts(model: TopicModel) -> list[charts.Chart]:
-    if not model.choice_:
-        return []
-    table = pd.DataFrame(model.choice_["table"])
-    return [charts.choice(table, model.choice_["n_topics"], measure) for measure in MEASURES]
-
-
-def _add_documents(data: PageData, view: View) -> None:
-    """Add all that comes from single documents or their metadata."""
-    data["documents"], typical = excerpts(view)
-    data["points"] = [top_shares(view.shares[row]) for row in even_sample(view, N_POINTS)]
-    for number, proposal in proposals(view.model).items():
-        data["topics"][number].update({"named_by": proposal.author, "description": proposal.sentence})
-    by_metadata = breakdowns(view)
-    data["notes"] = [breakdown.note for breakdown in by_metadata]
-    for number, topic in enumerate(data["topics"]):
-        topic["typical"] = typical[number]
-        topic["charts"] = [(breakdown.title, breakdown.chart(number)) for breakdown in by_metadata]
-
-
-def _candidates(own: np.ndarray, overall: np.ndarray, vocabulary: list[str]) -> list[tuple[str, float, float]]:
-    """Every word that the relevance slider can bring up, with its probability and lift."""
-    logs = np.log(own + 1e-300)
-    lifts = np.log((own + 1e-300) / overall)
-    columns = np.unique([largest(weight * logs + (1 - weight) * lifts, N_WORDS) for weight in np.linspace(0, 1, 11)])
-    return [(vocabulary[w], float(f"{own[w]:.4g}"), float(f"{np.exp(lifts[w]):.4g}")) for w in columns]
-
-
-def _related(values: np.ndarray, topic: int) -> list[list[float]]:
-    top = [other for other in largest(values, N_RELATED + 1).tolist() if other != topic and values[other] > 0.005]
-    return [[other, round(values[other], 2)] for other in top[:N_RELATED]]
+def _sample(corpus: Corpus) -> np.ndarray | None:
+    """A mask of some source documents, if there is very much text."""
+    fraction = min(MOST_ROWS / len(corpus), MOST_WORDS / max(corpus.lengths.sum(), 1))
+    if fraction >= 1:
+        return None
+    sources = corpus.source_numbers
+    wanted = np.random.default_rng(0).random(sources.max() + 1) < fraction
+    wanted[sources[np.argmax(corpus.lengths > 0)]] = True
+    return wanted[sources]

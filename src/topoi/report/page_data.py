@@ -5,23 +5,23 @@ import re
 from collections.abc import Mapping
 from typing import TypeAlias, TypedDict
 
+import numpy as np
+
 from topoi.models.base import TopicModel
 from topoi.models.naming import model_id
-from topoi.report.charts import Chart, rename_on_map
+from topoi.report.charts import Chart
 
 _ELEMENT = re.compile(rb'<script id="data" type="application/json">([^<]*)</script>')
 
-ByTopic: TypeAlias = list[list[float]]  # Pairs of a topic and a value, largest first.
-Piece: TypeAlias = str | tuple[str, int | None, str]  # Plain text, or a known word's text, any topic, and word.
+ByTopic: TypeAlias = list[tuple[int, float]]  # Topics with a value, largest first.
 
 
-class Excerpt(TypedDict):
-    id: str
-    length: int
-    shares: ByTopic
-    fields: list[list[str]]  # Pairs of a column and its value.
-    pieces: list[Piece]
-    whole: bool
+class Largest(TypedDict):
+    """The few largest topics of each of many rows, one row after another."""
+
+    n_each: int
+    topics: list[int]
+    thousandths: list[int]
 
 
 class Topic(TypedDict):
@@ -31,36 +31,64 @@ class Topic(TypedDict):
     exclusivity: float
     similar: ByTopic
     together: ByTopic
+    place: tuple[float, float]  # On the map.
     name: str
     named_by: str  # The language model that wrote the name and the description, if one did.
     description: str
     top_words: str
     words: list[tuple[str, float, float]]  # Each with its probability and lift.
-    typical: list[int]  # Positions among the excerpts.
-    charts: list[tuple[str, Chart]]  # Each under its title.
+    # What follows is empty on a page without documents.
+    n_rows: int | None
+    means: list[float | None]  # One for each of the page's `measures`.
+    trend: str
+    typical: list[int]  # Rows of the catalogue.
+    charts: list[Chart]
 
 
-class Charts(TypedDict):
-    map: Chart
-    words: Chart
-    points: Chart
-    density: Chart
-    fit: list[Chart]
-    choice: list[Chart]
+class Vocabulary(TypedDict):
+    words: list[str]
+    topics: Largest  # p(z | w).
+    background: list[float]  # Each word's probability there, against that among the topics.
+    forms: str  # A line for each word, with spaces between its forms.
+    language: str
+
+
+class Account(TypedDict):
+    """Of the fit."""
+
+    ending: str
+    scores: list[tuple[str, str]]
+    priors: list[tuple[str, str]]
+    charts: list[Chart]
+    choice: tuple[str, str] | None  # A heading and the reason.
+    choice_charts: list[Chart]
+    edits: list[str]
+    settings: list[tuple[str, str]]
+
+
+class Block(TypedDict):
+    first: int  # Row.
+    packed: str
 
 
 class PageData(TypedDict):
     model: str
+    corpus: str
+    cleaning: str
+    background: tuple[float, str] | None  # Its share and its words.
     topics: list[Topic]
-    documents: list[Excerpt]
-    vocabulary: list[tuple[str, ByTopic]]
-    points: list[ByTopic]
+    tree: list[tuple[int, int, float]]  # Each join's two nodes and their distance. Joins are numbered after topics.
+    measures: list[str]
+    vocabulary: Vocabulary
     prior: Mapping[str, object] | None
-    charts: Charts
-    notes: list[str]  # One for each of a topic's charts.
+    fit: Account
+    holds: str  # What the page gives away, and any sampling.
+    # Only a report has these: the workbench serves them.
+    catalogue: str | None
+    documents: list[Block]
 
 
-def encode(data: PageData) -> str:
+def encode(data: object) -> str:
     """With no `<` in it, the data cannot end its script element."""
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
@@ -73,12 +101,31 @@ def renamed(page: bytes, model: TopicModel, names: dict[int, str]) -> bytes | No
     data: PageData = json.loads(found[1])
     if not _is_of(data, model):
         return None
+    rename(data, names)
+    encoded = encode(data).encode(errors="replace")
+    return page[: found.start(1)] + encoded + page[found.end(1) :]
+
+
+def rename(data: PageData, names: Mapping[int, str]) -> None:
     for topic, name in names.items():
         if name != data["topics"][topic]["name"]:
             data["topics"][topic].update({"name": name, "named_by": "", "description": ""})
-        rename_on_map(data["charts"]["map"], topic, name)
-    encoded = encode(data).encode(errors="replace")
-    return page[: found.start(1)] + encoded + page[found.end(1) :]
+
+
+def largest_of(shares: np.ndarray, n_each: int) -> Largest:
+    n_each = min(n_each, shares.shape[1])
+    found: Largest = {"n_each": n_each, "topics": [], "thousandths": []}
+    for part in np.array_split(shares, shares.size // 10**6 + 1):
+        top = np.argpartition(-part, n_each - 1, axis=1)[:, :n_each]
+        top = np.take_along_axis(top, np.argsort(-np.take_along_axis(part, top, 1), kind="stable"), 1)
+        found["topics"] += top.ravel().tolist()
+        found["thousandths"] += thousandths(np.take_along_axis(part, top, 1).ravel())
+    return found
+
+
+def thousandths(shares: np.ndarray) -> list[int]:
+    """Whole numbers are short in JSON. What is not known is -1."""
+    return np.nan_to_num(1000 * shares, nan=-1).round().astype(int).tolist()
 
 
 def _is_of(data: PageData, model: TopicModel) -> bool:

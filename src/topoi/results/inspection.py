@@ -1,6 +1,7 @@
-"""What `topoi inspect` prints."""
+"""What cleaning did to a corpus, for a person to check."""
 
 from collections import Counter
+from typing import TypedDict
 
 import numpy as np
 
@@ -13,7 +14,12 @@ N_SAMPLES = 3
 SAMPLE_WIDTH = 300
 
 
-def account_of(corpus: Corpus) -> str:
+class Account(TypedDict):
+    facts: dict[str, str]
+    samples: list[tuple[str, str, str]]  # An id, with the start of its text before and after.
+
+
+def account_of(corpus: Corpus) -> Account:
     totals = corpus.word_totals
     commonest = [corpus.vocabulary[column] for column in largest(totals, len(totals))]
     lengths = corpus.lengths
@@ -31,14 +37,14 @@ def account_of(corpus: Corpus) -> str:
         facts["Duplicates"] = f"{corpus.cleaning.n_duplicates:,}"
         facts["Language"] = ", ".join(NAMES[code] for code in corpus.recipe.languages)
         facts["Conventions"] = ", ".join(corpus.recipe.conventions or ())
-    lines = [f"{name}: {fact or 'none'}" for name, fact in facts.items()]
+    samples = []
     if corpus.texts is not None:
         usable = np.flatnonzero(lengths)
         for row in usable[:: max(1, len(usable) // N_SAMPLES)][:N_SAMPLES]:
             before = corpus.texts[row][: 10 * SAMPLE_WIDTH]
             after = ", ".join(corpus.tokens[row][:SAMPLE_WIDTH])
-            lines += "", f"Document {corpus.ids[row]}", f"  before: {_start(before)}", f"  after:  {_start(after)}"
-    return "\n".join(lines)
+            samples.append((str(corpus.ids[row]), _start(before), _start(after)))
+    return {"facts": {name: fact or "none" for name, fact in facts.items()}, "samples": samples}
 
 
 def _start(text: str) -> str:

@@ -74,24 +74,22 @@ def write_model(model: TopicModel, path: Path) -> TopicModel:
 
 
 def write_fit(
-    model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool, workbook: bool = False
+    model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool, with_workbook: bool = False
 ) -> tuple[TopicModel, list[str]]:
     """Returns the model as written, with the names of one that it replaces, and the names of the files."""
-    targets.check_fit(folder, excerpts)
+    targets.check_fit(folder)
     corpus = model.corpus_of(corpus)
     model = _with_earlier_names(model, folder / targets.MODEL)
     outputs = {
         targets.MODEL: Output("fit", partial(model_file.write, model)),
         targets.TOPICS: fit_table(model.topics()),
         targets.DOCUMENTS: Output("fit", partial(tables.as_csv, _documents(model, corpus, excerpts)), excerpts),
-        "report.html": _report(model, corpus, excerpts),
+        targets.REPORT: _report(model, corpus, excerpts),
     }
     if excerpts:
-        summary = coding.summary(model, corpus)
-        outputs[targets.SUMMARY] = fit_table(summary)
-        if workbook:
-            sheets = tables.writer(_documents(model, corpus, excerpts), Path(targets.WORKBOOK), lambda: summary)
-            outputs[targets.WORKBOOK] = Output("fit", sheets, quotes=True)
+        outputs[targets.SUMMARY] = fit_table(coding.summary(model, corpus))
+        if with_workbook:
+            outputs[targets.WORKBOOK] = Output("fit", workbook(model, corpus), quotes=True)
     if model.changes_ is not None:
         outputs["changes.csv"] = fit_table(model.changes_.assign(name=model.topic_names_))
     if model.sources_ is not None:
@@ -102,6 +100,11 @@ def write_fit(
     for name in targets.FIT_FILES.keys() - outputs.keys():  # Of an earlier fit, and wrong for this one.
         remove(folder / name)
     return model, list(outputs)
+
+
+def workbook(model: TopicModel, corpus: Corpus) -> Writer:
+    parts = _documents(model, corpus, excerpts=True)
+    return tables.writer(parts, Path(targets.WORKBOOK), partial(coding.summary, model, corpus))
 
 
 def documents_table(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> pd.DataFrame:

@@ -51,8 +51,8 @@ def save_renamed(model: TopicModel, names: dict[int, str], path: Path, names_fil
 
 def save_with_results(model: TopicModel, corpus: Corpus, folder: Path, input: str | None) -> list[Path]:
     """Write all that its fit wrote again: with text only if that had it."""
-    excerpts = targets.has_excerpts(folder / "report.html")
-    targets.check_fit(folder, excerpts, [input])
+    excerpts = targets.has_excerpts(folder / targets.REPORT)
+    targets.check_fit(folder, [input])
     _, names = outputs.write_fit(model, corpus, folder, excerpts, (folder / targets.WORKBOOK).exists())
     return [folder / name for name in names]
 

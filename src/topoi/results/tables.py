@@ -61,11 +61,16 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
+def as_typed(cell: str) -> str:
+    """A cell of a CSV file without the apostrophe of `as_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def _as_parquet(parts: Iterable[pd.DataFrame], file: BinaryIO) -> None:
     parquet = checks.extra("pyarrow.parquet", "parquet")
     arrow = checks.extra("pyarrow", "parquet")
-    as_typed = map(_with_one_type_each, parts)
-    tables = (arrow.Table.from_pandas(part, preserve_index=False) for part in as_typed)
+    typed = map(_with_one_type_each, parts)
+    tables = (arrow.Table.from_pandas(part, preserve_index=False) for part in typed)
     first = next(tables)
     with parquet.ParquetWriter(file, first.schema) as writer:
         for table in chain([first], tables):

@@ -19,7 +19,9 @@ TOPICS = "topics.csv"
 DOCUMENTS = "documents.csv"
 SUMMARY = "summary.csv"
 WORKBOOK = "documents.xlsx"
+REPORT = "report.html"
 STORE = "corpus"
+WORKBENCH = "workbench"
 FIT_FILES: dict[str, Kind] = {
     MODEL: "fit",
     TOPICS: "fit",
@@ -27,7 +29,7 @@ FIT_FILES: dict[str, Kind] = {
     SUMMARY: "fit",
     WORKBOOK: "fit",
     "changes.csv": "fit",
-    "report.html": "report",
+    REPORT: "report",
     "passages.csv": "fit",
     "choice.csv": "fit",
 }
@@ -50,15 +52,17 @@ def check(target: Path | None, kind: Kind, inputs: Inputs = ()) -> None:
         raise InputError(f"topoi writes no {kind} as {target.suffix}. End the name in {', '.join(_SUFFIXES[kind])}.")
 
 
-def check_fit(folder: Path, excerpts: bool, inputs: Inputs = ()) -> None:
+def check_fit(folder: Path, inputs: Inputs = ()) -> None:
     for name, kind in FIT_FILES.items():
         check(folder / name, kind, inputs)
     if not folder.exists() and folder.suffix.lower() in tables.SUFFIXES:
         raise InputError(
             f"A fit writes a folder of files, not {folder.name}. Name a folder; topoi apply writes a table."
         )
-    quoting = [] if excerpts else _others_with_text(folder)
-    if quoting:
+
+
+def require_no_text(folder: Path) -> None:
+    if quoting := _others_with_text(folder):
         raise InputError(
             f"{quoting[0]} holds text of the documents, which --no-excerpts keeps out of the results. "
             "Move it, or choose another --out."
@@ -113,7 +117,7 @@ def _others_with_text(folder: Path) -> list[Path]:
     """Outputs that hold text and that a fit does not replace. They were asked for, so they are not removed."""
     recorded = [folder / name for name, entries in Record(folder).entries.items() if entries[-1].quotes]
     quoting = filter(has_excerpts, folder.glob("*.htm*"))
-    stores = [header.parent for header in folder.glob(f"*/{stored_corpus.HEADER}")]
+    stores = [header.parent for at in ("*", f"{WORKBENCH}/*") for header in folder.glob(f"{at}/{stored_corpus.HEADER}")]
     found = sorted([*recorded, *quoting, *stores])
     return [path for path in found if path.exists() and path.name not in (*FIT_FILES, STORE)]
 

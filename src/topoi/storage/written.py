@@ -27,7 +27,7 @@ _STARTS = {
     ".csv": re.compile(rb"(\xef\xbb\xbf)?(" + b"|".join(_TABLE_HEADERS) + b")"),
     ".html": _REPORT,
     ".htm": _REPORT,
-    ".json": re.compile(rb'\{\s*"model":\s*"[0-9a-f]{16}",\s*"names":'),
+    ".json": re.compile(rb'\{\s*"model":\s*"[0-9a-f]{16}",\s*"names":|\{"format": "topoi history",'),
     ".topoi": re.compile(rb"PK.{28}model\.json", re.DOTALL),
     ".zip": re.compile(rb"PK.{28}checkpoint\.json", re.DOTALL),
 }

@@ -25,7 +25,7 @@ _ESCAPED_AGAIN = re.compile(r"&(?:amp;){1,3}(?=(?:amp|lt|gt|quot|apos|nbsp|#\w{1
 
 def without_entities(text: str) -> str:
     """The text with `&amp;` and the like decoded, also where an export escaped them twice."""
-    return _ENTITY.sub(_decoded, _ESCAPED_AGAIN.sub("&", text))
+    return _ENTITY.sub(_decoded, _ESCAPED_AGAIN.sub("&", text)) if "&" in text else text
 
 
 def strip_noise(draft: Draft, edition: int) -> None:

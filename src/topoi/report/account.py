@@ -1,0 +1,53 @@
+"""What a page says of the fit itself."""
+
+import pandas as pd
+
+from topoi.models.base import TopicModel
+from topoi.models.priors import Dirichlet
+from topoi.report import charts
+from topoi.report.page_data import Account
+from topoi.report.settings import all_settings, wordless_edits, wordless_settings
+from topoi.version import __version__
+
+SCORES = {
+    "npmi": "NPMI coherence",
+    "umass": "UMass coherence",
+    "c_v": "C_v coherence",
+    "exclusivity": "Exclusivity",
+    "diversity": "Diversity",
+}
+
+
+def account_of(model: TopicModel, scores: pd.DataFrame, with_text: bool) -> Account:
+    ending = "Converged" if model.converged_ else "Stopped, with no test of convergence passed,"
+    prior = model.fit_.topics.prior
+    settings = all_settings(model) if with_text else wordless_settings(model)
+    account: Account = {
+        "ending": f"{ending} after {model.n_iter_:,} {'pass' if model.n_iter_ == 1 else 'passes'}.",
+        "scores": [(title, f"{scores[name].mean():.3f}") for name, title in SCORES.items()],
+        "priors": _priors(model),
+        "charts": [charts.convergence(model)] if model.n_iter_ > 1 else [],
+        "choice": None,
+        "choice_charts": [],
+        "edits": model.edits_ if with_text else wordless_edits(model),
+        "settings": [("topoi", __version__), *settings.items()],
+    }
+    if isinstance(prior, Dirichlet):
+        account["charts"].append(charts.prior(prior))
+    if choice := model.choice_:
+        table = pd.DataFrame(choice["table"])
+        account["choice"] = f"Why {choice['n_topics']} topics", choice["reason"]
+        account["choice_charts"] = [charts.choice(table, choice["n_topics"], measure) for measure in charts.MEASURES]
+    return account
+
+
+def _priors(model: TopicModel) -> list[tuple[str, str]]:
+    topics = model.fit_.topics
+    priors = {}
+    if isinstance(topics.prior, Dirichlet):
+        priors["Alpha, summed over topics"] = float(topics.prior.alpha.sum())
+    if topics.background is not None:
+        priors["Alpha of the background"] = topics.background.alpha
+    if "beta" in topics.parameters:
+        priors["Beta, for each word"] = float(topics.parameters["beta"])
+    return [(name, f"{value:.3g}") for name, value in priors.items()]

@@ -1,0 +1,62 @@
+// Before there is a model: a file, its cleaning, and the first fit.
+
+import { box, definitions, field, form, heading, make, note, subheading } from "topoi/dom.js";
+import { whole } from "topoi/format.js";
+import { study } from "topoi/study.js";
+import { change, work } from "topoi/workbench/connection.js";
+import { submit } from "topoi/workbench/editing.js";
+import { askFor } from "topoi/workbench/server.js";
+
+export function start() {
+  const { folder, file, most_bytes, cleaned, problem } = study.bench;
+  const picker = make("input", { id: "file", type: "file", onchange: () => upload(picker.files[0]) });
+  return [
+    heading("What are your documents about?"),
+    make("p", {}, `Choose a table, a text or a zip of documents, of up to ${whole(most_bytes / 1e6)} MB.`),
+    note(`It stays on this machine. The results go to ${folder}.`),
+    box("controls", field("File", picker)),
+    file && [subheading(`Reading and cleaning ${file}`), cleaningForm()],
+    problem && make("p", { className: "error" }, problem),
+    cleaned && [fitForm(), account(cleaned)],
+  ];
+}
+
+function upload(file) {
+  if (!file) return;
+  const { revision, most_bytes } = study.bench;
+  work(`Reading ${file.name}`, async () => {
+    if (file.size <= most_bytes) return askFor("upload", file, { name: file.name, revision });
+    throw new Error(
+      `${file.name} is over ${whole(most_bytes / 1e6)} MB. Use topoi fit, then topoi open on its results.`,
+    );
+  });
+}
+
+function cleaningForm() {
+  const labels = {
+    text: "Text column",
+    header: "Header line (0: none)",
+    language: "Language code",
+    stop_words: "More stop words",
+  };
+  const inputs = Object.keys(labels).map((id) => {
+    const placeholder = id === "stop_words" ? "one, or several" : "detected";
+    return make("input", { id, type: "text", placeholder, value: study.bench.options[id] });
+  });
+  const clean = () =>
+    change("Cleaning", "clean", { options: Object.fromEntries(inputs.map(({ id, value }) => [id, value])) });
+  const fields = inputs.map((input) => field(labels[input.id], input));
+  return form(clean, box("controls", fields, submit("Clean again", "clean")));
+}
+
+function fitForm() {
+  const count = make("input", { id: "n-topics", type: "number", min: 1, max: 65535, placeholder: "auto" });
+  const fit = () => change("Fitting", "fit", { n_topics: count.value ? count.valueAsNumber : null });
+  return box("panel", box("controls", form(fit, field("Number of topics", count), submit("Find the topics", "fit"))));
+}
+
+function account({ facts, samples }) {
+  const sample = ([id, before, after]) =>
+    make("article", {}, make("h3", {}, id), definitions(Object.entries({ before, after })));
+  return [definitions(Object.entries(facts)), samples.length > 0 && [subheading("Samples"), samples.map(sample)]];
+}

@@ -1,0 +1,1 @@
+"""The report as a local server, in which the model can be changed."""

@@ -1,0 +1,216 @@
+"""A fit's folder, open for editing. A step is on the disk before anyone is told of it."""
+
+import io
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from topoi import checks
+from topoi.corpus import stored_corpus
+from topoi.corpus.corpus import Corpus
+from topoi.corpus.reader_choice import Source
+from topoi.engine.job import Progress, silent
+from topoi.errors import InputError
+from topoi.models import model_file
+from topoi.models.base import TopicModel
+from topoi.report import page, page_data
+from topoi.report.catalogue import Catalogue
+from topoi.report.contents import Contents
+from topoi.report.page_data import PageData
+from topoi.results import outputs, refreshing, targets
+from topoi.results.outputs import Output
+from topoi.storage import written
+from topoi.workbench import documents, history, steps
+from topoi.workbench.history import Entry, History, state_of
+from topoi.workbench.index import Index
+from topoi.workbench.steps import Step
+
+logger = logging.getLogger(__name__)
+
+STORE = "documents"
+
+
+class Shown(NamedTuple):
+    data: PageData
+    catalogue: Catalogue
+
+    @classmethod
+    def of(cls, model: TopicModel, corpus: Corpus) -> "Shown":
+        contents = Contents.of(model, model.corpus_of(corpus), with_text=True)
+        return cls(contents.data, contents.catalogue(np.arange(len(corpus)), len(corpus)))
+
+
+class Bench:
+    """One thread at a time may change it."""
+
+    history: History
+    model: TopicModel
+    shown: Shown
+
+    def __init__(self, folder: Path, source: Source | None = None) -> None:
+        """The documents come from `source`, or else from the folder."""
+        self.folder = folder
+        self._own = folder / targets.WORKBENCH
+        self._model_path = folder / targets.MODEL
+        saved = self._read_model()
+        documents.require_readable(saved)
+        past = History.load(self._own)
+        table = self._digest_of_table()
+        self.corpus = self._documents(saved, source, is_table_known=past is not None and past.table == table)
+        self.index = Index(self.corpus)
+        texts = stored_corpus.read_header(self._own / STORE)["crc32"]["texts.bin"]
+        if past is not None and past.texts == texts and self._first_model(past).ids_ == saved.ids_:
+            self.history = replace(past, table=table)
+            self._go_on_from(saved)
+        else:
+            self._set_history_aside()
+            self.history = History(texts, [Entry.of(None, "Opened the model.", saved)], 0, table)
+            self._adopt(self.history, saved)
+
+    @property
+    def are_results_stale(self) -> bool:
+        return self.history.behind is not None
+
+    def take(self, step: Step, progress: Progress) -> None:
+        call = step.call(self.corpus.ids)
+        progress(call.doing, 0)
+        model = call.on(self.model, self.corpus, progress)
+        progress("Saving", 0)
+        shown = self._renamed(model) if step.action == "rename" else Shown.of(model, self.corpus)
+        entry = Entry.of(step, step.description(self.model, model), model, is_quick=not call.needs_corpus)
+        progress("Saving", 0)  # The last chance to cancel.
+        self._commit(self.history.after(entry), model, shown)
+
+    def move_to(self, position: int) -> None:
+        """Undo or redo."""
+        checks.require(position < len(self.history.entries), "There is no such step. Reload the page.")
+        moved = replace(self.history, position=position)
+        model = self._replayed(moved)
+        self._commit(moved, model, Shown.of(model, self.corpus))
+
+    def notice_other_programs(self) -> bool:
+        """Whether one has changed the model file. Its model then becomes the latest step."""
+        if self._model_stamp() == self._stamp:
+            return False
+        before = self.history
+        self._go_on_from(self._read_model())
+        return self.history.entries != before.entries
+
+    def write_results(self) -> None:
+        """The tables and the report take seconds, so they follow the steps later."""
+        refreshing.save_with_results(self.model, self.corpus, self.folder, None)
+        self._stamp = self._model_stamp()
+        self.history = replace(self.history, table=self._digest_of_table(), behind=None)
+        self.history.save(self._own, self.model)
+
+    def download(self, name: str) -> bytes:
+        corpus = self.model.corpus_of(self.corpus)
+        writers: dict[str, Callable[[BinaryIO], object]] = {
+            targets.WORKBOOK: lambda file: outputs.workbook(self.model, corpus)(file),
+            targets.REPORT: lambda file: file.write(page.render(self.model, corpus, with_text=True)),
+            targets.MODEL: partial(model_file.write, self.model),
+            "steps.py": lambda file: file.write(self._script().encode()),
+        }
+        checks.one_of("The file", name, writers)
+        writers[name](content := io.BytesIO())
+        return content.getvalue()
+
+    def _commit(self, after: History, model: TopicModel, shown: Shown) -> None:
+        after = replace(after, behind=self._state_on_disk)
+        after.save(self._own, model)
+        abandoned = self.history.snapshots - after.snapshots
+        self.history, self.model, self.shown = after, model, shown
+        for name in abandoned:
+            outputs.remove(self._own / name)
+        self._write_model()
+
+    def _go_on_from(self, saved: TopicModel) -> None:
+        """From the model in the folder, unless a crash left that a step behind."""
+        if self._state_on_disk == self.history.present.state:
+            self._adopt(self.history, saved)
+        elif self._state_on_disk == self.history.behind:
+            self._adopt(self.history, self._replayed(self.history))
+            self._write_model()
+        else:
+            is_own = saved.fit_.is_of(saved.corpus_of(self.corpus))
+            checks.require(is_own, f"{self._model_path} is now of other documents. Start the workbench again.")
+            self._adopt(self.history.after(Entry.of(None, "Took in changes made elsewhere.", saved)), saved)
+
+    def _adopt(self, present: History, model: TopicModel) -> None:
+        shown = Shown.of(model, self.corpus)
+        present.save(self._own, model)
+        self.history, self.model, self.shown = present, model, shown
+        self._stamp = self._model_stamp()
+
+    def _replayed(self, past: History) -> TopicModel:
+        last = max(position for position, entry in enumerate(past.taken) if entry.snapshot)
+        model = model_file.load(self._own / str(past.entries[last].snapshot))
+        for call in self._calls(past.taken[last + 1 :]):
+            model = call.on(model, self.corpus, silent)
+        return model
+
+    def _script(self) -> str:
+        taken = self.history.taken
+        last = max(position for position, entry in enumerate(taken) if entry.step is None)
+        own = self._own.resolve()
+        return steps.script(own / str(taken[last].snapshot), own / STORE, self._calls(taken[last + 1 :]))
+
+    def _calls(self, entries: list[Entry]) -> list[steps.Call]:
+        return [entry.step.call(self.corpus.ids) for entry in entries if entry.step]
+
+    def _renamed(self, model: TopicModel) -> Shown:
+        data = self.shown.data.copy()
+        data["topics"] = [topic.copy() for topic in data["topics"]]
+        page_data.rename(data, dict(enumerate(model.topic_names_)))
+        return self.shown._replace(data=data)
+
+    def _documents(self, model: TopicModel, source: Source | None, is_table_known: bool) -> Corpus:
+        store = self._own / STORE
+        if source is not None:
+            return documents.copied(source.like(model.fit_.reading), store, model)
+        earlier = documents.stored(store, model)
+        if earlier and is_table_known:
+            return earlier
+        try:  # A new fit may have the same text with other metadata.
+            return documents.copied(documents.DocumentsTable(self.folder / targets.DOCUMENTS, model), store, model)
+        except InputError:
+            if earlier is None:
+                with suppress(OSError):
+                    self._own.rmdir()
+                raise
+            return earlier
+
+    def _first_model(self, past: History) -> TopicModel:
+        return model_file.load(self._own / str(past.entries[0].snapshot))
+
+    def _set_history_aside(self) -> None:
+        path = self._own / history.FILE
+        if path.exists():
+            kept = path.rename(path.with_stem(f"history-{written.digest(path)[:8]}"))
+            logger.warning("The earlier steps were on other documents. They are kept in %s", kept)
+
+    def _read_model(self) -> TopicModel:
+        model = model_file.load(self._model_path)
+        self._state_on_disk = state_of(model)
+        return model
+
+    def _write_model(self) -> None:
+        outputs.write({self._model_path: Output("fit", partial(model_file.write, self.model))})
+        self._state_on_disk = self.history.present.state
+        self._stamp = self._model_stamp()
+
+    def _model_stamp(self) -> tuple[int, int] | None:
+        with suppress(FileNotFoundError):
+            status = self._model_path.stat()
+            return status.st_ino, status.st_mtime_ns
+        return None
+
+    def _digest_of_table(self) -> str:
+        path = self.folder / targets.DOCUMENTS
+        return written.digest(path) if path.is_file() else ""

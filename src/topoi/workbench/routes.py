@@ -1,0 +1,181 @@
+"""What the page can ask for. No request names a path, so none reaches a file of its own choice."""
+
+import json
+import tempfile
+from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from topoi import checks
+from topoi.errors import InputError, TooLargeError, TopoiError
+from topoi.models.edits import Merge
+from topoi.report import page_data, shell
+from topoi.report.catalogue import records_of
+from topoi.results.outputs import make_folder
+from topoi.workbench import index, start
+from topoi.workbench.desk import CancelledError, ConflictError, Desk
+from topoi.workbench.start import Options
+from topoi.workbench.steps import Step
+
+Body = dict[str, object]
+Value = TypeVar("Value")
+
+MOST_BYTES_ASKED = 1_000_000
+MOST_ITEMS = 200  # Rows or phrases in a request.
+
+
+def application(desk: Desk) -> Starlette:
+    def asking(answer: Callable[[Desk, Body], object]) -> Callable[[Request], Awaitable[Response]]:
+        async def endpoint(request: Request) -> Response:
+            body = await _body(request) if request.method == "POST" else {}
+            return await run_in_threadpool(lambda: _response(answer(desk, body)))
+
+        return endpoint
+
+    async def upload(request: Request) -> Response:
+        desk.require_no_model()
+        make_folder(desk.start.uploads)
+        with tempfile.TemporaryDirectory(dir=desk.start.uploads) as folder:
+            with Path(folder, "upload").open("wb") as file:
+                async for chunk in _chunks(request, start.MOST_BYTES):
+                    file.write(chunk)
+            await run_in_threadpool(_receive, desk, Path(file.name), dict(request.query_params))
+        return _response({})
+
+    page = shell.page("Workbench", None)
+    reading = {"study": _study, "status": _status}
+    posted = {"read": _read, "search": _search, "download": _download, "cancel": _cancel}
+    changing = {"step": _step, "move": _move, "clean": _clean, "fit": _fit}
+    routes = [
+        Route("/", lambda _: HTMLResponse(page)),
+        Route("/upload", upload, methods=["POST"]),
+        *(Route(f"/{name}", asking(answer)) for name, answer in reading.items()),
+        *(Route(f"/{name}", asking(answer), methods=["POST"]) for name, answer in (posted | changing).items()),
+    ]
+    expected = TopoiError, CancelledError, ClientDisconnect, MemoryError
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys(expected, _refusal))
+
+
+def _study(desk: Desk, body: Body) -> object:
+    return desk.study
+
+
+def _status(desk: Desk, body: Body) -> object:
+    return {"revision": desk.revision, "doing": desk.doing, "problem": desk.problem}
+
+
+def _read(desk: Desk, body: Body) -> object:
+    rows = _items(body, "rows", int)
+    checks.require(all(0 <= row < len(desk.bench.corpus) for row in rows), "There is no such document.")
+    return records_of(desk.bench.corpus, np.array(rows, int))
+
+
+def _search(desk: Desk, body: Body) -> object:
+    checks.one_of("place", body.get("place"), index.PLACES)
+    return desk.bench.index.rows_with(_items(body, "phrases", str), str(body["place"]))
+
+
+def _download(desk: Desk, body: Body) -> object:
+    with desk.working("Writing the file") as progress:
+        content = desk.bench.download(str(body.get("file")))
+        progress("Sending", 0)
+        return content
+
+
+def _cancel(desk: Desk, body: Body) -> object:
+    desk.cancel()
+    return {}
+
+
+def _step(desk: Desk, body: Body) -> object:
+    step = _made(Step, body.get("step"))
+    with desk.changing(body.get("revision"), "Working") as progress:
+        desk.bench.take(step, progress)
+        edited = desk.bench.model.fit_.edited
+        merge = edited.steps[-1] if edited and step.action == "merge" else None
+        topic = int(merge.numbers[step.topic]) if isinstance(merge, Merge) else step.topic
+        return {"message": desk.bench.history.present.description, "topic": topic}
+
+
+def _move(desk: Desk, body: Body) -> object:
+    position = checks.whole_number("position", body.get("position"), 0)
+    with desk.changing(body.get("revision"), "Working"):
+        desk.bench.move_to(position)
+        return {"message": f"The latest step is now: {desk.bench.history.present.description}"}
+
+
+def _receive(desk: Desk, upload: Path, query: dict[str, str]) -> None:
+    revision = query.get("revision", "")
+    with desk.changing(int(revision) if revision.isdecimal() else None, "Reading and cleaning"):
+        desk.require_no_model()
+        desk.start.receive(upload, query.get("name", ""))
+
+
+def _clean(desk: Desk, body: Body) -> object:
+    options = _made(Options, body.get("options"))
+    checks.require(all(isinstance(value, str) for value in vars(options).values()), "Each option must be a text.")
+    with desk.changing(body.get("revision"), "Reading and cleaning"):
+        desk.start.clean(options)
+    return {}
+
+
+def _fit(desk: Desk, body: Body) -> object:
+    wanted = body.get("n_topics")
+    n_topics = None if wanted is None else checks.whole_number("The number of topics", wanted, 1)
+    with desk.changing(body.get("revision"), "Fitting") as progress:
+        desk.fit(n_topics, progress)
+    return {"message": f"The results are in {desk.folder}."}
+
+
+async def _chunks(request: Request, most_bytes: int) -> AsyncIterator[bytes]:
+    too_large = TooLargeError(f"That is over the limit of {most_bytes / 1e6:g} MB. Use topoi fit for a larger file.")
+    if int(request.headers.get("content-length", 0)) > most_bytes:
+        raise too_large
+    n_bytes = 0
+    async for chunk in request.stream():
+        n_bytes += len(chunk)
+        if n_bytes > most_bytes:
+            raise too_large
+        yield chunk
+
+
+async def _body(request: Request) -> Body:
+    content = b"".join([chunk async for chunk in _chunks(request, MOST_BYTES_ASKED)])
+    try:
+        return dict(json.loads(content))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError("A request must be an object in JSON.") from error
+
+
+def _items(body: Body, name: str, kind: type[Value]) -> list[Value]:
+    items = body.get(name)
+    if not isinstance(items, list) or len(items) > MOST_ITEMS or not all(isinstance(item, kind) for item in items):
+        raise InputError(f"{name} must be a list of up to {MOST_ITEMS}, each a {kind.__name__}.")
+    return items
+
+
+def _made(kind: Callable[..., Value], fields: object) -> Value:
+    try:
+        return kind(**fields)  # type: ignore[arg-type]
+    except TypeError as error:
+        raise InputError(f"The request is not as the page sends it: {error}.") from error
+
+
+def _response(answer: object) -> Response:
+    if isinstance(answer, bytes):
+        return Response(answer, media_type="application/octet-stream")
+    return Response(page_data.encode(answer).encode(errors="replace"), media_type="application/json")
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, CancelledError):
+        return _response({"message": "Cancelled. Nothing was changed.", "is_cancelled": True})
+    status = 409 if isinstance(error, ConflictError) else 413 if isinstance(error, MemoryError) else 400
+    return PlainTextResponse((str(error) or "Out of memory. Use fewer topics.").encode(errors="replace"), status)
