@@ -77,7 +77,7 @@ def test_every_step_is_saved_at_once_and_the_script_repeats_them(page, folder, t
     visit(page, "steps")
     press(page, "Fit afresh", "Fitted afresh, with 3 topics", n_topics="3")
     visit(page, f"topic/{on_disk().topic_names_.index('Baking')}")
-    press(page, "Set aside", "aside")
+    press(page, "Set the topic aside", "aside")
 
     visit(page, "steps")
     expect(page.locator("#history li")).to_have_count(10)

@@ -23,6 +23,7 @@ MOST_USES = 3  # Of one word in a document. More are a sign of a list.
 CANDIDATES = 1000
 LEAST_SENSE = 0.05
 NEAR_COPY = 0.8  # Of the words in two documents, the part that both have.
+ECHO = 0.5  # Of the shorter one's distinct words. A reply that quotes so much comes last.
 RECENT = 20  # Copies score alike, so a row is compared only with so many before it.
 
 
@@ -108,16 +109,19 @@ def _best_distinct(view: View, rows: np.ndarray, scores: np.ndarray, n: int) -> 
     least_score = scores[best[:n]].min(initial=np.inf) / 2
     rows = rows[best[scores[best] >= least_score]]
     kept: list[int] = []
+    echoes: list[int] = []
     recent: deque[Counter[int]] = deque(maxlen=RECENT)
     for row in rows:
         counts = matrices.rows_of(view.corpus.counts, row, row + 1)
         own: Counter[int] = Counter(dict(zip(counts.indices.tolist(), counts.data.tolist(), strict=True)))
-        if all((own & other).total() <= NEAR_COPY * sum((own | other).values()) for other in recent):
-            kept.append(row)
-            recent.append(own)
+        if any((own & other).total() > NEAR_COPY * sum((own | other).values()) for other in recent):
+            continue
+        is_echo = any(len(own & other) > ECHO * min(len(own), len(other)) for other in recent)
+        (echoes if is_echo else kept).append(row)
+        recent.append(own)
         if len(kept) == n:
             break
-    return np.array(kept, int)
+    return np.array([*kept, *echoes][:n], int)
 
 
 def _evidence(view: View) -> np.ndarray:

@@ -83,5 +83,5 @@ function angleOf(row, rank, disc, discs) {
   }
   const sureness = Math.min(Math.sqrt(x * x + y * y) / CLEAR_LEANING, 1);
   const scatter = 2 * Math.PI * (((rank * GOLDEN) % 1) - 0.5);
-  return Math.atan2(y, x) + scatter * (1 - 0.8 * sureness);
+  return Math.atan2(y, x) + scatter * (1 - 0.5 * sureness);
 }

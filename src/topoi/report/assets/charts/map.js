@@ -15,6 +15,7 @@ const PAN = 60; // Pixels, for an arrow key.
 const LINE = 13;
 const BOLD = 1.04; // The width of a label, against that of other text.
 const LEAST_ROOM = 74;
+const LEAST_NUMBERED = 16; // A radius.
 const REACH = 9; // Pixels from a point within which it is meant.
 const SLIP = 4; // Pixels that a click may move.
 
@@ -181,12 +182,14 @@ function namesOf(discs, camera) {
   function placed(disc, lines) {
     const centre = camera.onScreen(disc);
     const across = (BOLD * Math.max(...lines.map(widthOf))) / 2 + 1;
-    const down = (LINE * lines.length) / 2;
+    const down = (LINE * lines.length) / 2 + 3;
     const place = { x: within(centre.x, across, camera.width), y: within(centre.y, down, camera.height), across, down };
     const isInView = Math.hypot(place.x - centre.x, place.y - centre.y) <= disc.radius * camera.scale;
     if (!isInView || taken.some((other) => touch(place, other))) return null;
     taken.push(place);
-    const labels = lines.map((line, i) => text(place.x, place.y - down + LINE * (i + 0.5), "middle", line, "label"));
+    const labels = lines.map((line, i) =>
+      text(place.x, place.y + LINE * (i + 0.5 - lines.length / 2), "middle", line, "label"),
+    );
     for (const label of labels) label.dataset.topic = disc.topic;
     return labels;
   }
@@ -194,7 +197,8 @@ function namesOf(discs, camera) {
   const bySize = [...discs].sort((a, b) => b.radius - a.radius);
   return bySize.map((disc) => {
     const room = Math.max(1.9 * disc.radius * camera.scale, LEAST_ROOM);
-    return placed(disc, inTwoLines(study.data.topics[disc.topic].name, room)) ?? placed(disc, [String(disc.topic)]);
+    const name = placed(disc, inTwoLines(study.data.topics[disc.topic].name, room));
+    return name ?? (disc.radius * camera.scale > LEAST_NUMBERED && placed(disc, [String(disc.topic)]));
   });
 }
 

@@ -64,7 +64,7 @@ function columnsOf() {
   );
   const { period } = catalogue;
   const trend = period && {
-    label: `${period.labels[0]} to ${period.labels.at(-1)}`,
+    label: `${period.labels[0]} to ${period.labels.at(-1)}`.replaceAll("week of ", ""),
     cell: spark,
     className: "wide-only",
   };

@@ -25,7 +25,11 @@ export async function reader({ settings }) {
   const neighbour = (other, label) => {
     if (!rows.includes(other)) return null;
     const passage = marked(records[rows.indexOf(other)].text.trim(), other, { query, tinting: false });
-    return box("neighbour", link(addressOf(other), label), make("p", { className: "text", dir: "auto" }, passage));
+    return box(
+      "neighbour",
+      link(addressOf(other), label),
+      make("p", { className: "text", dir: "auto" }, make("span", {}, passage)),
+    );
   };
   const className = `text whole${settings.tint === "numbers" ? " numbered" : ""}`;
   const pieces = marked(text.trim(), row, { query, tinting: settings.tint !== "none" });

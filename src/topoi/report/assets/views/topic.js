@@ -49,7 +49,8 @@ export function topWords(topic, weight = RELEVANCE) {
 
 export function wordChart(top, title = "Words") {
   const series = [{ name: "", labels: top.map(([word]) => word), values: top.map(([, probability]) => probability) }];
-  return chart({ kind: "bars", title, note: "", measure: "probability in the topic", scale: "share", series });
+  const note = "By relevance: common here, and rare elsewhere.";
+  return chart({ kind: "bars", title, note, measure: "probability in the topic", scale: "share", series });
 }
 
 function words(topic, settings) {

@@ -40,7 +40,7 @@ export function editPanel(topic) {
       form(() => merge(topic, Number(partner.value)), field("Merge with", partner), submit("Merge", "merge")),
     withWords("seed", "Seed word for it", "Add"),
     withWords("drop", "Word to drop everywhere", "Drop"),
-    button("Set aside", () => take({ action: "set aside", topic }), { id: "set-aside", disabled: isAside }),
+    button("Set the topic aside", () => take({ action: "set aside", topic }), { id: "set-aside", disabled: isAside }),
   );
   return box("panel", controls);
 }
