@@ -79,7 +79,7 @@ def splitting(page, topic):
     page.evaluate(SHOW, f"topic/{topic}")
     begun = time.perf_counter()
     page.get_by_role("button", name="Split").click()
-    page.get_by_role("group", name=f"Words of topic {topic}").wait_for()
+    page.get_by_role("group", name=f"Words of topic {topic}", exact=True).wait_for()
     return time.perf_counter() - begun
 
 

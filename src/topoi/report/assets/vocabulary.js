@@ -6,7 +6,7 @@ import { largestOf, remembered, study } from "topoi/study.js";
 const UNSPACED = "[\\u0e00-\\u0e7f\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af]";
 export const LETTER = `(?:(?!${UNSPACED})[\\p{L}\\p{N}\\p{M}])`;
 const TOKEN = new RegExp(`${LETTER}+[+#]*|${UNSPACED}|\\p{Extended_Pictographic}`, "gu");
-const MOST_TOKENS = 6; // In one of the model's words.
+const IS_PLAIN = /^[a-z]*$/;
 
 const folded = (text) => text.normalize("NFKC").toLowerCase().replaceAll("’", "'");
 
@@ -20,11 +20,22 @@ const columnsByKey = remembered(() => {
   return new Map(entries.reverse()); // The commoner word wins.
 });
 
+/** For the first token of each word that has several, the most that it has. */
+const reachByKey = remembered(() => {
+  const reach = new Map();
+  for (const word of [...columnsByKey().keys(), ...formsByWord().keys()]) {
+    const tokens = IS_PLAIN.test(word) ? [] : (word.match(TOKEN) ?? []);
+    if (tokens.length > 1) reach.set(keyOf(tokens[0]), Math.max(tokens.length, reach.get(keyOf(tokens[0])) ?? 0));
+  }
+  return reach;
+});
+
 /** The forms that the corpus has of a word. */
 export const formsOf = (word) => formsByWord().get(folded(word)) ?? [];
 
 function keyOf(text) {
   const forms = formsByWord();
+  if (IS_PLAIN.test(text)) return forms.get(text)?.[0] ?? text;
   const words = folded(text).split(/\s+/);
   return words.map((word) => forms.get(word)?.[0] ?? word).join(" ");
 }
@@ -40,7 +51,8 @@ export function wordsIn(text) {
   const found = [];
   for (let first = 0; first < tokens.length; first++) {
     const start = tokens[first].index;
-    for (let last = Math.min(first + MOST_TOKENS, tokens.length) - 1; last >= first; last--) {
+    const reach = reachByKey().get(keyOf(tokens[first][0])) ?? 1;
+    for (let last = Math.min(first + reach, tokens.length) - 1; last >= first; last--) {
       const stop = tokens[last].index + tokens[last][0].length;
       const column = columnOf(text.slice(start, stop));
       if (column === undefined) continue;
