@@ -172,3 +172,10 @@ def test_a_fresh_fit_has_its_own_topics_under_the_names_that_match(named):
     model = topoi.fit_afresh(topoi.drop_words(named, FIRST, ["w3"]), FIRST, 5)
     assert model.n_topics_ == 5 and "w3" not in model.vocabulary_
     assert len(set(model.topic_names_) & set("ABCDEF")) >= 4
+
+
+def test_merging_all_the_parts_of_a_named_topic_gives_its_name_back(named):
+    split = topoi.split_topic(named, FIRST, "A", 3)
+    whole = topoi.merge_topics(split, [[0, 6, 7]])
+    assert sorted(whole.topic_names_) == list("ABCDEF") and whole.parents_ == [[]] * 6
+    assert "A" not in topoi.merge_topics(split, [[0, 6]]).topic_names_

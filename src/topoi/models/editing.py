@@ -91,8 +91,13 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
     history = list(fit.history)
     for number, row in enumerate(members):
         parts = sorted(np.flatnonzero(row).tolist(), key=lambda part: -fit.topics.shares[part])
-        names.append(" + ".join(given[part] for part in parts if part in given) or model.topic_names_[parts[0]])
-        notes.append(_merged_note([fit.notes[part] for part in parts]))
+        note = _merged_note([fit.notes[part] for part in parts])
+        name = " + ".join(given[part] for part in parts if part in given) or model.topic_names_[parts[0]]
+        if _is_whole_again(model, parts, note):
+            name = note.parents[-1]
+            note = replace(note, parents=note.parents[:-1])
+        names.append(name)
+        notes.append(note)
         if len(parts) > 1:
             history.append(f"Merged topics {', '.join(map(str, sorted(parts)))} into {number}, and renumbered by size.")
     edited = fit.after(Merge(numbers))
@@ -104,6 +109,15 @@ def require_additive(model: TopicModel, verb: str) -> None:
     if not model.is_additive:
         kind = type(model).__name__
         raise InputError(f"The topics of {kind} are directions, which do not add up. {verb} those of another model.")
+
+
+def _is_whole_again(model: TopicModel, parts: list[int], merged: Note) -> bool:
+    """Whether these are all the parts of a named topic, under the names that its split gave them."""
+    if len(parts) < 2 or not merged.parents:
+        return False
+    kin = [topic for topic, own in enumerate(model.parents_) if own[: len(merged.parents)] == merged.parents]
+    prefix = f"{merged.parents[-1]}: "
+    return kin == sorted(parts) and all(model.topic_names_[part].startswith(prefix) for part in parts)
 
 
 def _merged_note(parts: list[Note]) -> Note:

@@ -12,6 +12,7 @@ from topoi.text.languages import NAMES
 N_WORDS = 20
 N_SAMPLES = 3
 SAMPLE_WIDTH = 300
+KINDS = {"i": "numbers", "u": "numbers", "f": "numbers", "b": "yes or no", "M": "dates"}
 
 
 class Account(TypedDict):
@@ -23,14 +24,17 @@ def account_of(corpus: Corpus) -> Account:
     totals = corpus.word_totals
     commonest = [corpus.vocabulary[column] for column in largest(totals, len(totals))]
     lengths = corpus.lengths
+    kinds = {name: KINDS.get(dtype.kind, "text") for name, dtype in corpus.metadata.dtypes.items()}
     facts = {
         "Corpus": corpus.describe(),
         "Statuses": ", ".join(f"{n:,} {status}" for status, n in Counter(corpus.statuses).most_common()),
         "Words in a document": f"{lengths.min():,.0f} to {lengths.max():,.0f}, median {np.median(lengths):,.0f}",
-        "Metadata": ", ".join(f"{name} ({kind})" for name, kind in corpus.metadata.dtypes.items()),
+        "Metadata": ", ".join(f"{name} ({kind})" for name, kind in kinds.items()),
         "Commonest kept": ", ".join(commonest[:N_WORDS]),
         "Commonest phrases": ", ".join([word for word in commonest if " " in word][:N_WORDS]),
     }
+    if corpus.reading and corpus.reading.text:
+        facts["Text column"] = ", ".join(corpus.reading.text)
     if corpus.recipe and corpus.cleaning:
         facts["Commonest stop words"] = ", ".join(corpus.cleaning.commonest_stopped)
         facts["Dropped as too common"] = ", ".join(corpus.cleaning.common)

@@ -81,7 +81,9 @@ def _columns(fit: Fit, words: Iterable[str]) -> np.ndarray:
     checks.require(listed, "There are no words. Give at least one.")
     columns = columns_of(fit.recipe.spelled(listed) if fit.recipe else listed, fit.vocabulary, fit.recipe)
     if (columns == DROP).any():
-        raise InputError(f"The model does not know the word {listed[columns.argmin()]!r}. Check its spelling.")
+        raise InputError(
+            f"The model does not know the word {listed[columns.argmin()]!r}. It may be a stop word, too rare or misspelt."
+        )
     return columns
 
 

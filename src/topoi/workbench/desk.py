@@ -15,7 +15,7 @@ from topoi.results import targets
 from topoi.results.inspection import account_of
 from topoi.workbench import start
 from topoi.workbench.bench import Bench
-from topoi.workbench.start import Start
+from topoi.workbench.start import Options, Start
 
 logger = logging.getLogger(__name__)
 
@@ -84,9 +84,9 @@ class Desk:
     def require_no_model(self) -> None:
         checks.require(self._bench is None, "This folder has a model already. Reload the page.")
 
-    def fit(self, n_topics: int | None, progress: Progress) -> None:
+    def fit(self, options: Options, n_topics: int | None, progress: Progress) -> None:
         self.require_no_model()
-        self.start.fit(n_topics, progress)
+        self.start.fit(options, n_topics, progress)
         self.doing = "Indexing the text"
         self._bench = Bench(self.folder)
         self.start.close()
@@ -115,12 +115,14 @@ class Desk:
         shared = {"revision": revision, "folder": str(self.folder)}
         if bench := self._bench:
             steps = [entry.description for entry in bench.history.entries]
-            return {**bench.shown._asdict(), "bench": shared | {"steps": steps, "position": bench.history.position}}
+            state = {"steps": steps, "position": bench.history.position, "can_reshape": bench.model.is_additive}
+            return {**bench.shown._asdict(), "bench": shared | state}
         own = {
             "file": self.start.file and self.start.file.name,
             "most_bytes": start.MOST_BYTES,
             "options": asdict(self.start.options),
             "cleaned": self.start.corpus and account_of(self.start.corpus),
+            "notes": self.start.notes,
             "problem": self.start.problem,
         }
         return {"data": None, "catalogue": None, "bench": shared | own}

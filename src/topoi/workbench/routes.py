@@ -107,8 +107,10 @@ def _step(desk: Desk, body: Body) -> object:
 def _move(desk: Desk, body: Body) -> object:
     position = checks.whole_number("position", body.get("position"), 0)
     with desk.changing(body.get("revision"), "Working"):
+        undone = desk.bench.history.taken[position + 1 :]
         desk.bench.move_to(position)
-        return {"message": f"The latest step is now: {desk.bench.history.present.description}"}
+        topic = undone[0].step.topic if undone and undone[0].step else None
+        return {"message": f"The latest step is now: {desk.bench.history.present.description}", "topic": topic}
 
 
 def _receive(desk: Desk, upload: Path, query: dict[str, str]) -> None:
@@ -119,8 +121,7 @@ def _receive(desk: Desk, upload: Path, query: dict[str, str]) -> None:
 
 
 def _clean(desk: Desk, body: Body) -> object:
-    options = _made(Options, body.get("options"))
-    checks.require(all(isinstance(value, str) for value in vars(options).values()), "Each option must be a text.")
+    options = _options(body)
     with desk.changing(body.get("revision"), "Reading and cleaning"):
         desk.start.clean(options)
     return {}
@@ -130,8 +131,14 @@ def _fit(desk: Desk, body: Body) -> object:
     wanted = body.get("n_topics")
     n_topics = None if wanted is None else checks.whole_number("The number of topics", wanted, 1)
     with desk.changing(body.get("revision"), "Fitting") as progress:
-        desk.fit(n_topics, progress)
+        desk.fit(_options(body), n_topics, progress)
     return {"message": f"The results are in {desk.folder}."}
+
+
+def _options(body: Body) -> Options:
+    options = _made(Options, body.get("options"))
+    checks.require(all(isinstance(value, str) for value in vars(options).values()), "Each option must be a text.")
+    return options
 
 
 async def _chunks(request: Request, most_bytes: int) -> AsyncIterator[bytes]:

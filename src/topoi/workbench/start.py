@@ -1,8 +1,11 @@
 """The workbench before it has a model: a file, its cleaning, and the first fit."""
 
+import logging
+import os
 import re
 import shutil
 from dataclasses import dataclass, field
+from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from topoi import checks
@@ -19,6 +22,7 @@ from topoi.workbench.steps import words_in
 
 MOST_BYTES = 200_000_000
 LONGEST_NAME = 60
+MOST_NOTES = 1000
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,16 @@ class Options:
 
     text: str = ""
     header: str = ""
+    sheet: str = ""
+    encoding: str = ""
     language: str = ""
     stop_words: str = ""
 
     def read(self, path: Path) -> Corpus:
         header = self.header.strip()
         checks.require(not header or header.isdecimal(), "The header line must be a number. Type 0 if there is none.")
-        source = Source(path, self.text.strip() or None, header=int(header) if header else None)
+        text, sheet, encoding = (value.strip() or None for value in (self.text, self.sheet, self.encoding))
+        source = Source(path, text, sheet=sheet, encoding=encoding, header=int(header) if header else None)
         language, *others = words_in(self.language) or [""]
         recipe = Recipe(language=language or None, other_languages=others, stop_words=words_in(self.stop_words))
         checks.require(not source.is_counted, "This file holds counts, not text to read. Use topoi fit for it.")
@@ -47,6 +54,7 @@ class Start:
     options: Options = field(default_factory=Options)
     corpus: Corpus | None = None
     problem: str = ""  # Why the file gave no corpus.
+    notes: list[str] = field(default_factory=list)  # What the reader guessed or passed over.
 
     @property
     def uploads(self) -> Path:
@@ -65,13 +73,20 @@ class Start:
         checks.require(self.file, "There is no file yet. Choose one.")
         assert self.file is not None
         self.options, self.corpus, self.problem = options, None, ""
+        heard = BufferingHandler(MOST_NOTES)
+        logging.getLogger("topoi").addHandler(heard)
         try:
             self.corpus = options.read(self.file)
         except TopoiError as error:
-            self.problem = str(error).replace(str(self.file), self.file.name)
+            self.problem = self._without_path(str(error))
+        finally:
+            logging.getLogger("topoi").removeHandler(heard)
+        self.notes = [self._without_path(record.getMessage()) for record in heard.buffer]
 
-    def fit(self, n_topics: int | None, progress: Progress) -> None:
-        checks.require(self.corpus, "There are no documents yet. Choose a file.")
+    def fit(self, options: Options, n_topics: int | None, progress: Progress) -> None:
+        if options != self.options:
+            self.clean(options)
+        checks.require(self.corpus, self.problem or "There are no documents yet. Choose a file.")
         assert self.corpus is not None
         targets.check_fit(self.folder)
         model = LDA(n_topics).fit(self.corpus, progress=progress)
@@ -80,3 +95,6 @@ class Start:
 
     def close(self) -> None:
         shutil.rmtree(self.uploads, ignore_errors=True)
+
+    def _without_path(self, message: str) -> str:
+        return message.replace(f"{self.uploads}{os.sep}", "")

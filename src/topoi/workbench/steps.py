@@ -90,6 +90,13 @@ class Step:
                 return f"Coded {before.ids_[self.number]} as {after.topic_names_[self.topic]!r}."
             case "code":
                 return f"Took the code from {before.ids_[self.number]}."
+            case "merge" if self.topic is not None:
+                parts = [self.topic, self.number]
+                names = " and ".join(repr(before.topic_names_[part]) for part in parts)
+                is_back = sum(before.fit_.notes[part].is_junk for part in parts) == 1
+                return f"{after.edits_[-1]} They were {names}.{' What was set aside is in use again.' * is_back}"
+            case "split" | "set aside" | "seed" if self.topic is not None:
+                return f"{after.edits_[-1]} It was {before.topic_names_[self.topic]!r}."
             case "afresh":
                 return " ".join([after.edits_[-1], *_losses(before, after)])
         return after.edits_[-1]

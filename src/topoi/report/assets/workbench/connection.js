@@ -1,5 +1,6 @@
 // Keeping the page at the server's revision, and showing what the server is doing.
 
+import { go, here } from "topoi/address.js";
 import { button, byId, fill, make } from "topoi/dom.js";
 import { redraw, study } from "topoi/study.js";
 import { askFor, servedTexts } from "topoi/workbench/server.js";
@@ -33,6 +34,15 @@ export function change(what, route, body, then) {
   return work(what, () => askFor(route, { revision: study.bench.revision, ...body }), then);
 }
 
+/** Undo or redo. If the topics change, a number in the address may no longer mean the same one. */
+export function move(what, position) {
+  const before = study.data.model;
+  return change(what, "move", { position }, ({ topic }) => {
+    const isOnTopic = ["topic", "compare"].includes(here().view);
+    if (isOnTopic && study.data.model !== before) go(topic === null ? "#overview" : `#topic/${topic}`);
+  });
+}
+
 async function load() {
   const { data, catalogue, bench } = await askFor("study");
   Object.assign(study, { data, catalogue, bench });
@@ -40,7 +50,7 @@ async function load() {
   const { position, steps } = bench;
   const moveTo = (label, wanted, step) => {
     const properties = { id: label.toLowerCase(), disabled: !(wanted in steps), title: steps[step] ?? "" };
-    return button(label, () => change(label, "move", { position: wanted }), properties);
+    return button(label, () => move(label, wanted), properties);
   };
   const focused = document.activeElement.id;
   fill(byId("tools"), moveTo("Undo", position - 1, position), moveTo("Redo", position + 1, position + 1));

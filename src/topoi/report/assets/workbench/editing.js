@@ -1,7 +1,7 @@
 // The controls that change the model. workbench/steps.py says what each action does.
 
 import { go, to } from "topoi/address.js";
-import { box, button, field, form, make, menu } from "topoi/dom.js";
+import { box, button, field, form, make, menu, note } from "topoi/dom.js";
 import { study } from "topoi/study.js";
 import { topicOptions } from "topoi/topics.js";
 import { change } from "topoi/workbench/connection.js";
@@ -9,6 +9,7 @@ import { change } from "topoi/workbench/connection.js";
 export const take = (step, then) => change("Working", "step", { step }, then);
 export const submit = (label, id) => make("button", { id, type: "submit" }, label);
 
+const isAside = (topic) => study.data.topics[topic].flags === "set aside";
 const textInput = (id, value = "") => make("input", { id, type: "text", dir: "auto", required: true, value });
 const merge = (topic, other) => take({ action: "merge", topic, number: other }, (done) => go(`#topic/${done.topic}`));
 
@@ -27,12 +28,16 @@ export function editPanel(topic) {
   const showParts = () => go(to("compare", { a: topic, b: topics.length }));
   const split = () => take({ action: "split", topic, number: parts.valueAsNumber }, showParts);
   const others = topicOptions().filter(([other]) => other !== topic);
-  const partner = menu("partner", others, topics[topic].similar[0]?.[0]);
+  const nearestInUse = topics[topic].similar.find(([other]) => !isAside(other));
+  const partner = menu("partner", others, nearestInUse?.[0]);
   const withWords = (action, label, verb) => {
     const words = Object.assign(textInput(action), { placeholder: "one, or several" });
     return form(() => take({ action, topic, text: words.value }), field(label, words), submit(verb, `${action}-words`));
   };
-  const isAside = topics[topic].flags === "set aside";
+  const setAside = () => take({ action: "set aside", topic });
+  const aside = button("Set the topic aside", setAside, { id: "set-aside", disabled: isAside(topic) });
+  const why = "This model's topics are directions, so they cannot be split, merged or refitted.";
+  if (!study.bench.can_reshape) return box("panel", box("controls", aside, note(why)));
   const controls = box(
     "controls",
     form(split, field("Parts", parts), submit("Split", "split")),
@@ -40,16 +45,21 @@ export function editPanel(topic) {
       form(() => merge(topic, Number(partner.value)), field("Merge with", partner), submit("Merge", "merge")),
     withWords("seed", "Seed word for it", "Add"),
     withWords("drop", "Word to drop everywhere", "Drop"),
-    button("Set the topic aside", () => take({ action: "set aside", topic }), { id: "set-aside", disabled: isAside }),
+    aside,
   );
   return box("panel", controls);
 }
 
-export const mergeButton = (topic, other) => button("Merge these two", () => merge(topic, other));
+export const mergeButton = (topic, other) =>
+  study.bench.can_reshape && button("Merge these two", () => merge(topic, other));
 
 export function codeMenu(row) {
   const { coded, topic } = study.catalogue;
-  const code = menu("code", [["", "not coded"], ...topicOptions()], coded.includes(row) ? topic[row] : "");
+  const present = coded.includes(row) ? String(topic[row]) : "";
+  const code = menu("code", [["", "not coded"], ...topicOptions()], present, (value) => {
+    control.disabled = value === present;
+  });
+  const control = Object.assign(submit("Code", "save-code"), { disabled: true });
   const save = () => take({ action: "code", number: row, topic: code.value === "" ? null : Number(code.value) });
-  return form(save, field("Code it as", code), submit("Code", "save-code"));
+  return form(save, field("Code it as", code), control);
 }

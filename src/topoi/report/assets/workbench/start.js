@@ -1,14 +1,23 @@
 // Before there is a model: a file, its cleaning, and the first fit.
 
-import { box, definitions, field, form, heading, make, note, subheading } from "topoi/dom.js";
+import { box, byId, definitions, field, form, heading, make, note, subheading } from "topoi/dom.js";
 import { whole } from "topoi/format.js";
 import { study } from "topoi/study.js";
 import { change, work } from "topoi/workbench/connection.js";
 import { submit } from "topoi/workbench/editing.js";
 import { askFor } from "topoi/workbench/server.js";
 
+const LABELS = {
+  text: "Text column",
+  header: "Header line (0: none)",
+  sheet: "Sheet",
+  encoding: "Encoding",
+  language: "Language code",
+  stop_words: "More stop words",
+};
+
 export function start() {
-  const { folder, file, most_bytes, cleaned, problem } = study.bench;
+  const { folder, file, most_bytes, cleaned, problem, notes } = study.bench;
   const picker = make("input", { id: "file", type: "file", onchange: () => upload(picker.files[0]) });
   return [
     heading("What are your documents about?"),
@@ -17,9 +26,12 @@ export function start() {
     box("controls", field("File", picker)),
     file && [subheading(`Reading and cleaning ${file}`), cleaningForm()],
     problem && make("p", { className: "error" }, problem),
+    notes.map((text) => note(text)),
     cleaned && [fitForm(), account(cleaned)],
   ];
 }
+
+const options = () => Object.fromEntries(Object.keys(LABELS).map((id) => [id, byId(id).value]));
 
 function upload(file) {
   if (!file) return;
@@ -33,26 +45,19 @@ function upload(file) {
 }
 
 function cleaningForm() {
-  const labels = {
-    text: "Text column",
-    header: "Header line (0: none)",
-    language: "Language code",
-    stop_words: "More stop words",
-  };
-  const inputs = Object.keys(labels).map((id) => {
+  const fields = Object.entries(LABELS).map(([id, label]) => {
     const placeholder = id === "stop_words" ? "one, or several" : "detected";
-    return make("input", { id, type: "text", placeholder, value: study.bench.options[id] });
+    return field(label, make("input", { id, type: "text", size: 14, placeholder, value: study.bench.options[id] }));
   });
-  const clean = () =>
-    change("Cleaning", "clean", { options: Object.fromEntries(inputs.map(({ id, value }) => [id, value])) });
-  const fields = inputs.map((input) => field(labels[input.id], input));
+  const clean = () => change("Cleaning", "clean", { options: options() });
   return form(clean, box("controls", fields, submit("Clean again", "clean")));
 }
 
 function fitForm() {
-  const count = make("input", { id: "n-topics", type: "number", min: 1, max: 65535, placeholder: "auto" });
-  const fit = () => change("Fitting", "fit", { n_topics: count.value ? count.valueAsNumber : null });
-  return box("panel", box("controls", form(fit, field("Number of topics", count), submit("Find the topics", "fit"))));
+  const count = make("input", { id: "n-topics", type: "number", min: 1, max: 65535 });
+  const fit = () => change("Fitting", "fit", { options: options(), n_topics: Number(count.value) || null });
+  const controls = form(fit, field("Number of topics", count), submit("Find the topics", "fit"));
+  return box("panel", box("controls", controls, note("Left blank, it suits the amount of text.")));
 }
 
 function account({ facts, samples }) {

@@ -3,7 +3,7 @@
 import { go } from "topoi/address.js";
 import { box, button, download, field, form, heading, make, note, quiet, subheading } from "topoi/dom.js";
 import { study } from "topoi/study.js";
-import { change, work } from "topoi/workbench/connection.js";
+import { move, work } from "topoi/workbench/connection.js";
 import { submit, take } from "topoi/workbench/editing.js";
 import { ask } from "topoi/workbench/server.js";
 
@@ -27,14 +27,14 @@ function history() {
   const { steps, position } = study.bench;
   const items = steps.map((description, number) => {
     if (number === position) return make("li", { ariaCurrent: "step" }, make("b", {}, description));
-    const move = () => change("Moving", "move", { position: number });
+    const moveHere = () => move("Moving", number);
     const isUndone = number > position;
     return make(
       "li",
       {},
       isUndone ? quiet(`${description} (undone)`) : description,
       " ",
-      button(isUndone ? "Redo" : "Go back", move),
+      button(isUndone ? "Redo" : "Go back", moveHere),
     );
   });
   return make("ol", { id: "history" }, items);
@@ -46,8 +46,10 @@ function refitting() {
   const total = count("n-topics", 1, study.data.topics.length);
   const run = (action, input) => () => take({ action, number: input.valueAsNumber }, () => go("#overview"));
   return [
-    box("controls", form(run("refit", more), field("New topics", more), submit("Refit", "refit"))),
-    note("The present topics go on, with their numbers and names, and learn from any codes."),
+    study.bench.can_reshape && [
+      box("controls", form(run("refit", more), field("New topics", more), submit("Refit", "refit"))),
+      note("The present topics go on, with their numbers and names, and learn from any codes."),
+    ],
     box("controls", form(run("afresh", total), field("Number of topics", total), submit("Fit afresh", "afresh"))),
     note("New topics replace them. Names and codes go to those that match."),
   ];
