@@ -82,7 +82,7 @@ def _columns(fit: Fit, words: Iterable[str]) -> np.ndarray:
     columns = columns_of(fit.recipe.spelled(listed) if fit.recipe else listed, fit.vocabulary, fit.recipe)
     if (columns == DROP).any():
         raise InputError(
-            f"The model does not know the word {listed[columns.argmin()]!r}. It may be a stop word, too rare or misspelt."
+            f"The model does not know the word {listed[columns.argmin()]!r}. It is a stop word, rare or misspelt."
         )
     return columns
 
