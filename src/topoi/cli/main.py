@@ -1,5 +1,7 @@
 """The `topoi` command. Each command imports the library when it runs, to keep `--help` quick."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -8,6 +10,8 @@ from cyclopts import App, CycloptsError, Parameter
 
 import topoi
 from topoi.cli import editing, exploring, judging, modelling, opening, preparing, terminal
+
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = App(
     "topoi",
@@ -30,6 +34,9 @@ app.command(preparing.convert, sort_key=10)
 
 
 def main() -> None:
+    # Importing makes a million objects that are never garbage. Searching them took a quarter of a short run.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # Ending by an exception removes temporary files; the default action would leave them.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -1,9 +1,10 @@
 """Where the work of a fit is done: on threads, since kernels release the GIL, within one worker or several."""
 
 import math
+import os
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import cache
@@ -30,17 +31,25 @@ def hold_blas() -> AbstractContextManager[object]:
     return _libraries().limit(limits=1, user_api="blas")
 
 
+@cache
+def _pool(n_threads: int) -> ThreadPoolExecutor:
+    """Kept, since starting threads costs more than scoring a document."""
+    return ThreadPoolExecutor(n_threads, thread_name_prefix="topoi")
+
+
+if hasattr(os, "register_at_fork"):  # A child has none of its parent's threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
 class Threads:
     """Shares out work whose result must not depend on how it is cut."""
 
     def __init__(self, n_threads: int) -> None:
         self.n_threads = n_threads
-        self._pool = ThreadPoolExecutor(n_threads, thread_name_prefix="topoi")
 
     def __enter__(self) -> Self:
         self._open = ExitStack()
         self._open.enter_context(hold_blas())
-        self._open.enter_context(self._pool)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -65,12 +74,14 @@ class Threads:
                     return
                 results[index] = function(n_items * index // n_slices, n_items * (index + 1) // n_slices)
 
-        helpers = [self._pool.submit(take_slices) for _ in range(n_threads - 1)]
+        helpers = [_pool(self.n_threads).submit(take_slices) for _ in range(n_threads - 1)]
         try:
             take_slices()
         finally:
             waiting.clear()
-        for helper in helpers:
+            started = [helper for helper in helpers if not helper.cancel()]
+            wait(started)
+        for helper in started:
             helper.result()
         return [results[index] for index in range(n_slices)]
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from numba.core import base, caching, event
+from numba.core.runtime import rtsys
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -45,6 +46,13 @@ class _Cache(caching.FunctionCache):
         # In the name too: Numba unpickles an index before it checks the stamp, and an old one may name lost modules.
         name = f"{self._impl.filename_base}.{stamp}"
         self._cache_file = caching.IndexDataCacheFile(self.cache_path, name, stamp)
+
+    def load_overload(self, signature: object, context: base.BaseContext) -> object:
+        """Numba would first load all that it needs to compile. To run cached code, its allocator is enough."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+        return None
 
 
 @cache

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from numbers import Integral
 from typing import TYPE_CHECKING, TypeVar
 
@@ -22,6 +22,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 SECONDS_BETWEEN_LOOKS = 0.2
+
+_n_cores = cache(cpu_count)  # It reads several files.
 
 
 def run_all(
@@ -48,7 +50,7 @@ def n_workers(n_jobs: int | None) -> int:
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise InputError(f"n_jobs must be a number of threads, or None for every core; got {n_jobs!r}.")
     wanted = -1 if n_jobs is None else int(n_jobs)
-    return wanted if wanted > 0 else max(1, cpu_count() + 1 + wanted)
+    return wanted if wanted > 0 else max(1, _n_cores() + 1 + wanted)
 
 
 def _end_with(parent_id: int) -> None:

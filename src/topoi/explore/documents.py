@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from topoi import checks
@@ -63,6 +62,8 @@ def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -
 
 def clusters(model: TopicModel, documents: AnyDocuments | View, n_clusters: int, random_state: int = 0) -> pd.DataFrame:
     """Each document's cluster, by k-means on its topics. Cluster 0 is the largest."""
+    from sklearn.cluster import KMeans  # Slow to import, and seldom needed.
+
     view = View.of(model, documents)
     checks.require(checks.whole_number("n_clusters", n_clusters, 1) <= view.usable.sum(), "Ask for fewer clusters.")
     with threadpool_limits(1):  # The sums of k-means depend on the number of threads.

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
-from sklearn.manifold import smacof
+from scipy.spatial.distance import pdist, squareform
 
 from topoi.measures.ranking import as_distributions
 from topoi.models.base import TopicModel
+
+MAP_STEPS = 100
 
 
 def topic_similarity(model: TopicModel) -> pd.DataFrame:
@@ -54,8 +55,16 @@ def topic_map(model: TopicModel) -> pd.DataFrame:
     points = np.pad(axes * np.sqrt(np.abs(values)), [(0, 0), (1, 0)])[:, :-3:-1]
     points *= np.sign(points[np.abs(points).argmax(axis=0), [0, 1]])
     if 3 < len(points) <= 500 and distances.any():
-        points = smacof(distances, init=points, n_init=1, max_iter=100, eps=1e-6)[0]
+        points = _less_stressed(points, distances)
     return pd.DataFrame({"topic": range(len(points)), "x": points[:, 0], "y": points[:, 1]})
+
+
+def _less_stressed(points: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """Guttman's transform, again and again (SMACOF). scikit-learn's takes longer to import than a map to draw."""
+    for _ in range(MAP_STEPS):
+        ratios = distances / np.maximum(squareform(pdist(points)), 1e-5)
+        points = (ratios.sum(axis=1, keepdims=True) * points - ratios @ points) / len(points)
+    return points
 
 
 def _distances(model: TopicModel) -> np.ndarray:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from topoi import checks
@@ -69,6 +68,8 @@ def consensus(
 
 def _group_means(pool: np.ndarray, n_topics: int) -> np.ndarray:
     """The means of the best grouping of topics by Hellinger distance."""
+    from sklearn.cluster import KMeans  # Slow to import, and seldom needed.
+
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # That some topics are equal.
         roots = np.sqrt(pool)
         values, axes = np.linalg.eigh(roots @ roots.T)

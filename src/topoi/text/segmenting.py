@@ -6,9 +6,6 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-import rjieba
-from icu4py.breakers import WordBreaker
-
 from topoi.text import dictionaries
 from topoi.text.drafts import Draft
 from topoi.text.rules import Rules
@@ -62,8 +59,13 @@ def is_word_alone(character: str) -> bool:
 
 
 def _words(run: str, rules: Rules) -> Iterable[str]:
+    """The segmenters load their dictionaries on import, so that waits until one is needed."""
     if rules.language == "ja" or not _ONLY_HAN.fullmatch(run):
+        from icu4py.breakers import WordBreaker
+
         return WordBreaker(run, "ja")
+    import rjieba
+
     is_simplified = len(run.encode("gb2312", "ignore")) == 2 * len(run)
     if is_simplified or rules.edition == 1:
         return rjieba.cut(run)

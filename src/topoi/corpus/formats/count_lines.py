@@ -10,7 +10,7 @@ from itertools import islice
 from typing import BinaryIO
 
 import numpy as np
-import scipy.io
+import scipy  # Its modules load when they are first used.
 from scipy import sparse
 
 from topoi import checks

@@ -5,8 +5,6 @@ import re
 from collections import Counter
 from html.parser import HTMLParser
 
-from markdown_it import MarkdownIt
-
 _FRONT_MATTER = re.compile(r"\A---\r?\n(?:\w[\w -]*:.*\n(?:[ \t-].*\n)*?)+---\r?\n")
 _UNKNOWN_SECTION = re.compile(r"<!\[(?!CDATA\[|if |else\]|endif\])")  # The parser raises on one.
 _NOT_PROSE = {"script", "style", "noscript", "template", "svg", "nav", "footer", "rp", "rt"}
@@ -20,6 +18,8 @@ _SET_APART = {("/a", "a"), ("/del", "ins")}  # Neighbours that are never halves 
 
 
 def text_of_markdown(markdown: str) -> str:
+    from markdown_it import MarkdownIt
+
     return text_of_html(MarkdownIt().render(_FRONT_MATTER.sub("", markdown)))
 
 
