@@ -134,7 +134,7 @@ def fit(
         if on_disk or steps.is_large(source):
             corpus = steps.read(source, recipe, out / targets.STORE, threads, client, may_cut=may_cut)
         else:
-            corpus = steps.read(source, recipe, may_cut=may_cut)
+            corpus = steps.read(source, recipe, n_jobs=threads, may_cut=may_cut)
         if before is None:
             fitted = steps.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
         else:

@@ -93,7 +93,7 @@ class Corpus:
             vocabulary: For a format that numbers its words, a file with one a line.
             store: A folder in which to keep the corpus, for one too large for memory. It is reused while
                 the files and settings stay the same, and can itself be read.
-            n_jobs: With a store, the processes that clean the text. By default, one a core.
+            n_jobs: The most processes that clean the text, if there is much of it. By default, one a core.
             client: With a store, a Dask client whose workers do so instead.
         """
         described = Source(source, text, id, format, encoding, sheet, header, vocabulary)
@@ -178,7 +178,7 @@ class Corpus:
         n_jobs: int | None = None,
         client: "Client | None" = None,
     ) -> "Corpus":
-        checks.require(store or (n_jobs is None and client is None), "n_jobs and client are for a store. Give one.")
+        checks.require(store or client is None, "A client cleans text into a store. Give one.")
         recipe = _as_recipe(recipe)
         tokenizer = recipe.tokenizer
         if source.is_store:
@@ -186,7 +186,7 @@ class Corpus:
             checks.require(is_plain, f"{source.name} is already read and cleaned. Leave out the options for that.")
             return cls(**open_store(source.path, tokenizer))
         if store is None:
-            return cls.of(source.load(), recipe)
+            return cls.of(source.load(), recipe, n_jobs)
         folder = Path(store).expanduser()
         ensure_store(source, recipe, folder, n_workers(n_jobs), client)
         stored = cls(**open_store(folder, tokenizer))
@@ -194,7 +194,7 @@ class Corpus:
         return stored if index is None else replace(stored, index=index[stored.source_numbers])
 
     @classmethod
-    def of(cls, documents: Documents | Counted, recipe: Recipe | None = None) -> "Corpus":
+    def of(cls, documents: Documents | Counted, recipe: Recipe | None = None, n_jobs: int | None = None) -> "Corpus":
         """What a reader gave, cleaned if it is raw text."""
         recipe = _as_recipe(recipe)
         if isinstance(documents, Counted):
@@ -205,7 +205,7 @@ class Corpus:
                 return cls._of_words(documents.words, documents.ids, metadata)
             return cls.from_counts(documents.words, documents.vocabulary, documents.ids, metadata)
         documents = documents.in_passages(recipe.passage_words)
-        recipe, words, n_pruned, cleaning = clean(recipe, documents.texts)
+        recipe, words, n_pruned, cleaning = clean(recipe, documents.texts, n_jobs)
         logger.info("%s", cleaning)
         return replace(cls.of_cleaned(documents, words, n_pruned, recipe), cleaning=cleaning)
 

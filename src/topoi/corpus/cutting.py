@@ -32,7 +32,7 @@ def cut_to_suit(
         return Corpus.of_source(source, _cutting(recipe, texts), store, n_jobs, client)
     documents = source.load()
     assert isinstance(documents, Documents)
-    return Corpus.of(documents, _cutting(recipe, documents.texts))
+    return Corpus.of(documents, _cutting(recipe, documents.texts), n_jobs)
 
 
 def _cutting(recipe: Recipe, texts: Iterable[str]) -> Recipe:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Integral
 
 import numpy as np
@@ -99,6 +100,8 @@ def labels(n_documents: int, ids: Iterable[Id] | None, metadata: Metadata | None
     given = range(n_documents) if ids is None else checks.as_list("ids", ids)
     names: list[Id] = [int(name) if isinstance(name, Integral) else str(name) for name in given]
     checks.distinct("id", names)
+    if metadata is None and len(names) == n_documents:
+        return names, _no_metadata(n_documents).copy(deep=False)
     try:
         if is_frame(metadata) and not isinstance(metadata, pd.DataFrame):
             metadata = columns_of(metadata)
@@ -106,8 +109,13 @@ def labels(n_documents: int, ids: Iterable[Id] | None, metadata: Metadata | None
     except (TypeError, ValueError) as error:
         raise InputError(f"metadata must be a table, or a dict of columns of equal length: {error}.") from error
     if table.columns.empty:
-        table = pd.DataFrame(index=range(n_documents))
+        table = _no_metadata(n_documents)
     for what, length in ("ids", len(names)), ("rows of metadata", len(table)):
         if length != n_documents:
             raise InputError(f"There are {n_documents:,} documents but {length:,} {what}. Give one for each.")
     return names, table.rename(columns=str).reset_index(drop=True)
+
+
+@lru_cache(maxsize=1)  # A new frame costs a tenth of scoring one document.
+def _no_metadata(n_documents: int) -> pd.DataFrame:
+    return pd.DataFrame(index=range(n_documents))

@@ -6,6 +6,5 @@ STATUSES = ("ok", "unknown_words", "unreadable", "empty")  # A document has the 
 
 
 def of(n_known: np.ndarray, n_unknown: np.ndarray | int = 0, unreadable: np.ndarray | bool = False) -> list[str]:
-    conditions = np.broadcast_arrays(n_known > 0, n_unknown > 0, unreadable)
-    codes = np.select(conditions, [0, 1, 2], default=3)
+    codes = np.where(n_known > 0, 0, np.where(n_unknown > 0, 1, np.where(unreadable, 2, 3)))
     return [STATUSES[code] for code in codes.tolist()]

@@ -93,7 +93,7 @@ def ensure_store(
 
 def _build(source: TextSource, recipe: Recipe, folder: Path, n_jobs: int, client: "Client | None") -> dict[str, object]:
     sample, reading = _copy_texts(source, recipe, folder)
-    recipe = _learn(recipe, sample)
+    recipe = _learn(recipe, sample, n_jobs)
     texts = in_parts(stored_corpus.StoredTexts(folder), len)
     census = Census(recipe)
     n_parts = 0
@@ -136,9 +136,9 @@ def _copy_texts(source: TextSource, recipe: Recipe, folder: Path) -> tuple[list[
     return sample.texts, part.reading
 
 
-def _learn(recipe: Recipe, sample: list[str]) -> Recipe:
+def _learn(recipe: Recipe, sample: list[str], n_jobs: int) -> Recipe:
     recipe = cleaning.settled(recipe, sample)
-    return cleaning.learn(recipe, sample, recipe.split(sample))
+    return cleaning.learn(recipe, sample, recipe.split(sample, n_jobs=n_jobs))
 
 
 def _count(recipe: Recipe, texts: list[str]) -> tuple[Sequences, Census]:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 ENTRIES_IN_PART = 2_000_000
 ROWS_IN_PART = 100_000
@@ -24,6 +25,9 @@ def rows_of(matrix: sparse.csr_matrix, start: int, stop: int) -> sparse.csr_matr
 
 
 def parts_of(matrix: sparse.csr_matrix, most_rows: int = ROWS_IN_PART) -> Iterator[tuple[slice, sparse.csr_matrix]]:
+    if 0 < matrix.shape[0] <= min(most_rows, ROWS_IN_PART) and matrix.indptr[-1] <= ENTRIES_IN_PART:
+        yield slice(0, matrix.shape[0]), matrix
+        return
     by_entries = np.searchsorted(matrix.indptr, np.arange(0, matrix.nnz, ENTRIES_IN_PART))
     cuts = np.unique([*by_entries, *range(0, matrix.shape[0], min(most_rows, ROWS_IN_PART)), matrix.shape[0]])
     for start, stop in pairwise(cuts.tolist()):
@@ -31,7 +35,12 @@ def parts_of(matrix: sparse.csr_matrix, most_rows: int = ROWS_IN_PART) -> Iterat
 
 
 def row_totals(matrix: sparse.csr_matrix) -> np.ndarray:
-    return np.concatenate([np.zeros(0, np.int64), *(part.sum(axis=1).A1 for _, part in parts_of(matrix))])
+    totals = np.zeros(matrix.shape[0], np.result_type(matrix.dtype, np.int64))
+    for rows, part in parts_of(matrix):
+        starts = part.indptr[:-1]
+        has_entries = starts < part.indptr[1:]
+        totals[rows][has_entries] = np.add.reduceat(part.data[: part.indptr[-1]], starts[has_entries])
+    return totals
 
 
 def column_totals(matrix: sparse.csr_matrix) -> np.ndarray:
@@ -47,3 +56,17 @@ def row_hashes(matrix: sparse.csr_matrix) -> np.ndarray:
         running_sums = np.append(np.uint64(0), np.cumsum(entries))
         hashes.append(np.diff(running_sums[part.indptr]))
     return np.concatenate(hashes)
+
+
+def with_unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+    """In place. The checks of scikit-learn's `normalize` would take most of the time for one document."""
+    inplace_csr_row_normalize_l2(matrix)
+    return matrix
+
+
+def in_used_words(counts: sparse.csr_matrix, topic_word: np.ndarray) -> tuple[sparse.csr_matrix, np.ndarray]:
+    """For a few documents, both without the words that none of them has."""
+    if counts.nnz >= counts.shape[1] or not counts.nnz:
+        return counts, topic_word
+    used, columns = np.unique(counts.indices, return_inverse=True)
+    return csr_of(counts.data, columns.astype(np.int32), counts.indptr, len(used)), topic_word[:, used]

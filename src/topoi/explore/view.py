@@ -10,10 +10,11 @@ from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Id
 from topoi.errors import InputError
 from topoi.measures.ranking import as_distributions
+from topoi.models import scoring
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments, text_recipe
 from topoi.models.tables import largest_topics
-from topoi.text.cleaning import Columns, columns_of
+from topoi.text.cleaning import columns_of
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP, Sequences
 
@@ -77,14 +78,10 @@ class View:
     def recipe(self) -> Recipe:
         return text_recipe(self.model.vocabulary_, self.model.recipe_)
 
-    @cached_property
-    def _columns(self) -> Columns:
-        return Columns(self.model.vocabulary_, self.recipe)
-
     def words_of(self, texts: list[str], locate: bool = False) -> Sequences:
         """Pieces of text in the model's words."""
         forms = self.recipe.words_of(texts, locate)
-        return forms.recode(self._columns.of(forms.words), self.corpus.vocabulary)
+        return forms.recode(scoring.columns_of(self.model.fit_).of_text.of(forms.words), self.corpus.vocabulary)
 
     def row_of(self, id: Id) -> int:
         if id in self.corpus.ids:

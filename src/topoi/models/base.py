@@ -3,7 +3,7 @@
 import copy
 import html
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
@@ -27,20 +27,18 @@ from topoi.engine.job import Job, Progress, silent
 from topoi.engine.loop import Trace
 from topoi.engine.parallel import n_workers
 from topoi.errors import InputError
-from topoi.measures import diagnostics, held_out, novelty
-from topoi.measures.ranking import as_distributions
-from topoi.models import inputs, model_file, naming, preparing, registry, tables
+from topoi.measures import diagnostics, held_out
+from topoi.models import inputs, model_file, naming, preparing, registry, scoring, tables
 from topoi.models.edits import Note
 from topoi.models.fit import Earlier, Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
 from topoi.models.inputs import AnyDocuments
 from topoi.models.meaning import Meaning
 from topoi.models.preparing import RandomState
+from topoi.models.scoring import Inference, Scorer
 from topoi.storage.scratch import Scratch
 
 if TYPE_CHECKING:
     from distributed import Client
-
-Inference = Callable[[Batch], np.ndarray]  # Each document's shares. A row must depend on its own document alone.
 
 CELLS_AT_ONCE = 4_000_000
 
@@ -112,7 +110,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         if client is not None:
             checks.require(self.is_distributable, f"{self!r} cannot use a cluster. Leave that out.")
             cluster.check_client(client)
-        corpus = inputs.as_corpus(X)
+        corpus = inputs.as_corpus(X, self.n_jobs)
         inputs.require_words(corpus)
         if self.is_sampled:
             require_whole(corpus.counts, "Gibbs sampling")
@@ -141,7 +139,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def transform(self, X: AnyDocuments) -> np.ndarray:
         """Each document's topic shares. They are the same alone and in any batch."""
-        scored = self.scored(X)
+        corpus = self.corpus_of(X)
+        scored = Scored.of(corpus, self.shares_in(corpus))
         were_passages = isinstance(X, Corpus) and X.sources is not None
         return scored.shares if were_passages else tables.by_source(scored).shares
 
@@ -210,7 +209,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """Documents as a corpus in this model's vocabulary."""
         fit = self.require_fitted()
         read = inputs.read_like(documents, fit.reading)
-        return inputs.in_vocabulary(read, fit.vocabulary, fit.recipe, type(self).__name__)
+        return inputs.in_vocabulary(read, scoring.columns_of(fit), type(self).__name__, self.n_jobs)
 
     def shares_of(
         self,
@@ -218,6 +217,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         metadata: pd.DataFrame,
         folder: Path | None = None,
         embeddings: np.ndarray | None = None,
+        with_gains: bool = False,
     ) -> Shares:
         """The shares for counts of this model's words. With a folder, they are kept on the disk there."""
         fit = self.require_fitted()
@@ -225,20 +225,18 @@ class TopicModel(TransformerMixin, BaseEstimator):
         checks.enough_memory(0 if folder else 8.0 * shape[0] * shape[1], "This batch", "Give it in smaller parts.")
         of_topics = Scratch(folder).zeros(shape, fit.topics.topic_word.dtype)
         of_background = None if fit.topics.background is None else np.zeros(shape[0])
-        gains = np.zeros((shape[0], 2))
+        gains = np.zeros((shape[0], 2)) if with_gains else None
         closeness = None if embeddings is None else np.zeros(shape[0])
-        inferred = fit.unedited.with_background()
-        as_probabilities = (lambda matrix: matrix) if self.is_probabilistic else as_distributions
-        with self.threads() as threads:
-            infer = self._inference(inferred, threads)
-            gains_of = novelty.Gains(as_probabilities(inferred.topic_word), inferred.shares * fit.n_tokens, threads)
-            for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // len(inferred)):
+        with self.threads():
+            scorer = self._scorer()
+            for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // (len(fit.unedited) + 1)):
                 features = None if fit.features is None else fit.features.of(part, metadata.iloc[rows])
                 batch = Batch(part, features, None if embeddings is None else embeddings[rows])
                 if fit.meaning and closeness is not None and batch.embeddings is not None:
                     closeness[rows] = fit.meaning.closeness(batch.embeddings)
-                shares = infer(batch)
-                gains[rows] = gains_of(part, as_probabilities(shares))
+                shares = scorer.infer(batch)
+                if gains is not None:
+                    gains[rows] = scorer.gains(part, shares)
                 if of_background is not None:
                     shares, of_background[rows], *_ = Shares.apart(shares)
                 of_topics[rows] = fit.as_edited(shares, batch)
@@ -253,9 +251,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
         with self.threads() as threads:
             return fit.meaning.of(corpus, threads)
 
-    def shares_in(self, corpus: Corpus) -> Shares:
-        """For a corpus in this model's vocabulary."""
-        return self.shares_of(corpus.counts, corpus.metadata, corpus.folder, self.embeddings_of(corpus))
+    def shares_in(self, corpus: Corpus, with_gains: bool = False) -> Shares:
+        """For a corpus in this model's vocabulary. Novelty needs the gains."""
+        return self.shares_of(corpus.counts, corpus.metadata, corpus.folder, self.embeddings_of(corpus), with_gains)
 
     def scored(self, documents: AnyDocuments | None) -> Scored:
         """The training documents or others, with their shares and novelty."""
@@ -263,7 +261,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         if documents is None:
             return fit.training
         corpus = self.corpus_of(documents)
-        return fit.scored(corpus, self.shares_in(corpus))
+        return fit.scored(corpus, self.shares_in(corpus, with_gains=True))
 
     def keep(
         self,
@@ -297,7 +295,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
             converged=trace.converged,
             meaning=meaning,
         )
-        shares = self.with_fit(fit, names).shares_of(corpus.counts, corpus.metadata, corpus.folder, embeddings)
+        fitted = self.with_fit(fit, names)
+        shares = fitted.shares_of(corpus.counts, corpus.metadata, corpus.folder, embeddings, with_gains=True)
         self.fit_ = fit.trained_on(corpus, shares)
         self.topic_names_ = names
 
@@ -309,6 +308,13 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """For each entry of `hidden`, the probability of its word given the words shown of its document."""
         topic_word = self.fit_.topics.with_background().topic_word
         return held_out.word_probabilities(self.shares_of(shown, metadata).whole(), topic_word, hidden)
+
+    def _scorer(self) -> Scorer:
+        settings = {name: value for name, value in vars(self).items() if not name.endswith("_")}
+        # A copy with no fit, since the scorer must not keep that alive.
+        unfitted = type(self).__new__(type(self))
+        vars(unfitted).update(settings)
+        return scoring.scorer_of(self.fit_, settings, unfitted._inference, self.threads(), self.is_probabilistic)
 
     # What a model supplies.
 

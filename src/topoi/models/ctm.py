@@ -22,6 +22,7 @@ from scipy.special import softmax
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
 from topoi.engine.executors import Threads
@@ -31,10 +32,11 @@ from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
 from topoi.engine.vectors import aligned_copy, aligned_zeros
 from topoi.models import plsa
-from topoi.models.base import Inference, TopicModel
+from topoi.models.base import TopicModel
 from topoi.models.fit import FromFit, Topics
 from topoi.models.preparing import RandomState
 from topoi.models.priors import LogisticNormal
+from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
 
 ROUGH_PASSES = 40
@@ -201,6 +203,7 @@ def fold_in(
     counts: sparse.csr_matrix, topic_word: np.ndarray, mean: np.ndarray, covariance: np.ndarray, threads: Threads
 ) -> np.ndarray:
     """Each document's expected shares, with the topics and the prior held fixed. `mean` may have a row for each."""
+    counts, topic_word = matrices.in_used_words(counts, topic_word)
     rows = Rows.of(counts)
     lengths = counts.sum(axis=1).A
     given = Given.of(aligned_copy(np.maximum(topic_word.T, FLOOR)), mean, covariance)

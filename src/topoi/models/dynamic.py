@@ -30,7 +30,7 @@ from topoi.engine.shards import Shards
 from topoi.engine.vectors import aligned_copy
 from topoi.measures import held_out
 from topoi.models import drift, plsa
-from topoi.models.base import Inference, TopicModel
+from topoi.models.base import TopicModel
 from topoi.models.dirichlet import SMALLEST_PRIOR
 from topoi.models.edits import Merge
 from topoi.models.fit import Features, Fit, FromFit, Topics
@@ -40,6 +40,7 @@ from topoi.models.meaning import Meaning
 from topoi.models.periods import Cuts, Periods, check_cuts
 from topoi.models.preparing import RandomState, batch_of
 from topoi.models.priors import Dirichlet
+from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
 from topoi.storage.scratch import Scratch
 from topoi.text.summary import counted

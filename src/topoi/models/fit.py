@@ -243,7 +243,7 @@ class Fit:
     training: Scored
     n_tokens: float
     fingerprint: str
-    document_hashes: np.ndarray | None
+    document_hashes: np.ndarray | None  # Sorted.
     cleaning: str
     familiarity: np.ndarray | None  # Its quantiles, in a row by words alone and in any other with embeddings.
     # How the fit went.
@@ -277,7 +277,8 @@ class Fit:
         """A mask of the rows that were training documents, under any id and in any order."""
         if self.document_hashes is None:  # A file of version 1 tells only whether they all were.
             return np.full(len(corpus), np.array_equal(np.sort(corpus.lengths), np.sort(self.training.lengths)))
-        return np.isin(corpus.document_hashes, self.document_hashes)
+        nearest = self.document_hashes.take(self.document_hashes.searchsorted(corpus.document_hashes), mode="clip")
+        return nearest == corpus.document_hashes
 
     def scored(self, corpus: Corpus, shares: Shares) -> Scored:
         if self.familiarity is None:  # A file of version 1.

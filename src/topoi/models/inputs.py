@@ -20,20 +20,17 @@ from topoi.corpus.reading import Reading
 from topoi.errors import InputError, InputTypeError
 from topoi.models.fit import Fit
 from topoi.text.census import commonest_forms
-from topoi.text.cleaning import columns_of, in_model_words
+from topoi.text.cleaning import PLAIN, Columns, columns_of
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP
 
 # Raw strings, lists of words, gensim's pairs, a table of text, or counts.
 AnyDocuments: TypeAlias = Corpus | Documents | Counted | pd.DataFrame | sparse.spmatrix | Iterable[object]
 
-# How raw text is matched to a model whose words were given, not found by a recipe.
-PLAIN = Recipe(language="none", stem=False, min_length=1)
 
-
-def as_corpus(documents: AnyDocuments) -> Corpus:
+def as_corpus(documents: AnyDocuments, n_jobs: int | None = None) -> Corpus:
     given = _classified(documents)
-    return given if isinstance(given, Corpus) else Corpus.of(given)
+    return given if isinstance(given, Corpus) else Corpus.of(given, n_jobs=n_jobs)
 
 
 def read_like(documents: AnyDocuments, usual: Reading | None) -> AnyDocuments:
@@ -56,10 +53,11 @@ def require_words(corpus: Corpus) -> None:
         raise InputError(f"The corpus is empty: no document has any words.{cause if corpus.cleaning else ''}")
 
 
-def in_vocabulary(documents: AnyDocuments, vocabulary: list[str], recipe: Recipe | None, model_name: str) -> Corpus:
+def in_vocabulary(documents: AnyDocuments, columns: Columns, model_name: str, n_jobs: int | None = 1) -> Corpus:
     """Documents in a model's words. Raw text is cleaned by the model's recipe, whatever cleaned it before."""
+    vocabulary, recipe = columns.vocabulary, columns.recipe
     given = _classified(documents)
-    if isinstance(given, Corpus) and given.vocabulary == vocabulary and (given.texts is None or given.recipe == recipe):
+    if isinstance(given, Corpus) and _is_in(given, columns):
         return given
     if isinstance(given, Corpus) and given.texts is not None:
         if recipe and given.recipe == recipe and set(vocabulary) < set(given.vocabulary):  # Words were dropped.
@@ -69,8 +67,8 @@ def in_vocabulary(documents: AnyDocuments, vocabulary: list[str], recipe: Recipe
     if isinstance(given, Documents):
         cleaner = text_recipe(vocabulary, recipe)
         raw = given.in_passages(cleaner.passage_words)
-        forms = cleaner.words_of(raw.texts)
-        words = in_model_words(forms, vocabulary, cleaner)
+        forms = cleaner.words_of(raw.texts, n_jobs=n_jobs)
+        words = forms.recode(columns.of_text.of(forms.words), vocabulary)
         return Corpus.of_cleaned(raw, words, forms.lengths - words.lengths, recipe)
     if is_numbered(given.vocabulary):
         if len(given.vocabulary) != len(vocabulary):
@@ -105,7 +103,7 @@ def cleaned_like(documents: AnyDocuments, fit: Fit) -> Corpus:
     given = _classified(documents if isinstance(documents, Corpus) else read_like(documents, fit.reading))
     if isinstance(given, Documents):
         return Corpus.of(given, text_recipe(fit.vocabulary, fit.recipe))
-    return in_vocabulary(given, fit.vocabulary, None, "The model") if is_numbered(given.vocabulary) else given
+    return in_vocabulary(given, Columns(fit.vocabulary, None), "The model") if is_numbered(given.vocabulary) else given
 
 
 def more_documents(documents: AnyDocuments, fit: Fit, model_name: str) -> Corpus:
@@ -125,7 +123,7 @@ def more_documents(documents: AnyDocuments, fit: Fit, model_name: str) -> Corpus
     extended = vocabulary + sorted(
         commonest_forms(new, recipe.keys(new) if recipe else new, frequencies[is_new]).values()
     )
-    return replace(in_vocabulary(given, extended, recipe, model_name), recipe=recipe)
+    return replace(in_vocabulary(given, Columns(extended, recipe), model_name), recipe=recipe)
 
 
 def as_topics(start: ArrayLike | None, n_topics: int, n_words: int) -> np.ndarray | None:
@@ -152,6 +150,12 @@ def text_recipe(vocabulary: list[str], recipe: Recipe | None) -> Recipe:
 
 def is_numbered(vocabulary: list[str]) -> bool:
     return bool(vocabulary) and all(word == f"word_{column}" for column, word in enumerate(vocabulary))
+
+
+def _is_in(corpus: Corpus, columns: Columns) -> bool:
+    """A list is compared word by word even with itself, which a single document should not pay for."""
+    has_words = corpus.vocabulary is columns.vocabulary or corpus.vocabulary == columns.vocabulary
+    return has_words and (corpus.texts is None or corpus.recipe is columns.recipe or corpus.recipe == columns.recipe)
 
 
 def _classified(documents: AnyDocuments) -> Corpus | Documents:

@@ -13,9 +13,10 @@ from topoi.engine.job import Job
 from topoi.engine.loop import Trace
 from topoi.errors import InputError
 from topoi.models import weighting
-from topoi.models.base import Inference, TopicModel
+from topoi.models.base import TopicModel
 from topoi.models.fit import FromFit, Topics
 from topoi.models.preparing import RandomState
+from topoi.models.scoring import Inference
 
 ROUNDING = 1e-9
 MOST_PAST_RANK = 100  # Topics. They are all zero, and only keep the shape that a pipeline expects.
@@ -95,7 +96,8 @@ class LSA(TopicModel):
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
         word_weights = topics.parameters["word_weights"]
-        return lambda batch: weighting.weighted(batch.counts, self.weighting, word_weights) @ topics.topic_word.T
+        axes = np.ascontiguousarray(topics.topic_word.T)
+        return lambda batch: weighting.weighted(batch.counts, self.weighting, word_weights) @ axes
 
 
 def _decompose(matrix: sparse.csr_matrix, job: Job) -> tuple[np.ndarray, np.ndarray, bool]:

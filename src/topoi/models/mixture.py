@@ -18,6 +18,7 @@ from scipy.special import gammaln, logsumexp
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.draws import uniform
 from topoi.engine.executors import Threads
@@ -26,11 +27,12 @@ from topoi.engine.jit import inlined, kernel
 from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace, has_levelled
 from topoi.models import plsa
-from topoi.models.base import Inference, TopicModel
+from topoi.models.base import TopicModel
 from topoi.models.dirichlet import Histogram
 from topoi.models.fit import FromFit, Topics
 from topoi.models.preparing import RandomState
 from topoi.models.priors import Categorical
+from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
 
 ROUGH_PASSES = 40
@@ -113,7 +115,8 @@ class Statistics(NamedTuple):
 
 def e_step(batch: Batch, topic_word: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
     """p(z | d) for each document, and the log-likelihood of all."""
-    joint = batch.counts @ np.log(topic_word.T) + np.log(weights)
+    counts, topic_word = matrices.in_used_words(batch.counts, topic_word)
+    joint = counts @ np.log(topic_word.T) + np.log(weights)
     marginals = logsumexp(joint, axis=1, keepdims=True)
     return np.exp(joint - marginals), float(marginals.sum())
 

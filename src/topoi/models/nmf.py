@@ -19,9 +19,10 @@ from topoi.engine.jit import kernel
 from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
 from topoi.models import weighting
-from topoi.models.base import Inference, TopicModel
+from topoi.models.base import TopicModel
 from topoi.models.fit import FromFit, Topics
 from topoi.models.preparing import RandomState
+from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
 
 MOST_PASSES = 200  # Over one document's topics.

@@ -20,7 +20,7 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
-from topoi.engine import vectors
+from topoi.engine import matrices, vectors
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays, Checkpoint
 from topoi.engine.draws import STEP
@@ -32,9 +32,10 @@ from topoi.engine.loop import Loop, Trace
 from topoi.engine.shards import Shards
 from topoi.engine.vectors import aligned_copy, aligned_zeros, padded_row
 from topoi.errors import InputError
-from topoi.models.base import Inference, TopicModel
+from topoi.models.base import TopicModel
 from topoi.models.fit import Topics
 from topoi.models.preparing import RandomState
+from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
 
 MOST_STARTS = 8
@@ -169,6 +170,7 @@ def log_prior(word_weights: np.ndarray, n_topics: int, beta: float) -> float:
 def fold_in(counts: sparse.csr_matrix, topic_word: np.ndarray, alpha: float, threads: Threads) -> np.ndarray:
     """The shares that EM finds with the topics held fixed."""
     n_topics = len(topic_word)
+    counts, topic_word = matrices.in_used_words(counts, topic_word)
     word_weights = aligned_copy(np.maximum(topic_word.T, FLOOR))
     expected = aligned_zeros(counts.shape[0], n_topics, np.float32)
     _update(Rows.of(counts), word_weights, n_topics, alpha, FOLD_IN_STEPS, expected, threads)

@@ -95,7 +95,8 @@ class LeaningDirichlet(Dirichlet):
     def pseudo_counts(self, batch: Batch) -> np.ndarray:
         places = self.locator.places(batch)
         strengths = self.strength + self.strength_per_word * batch.lengths
-        own = np.pad(strengths[:, None] * places, [(0, 0), (0, len(self.alpha) - places.shape[1])])
+        own = np.zeros((len(batch), len(self.alpha)))  # Any background has none.
+        own[:, : places.shape[1]] = strengths[:, None] * places
         of_features = super().pseudo_counts(batch)
         return own if of_features is None else own + of_features
 

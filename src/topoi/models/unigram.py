@@ -12,10 +12,11 @@ from topoi.engine.executors import Threads
 from topoi.engine.job import Job
 from topoi.engine.loop import Trace
 from topoi.models import inputs
-from topoi.models.base import Inference, TopicModel
+from topoi.models.base import TopicModel
 from topoi.models.fit import FromFit, Topics
 from topoi.models.inputs import AnyDocuments
 from topoi.models.preparing import RandomState
+from topoi.models.scoring import Inference
 
 
 class OneTopicModel(TopicModel):

@@ -7,12 +7,13 @@ from scipy import sparse
 from scipy.special import xlogy
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import normalize
 
 from topoi import checks
+from topoi.engine import matrices
 from topoi.models import inputs
 from topoi.models.fit import NotFittedError
 from topoi.models.inputs import AnyDocuments
+from topoi.text.cleaning import Columns
 
 WEIGHTINGS = ("tfidf", "log-entropy", "counts")
 
@@ -32,7 +33,7 @@ def weighted(counts: sparse.csr_matrix, weighting: str, word_weights: np.ndarray
     """Local times global weights. Unless they are raw counts, rows have length one."""
     matrix = counts.astype(float)
     matrix.data = (np.log1p(matrix.data) if weighting == "log-entropy" else matrix.data) * word_weights[matrix.indices]
-    return matrix if weighting == "counts" else normalize(matrix, copy=False)
+    return matrix if weighting == "counts" else matrices.with_unit_rows(matrix)
 
 
 class TfIdf(TransformerMixin, BaseEstimator):
@@ -56,8 +57,8 @@ class TfIdf(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: AnyDocuments) -> sparse.csr_matrix:
-        vocabulary = list(self.get_feature_names_out())
-        batch = inputs.in_vocabulary(inputs.read_like(X, self.reading_), vocabulary, self.recipe_, type(self).__name__)
+        columns = Columns(list(self.get_feature_names_out()), self.recipe_)
+        batch = inputs.in_vocabulary(inputs.read_like(X, self.reading_), columns, type(self).__name__)
         return weighted(batch.counts, self.weighting, self.word_weights_)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:

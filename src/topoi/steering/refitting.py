@@ -107,7 +107,8 @@ def _continued(
     if (columns == DROP).all():
         raise InputError("These documents have none of the model's words. Fit them afresh.")
     known = inputs.in_counts_of(documents, before.vocabulary, before.recipe)
-    scored = before.scored(known, model.shares_of(known.counts, known.metadata, known.folder, batch.embeddings))
+    as_before = model.shares_of(known.counts, known.metadata, known.folder, batch.embeddings, with_gains=True)
+    scored = before.scored(known, as_before)
     codes = before.training.coded()
 
     with model.threads() as threads:

@@ -6,12 +6,13 @@ that could be an unmarked one is only a *closing*: it goes only where it follows
 Runs are kept as hashes, so that a model holds no text.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from topoi.text import hashes
+from topoi.text.hashes import Known
 from topoi.text.quotes import without_quotes
 from topoi.text.sequences import Sequences
 
@@ -34,9 +35,9 @@ def learn(
     common = max(least, FEWEST_IF_COMMON, round(COMMON_SHARE * len(texts)))
     runs, _ = _runs_of_words(written)
     everywhere = runs.everywhere(RUN)
-    endings = [hashes.repeated(_endings(runs, length)[1], common) for length in ENDINGS]
-    recurring = np.concatenate([hashes.repeated(everywhere, least), *endings])
-    if not len(recurring):
+    endings = [hashes.repeated(of_length, common) for _, of_length in _endings(runs)]
+    recurring = Known(np.concatenate([hashes.repeated(everywhere, least), *endings]))
+    if not recurring:
         return [], []
     uses = _placed(runs.documents, _uses(runs, everywhere, recurring))
 
@@ -54,17 +55,24 @@ def learn(
     return _judged(uses, least, common)
 
 
-def remove(written: Sequences, boilerplate: Collection[int], closings: Collection[int]) -> Sequences:
-    if not boilerplate and not closings:
+class Boilerplate:
+    def __init__(self, anywhere: Collection[int], closings: Collection[int]) -> None:
+        self.anywhere = Known(anywhere)
+        self.closings = Known(closings)
+        self.either = Known([*anywhere, *closings])
+
+
+def remove(written: Sequences, boilerplate: Boilerplate) -> Sequences:
+    if not boilerplate.either:
         return written
     runs, positions = _runs_of_words(written)
     everywhere = runs.everywhere(RUN)
-    known = np.flatnonzero(hashes.among(everywhere, [*boilerplate, *closings]))
-    is_doubtful = hashes.among(everywhere[known], closings)
+    known = np.flatnonzero(boilerplate.either.holds(everywhere))
+    is_doubtful = boilerplate.closings.holds(everywhere[known])
     starts = [known[~is_doubtful]]
-    for length in ENDINGS:
-        ending_starts, endings = _endings(runs, length)
-        starts.append(ending_starts[hashes.among(endings, boilerplate)])
+    starts += [firsts[boilerplate.anywhere.holds(endings)] for firsts, endings in _endings(runs)]
+    if not (len(known) or any(map(len, starts))):
+        return written
     lengths = np.repeat([RUN, *ENDINGS], list(map(len, starts)))
     unwanted = _covered(len(positions), np.concatenate(starts), lengths)
 
@@ -78,16 +86,15 @@ def remove(written: Sequences, boilerplate: Collection[int], closings: Collectio
     return written.where(wanted)
 
 
-def _uses(runs: hashes.Runs, everywhere: np.ndarray, recurring: np.ndarray) -> pd.DataFrame:
+def _uses(runs: hashes.Runs, everywhere: np.ndarray, recurring: Known) -> pd.DataFrame:
     """A row for each use of a recurring run or ending."""
-    starts = np.flatnonzero(hashes.among(everywhere, recurring))
+    starts = np.flatnonzero(recurring.holds(everywhere))
     ordered = np.sort([runs.documents.tokens[starts + offset] for offset in range(RUN)], axis=0)
     n_distinct = np.count_nonzero(np.diff(ordered, axis=0), axis=0) + 1
     starts = starts[n_distinct >= FEWEST_DISTINCT_WORDS]
     found = [pd.DataFrame({"hash": everywhere[starts], "start": starts, "length": RUN})]
-    for length in ENDINGS:
-        starts, endings = _endings(runs, length)
-        recurs = hashes.among(endings, recurring)
+    for length, (starts, endings) in zip(ENDINGS, _endings(runs), strict=True):
+        recurs = recurring.holds(endings)
         found.append(pd.DataFrame({"hash": endings, "start": starts, "length": length})[recurs])
     return pd.concat(found)
 
@@ -149,9 +156,12 @@ def _runs_of_words(written: Sequences) -> tuple[hashes.Runs, np.ndarray]:
     return hashes.Runs(written.at(positions)), positions
 
 
-def _endings(runs: hashes.Runs, length: int) -> tuple[np.ndarray, np.ndarray]:
-    starts = runs.documents.starts[1:][runs.documents.lengths >= length] - length
-    return starts, runs.at(starts, length)
+def _endings(runs: hashes.Runs) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each length, where the documents' last runs start, and their hashes."""
+    lengths = runs.documents.lengths
+    for length in ENDINGS:
+        starts = runs.documents.starts[1:][lengths >= length] - length
+        yield starts, runs.at(starts, length)
 
 
 def _covered(n_tokens: int, starts: np.ndarray, lengths: np.ndarray | int) -> np.ndarray:

@@ -1,9 +1,10 @@
 """Cleaning a corpus: what the recipe learns from it, and what is left."""
 
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from itertools import compress
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress, repeat
 
 import numpy as np
 import pandas as pd
@@ -21,13 +22,16 @@ TEXTS_GLANCED_AT = 2000
 CHARACTERS_GLANCED_AT = 600_000
 LONGEST_GLANCE = 1500
 
+# How raw text is matched to a vocabulary that was given, not found by a recipe.
+PLAIN = Recipe(language="none", stem=False, min_length=1)
 
-def clean(recipe: Recipe, texts: Sequence[str]) -> tuple[Recipe, Sequences, np.ndarray, Cleaning]:
+
+def clean(recipe: Recipe, texts: Sequence[str], n_jobs: int | None) -> tuple[Recipe, Sequences, np.ndarray, Cleaning]:
     """The recipe as it was applied, the words left, each text's number of pruned words, and an account."""
     sample = Sample()
     sample.add(texts)
     recipe = settled(recipe, sample.texts)
-    written = recipe.split(texts)
+    written = recipe.split(texts, n_jobs=n_jobs)
     is_sampled = np.arange(len(texts)) % sample.step == 0
     recipe = learn(recipe, sample.texts, written.select(is_sampled))
     census = Census(recipe)
@@ -126,18 +130,33 @@ def columns_of(words: Sequence[str], vocabulary: list[str], recipe: Recipe | Non
     return Columns(vocabulary, recipe).of(words)
 
 
+@dataclass(frozen=True, eq=False)
 class Columns:
     """Finds words in a vocabulary, in any of their forms."""
 
-    def __init__(self, vocabulary: list[str], recipe: Recipe | None) -> None:
-        self._keys: Callable[[Sequence[str]], list[str]] = recipe.keys if recipe else list
-        keys = self._keys(vocabulary)
-        # Should two words of the vocabulary share a key, the one in lower case takes it.
-        self._by_key = {keys[column]: column for column in sorted(range(len(keys)), key=vocabulary.__getitem__)}
-        # Words that another stemmer kept apart still have a column each.
-        have_one_key = len(self._by_key) < len(vocabulary)
-        self._by_word = {word: column for column, word in enumerate(vocabulary)} if have_one_key else {}
+    vocabulary: list[str]
+    recipe: Recipe | None
 
     def of(self, words: Sequence[str]) -> np.ndarray:
-        keyed = zip(words, self._keys(words), strict=True)
-        return np.array([self._by_word.get(word, self._by_key.get(key, DROP)) for word, key in keyed], np.int64)
+        by_key = map(self._by_key.get, self._keys(words), repeat(DROP))
+        return np.fromiter(map(self._by_word.get, words, by_key), np.int64, len(words))
+
+    @cached_property
+    def of_text(self) -> "Columns":
+        """Those by which raw text is matched."""
+        return self if self.recipe else Columns(self.vocabulary, PLAIN)
+
+    def _keys(self, words: Sequence[str]) -> list[str]:
+        return self.recipe.keys(words) if self.recipe else list(words)
+
+    @cached_property
+    def _by_key(self) -> dict[str, int]:
+        keys = self._keys(self.vocabulary)
+        # Should two words of the vocabulary share a key, the one in lower case takes it.
+        return {keys[column]: column for column in sorted(range(len(keys)), key=self.vocabulary.__getitem__)}
+
+    @cached_property
+    def _by_word(self) -> dict[str, int]:
+        """Words that another stemmer kept apart still have a column each."""
+        have_one_key = len(self._by_key) < len(self.vocabulary)
+        return {word: column for column, word in enumerate(self.vocabulary)} if have_one_key else {}

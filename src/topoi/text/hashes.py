@@ -1,39 +1,45 @@
 """Runs of words as 64-bit numbers that are the same in every corpus and process."""
 
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 
 import numpy as np
-import pandas as pd
 
 from topoi.text.sequences import Sequences
 
 NO_RUN = 0
+WORDS_REMEMBERED = 2**15
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BITS = 20
 _OTHER_BITS = np.uint64(64 - _FIRST_BITS)
 
 
 @lru_cache(maxsize=4)  # Several steps in a row see the same words.
-def _of_words(words: tuple[str, ...]) -> np.ndarray:
-    digests = (blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest() for word in words)
-    return np.frombuffer(b"".join(digests), "<u8")
+def of_words(words: tuple[str, ...]) -> np.ndarray:
+    # Single documents repeat each other's words. A whole corpus would only churn the cache.
+    digest = _remembered_digest if len(words) < WORDS_REMEMBERED else _digest
+    return np.frombuffer(b"".join(map(digest, words)), "<u8")
+
+
+def _digest(word: str) -> bytes:
+    return blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest()
+
+
+_remembered_digest = lru_cache(WORDS_REMEMBERED)(_digest)
 
 
 class Runs:
     """The runs of words in some documents."""
 
-    def __init__(self, documents: Sequences) -> None:
+    def __init__(self, documents: Sequences, word_hashes: np.ndarray | None = None) -> None:
         self.documents = documents
-        self._words = _of_words(tuple(documents.words))
+        self._words = of_words(tuple(documents.words)) if word_hashes is None else word_hashes
 
     def at(self, positions: np.ndarray, length: int) -> np.ndarray:
         """The hashes of the runs that start at these positions."""
-        hashes = np.zeros(len(positions), np.uint64)
-        for offset in range(length):
-            hashes = hashes * _MULTIPLIER + self._words[self.documents.tokens[positions + offset]]
-        return hashes
+        words = self._words[self.documents.tokens[positions[:, None] + np.arange(length)]]
+        return words @ _powers(length)
 
     def everywhere(self, length: int) -> np.ndarray:
         """The hash of the run that starts at each token, or NO_RUN where its document ends too soon.
@@ -47,9 +53,8 @@ class Runs:
             doubled = hashes * np.uint64(pow(int(_MULTIPLIER), half, 1 << 64))
             doubled[:-half] += hashes[half:]
             hashes = doubled
-        for offset in range(1, length):
-            ends = self.documents.starts[1:] - offset
-            hashes[ends[ends >= 0]] = NO_RUN
+        ends = self.documents.starts[1:, None] - np.arange(1, length)
+        hashes[ends[ends >= 0]] = NO_RUN
         return hashes
 
     def of_documents(self) -> np.ndarray:
@@ -65,14 +70,30 @@ class Runs:
         return np.diff(totals[starts])
 
 
-def among(hashes: np.ndarray, known: Collection[int] | np.ndarray) -> np.ndarray:
-    """A mask of the hashes that are known. Most are not, which a look at their first bits shows."""
-    wanted = np.fromiter(known, np.uint64, len(known))
-    is_possible = np.zeros(1 << _FIRST_BITS, bool)
-    is_possible[wanted >> _OTHER_BITS] = True
-    found = is_possible[(hashes >> _OTHER_BITS).view(np.int64)]
-    found[found] = pd.Series(hashes[found]).isin(wanted).to_numpy()
-    return found
+class Known:
+    """A set of hashes, in which many are looked up at once."""
+
+    def __init__(self, hashes: Collection[int] | np.ndarray) -> None:
+        self._sorted = np.sort(np.fromiter(hashes, np.uint64, len(hashes)))
+        self._is_possible = np.zeros(1 << _FIRST_BITS, bool)
+        self._is_possible[self._sorted >> _OTHER_BITS] = True
+
+    def __len__(self) -> int:
+        return len(self._sorted)
+
+    def holds(self, hashes: np.ndarray) -> np.ndarray:
+        """A mask. Most hashes are not known, which a look at their first bits shows."""
+        found = self._is_possible[(hashes >> _OTHER_BITS).view(np.int64)]
+        possible = hashes[found]
+        if len(possible):
+            found[found] = self._sorted.take(self._sorted.searchsorted(possible), mode="clip") == possible
+        return found
+
+
+@cache
+def _powers(length: int) -> np.ndarray:
+    """What each word of a run is multiplied by, the last by one."""
+    return np.array([pow(int(_MULTIPLIER), power, 1 << 64) for power in reversed(range(length))], np.uint64)
 
 
 def repeated(hashes: np.ndarray, least: int) -> np.ndarray:

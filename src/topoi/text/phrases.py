@@ -1,11 +1,12 @@
 """Words that belong together: finding them, and joining them into one token."""
 
-from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
 
 from topoi.text import hashes
+from topoi.text.hashes import Known
 from topoi.text.sequences import Sequences
 
 LEAST_NPMI = 0.5
@@ -53,22 +54,37 @@ def learn(keyed: Sequences, content: np.ndarray, min_documents: int) -> list[lis
     return phrases
 
 
-def join(forms: Sequences, keys: list[str], known: Sequences) -> Sequences:
-    """Make one token of each run of forms whose keys are a known phrase: the leftmost, then the longest."""
-    in_phrases = {key: number for number, key in enumerate(known.words)}
-    keyed = forms.recode((in_phrases.get(key, len(in_phrases)) for key in keys), [*known.words, ""])
-    runs = hashes.Runs(keyed)
-    known_runs = hashes.Runs(replace(known, words=keyed.words))
-    lengths = np.zeros(len(forms.tokens), np.int16)
-    first_words = known.tokens[known.starts[:-1]]
-    starts = np.flatnonzero(np.isin(keyed.tokens, first_words, kind="table"))
-    room = forms.starts[forms.documents_at(starts) + 1] - starts
-    for length in np.unique(known.lengths).tolist():
-        wanted = known_runs.at(known.starts[:-1][known.lengths == length], length)
-        fitting = starts[room >= length]
-        is_phrase = hashes.among(runs.at(fitting, length), wanted)
-        lengths[fitting[is_phrase]] = length
+class Phrases:
+    """Known phrases, each as the keys of its words."""
 
+    def __init__(self, keyed: Sequences) -> None:
+        self._numbers = {key: number for number, key in enumerate(keyed.words)}
+        self._hashes = hashes.of_words((*keyed.words, ""))  # The last stands for any other word.
+        firsts = keyed.starts[:-1]
+        self._is_first = np.isin(np.arange(len(self._hashes)), keyed.tokens[firsts])
+        runs = hashes.Runs(keyed, self._hashes)
+        lengths = np.unique(keyed.lengths).tolist()
+        self._by_length = {length: Known(runs.at(firsts[keyed.lengths == length], length)) for length in lengths}
+
+    def __bool__(self) -> bool:
+        return bool(self._by_length)
+
+    def lengths_in(self, forms: Sequences, keys: list[str]) -> np.ndarray:
+        """For each token, that of the longest phrase that starts there, or zero."""
+        keyed = forms.recode(map(self._numbers.get, keys, repeat(len(self._numbers))), [])
+        runs = hashes.Runs(keyed, self._hashes)
+        lengths = np.zeros(len(forms.tokens), np.int16)
+        starts = np.flatnonzero(self._is_first[keyed.tokens])
+        room = forms.starts[forms.documents_at(starts) + 1] - starts
+        for length, known in self._by_length.items():
+            fitting = starts[room >= length]
+            lengths[fitting[known.holds(runs.at(fitting, length))]] = length
+        return lengths
+
+
+def join(forms: Sequences, keys: list[str], known: Phrases) -> Sequences:
+    """Make one token of each run of forms whose keys are a known phrase: the leftmost, then the longest."""
+    lengths = known.lengths_in(forms, keys)
     tokens = forms.tokens.copy()
     kept = np.ones(len(lengths), bool)
     spans = None if forms.spans is None else forms.spans.copy()

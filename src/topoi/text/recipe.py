@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from topoi import checks
 from topoi.errors import InputError, InputTypeError
 from topoi.text import boilerplate, conventions, detection, dictionaries, languages, negation, phrases, stems
+from topoi.text.phrases import Phrases
 from topoi.text.rules import EDITION, Rules
 from topoi.text.sequences import Sequences
+from topoi.text.splitting import Splitting
 from topoi.text.stopping import StopList
 from topoi.text.tokens import Splitter, Tokenizer
 
@@ -126,10 +126,10 @@ class Recipe:
         """The main language, then the others."""
         return [self._language, *self.other_languages]
 
-    def words_of(self, texts: Sequence[str], locate: bool = False) -> Sequences:
+    def words_of(self, texts: Sequence[str], locate: bool = False, n_jobs: int | None = 1) -> Sequences:
         """Every text's words as written, unpruned. Under a corpus's recipe, they do not depend on the other texts."""
         recipe = self.suited_to(texts)
-        written = recipe.split(texts, locate)
+        written = recipe.split(texts, locate, n_jobs)
         stripped = recipe.without_boilerplate(written)
         joined = recipe.with_phrases(stripped)
         negated = recipe.with_negations(joined)
@@ -171,19 +171,8 @@ class Recipe:
 
     # The steps, in order.
 
-    def split(self, texts: Sequence[str], locate: bool = False) -> Sequences:
-        splitters = {code: Splitter(self._rules(code), self.replacements, self.tokenizer) for code in self.languages}
-        codes = [self._language] * len(texts)
-        if self.other_languages:
-            codes = [detection.of_document(text, self.languages) for text in texts]
-        if locate:
-            located = [splitters[code].locate(text) for code, text in zip(codes, texts, strict=True)]
-            spans = np.array([span for _, spans in located for span in spans], np.int64).reshape(-1, 2)
-            written = replace(Sequences.encode(tokens for tokens, _ in located), spans=spans)
-        else:
-            written = Sequences.encode(splitters[code].split(text) for code, text in zip(codes, texts, strict=True))
-        if self.other_languages:
-            written = replace(written, languages=np.array(codes, str))
+    def split(self, texts: Sequence[str], locate: bool = False, n_jobs: int | None = 1) -> Sequences:
+        written = self._splitting.located(texts) if locate else self._splitting.split(texts, n_jobs)
         if self.tokenizer:
             return written
         return written.respell_by_language(self._language, _bare_forms)
@@ -191,10 +180,10 @@ class Recipe:
     def without_boilerplate(self, written: Sequences) -> Sequences:
         if not self.strip_boilerplate:
             return written
-        return boilerplate.remove(written, self.boilerplate_hashes or (), self.closing_hashes)
+        return boilerplate.remove(written, self._boilerplate)
 
     def with_phrases(self, written: Sequences) -> Sequences:
-        return phrases.join(written, self.keys(written.words), self._phrases) if len(self._phrases) else written
+        return phrases.join(written, self.keys(written.words), self._phrases) if self._phrases else written
 
     def with_negations(self, written: Sequences) -> Sequences:
         if "negation" in (self.conventions or ()):
@@ -227,14 +216,24 @@ class Recipe:
         return [" ".join(_bare_forms(rules.language, split(entry))) for entry in entries]
 
     @cached_property
-    def _phrases(self) -> Sequences:
+    def _splitting(self) -> Splitting:
+        return Splitting(
+            {code: Splitter(self._rules(code), self.replacements, self.tokenizer) for code in self.languages}
+        )
+
+    @cached_property
+    def _boilerplate(self) -> boilerplate.Boilerplate:
+        return boilerplate.Boilerplate(self.boilerplate_hashes or (), self.closing_hashes)
+
+    @cached_property
+    def _phrases(self) -> Phrases:
         given = () if isinstance(self.phrases, bool) else self.phrases
         if self.phrases is True and self.edition > 1:
             given = languages.SET_PHRASES.get(self._language, ())
         typed = [*given, *self.keep_words, *self.stop_words]
         spellings = (self.spelled([*typed, *self.builtin_list(code)], code) for code in self.languages)
         entries = [entry for spelled in spellings for entry in spelled if " " in entry]
-        return Sequences.encode(key.split(" ") for key in self.keys(entries))
+        return Phrases(Sequences.encode(key.split(" ") for key in self.keys(entries)))
 
     @cached_property
     def _stop_lists(self) -> dict[str, StopList]:

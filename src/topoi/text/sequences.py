@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import compress, count
 
 import numpy as np
-from scipy import sparse
+import scipy  # It loads scipy.sparse on first use, which a process that only splits text never makes.
 
 DROP = -1
 
@@ -34,7 +34,17 @@ class Sequences:
         return cls(np.frombuffer(tokens, np.int32), np.array(starts), list(numbers))
 
     @classmethod
-    def of_counts(cls, counts: sparse.csr_matrix, words: list[str]) -> "Sequences":
+    def joined(cls, parts: Iterable["Sequences"]) -> "Sequences":
+        """As if their documents had been encoded together."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        recoded = [part.recode(map(numbers.__getitem__, part.words), []) for part in parts]
+        tokens = np.concatenate([part.tokens for part in recoded])
+        starts = np.append(0, np.cumsum(np.concatenate([part.lengths for part in recoded])))
+        languages = [part.languages for part in recoded if part.languages is not None]
+        return cls(tokens, starts, list(numbers), languages=np.concatenate(languages) if languages else None)
+
+    @classmethod
+    def of_counts(cls, counts: "scipy.sparse.csr_matrix", words: list[str]) -> "Sequences":
         """Each document's words in column order, since counts keep no other."""
         ends = np.cumsum(counts.data, dtype=np.int64)
         starts = np.append(0, ends)[counts.indptr]
@@ -49,7 +59,7 @@ class Sequences:
 
     @property
     def lengths(self) -> np.ndarray:
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
 
     def documents_at(self, positions: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.starts, positions, side="right") - 1
@@ -57,11 +67,11 @@ class Sequences:
     def word_counts(self) -> np.ndarray:
         return np.bincount(self.tokens, minlength=len(self.words))
 
-    def counts(self) -> sparse.csr_matrix:
+    def counts(self) -> "scipy.sparse.csr_matrix":
         """The documents x words matrix."""
         ones = np.ones(len(self.tokens), np.int32)
         shape = (len(self), len(self.words))
-        matrix = sparse.csr_matrix((ones, self.tokens, self.starts), shape, copy=True)
+        matrix = scipy.sparse.csr_matrix((ones, self.tokens, self.starts), shape, copy=True)
         matrix.sum_duplicates()
         return matrix
 
@@ -90,14 +100,14 @@ class Sequences:
     def recode(self, numbers: Iterable[int], words: list[str]) -> "Sequences":
         """Replace word i by `words[numbers[i]]`, or remove it where that number is DROP."""
         table = np.fromiter(numbers, np.int32, len(self.words))
-        recoded = replace(self, tokens=table[self.tokens], words=words)
-        return recoded.where(recoded.tokens != DROP) if DROP in table else recoded
+        recoded = Sequences(table.take(self.tokens), self.starts, words, self.spans, self.languages)
+        return recoded.where(recoded.tokens != DROP) if table.min(initial=0) == DROP else recoded
 
     def respell(self, spellings: Iterable[str | None]) -> "Sequences":
         """Give each word another spelling, merging those that become equal and removing those given None."""
-        numbers: dict[str, int] = {}
-        table = [DROP if word is None else numbers.setdefault(word, len(numbers)) for word in spellings]
-        return self.recode(table, list(numbers))
+        numbers: dict[str | None, int] = defaultdict(count().__next__, {None: DROP})
+        recoded = self.recode(map(numbers.__getitem__, spellings), [])
+        return replace(recoded, words=[word for word in numbers if word is not None])
 
     def in_language(self, language: str) -> np.ndarray:
         """A mask of the tokens in that language's documents."""

@@ -11,6 +11,7 @@ import Stemmer
 
 from topoi.text.languages import UNSTEMMED
 
+MOST_REMEMBERED = 2**19
 _LISTED = "\0"  # Sets the key of a listed word apart from any stem.
 
 
@@ -37,30 +38,35 @@ def key_function(language: str, listed: str, edition: int) -> Callable[[str], st
     stems = [stem_of(first) if _has_stem(first, language) else first for first in folded_firsts]
     by_stem = dict(zip(reversed(stems), reversed(keys), strict=True))
 
-    @lru_cache(maxsize=2**18)
     def key(word: str) -> str:
+        if known := by_form.get(word):
+            return known
         if " " in word:
-            return " ".join(map(key, word.split(" ")))
+            return " ".join(map(remembered, word.split(" ")))
         folded = word.casefold()
-        if known := by_form.get(word) or by_form.get(folded):
+        if known := by_form.get(folded):
             return known
         if closes_up and "-" in word:
             word = folded = _closed_up(folded)
         stem: str = stem_of(folded) if _has_stem(word, language) else folded
         return by_stem.get(stem, stem)
 
-    return _Listed(by_form, key).__getitem__ if listed else key
+    remembered = _Keys(by_form, key).__getitem__
+    return remembered
 
 
-class _Listed(dict[str, str]):
-    """Listed forms are looked up with no call to Python, which matters when a whole vocabulary is."""
+class _Keys(dict[str, str]):
+    """A word that has been seen is looked up with no call to Python, which matters when a whole vocabulary is."""
 
-    def __init__(self, known: dict[str, str], otherwise: Callable[[str], str]) -> None:
-        super().__init__(known)
-        self._otherwise = otherwise
+    def __init__(self, listed: dict[str, str], find: Callable[[str], str]) -> None:
+        super().__init__(listed)
+        self._find = find
 
     def __missing__(self, word: str) -> str:
-        return self._otherwise(word)
+        if len(self) >= MOST_REMEMBERED:
+            self.clear()
+        key = self[word] = self._find(word)
+        return key
 
 
 def _closed_up(word: str) -> str:

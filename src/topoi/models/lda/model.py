@@ -21,7 +21,7 @@ from topoi.engine.job import Job, Progress
 from topoi.engine.loop import Trace
 from topoi.errors import InputError
 from topoi.models import inputs, preparing
-from topoi.models.base import Inference, TopicModel
+from topoi.models.base import TopicModel
 from topoi.models.fit import Earlier, FromFit, Topics
 from topoi.models.inputs import AnyDocuments
 from topoi.models.labels import Labels
@@ -31,6 +31,7 @@ from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.meaning import Meaning
 from topoi.models.preparing import RandomState
 from topoi.models.priors import Dirichlet
+from topoi.models.scoring import Inference
 from topoi.models.start.guidance import guided
 from topoi.models.start.neighbourhoods import sample_rows
 from topoi.models.start.regressions import least_squares, logistic

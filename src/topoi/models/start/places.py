@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import normalize
 
+from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.models.start.regressions import Regression, logistic, on_embeddings
@@ -33,10 +33,11 @@ class WordWeights:
 
     def vectors(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
         """Words that joined the vocabulary later have no weight."""
-        vectors = counts[:, : len(self.rarities)].astype(np.float32)
-        damped = np.minimum(vectors.data, 1) + np.log(np.maximum(vectors.data, 1))  # A count may be a fraction.
+        vectors = counts.copy() if counts.shape[1] <= len(self.rarities) else counts[:, : len(self.rarities)]
+        values = vectors.data.astype(np.float32)
+        damped = np.minimum(values, 1) + np.log(np.maximum(values, 1))  # A count may be a fraction.
         vectors.data = damped * self.rarities[vectors.indices]
-        return normalize(vectors, copy=False) if vectors.nnz else vectors
+        return matrices.with_unit_rows(vectors)
 
 
 @storable

@@ -15,12 +15,12 @@ from topoi.engine.job import Job
 from topoi.engine.loop import Trace
 from topoi.measures import held_out
 from topoi.models import ctm, plsa
-from topoi.models.base import Inference
 from topoi.models.edits import Merge
 from topoi.models.fit import Earlier, Fit, FromFit, Topics
 from topoi.models.formulas import Formula
 from topoi.models.preparing import RandomState
 from topoi.models.priors import LogisticNormal, RegressedLogisticNormal
+from topoi.models.scoring import Inference
 from topoi.models.start.subjects import with_start
 from topoi.models.stm.covariates import Covariates, Groups, groups_in, terms_in
 from topoi.models.stm.em import StructuralEM
