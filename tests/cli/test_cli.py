@@ -257,3 +257,22 @@ def test_the_textbook_model_is_one_option(run, table):
     assert run("fit", table, "-k", 3, "--textbook").code == 0
     model = topoi.load("topoi-out/model.topoi")
     assert (model.init, model.background) == ("random", False)
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_csv_is_as_pandas_would_write_it(separator):
+    table = pd.DataFrame(
+        {
+            'a,"b"': ["x,y", 'say "hi"', "line\rend\n", None, " \t", ""],
+            "float": [1 / 3, 1e-9, None, 2.0, 1e20, float("inf")],
+            "whole": pd.array([1, None, -3, 4, 5, 2**60], "Int64"),
+            "object": [0.1234567891, True, [1, 2], None, pd.Timestamp("2020-01-01"), "é"],
+            "day": pd.to_datetime(["2020-01-01", None] * 3),
+            "moment": pd.to_datetime(["2020-01-01 10:30", "2020-01-02 00:00"] * 3, utc=True),
+            "group": pd.Categorical(["u", None, "v"] * 2),
+        }
+    )
+    for part in table, table.iloc[:, :1], table.iloc[:0]:
+        tables.as_csv([part], written := io.BytesIO(), separator)
+        expected = part.to_csv(sep=separator, index=False, float_format="%.6g", lineterminator="\r\n")
+        assert written.getvalue().decode("utf-8-sig") == expected

@@ -8,12 +8,14 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
 
 from topoi import checks
 from topoi.storage.writing import Writer
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".txt")
+CELLS_AT_ONCE = 1_000_000
 _FORMULA = re.compile(r"(?!-[0-9.]+\Z)\s*[=+@-]")
 
 
@@ -35,19 +37,36 @@ def as_csv(parts: Iterable[pd.DataFrame], file: BinaryIO, separator: str = ",") 
         # Excel needs the mark to read a file as UTF-8. A program at the end of a pipe would trip on it.
         if number == 0 and file.seekable():
             file.write(codecs.BOM_UTF8)
-        part = part.copy(deep=False)
-        for name in part.select_dtypes(["object", "str", "category"]):
-            # As objects, a user's numbers keep all their digits.
-            part[name] = pd.Series(map(as_text, part[name]), part.index, dtype=object)
-        part.to_csv(
-            file,
-            sep=separator,
-            header=number == 0 and [as_text(name) for name in part.columns],
-            index=False,
-            float_format="%.6g",
-            lineterminator="\r\n",
-            errors="backslashreplace",
-        )
+        if number == 0:
+            file.write(_lines([[_quoted(str(as_text(name)), separator)] for name in part.columns], separator))
+        n_rows = CELLS_AT_ONCE // len(part.columns) + 1
+        for first in range(0, len(part), n_rows):
+            rows = part.iloc[first : first + n_rows]
+            file.write(_lines([_cells(column, separator) for _, column in rows.items()], separator))
+
+
+def _lines(columns: list[list[str]], separator: str) -> bytes:
+    """Joined here, since the csv module looks at each character twice, and takes longer than cleaning the text."""
+    lines = [separator.join(cells) or '""' for cells in zip(*columns, strict=True)]
+    return "\r\n".join([*lines, ""]).encode(errors="backslashreplace")
+
+
+def _cells(column: pd.Series, separator: str) -> list[str]:
+    """As objects, a user's numbers keep all their digits."""
+    if column.dtype.kind == "f":
+        cells = list(map("{:.6g}".format, column.to_numpy(float, na_value=np.nan).tolist()))
+    elif column.dtype.kind in "iubmM":
+        cells = column.astype(str).tolist()
+    else:
+        cells = [_quoted(str(as_text(cell)), separator) for cell in column.tolist()]
+    for row in np.flatnonzero(column.isna()).tolist():
+        cells[row] = ""
+    return cells
+
+
+def _quoted(cell: str, separator: str) -> str:
+    needs_quotes = separator in cell or '"' in cell or "\n" in cell or "\r" in cell
+    return '"' + cell.replace('"', '""') + '"' if needs_quotes else cell
 
 
 def as_text(cell: object) -> object:
