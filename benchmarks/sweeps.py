@@ -56,7 +56,7 @@ def cached_rate(n_topics: int, n_tokens: int = 1 << 20, n_rows: int = 16) -> flo
         np.add.at(counts, (rows, topics), 1)
     groups, alpha = (
         np.arange(0, n_tokens + 1, GROUP, dtype=np.uint32),
-        vectors.padded_row(np.full(n_topics, 0.1)),
+        np.full(n_topics, 0.1),
     )
     seconds = []
     for key in range(9):

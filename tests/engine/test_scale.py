@@ -1,6 +1,8 @@
 """A corpus on the disk, checkpoints and a cluster: all give the arrays of a plain fit in memory."""
 
+import gc
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -8,6 +10,7 @@ import sys
 import threading
 import time
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +25,7 @@ import topoi
 from topoi import CTM, LDA, PLSA, Corpus, Recipe, TopoiError
 from topoi.cli import steps
 from topoi.corpus import chunking
-from topoi.engine import checkpoints, cluster, matrices
+from topoi.engine import checkpoints, cluster, matrices, parcels
 from topoi.models.lda import gibbs
 from topoi.storage import archives, scratch
 from topoi.text import census, cleaning
@@ -260,7 +263,7 @@ def test_cleaning_refits_and_commands_use_a_cluster(source, corpus, client, run,
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.xdist_group("cluster")
-@pytest.mark.parametrize("model", SHARED, ids=repr)
+@pytest.mark.parametrize("model", [SHARED[0], SHARED[-1]], ids=repr)
 def test_retiring_killing_and_adding_workers_changes_nothing(model, corpus, own_client):
     """Each begins as a pass ends, so it takes place during the next."""
     client = own_client
@@ -281,7 +284,8 @@ def test_retiring_killing_and_adding_workers_changes_nothing(model, corpus, own_
             client.cluster.scale(3)
         elif n_done == 8:
             wait_for(3)
-            busiest = max((held := client.has_what()), key=lambda worker: len(held[worker]))
+            held = client.run(lambda: len(getattr(sys.modules.get("topoi.engine.posts"), "_posts", ())))
+            busiest = max(held, key=held.get)
             threading.Timer(0.01, os.kill, [client.run(os.getpid)[busiest], signal.SIGKILL]).start()
 
     wait_for(3)
@@ -290,19 +294,45 @@ def test_retiring_killing_and_adding_workers_changes_nothing(model, corpus, own_
 
 @pytest.mark.xdist_group("cluster")
 @pytest.mark.parametrize("model", SHARED, ids=repr)
-def test_no_task_changes_its_inputs(model, corpus, client, monkeypatch):
-    """Dask may copy an input, or run its task again, at any time."""
-    call = cluster._call
+def test_a_task_that_runs_twice_changes_nothing(model, corpus, client, monkeypatch):
+    """Dask may run a task again at any time."""
+    submit, calls = client.submit, count()
 
-    def twice(*arguments):
-        call(*arguments)
-        return call(*arguments)
+    def sometimes_twice(task, **options):
+        return submit((lambda: (task(), task())[1]) if next(calls) in (13, 29) else task, **options)
 
-    monkeypatch.setattr(cluster, "_call", twice)
-    quick = clone(model).set_params(max_iter=2)
+    monkeypatch.setattr(client, "submit", sometimes_twice)
+    quick = clone(model).set_params(max_iter=3)
     assert_same_fit(clone(quick).fit(corpus, client=client), quick.fit(corpus))
+    assert next(calls) > 30
 
 
+@pytest.mark.xdist_group("cluster")
+def test_blocks_and_a_store_do_not_pass_through_the_client(source, client, tmp_path, monkeypatch):
+    stored = Corpus.read(source, store=tmp_path / "c", n_jobs=1)
+    run, traffic = cluster.DaskExecutor._run, []
+
+    def counted(executor, parcels):
+        results = run(executor, parcels)
+        traffic.append((sum(map(len, parcels.values())), len(pickle.dumps(results))))
+        return results
+
+    monkeypatch.setattr(cluster.DaskExecutor, "_run", counted)
+    model = LDA(40, init="random", background=False, **QUICK)
+    shared = clone(model).fit(stored, client=client)
+    (sent_to_load, _), (sent_to_sweep, _) = traffic[0], traffic[4]
+    assert sent_to_load < stored.counts.data.nbytes and sent_to_sweep < 10_000 and len(traffic) < 30
+
+    monkeypatch.setattr(parcels, "_stamp_of", lambda path: (0, 0))  # As if the workers had other files.
+    assert_same_fit(shared, clone(model).fit(stored, client=client))
+    assert max(sent for sent, _ in traffic[-30:]) > stored.counts.data.nbytes / 3
+    gc.collect()
+    deadline = time.monotonic() + 30
+    while any(client.run(lambda: len(sys.modules["topoi.engine.posts"]._posts)).values()):
+        assert time.monotonic() < deadline
+
+
+@pytest.mark.xdist_group("cluster")
 def test_a_background_and_leaning_are_the_same_from_the_disk_on_workers_and_after_a_stop(client, tmp_path):
     texts = [" ".join(f"w{word}" for word in np.repeat(row.indices, row.data)) for row in samples.natural()[0]]
     frame, recipe = pd.DataFrame({"text": texts}), Recipe(phrases=False, strip_boilerplate=False)

@@ -46,6 +46,10 @@ class Checkpoint:
         """False if the fit began before there was such a setting."""
         return self._settings is None or setting in self._settings
 
+    def n_named(self, prefix: str) -> int:
+        """How many saved arrays have a name that starts so."""
+        return sum(name.startswith(prefix) for name in self._arrays)
+
     def take(self, stage: str) -> Arrays | None:
         """The saved state, once, if it is of this stage."""
         if stage != self.stage:

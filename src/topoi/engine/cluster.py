@@ -1,121 +1,167 @@
 """An executor whose workers are those of a Dask cluster.
 
-Every step is a task that takes a worker's state and gives the next. Dask keeps that chain of tasks, and if a worker
-dies it runs the chain again on another. Dask may also copy a task's inputs at any time, so a step changes only copies.
+Each has a post, which keeps its state between steps and sends its messages straight to the others. If a worker retires
+or dies, all posts are made again on those that are left, and the steps since the last snapshot are repeated.
 """
 
-import copy
+import pickle
+import secrets
+import tempfile
 import warnings
+import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, partial
-from operator import itemgetter
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TypeVar
 
-from topoi import checks
-from topoi.engine.executors import Data, Executor, Result, State, Threads, Worker, hold_blas
+from distributed import Client, Future, KilledWorker, wait
+
+from topoi.engine import posts
+from topoi.engine.executors import Data, Executor, Result, State, Worker
+from topoi.engine.parcels import packed
+from topoi.engine.posts import LostError
 from topoi.errors import InputError
 from topoi.storage.scratch import Scratch
 
-if TYPE_CHECKING:
-    from distributed import Client, Future
+Value = TypeVar("Value")
 
-Function = TypeVar("Function")
-
-LEAST_SECONDS = 20.0  # Between fetching the states to start new chains from, which bounds what a failure costs.
+LEAST_SECONDS = 20.0  # Between snapshots, which bound what a failure costs.
 MOST_OVERHEAD = 0.05
-
-
-def check_client(client: "Client") -> None:
-    if not isinstance(client, checks.extra("distributed", "cluster").Client):
-        raise InputError(f"client must be a dask.distributed.Client, not {client!r:.60}.")
-    if not client.nthreads():
-        raise InputError("The cluster has no workers. Start some, as with: dask worker ADDRESS")
+SECONDS_BETWEEN_LOOKS = 0.5
+SECONDS_FOR_WORKERS = 600
+MOST_LOSSES = 5  # In one step.
 
 
 class DaskExecutor(Executor[Data, State]):
-    def __init__(self, client: "Client") -> None:
+    def __init__(self, client: Client, scratch: Scratch) -> None:
+        self.n_workers = len(client.nthreads())
         self._client = client
-        self._n_threads: dict[str, int] = client.nthreads()  # By address.
-        self.n_workers = len(self._n_threads)
-        self._results: list[Future[object]] = []  # Held until the next step, so that no message delays that.
-        # Results come sooner straight from the workers, but only local ones are sure to be in reach.
-        is_local = isinstance(client.cluster, checks.extra("distributed", "cluster").LocalCluster)
-        self._direct = is_local or client.direct_to_workers
+        self._folder = scratch.folder
+        self._journal = Journal(scratch)
+        self._close: Callable[[], object] = lambda: None
 
     def load(self, loaders: Sequence[Callable[[Worker[None]], Data]]) -> None:
-        with _sending_data():  # Later tasks go where their data are.
-            self._data = [
-                self._client.submit(_load, task, pure=False, workers=[address], allow_other_workers=True)
-                for task, address in zip(self._tasks(loaders), self._n_threads, strict=False)
-            ]
+        self._loaders = loaders
+        self._despite_losses(lambda: None, is_lost=True)
 
     def start(self, makers: Sequence[Callable[[Worker[Data]], State]]) -> None:
-        with _sending_data():
-            self._latest = self._client.map(_start, self._tasks(makers), self._data, pure=False)
+        parcels = {number: packed(partial(posts.start, maker)) for number, maker in enumerate(makers)}
+        self._journal.clear()
+        self._change(parcels)
         self._due = monotonic() + LEAST_SECONDS
 
     def call(self, steps: Sequence[Callable[[State, Worker[Data]], Result]]) -> list[Result]:
+        if monotonic() >= self._due:
+            self._take_snapshot()
+        return self._change({number: packed(partial(posts.call, step)) for number, step in enumerate(steps)})
+
+    def ask(self, worker: int, question: Callable[[State, Worker[Data]], Result]) -> Result:
+        answers: list[Result] = self._despite_losses(lambda: self._run({worker: packed(partial(posts.call, question))}))
+        return answers[0]
+
+    def _change(self, parcels: dict[int, bytes]) -> list[Result]:
+        results: list[Result] = self._despite_losses(lambda: self._run(parcels))
+        self._journal.add(parcels)
+        return results
+
+    def _take_snapshot(self) -> None:
         began = monotonic()
-        if began >= self._due:
-            states = self._fetch([_state_itself] * len(self._latest))
-            self.start([partial(_state_itself, state) for state in states])
-            self._due = monotonic() + max(LEAST_SECONDS, (monotonic() - began) / MOST_OVERHEAD)
-        return self._fetch(steps)
+        journal = Journal(Scratch(self._folder))
+        for number in range(len(self._loaders)):  # One at a time, so that the client never holds them all.
+            journal.add({number: self.ask(number, _restoring)})
+        self._journal = journal
+        self._due = monotonic() + max(LEAST_SECONDS, (monotonic() - began) / MOST_OVERHEAD)
 
-    def _fetch(self, steps: Sequence[Callable[[State, Worker[Data]], Result]]) -> list[Result]:
-        # Dask paces its messages. All workers' tasks go in one, and the old states are let go only after it.
-        before = self._latest
-        with _sending_data():
-            self._latest = self._client.map(_call, self._tasks(steps), self._data, before, pure=False)
-        self._results = self._client.map(itemgetter(1), self._latest, pure=False)
-        return self._client.gather(self._results, direct=self._direct)
+    def _despite_losses(self, work: Callable[[], Value], is_lost: bool = False) -> Value:
+        for _ in range(MOST_LOSSES):
+            with suppress(LostError, KilledWorker, CancelledError):
+                if is_lost:
+                    self._open_posts()
+                return work()
+            is_lost = True
+        raise InputError("The cluster keeps losing workers. Check their memory, and that they can reach each other.")
 
-    def _tasks(self, functions: Sequence[Function]) -> list["_Task[Function]"]:
-        return [_Task(*pair) for pair in zip(functions, self._n_threads.values(), strict=False)]
+    def _open_posts(self) -> None:
+        self._close()
+        self._fit = secrets.token_hex(8)
+        self._n_steps = [0] * len(self._loaders)
+        self._client.wait_for_workers(1, SECONDS_FOR_WORKERS)
+        living = list(self._client.nthreads())
+        self._addresses = [living[number % len(living)] for number in range(len(self._loaders))]
+        self._close = weakref.finalize(self, _close_posts, self._client, self._fit)
+        arguments = self._addresses, self._folder is not None
+        self._results([self._submit(posts.open_post, number, *arguments) for number in range(len(self._addresses))])
+        by_place = [partial(posts.load, packed(loader, by_place=True)) for loader in self._loaders]
+        are_loaded: list[bool] = self._run(dict(enumerate(map(packed, by_place))))
+        for number, loader in enumerate(self._loaders):
+            if not are_loaded[number]:
+                self._run({number: packed(partial(posts.load, packed(loader)))})
+        for parcels in self._journal:
+            self._run(parcels)
+
+    def _run(self, parcels: dict[int, bytes]) -> list[Result]:
+        futures = []
+        for number, parcel in parcels.items():
+            futures.append(self._submit(posts.take_step, number, self._n_steps[number], parcel))
+            self._n_steps[number] += 1
+        return self._results(futures)
+
+    def _submit(self, task: Callable[..., object], number: int, *arguments: object) -> "Future[object]":
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # The scheduler holds it only until it has run.
+            bound = partial(task, self._fit, number, *arguments)
+            return self._client.submit(bound, key=f"topoi-{secrets.token_hex(8)}", workers=[self._addresses[number]])
+
+    def _results(self, futures: list["Future[object]"]) -> list[Result]:
+        """A task for a worker that is gone would wait for ever, and so would those that expect its messages."""
+        waiting = set(futures)
+        while waiting:
+            try:
+                with self._client.as_current():
+                    done, waiting = wait(waiting, SECONDS_BETWEEN_LOOKS, "FIRST_COMPLETED")
+            except TimeoutError:
+                if not self._client.nthreads().keys() >= set(self._addresses):
+                    raise LostError from None
+                continue
+            for future in done:
+                if future.status != "finished":
+                    future.result()
+        return self._client.gather(futures)
 
 
-@contextmanager
-def _sending_data() -> Iterator[None]:
-    """Dask warns of data in a task, but only what the scheduler holds can be sent again after a failure."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        yield
+class Journal:
+    """The parcels that make the present states, in a nameless file."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self._file = tempfile.TemporaryFile(dir=scratch.folder)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._starts = [0]
+
+    def add(self, parcels: dict[int, bytes]) -> None:
+        self._file.seek(self._starts[-1])
+        pickle.dump(parcels, self._file)
+        self._starts.append(self._file.tell())
+
+    def clear(self) -> None:
+        self._starts = [0]
+
+    def __iter__(self) -> Iterator[dict[int, bytes]]:
+        for start in self._starts[:-1]:
+            self._file.seek(start)
+            yield pickle.load(self._file)
 
 
-class _Task(Generic[Function]):
-    """A plain object, since Dask would search a tuple or a dataclass for tasks of its own."""
-
-    def __init__(self, function: Function, n_threads: int) -> None:
-        self.function = function
-        self.n_threads = n_threads
-
-    def worker(self, data: Data) -> Worker[Data]:
-        return Worker(_threads(self.n_threads), Scratch(), data)
+def _restoring(state: object, worker: Worker[Data]) -> bytes:
+    return packed(partial(posts.start, partial(_itself, state)))
 
 
-def _load(task: _Task[Callable[[Worker[None]], Data]]) -> Data:
-    with hold_blas():
-        return task.function(task.worker(None))
-
-
-def _start(task: _Task[Callable[[Worker[Data]], State]], data: Data) -> tuple[State, None]:
-    with hold_blas():
-        return task.function(task.worker(data)), None
-
-
-def _call(
-    task: _Task[Callable[[State, Worker[Data]], Result]], data: Data, before: tuple[State, object]
-) -> tuple[State, Result]:
-    state = copy.deepcopy(before[0])
-    step = copy.deepcopy(task.function)  # With the arguments that it holds.
-    with hold_blas():
-        return state, step(state, task.worker(data))
-
-
-def _state_itself(state: State, worker: Worker[Data]) -> State:
+def _itself(state: object, worker: Worker[Data]) -> object:
     return state
 
 
-_threads = cache(Threads)
+def _close_posts(client: Client, fit: str) -> None:
+    """Without waiting, since a garbage collection on any thread may call this."""
+    if client.status == "running":
+        client.loop.add_callback(client.run, posts.close_posts, fit, on_error="ignore")

@@ -1,6 +1,7 @@
 """Random draws that depend only on a key and a position, so on no thread and no earlier draw."""
 
 import hashlib
+from functools import cache
 
 import numpy as np
 from numpy import uint64
@@ -13,6 +14,7 @@ Index = uint64 | int  # To mypy, a range of unsigned numbers yields plain intege
 STEP = uint64(vectors.LANES)
 
 
+@cache
 def mixed(number: int) -> int:
     """A 64-bit hash of a small number, to give parts of one sweep streams of their own."""
     return int.from_bytes(hashlib.blake2b(number.to_bytes(8), digest_size=8).digest())

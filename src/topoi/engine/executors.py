@@ -86,10 +86,36 @@ class Threads:
         return [results[index] for index in range(n_slices)]
 
 
+class Ring:
+    """Messages between workers that are in the same step. In this process there is one, who talks to itself."""
+
+    size = 1
+
+    def __init__(self) -> None:
+        self._passing: deque[object] = deque()
+
+    def pass_on(self, value: object) -> None:
+        """To the worker before this one, without waiting for it to arrive."""
+        self._passing.append(value)
+
+    def receive(self) -> object:
+        """The next thing that the worker after this one has passed on."""
+        return self._passing.popleft()
+
+    def share(self, value: Result) -> list[Result]:
+        """Every worker's value, in order."""
+        return [value]
+
+    def collect(self, value: Result) -> list[Result]:
+        """Like `share`, for the first worker alone. The others get an empty list."""
+        return [value]
+
+
 @dataclass(frozen=True)
 class Worker(Generic[Data]):
     threads: Threads
     scratch: Scratch
+    ring: Ring
     data: Data  # Its documents, which never change and never leave.
 
 
@@ -102,7 +128,7 @@ class Executor(Generic[Data, State]):
     n_workers = 1
 
     def __init__(self, threads: Threads, scratch: Scratch) -> None:
-        self._bare = Worker(threads, scratch, None)
+        self._bare = Worker(threads, scratch, Ring(), None)
         self._states: list[State] = []
 
     def divide(self, n_items: int) -> list[range]:
@@ -112,7 +138,7 @@ class Executor(Generic[Data, State]):
         return [range(start, stop) for start, stop in pairwise(cuts)]
 
     def load(self, loaders: Sequence[Callable[[Worker[None]], Data]]) -> None:
-        self._worker = Worker(self._bare.threads, self._bare.scratch, loaders[0](self._bare))
+        self._worker = Worker(self._bare.threads, self._bare.scratch, self._bare.ring, loaders[0](self._bare))
 
     def start(self, makers: Sequence[Callable[[Worker[Data]], State]]) -> None:
         self._states.clear()  # Frees the last one first.
@@ -120,3 +146,7 @@ class Executor(Generic[Data, State]):
 
     def call(self, steps: Sequence[Callable[[State, Worker[Data]], Result]]) -> list[Result]:
         return [steps[0](self._states[0], self._worker)]
+
+    def ask(self, worker: int, question: Callable[[State, Worker[Data]], Result]) -> Result:
+        """Of one worker. It must change nothing."""
+        return question(self._states[0], self._worker)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from topoi.engine.checkpoints import Checkpoint
-from topoi.engine.cluster import DaskExecutor
 from topoi.engine.executors import Data, Executor, State, Threads
 from topoi.storage.scratch import Scratch
 
@@ -39,7 +38,11 @@ class Job:
 
     def executor(self, data: type[Data], state: type[State]) -> Executor[Data, State]:
         """Workers that will hold data and a state of these types."""
-        return Executor(self.threads, self.scratch) if self.client is None else DaskExecutor(self.client)
+        if self.client is None:
+            return Executor(self.threads, self.scratch)
+        from topoi.engine.cluster import DaskExecutor  # It needs the extra.
+
+        return DaskExecutor(self.client, self.scratch)
 
     def aside(self) -> "Job":
         """The same job for a small task on the side: in this process and in memory."""

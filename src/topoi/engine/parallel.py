@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 import psutil
 from joblib import Parallel, cpu_count, delayed
 
+from topoi import checks
 from topoi.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,6 +44,13 @@ def run_all(
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
+
+
+def check_client(client: "Client") -> None:
+    if not isinstance(client, checks.extra("distributed", "cluster").Client):
+        raise InputError(f"client must be a dask.distributed.Client, not {client!r:.60}.")
+    if not client.nthreads():
+        raise InputError("The cluster has no workers. Start some, as with: dask worker ADDRESS")
 
 
 def n_workers(n_jobs: int | None) -> int:

@@ -20,12 +20,12 @@ from sklearn.utils.metaestimators import available_if
 from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.counts import require_whole
-from topoi.engine import cluster, matrices
+from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.job import Job, Progress, silent
 from topoi.engine.loop import Trace
-from topoi.engine.parallel import n_workers
+from topoi.engine.parallel import check_client, n_workers
 from topoi.errors import InputError
 from topoi.measures import diagnostics, held_out
 from topoi.models import inputs, model_file, naming, preparing, registry, scoring, tables
@@ -109,7 +109,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         checks.require(checkpoint is None or self.is_resumable, f"{self!r} keeps no checkpoint. Leave that out.")
         if client is not None:
             checks.require(self.is_distributable, f"{self!r} cannot use a cluster. Leave that out.")
-            cluster.check_client(client)
+            check_client(client)
         corpus = inputs.as_corpus(X, self.n_jobs)
         inputs.require_words(corpus)
         if self.is_sampled:

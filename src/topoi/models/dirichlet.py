@@ -124,30 +124,20 @@ class DocumentTerms(NamedTuple):
 
     @classmethod
     def of(
-        cls,
-        topics: np.ndarray,
-        positions: np.ndarray,
-        lengths: np.ndarray,
-        alpha: np.ndarray,
-        pseudo_counts: np.ndarray | None,
+        cls, counts: np.ndarray, lengths: np.ndarray, alpha: np.ndarray, pseudo_counts: np.ndarray | None
     ) -> "DocumentTerms":
-        """`topics[positions]` are the tokens' topics, document by document."""
         assert pseudo_counts is not None
-        return cls(*_sum_documents(topics, positions, lengths, alpha, pseudo_counts))
+        return cls(*_sum_documents(counts, lengths, alpha, pseudo_counts))
 
 
 @kernel
 def _sum_documents(
-    topics: np.ndarray, positions: np.ndarray, lengths: np.ndarray, alpha: np.ndarray, pseudo_counts: np.ndarray
+    document_topic_counts: np.ndarray, lengths: np.ndarray, alpha: np.ndarray, pseudo_counts: np.ndarray
 ) -> tuple[float, np.ndarray, float]:
     log_likelihood = loss = 0.0
     gains = np.zeros(len(alpha))
-    counts = np.zeros(len(alpha), np.int64)
-    first = 0
     for document, length in enumerate(lengths):
-        for token in range(first, first + length):
-            counts[topics[positions[token]]] += 1
-        first += length
+        counts = document_topic_counts[document]
         total = 0.0
         product = 1.0
         for topic in range(len(alpha)):
@@ -158,7 +148,6 @@ def _sum_documents(
                 product *= factor
                 log_likelihood += logarithm
                 gains[topic] += slope
-                counts[topic] = 0
                 if not 1e-100 < product < 1e100:
                     log_likelihood += math.log(product)
                     product = 1.0

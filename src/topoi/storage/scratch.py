@@ -44,5 +44,12 @@ class Scratch:
 
 
 def is_mapped(array: object) -> bool:
-    """Whether an array is a view of a file."""
-    return isinstance(array, np.memmap) or (isinstance(array, np.ndarray) and is_mapped(array.base))
+    return mapping_of(array) is not None
+
+
+def mapping_of(array: object) -> np.memmap | None:
+    """The mapped file that an array is a view of."""
+    if not isinstance(array, np.ndarray):
+        return None
+    further = mapping_of(array.base)
+    return array if further is None and isinstance(array, np.memmap) else further

@@ -16,7 +16,7 @@ from topoi.engine import vectors
 from topoi.engine.draws import STEP, Index, draw, uniform
 from topoi.engine.jit import inlined, kernel
 from topoi.engine.tiles import GROUP, Strip
-from topoi.engine.vectors import padded, padded_row
+from topoi.engine.vectors import padded
 from topoi.models.dirichlet import note_count
 from topoi.models.lda.hyperparameters import Conditions
 from topoi.storage.scratch import Scratch
@@ -55,8 +55,8 @@ def resample_plainly(
         n_dk = state.document_topic_counts[state.documents[token], :n_topics]
         n_wk = state.word_topic_counts[state.words[token], :n_topics]
         n_k = totals if exact else topic_totals
-        alpha_dk = alpha if pseudo_counts is None else alpha + pseudo_counts[state.documents[token]]
-        weights = (n_dk + alpha_dk[:n_topics]) * (n_wk + beta) / (n_k + beta_sum)
+        alpha_dk = alpha if pseudo_counts is None else alpha + pseudo_counts[state.documents[token], :n_topics]
+        weights = (n_dk + alpha_dk) * (n_wk + beta) / (n_k + beta_sum)
         sums = np.cumsum(weights)
         state.topics[token] = np.searchsorted(sums, sums[-1] * uniform(key, uint64(token)), side="right")
         _count(state, totals, token, 1)
@@ -80,11 +80,13 @@ def resample_in_groups(
     width = state.word_topic_counts.shape[1]
     totals = topic_totals.copy()
     scales = np.zeros(width, np.float32)  # 1 / (n_k + V beta); zero keeps the padding from being drawn
+    padded_alpha = np.zeros(width, np.float32)
     for topic in range(n_topics):
         scales[topic] = 1 / (totals[topic] + beta_sum)
+        padded_alpha[topic] = alpha[topic]
     running_sums = np.empty(GROUP * width, np.float32)
     drawn = np.empty(GROUP, np.uint64)
-    priors = (alpha, pseudo_counts, np.float32(beta), beta_sum)
+    priors = (padded_alpha, pseudo_counts, np.float32(beta), beta_sum)
     arguments = (state, group_starts, totals, scales, *priors, key, exact, running_sums, drawn)
 
     # With few topics the loops over a row cost as much as their bodies. A constant width unrolls them.
@@ -241,7 +243,6 @@ class DenseCounts:
         tile = strip.tile(block)
         state = State(strip.documents[tile], strip.words[tile], topics[tile], self.counts, words.counts)
         groups = strip.group_starts[block]
-        alpha = padded_row(under.alpha)
         return self.update(
-            state, groups, under.topic_totals, alpha, pseudo_counts, under.beta, under.beta_sum, key, under.exact
+            state, groups, under.topic_totals, under.alpha, pseudo_counts, under.beta, under.beta_sum, key, under.exact
         )

@@ -7,7 +7,8 @@ from scipy import sparse
 
 from topoi.engine.batch import Batch
 from topoi.engine.job import Job
-from topoi.models.lda.gibbs import Chain, Plan
+from topoi.models.lda.chain_part import Plan
+from topoi.models.lda.gibbs import Chain
 from topoi.models.lda.hyperparameters import Hyperparameters
 
 SWEEPS = 30

@@ -14,7 +14,7 @@ from topoi.engine.batch import Batch
 from topoi.engine.job import Job
 from topoi.models import plsa
 from topoi.models.fit import Earlier
-from topoi.models.lda import gibbs, realism, regrouping
+from topoi.models.lda import chain_part, gibbs, realism, regrouping
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.lda.pilot import Pilot
 from topoi.models.priors import Dirichlet, LeaningDirichlet
@@ -129,7 +129,7 @@ def _subjects(batch: Batch, priors: Hyperparameters, job: Job, init: str) -> Sub
 
 def _can_lean(sample: Batch, job: Job) -> bool:
     """A prior for each document makes a draw weigh every topic, which with very many only short text repays."""
-    return job.n_topics <= gibbs.MOST_DENSE or bool(np.median(sample.lengths) < SHORT_DOCUMENT)
+    return job.n_topics <= chain_part.MOST_DENSE or bool(np.median(sample.lengths) < SHORT_DOCUMENT)
 
 
 def _is_natural(sample: Batch, priors: Hyperparameters, job: Job) -> bool:
