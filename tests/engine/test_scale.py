@@ -1,6 +1,5 @@
 """A corpus on the disk, checkpoints and a cluster: all give the arrays of a plain fit in memory."""
 
-import gc
 import os
 import pickle
 import shutil
@@ -326,10 +325,7 @@ def test_blocks_and_a_store_do_not_pass_through_the_client(source, client, tmp_p
     monkeypatch.setattr(parcels, "_stamp_of", lambda path: (0, 0))  # As if the workers had other files.
     assert_same_fit(shared, clone(model).fit(stored, client=client))
     assert max(sent for sent, _ in traffic[-30:]) > stored.counts.data.nbytes / 3
-    gc.collect()
-    deadline = time.monotonic() + 30
-    while any(client.run(lambda: len(sys.modules["topoi.engine.posts"]._posts)).values()):
-        assert time.monotonic() < deadline
+    assert not any(client.run(lambda: len(sys.modules["topoi.engine.posts"]._posts)).values())
 
 
 @pytest.mark.xdist_group("cluster")

@@ -40,7 +40,7 @@ class DaskExecutor(Executor[Data, State]):
         self._client = client
         self._folder = scratch.folder
         self._journal = Journal(scratch)
-        self._close: Callable[[], object] = lambda: None
+        self._fit: str | None = None
 
     def load(self, loaders: Sequence[Callable[[Worker[None]], Data]]) -> None:
         self._loaders = loaders
@@ -60,6 +60,10 @@ class DaskExecutor(Executor[Data, State]):
     def ask(self, worker: int, question: Callable[[State, Worker[Data]], Result]) -> Result:
         answers: list[Result] = self._despite_losses(lambda: self._run({worker: packed(partial(posts.call, question))}))
         return answers[0]
+
+    def close(self) -> None:
+        if self._fit is not None and self._client.status == "running":
+            self._client.run(posts.close_posts, self._fit, on_error="ignore")
 
     def _change(self, parcels: dict[int, bytes]) -> list[Result]:
         results: list[Result] = self._despite_losses(lambda: self._run(parcels))
@@ -84,13 +88,12 @@ class DaskExecutor(Executor[Data, State]):
         raise InputError("The cluster keeps losing workers. Check their memory, and that they can reach each other.")
 
     def _open_posts(self) -> None:
-        self._close()
+        self.close()
         self._fit = secrets.token_hex(8)
         self._n_steps = [0] * len(self._loaders)
         self._client.wait_for_workers(1, SECONDS_FOR_WORKERS)
         living = list(self._client.nthreads())
         self._addresses = [living[number % len(living)] for number in range(len(self._loaders))]
-        self._close = weakref.finalize(self, _close_posts, self._client, self._fit)
         arguments = self._addresses, self._folder is not None
         self._results([self._submit(posts.open_post, number, *arguments) for number in range(len(self._addresses))])
         by_place = [partial(posts.load, packed(loader, by_place=True)) for loader in self._loaders]
@@ -159,9 +162,3 @@ def _restoring(state: object, worker: Worker[Data]) -> bytes:
 
 def _itself(state: object, worker: Worker[Data]) -> object:
     return state
-
-
-def _close_posts(client: Client, fit: str) -> None:
-    """Without waiting, since a garbage collection on any thread may call this."""
-    if client.status == "running":
-        client.loop.add_callback(client.run, posts.close_posts, fit, on_error="ignore")

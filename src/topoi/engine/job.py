@@ -1,6 +1,7 @@
 """What a fit needs besides its documents and its model's own settings."""
 
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,7 @@ class Job:
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     progress: Progress = silent
     start: np.ndarray | None = None  # Topics x words to begin from.
+    held: ExitStack = field(default_factory=ExitStack)  # What a cluster holds until the fit is over.
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])
@@ -42,7 +44,7 @@ class Job:
             return Executor(self.threads, self.scratch)
         from topoi.engine.cluster import DaskExecutor  # It needs the extra.
 
-        return DaskExecutor(self.client, self.scratch)
+        return self.held.enter_context(closing(DaskExecutor[Data, State](self.client, self.scratch)))
 
     def aside(self) -> "Job":
         """The same job for a small task on the side: in this process and in memory."""

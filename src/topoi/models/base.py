@@ -127,7 +127,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
             saved = preparing.checkpoint_of(checkpoint, self, seed, corpus, batch, first_topics)
             scratch = Scratch(corpus.folder)
             job = Job(n_topics, max_iter, tol, seed, threads, client, scratch, saved, progress, first_topics)
-            topics, trace = self._fit_with(meaning, corpus, batch, job)
+            with job.held:
+                topics, trace = self._fit_with(meaning, corpus, batch, job)
         if topics.token_topics is not None:
             corpus.put_in_text_order(topics.token_topics)
         self.keep(corpus, topics, trace, seed, features, meaning, embeddings)

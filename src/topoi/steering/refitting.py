@@ -122,7 +122,8 @@ def _continued(
         workers = client if model.is_distributable else None
         scratch = Scratch(documents.folder)
         job = Job(len(start), PASSES, None, before.seed, threads, workers, scratch, progress=progress, start=start)
-        topics, trace = refitted.refitted(documents, batch, job, Earlier(before, subjects, background))
+        with job.held:
+            topics, trace = refitted.refitted(documents, batch, job, Earlier(before, subjects, background))
     if topics.token_topics is not None:
         documents.put_in_text_order(topics.token_topics)
     meaning = None if batch.embeddings is None else before.meaning
