@@ -8,14 +8,15 @@ from functools import partial
 
 import numpy as np
 from scipy import sparse
-from sklearn.decomposition import non_negative_factorization
 from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
+from topoi.engine import vectors
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
-from topoi.engine.jit import kernel
+from topoi.engine.expectation import AHEAD, Rows
+from topoi.engine.jit import inlined, kernel
 from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
 from topoi.models import weighting
@@ -25,7 +26,8 @@ from topoi.models.preparing import RandomState
 from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
 
-MOST_PASSES = 200  # Over one document's topics.
+MOST_STEPS = 200  # Over one row's topics.
+STEPS_IN_PASS = 2
 SETTLED = 1e-6
 
 
@@ -76,61 +78,116 @@ class NMF(TopicModel):
         word_weights = weighting.word_weights(batch.counts, self.weighting)
         matrix = weighting.weighted(batch.counts, self.weighting, word_weights)
         size = np.sum(matrix.data**2)
-        topic_word = job.start
-        amounts = None if topic_word is None else _amounts(matrix, topic_word, job.threads)
-        first = "nndsvda" if self.init != "random" and job.n_topics <= min(matrix.shape) else "random"
+        by_word = matrix.T.tocsr()
+        amounts, word_topic = self._first_factors(matrix, job)
 
         loop = Loop(job, "Factorising")
         for _ in loop:
-            init = first if topic_word is None else "custom"
-            with warnings.catch_warnings(action="ignore"):  # That one pass does not converge.
-                amounts, topic_word, _ = non_negative_factorization(
-                    matrix, amounts, topic_word, job.n_topics, init=init, max_iter=1, random_state=job.seed % 2**32
-                )
-            overlap = np.sum(amounts * (matrix @ topic_word.T))
-            explained = 2 * overlap - np.sum((amounts.T @ amounts) * (topic_word @ topic_word.T))
+            _improve(amounts, matrix, word_topic, word_topic.T @ word_topic, STEPS_IN_PASS, job.threads)
+            gram = amounts.T @ amounts
+            overlap = _improve(word_topic, by_word, amounts, gram, STEPS_IN_PASS, job.threads)
+            explained = 2 * overlap - np.sum(gram * (word_topic.T @ word_topic))
             loop.record(min(explained - size, -1e-9 * size))  # An exact fit leaves only rounding, which never settles.
 
-        assert amounts is not None and topic_word is not None
-        sizes = batch.lengths @ _shares(amounts, topic_word)
+        topic_word = word_topic.T
+        sizes = batch.lengths @ _shares(amounts, topic_word.sum(axis=1))
         topics = Topics.of_counts(normalize(topic_word, "l1").T * sizes, 0)
         return topics.having(word_weights=word_weights), loop.trace
 
+    def _first_factors(self, matrix: sparse.csr_matrix, job: Job) -> tuple[np.ndarray, np.ndarray]:
+        """W, and H transposed."""
+        if job.start is not None:
+            return np.zeros((matrix.shape[0], job.n_topics)), np.array(job.start.T, float, order="C")
+        from sklearn.decomposition import non_negative_factorization  # Slow to import.
+
+        init = "nndsvda" if self.init != "random" and job.n_topics <= min(matrix.shape) else "random"
+        with warnings.catch_warnings(action="ignore"):  # That one pass does not converge.
+            amounts, topic_word, _ = non_negative_factorization(
+                matrix, n_components=job.n_topics, init=init, max_iter=1, random_state=job.seed % 2**32
+            )
+        return np.ascontiguousarray(amounts), np.ascontiguousarray(topic_word.T)
+
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
+        word_topic = np.array(topics.topic_word.T, float, order="C")
+        gram = word_topic.T @ word_topic
+        sizes = word_topic.sum(axis=0)
+
         def infer(batch: Batch) -> np.ndarray:
             matrix = weighting.weighted(batch.counts, self.weighting, topics.parameters["word_weights"])
-            return _shares(_amounts(matrix, topics.topic_word, threads), topics.topic_word)
+            amounts = np.zeros((len(batch), len(gram)))
+            _improve(amounts, matrix, word_topic, gram, MOST_STEPS, threads)
+            return _shares(amounts, sizes)
 
         return infer
 
 
-def _amounts(matrix: sparse.csr_matrix, topic_word: np.ndarray, threads: Threads) -> np.ndarray:
-    gram = topic_word @ topic_word.T
-    targets = np.ascontiguousarray(matrix @ topic_word.T)
-    amounts = np.zeros_like(targets)
-    threads.map(partial(_solve_non_negative, gram, targets, amounts), len(amounts), 20 * len(amounts) * gram.size)
-    return amounts
+def _improve(
+    own: np.ndarray, matrix: sparse.csr_matrix, other: np.ndarray, gram: np.ndarray, n_steps: int, threads: Threads
+) -> float:
+    """Bring `own @ other.T` nearer to the matrix, in place. Returns its sum of products with the matrix."""
+    overlaps = np.zeros(len(own))
+    descend = partial(_descend, Rows.of(matrix, np.float64), other, gram, n_steps, own, overlaps)
+    threads.map(descend, len(own), len(gram) * (matrix.nnz + min(n_steps, 20) * own.size))
+    return float(overlaps.sum())
 
 
-def _shares(amounts: np.ndarray, topic_word: np.ndarray) -> np.ndarray:
+def _shares(amounts: np.ndarray, topic_sizes: np.ndarray) -> np.ndarray:
     """Each topic's part of the document's total weight. With no weight at all, they are even."""
-    return normalize(amounts * topic_word.sum(axis=1) + 1e-12, "l1")
+    weights = amounts * topic_sizes + 1e-12
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 @kernel
-def _solve_non_negative(gram: np.ndarray, targets: np.ndarray, out: np.ndarray, start: int, stop: int) -> None:
-    """Minimise x' G x / 2 - t . x over x >= 0 by coordinate descent, for each row t. `out` starts at zero."""
+def _descend(
+    rows: Rows,
+    other: np.ndarray,
+    gram: np.ndarray,
+    n_steps: int,
+    own: np.ndarray,
+    overlaps: np.ndarray,
+    start: int,
+    stop: int,
+) -> None:
+    """Minimise x' G x / 2 - t . x over x >= 0 by coordinate descent, for each row x of `own`.
+
+    t is its row of the matrix, times `other`. Most of x is zero and stays so, which costs nothing.
+    """
+    targets = np.empty(len(gram))
+    slopes = np.empty(len(gram))
     for row in range(start, stop):
-        x = out[row]
-        slopes = targets[row].copy()
-        for _ in range(MOST_PASSES):
-            change = 0.0
+        x = own[row]
+        targets[:] = 0
+        for entry in range(rows.starts[row], rows.starts[row + 1]):
+            _prefetch_row(other, rows.columns[min(entry + AHEAD, len(rows.columns) - 1)])
+            _add_row(targets, rows.counts[entry], other, rows.columns[entry])
+        for topic in range(len(x)):
+            slopes[topic] = targets[topic]
+        for topic in range(len(x)):
+            _add_row(slopes, -x[topic], gram, topic)
+        for _ in range(n_steps):
+            change = size = 0.0
             for topic in range(len(x)):
-                step = max(slopes[topic] / gram[topic, topic], -x[topic]) if gram[topic, topic] > 0 else 0.0
-                if step != 0:
+                if gram[topic, topic] > 0 and (x[topic] > 0 or slopes[topic] > 0):
+                    step = max(slopes[topic] / gram[topic, topic], -x[topic])
                     x[topic] += step
+                    _add_row(slopes, -step, gram, topic)
                     change += abs(step)
-                    for other in range(len(x)):
-                        slopes[other] -= step * gram[topic, other]
-            if change <= SETTLED * x.sum():
+                    size += x[topic]
+            if change <= SETTLED * size:
                 break
+        for topic in range(len(x)):
+            overlaps[row] += x[topic] * targets[topic]
+
+
+@inlined
+def _add_row(sums: np.ndarray, factor: float, matrix: np.ndarray, row: int) -> None:
+    if factor != 0:
+        values = matrix[row]
+        for column in range(len(sums)):
+            sums[column] += factor * values[column]
+
+
+@inlined
+def _prefetch_row(matrix: np.ndarray, row: int) -> None:
+    for column in range(0, matrix.shape[1], vectors.CACHE_LINE // 8):
+        vectors.prefetch(matrix, row * matrix.shape[1] + column)
