@@ -23,11 +23,15 @@ from sklearn.base import clone
 import topoi
 from topoi import CTM, LDA, PLSA, Corpus, Recipe, TopoiError
 from topoi.cli import steps
-from topoi.corpus import chunking
-from topoi.engine import checkpoints, cluster, matrices, parcels
+from topoi.corpus import chunking, store_builder, stored_corpus
+from topoi.engine import checkpoints, cluster, matrices, parcels, tiles
+from topoi.engine.batch import Batch
+from topoi.engine.tiles import Grid, Strip
 from topoi.models.lda import gibbs
+from topoi.models.lda.dense import DenseCounts
+from topoi.models.lda.hyperparameters import Conditions
 from topoi.storage import archives, scratch
-from topoi.text import census, cleaning
+from topoi.text import cleaning
 
 DATA = Path(__file__).parents[1] / "data"
 QUICK = {"max_iter": 12, "tol": None}
@@ -124,11 +128,55 @@ def test_a_store_is_reused_until_its_source_changes_and_never_replaces_other_fil
         Corpus.read(tmp_path / "c")
 
 
-def test_counting_forgets_the_rarest_words_when_there_are_too_many(tmp_path, monkeypatch):
-    monkeypatch.setattr(census, "MOST_FORMS", 200)
-    frame = pd.DataFrame({"text": [f"{text} once{number}" for number, text in enumerate(samples.texts(900))]})
-    stored = Corpus.read(frame, store=tmp_path / "c", n_jobs=1)
-    assert stored.fingerprint == Corpus.read(frame).fingerprint and stored.cleaning.n_rare < 200
+def test_a_store_counts_a_word_that_is_rare_in_every_part(tmp_path):
+    texts = [f"{text} once{number} thin{number % 300}" for number, text in enumerate(samples.texts(900))]
+    frame = pd.DataFrame({"text": texts})
+    stored, plain = Corpus.read(frame, store=tmp_path / "c", n_jobs=1), Corpus.read(frame)
+    assert stored.vocabulary == plain.vocabulary and "thin7" in stored.vocabulary and stored.cleaning.n_rare == 900
+
+
+def test_counts_past_two_billion_words_are_fitted():
+    counts = samples.planted()[0] * 200_000
+    corpus = Corpus.from_counts(counts)
+    assert corpus.lengths.sum() == 6_400_000_000 == corpus.word_totals.sum()
+    found = PLSA(5).fit(corpus).topic_word_
+    assert samples.match(found, samples.planted()[1])[1].max() < 0.1
+    with pytest.raises(TopoiError, match="One word has 4,000,000,000"):
+        Corpus.from_counts(np.full((4, 2), 10**9))
+
+
+def test_the_far_end_of_a_matrix_of_three_billion_entries_is_sampled():
+    """Every entry is the same cell of memory."""
+    n_entries = 3 * 2**30
+    ones = np.broadcast_to(np.int32(1), n_entries)
+    starts = np.array([0, 2**30, 2**31, n_entries - 5, n_entries - 2, n_entries])
+    batch = Batch(matrices.csr_of(ones, ones, starts, 2))
+    assert batch.counts.nnz == n_entries
+    assert batch[np.array([4, 3])].lengths.tolist() == [2, 3] == batch[3:].lengths[::-1].tolist()
+    # The rest of the corpus is with other workers, and shows only in the totals.
+    strip = Strip.cut(batch[3:], Grid.of(batch[3:]), False, scratch.Scratch())
+    topics = np.zeros(5, np.uint16)
+    documents, words = (DenseCounts(np.zeros(2), 2, scratch.Scratch()) for _ in range(2))
+    documents.count(strip.documents, topics)
+    words.count(strip.words, topics)
+    under = Conditions(np.array([n_entries, 0]), np.ones(2), 1.0, 2.0, False)
+    assert documents.resample(words, strip, 0, topics, None, under, np.uint64(1)).tolist() == [-5, 5]
+
+
+def test_a_store_writes_offsets_past_two_billion(tmp_path):
+    with store_builder._Appender(tmp_path, "row_starts", "token_starts") as out:
+        for name in ["row_starts", "token_starts"] * 3:
+            out.add_ends(name, np.array([2**30], np.int32))
+    assert stored_corpus.mapped(tmp_path, "row_starts").tolist() == [0, 2**30, 2**31, 3 * 2**30]
+
+
+def test_a_checkpoint_goes_on_with_its_own_grid(corpus, tmp_path, monkeypatch):
+    model = LDA(5, init="random", background=False, **QUICK)
+    unbroken = clone(model).fit(corpus)
+    with pytest.raises(KeyboardInterrupt):
+        clone(model).fit(corpus, checkpoint=tmp_path / "c", progress=stop_at(5))
+    monkeypatch.setattr(tiles, "GRID_SIZES", {0: 16})
+    assert_same_fit(model.fit(corpus, checkpoint=tmp_path / "c"), unbroken)
 
 
 @pytest.mark.parametrize("model", RESUMABLE, ids=repr)

@@ -271,7 +271,7 @@ class Corpus:
         rows = np.flatnonzero(wanted)
         return replace(
             self,
-            counts=self.counts[rows],
+            counts=matrices.rows_at(self.counts, rows),
             ids=_at(self.ids, rows),
             statuses=_at(self.statuses, rows),
             texts=None if self.texts is None else _at(self.texts, rows),

@@ -6,7 +6,8 @@ from sklearn.utils import check_array
 
 from topoi.errors import InputError, InputTypeError, TooLargeError
 
-MOST_TOKENS = 2**31 - 1  # Counts are int32.
+MOST_TOKENS = 2**37  # A strip, a 64th of them, numbers its tokens in 32 bits.
+MOST_EACH = 2**31 - 1  # Of one word, or in one document. Counts are int32.
 
 
 def as_counts(matrix: object) -> sparse.csr_matrix:
@@ -23,11 +24,19 @@ def as_counts(matrix: object) -> sparse.csr_matrix:
     negative = counts.data < 0
     if negative.any():
         raise InputError(f"Negative values in data: {_first(counts, negative)}. Counts must be zero or more.")
-    if counts.data.sum() > MOST_TOKENS:
-        raise TooLargeError(
-            f"The counts add up to {counts.data.sum():,.0f} words, over the limit of {MOST_TOKENS:,}. Use a sample."
-        )
+    require_within_limits(counts.sum(axis=0).A1, counts.sum(axis=1).A1)
     return counts if (counts.data % 1).any() else counts.astype(np.int32)
+
+
+def require_within_limits(word_totals: np.ndarray, lengths: np.ndarray) -> None:
+    sizes = {
+        "The counts add up to": (word_totals.sum(), MOST_TOKENS),
+        "One word has": (word_totals.max(initial=0), MOST_EACH),
+        "One document has": (lengths.max(initial=0), MOST_EACH),
+    }
+    for what, (size, most) in sizes.items():
+        if size > most:
+            raise TooLargeError(f"{what} {size:,.0f} tokens, over the limit of {most:,}. Use a sample.")
 
 
 def require_whole(counts: sparse.csr_matrix, purpose: str) -> None:

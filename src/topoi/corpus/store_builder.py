@@ -17,11 +17,11 @@ import numpy as np
 from topoi import checks
 from topoi.corpus import metadata, stored_corpus
 from topoi.corpus.chunking import in_parts
-from topoi.corpus.counts import MOST_TOKENS
+from topoi.corpus.counts import require_within_limits
 from topoi.corpus.documents import Documents
 from topoi.corpus.reading import Reading
 from topoi.engine.parallel import run_all
-from topoi.errors import TooLargeError, TopoiError, file_error
+from topoi.errors import TopoiError, file_error
 from topoi.storage.archives import as_json
 from topoi.text import cleaning
 from topoi.text.census import Census
@@ -149,12 +149,14 @@ def _count(recipe: Recipe, texts: list[str]) -> tuple[Sequences, Census]:
 
 def _write_words(parts: Iterator[Sequences], vocabulary: list[str], recipe: Recipe, folder: Path) -> None:
     names = "tokens", "token_starts", "n_unknown", "columns", "counts", "row_starts", "languages"
+    word_totals = np.zeros(len(vocabulary), np.int64)
+    columns = cleaning.Columns(vocabulary, recipe)
     with _Appender(folder, *names) as out:
         for forms in parts:
-            words = cleaning.in_model_words(forms, vocabulary, recipe)
-            n_tokens = out.add_ends("token_starts", words.starts[1:])
-            if n_tokens > MOST_TOKENS:
-                raise TooLargeError(f"The corpus is over the limit of {MOST_TOKENS:,} words. Use a sample.")
+            words = columns.recoded(forms)
+            word_totals += words.word_counts()
+            require_within_limits(word_totals, words.lengths)
+            out.add_ends("token_starts", words.starts[1:])
             counts = words.counts()
             out.add("tokens", words.tokens)
             out.add("n_unknown", forms.lengths - words.lengths)
@@ -184,8 +186,7 @@ class _Appender(ExitStack):
     def add(self, name: str, values: np.ndarray) -> None:
         self._files[name].write(values.astype(stored_corpus.ARRAYS[name]).tobytes())
 
-    def add_ends(self, name: str, ends: np.ndarray) -> int:
-        """Offsets within a part go on from the end of the last. Returns the new end."""
+    def add_ends(self, name: str, ends: np.ndarray) -> None:
+        """Offsets within a part go on from the end of the last."""
         self.add(name, ends.astype(np.int64) + self._ends[name])
         self._ends[name] += int(ends[-1])
-        return self._ends[name]

@@ -32,7 +32,7 @@ ARRAYS = {
     "n_unknown": "<i8",
     "columns": "<i4",
     "counts": "<i4",
-    "row_starts": "<i4",
+    "row_starts": "<i8",
     "languages": "S4",
 }
 
@@ -130,7 +130,10 @@ def open_store(folder: Path, tokenizer: Tokenizer | None) -> CorpusFields:
 
 def mapped(folder: Path, name: str) -> np.ndarray:
     path = folder / f"{name}.bin"
-    return np.asarray(np.memmap(path, ARRAYS[name], "r")) if path.stat().st_size else np.empty(0, ARRAYS[name])
+    n_bytes = path.stat().st_size
+    is_narrow = name == "row_starts" and n_bytes < (folder / "token_starts.bin").stat().st_size  # As in version 1.
+    dtype = "<i4" if is_narrow else ARRAYS[name]
+    return np.asarray(np.memmap(path, dtype, "r")) if n_bytes else np.empty(0, dtype)
 
 
 def checksums(folder: Path, arrays: Iterable[str]) -> dict[str, int]:

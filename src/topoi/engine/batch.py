@@ -27,7 +27,7 @@ class Batch:
         if isinstance(rows, slice):
             start, stop, _ = rows.indices(len(self))
             return Batch(matrices.rows_of(self.counts, start, stop), features, embeddings, self.is_multilingual)
-        return Batch(self.counts[rows], features, embeddings, self.is_multilingual)
+        return Batch(matrices.rows_at(self.counts, rows), features, embeddings, self.is_multilingual)
 
     @property
     def n_words(self) -> int:

@@ -14,8 +14,21 @@ ROWS_IN_PART = 100_000
 def csr_of(counts: np.ndarray, columns: np.ndarray, starts: np.ndarray, n_columns: int) -> sparse.csr_matrix:
     """A matrix on these very arrays. SciPy's constructor would copy those that are views."""
     matrix = sparse.csr_matrix((len(starts) - 1, n_columns), dtype=counts.dtype)
-    matrix.data, matrix.indices, matrix.indptr = counts, columns, starts.astype(columns.dtype, copy=False)
+    is_wide = starts[-1] > np.iinfo(columns.dtype).max  # Only its parts then have one type of index, as SciPy wants.
+    matrix.data, matrix.indices = counts, columns
+    matrix.indptr = starts if is_wide else starts.astype(columns.dtype, copy=False)
     return matrix
+
+
+def rows_at(matrix: sparse.csr_matrix, rows: np.ndarray) -> sparse.csr_matrix:
+    """A copy of these rows. Of a wide matrix, SciPy would first copy every index."""
+    if matrix.indptr.dtype == matrix.indices.dtype:
+        return matrix[rows]
+    rows = np.arange(matrix.shape[0])[rows]
+    sizes = matrix.indptr[rows + 1] - matrix.indptr[rows]
+    starts = np.append(0, np.cumsum(sizes))
+    entries = np.arange(starts[-1]) + np.repeat(matrix.indptr[rows] - starts[:-1], sizes)
+    return csr_of(matrix.data[entries], matrix.indices[entries], starts, matrix.shape[1])
 
 
 def rows_of(matrix: sparse.csr_matrix, start: int, stop: int) -> sparse.csr_matrix:

@@ -82,7 +82,7 @@ def typical_rows(view: View, topic: int, n: int) -> np.ndarray:
     main = largest(own * np.sqrt(own / (view.word_probabilities + 1e-300)), MAIN_WORDS)
     rows = largest(np.where(view.usable, view.shares[:, topic] * _evidence(view), -1), max(CANDIDATES, 10 * n))
     rows = rows[view.usable[rows]]
-    uses = np.minimum(view.corpus.counts[rows][:, main].toarray(), MOST_USES)
+    uses = np.minimum(matrices.rows_at(view.corpus.counts, rows)[:, main].toarray(), MOST_USES)
     lengths = view.corpus.lengths[rows] + (0 if view.corpus.n_unknown is None else view.corpus.n_unknown[rows])
     overlap = (np.sqrt(uses) @ np.sqrt(own[main]) + 1e-9) / np.sqrt(lengths + 2 * SHORT_DOCUMENT)
     return _best_distinct(view, rows, view.shares[rows, topic] * overlap, n)

@@ -80,8 +80,7 @@ class View:
 
     def words_of(self, texts: list[str], locate: bool = False) -> Sequences:
         """Pieces of text in the model's words."""
-        forms = self.recipe.words_of(texts, locate)
-        return forms.recode(scoring.columns_of(self.model.fit_).of_text.of(forms.words), self.corpus.vocabulary)
+        return scoring.columns_of(self.model.fit_).of_text.recoded(self.recipe.words_of(texts, locate))
 
     def row_of(self, id: Id) -> int:
         if id in self.corpus.ids:

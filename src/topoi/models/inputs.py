@@ -68,7 +68,7 @@ def in_vocabulary(documents: AnyDocuments, columns: Columns, model_name: str, n_
         cleaner = text_recipe(vocabulary, recipe)
         raw = given.in_passages(cleaner.passage_words)
         forms = cleaner.words_of(raw.texts, n_jobs=n_jobs)
-        words = forms.recode(columns.of_text.of(forms.words), vocabulary)
+        words = columns.of_text.recoded(forms)
         return Corpus.of_cleaned(raw, words, forms.lengths - words.lengths, recipe)
     if is_numbered(given.vocabulary):
         if len(given.vocabulary) != len(vocabulary):

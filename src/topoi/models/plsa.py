@@ -210,7 +210,7 @@ def _random_counts(batch: Batch, job: Job, number: int) -> np.ndarray:
     usable = np.flatnonzero(batch.lengths)
     n_each = np.clip(len(usable) // job.n_topics, 1, DOCUMENTS_IN_START)
     chosen = np.resize(random.permutation(usable), job.n_topics * n_each)
-    documents = normalize(batch.counts[chosen].astype(float), "l1")
+    documents = normalize(batch[chosen].counts.astype(float), "l1")
     means = sparse.kron(sparse.eye(job.n_topics), np.full((1, n_each), 1 / n_each)) @ documents
     frequencies = batch.word_totals[:, None]
     noise = random.uniform(0.9, 1.1, (batch.n_words, job.n_topics))

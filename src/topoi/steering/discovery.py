@@ -54,7 +54,7 @@ def surprises(fit: Fit, scored: Scored, batch: Batch, vocabulary: list[str]) -> 
 def new_subjects(batch: Batch, surprise: np.ndarray, n_old: int, threads: Threads) -> list[np.ndarray]:
     """The rows of each new subject, the largest first."""
     rows = sample_rows(batch)
-    hints = (batch.counts[rows] > 0) @ surprise
+    hints = (batch[rows].counts > 0) @ surprise
     fewest = max(FEWEST_DOCUMENTS, LEAST_SIZE * len(rows) / n_old)
     if np.count_nonzero(hints) < fewest:
         return []

@@ -12,7 +12,6 @@ from topoi.text.sequences import Sequences
 from topoi.text.summary import Cleaning
 
 N_LISTED = 20
-MOST_FORMS = 1_500_000
 
 
 class Census:
@@ -52,7 +51,7 @@ class Census:
         return forms
 
     def merge(self, other: "Census") -> None:
-        """Add the counts of another part. Past MOST_FORMS the rarest words are forgotten, which bounds memory."""
+        """Add the counts of another part."""
         self._form_counts.update(other._form_counts)
         self._document_counts.update(other._document_counts)
         self._stopped.update(other._stopped)
@@ -60,10 +59,6 @@ class Census:
         self._n_tokens += other._n_tokens
         self._n_boilerplate += other._n_boilerplate
         self._n_stopped += other._n_stopped
-        if len(self._form_counts) > MOST_FORMS:
-            self._form_counts = Counter(dict(self._form_counts.most_common(MOST_FORMS // 2)))
-            keys = self.recipe.keys(list(self._form_counts))
-            self._document_counts = Counter({key: self._document_counts[key] for key in keys})
 
     def conclude(self) -> tuple[list[str], list[str], Cleaning]:
         """The vocabulary in alphabetical order, all its forms with the commonest first, and an account of the rest."""

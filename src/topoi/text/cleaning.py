@@ -37,7 +37,7 @@ def clean(recipe: Recipe, texts: Sequence[str], n_jobs: int | None) -> tuple[Rec
     census = Census(recipe)
     forms = census.add(written)
     vocabulary, kept_forms, cleaning = census.conclude()
-    words = in_model_words(forms, vocabulary, recipe)
+    words = Columns(vocabulary, recipe).recoded(forms)
     return recipe.with_forms(kept_forms), words, forms.lengths - words.lengths, cleaning
 
 
@@ -120,11 +120,6 @@ def _phrases(recipe: Recipe, written: Sequences) -> list[str]:
     return [*found, *set_phrases]
 
 
-def in_model_words(forms: Sequences, vocabulary: list[str], recipe: Recipe) -> Sequences:
-    """Each token as the word of `vocabulary` that it is a form of. The others are left out."""
-    return forms.recode(columns_of(forms.words, vocabulary, recipe), vocabulary)
-
-
 def columns_of(words: Sequence[str], vocabulary: list[str], recipe: Recipe | None) -> np.ndarray:
     """For each word, the column of `vocabulary` that holds it or another form of it, or else DROP."""
     return Columns(vocabulary, recipe).of(words)
@@ -140,6 +135,10 @@ class Columns:
     def of(self, words: Sequence[str]) -> np.ndarray:
         by_key = map(self._by_key.get, self._keys(words), repeat(DROP))
         return np.fromiter(map(self._by_word.get, words, by_key), np.int64, len(words))
+
+    def recoded(self, forms: Sequences) -> Sequences:
+        """Each token as the word that it is a form of. The others are left out."""
+        return forms.recode(self.of(forms.words), self.vocabulary)
 
     @cached_property
     def of_text(self) -> "Columns":
