@@ -20,11 +20,13 @@ from topoi.models.fit import Topics
 from topoi.models.lda.annealing import Annealing
 from topoi.models.lda.chain_part import ChainPart, Documents, Plan, cut_strips, work_of
 from topoi.models.lda.hyperparameters import Conditions, Hyperparameters
+from topoi.models.priors import LeaningDirichlet
 from topoi.storage.scratch import Scratch, is_mapped
 
 TINY_CORPUS = 500  # Tokens. Up to here topics trade places as the chain runs, and an average would blur them.
 MOST_CHAINS = 16
 WORK_FOR_CHAINS = 5_000_000  # What one sweep of all chains may cost, in the unit of `Threads.map`.
+SHORTEST_WINDOW = 20
 FIRST_LEARNING = 10
 LEARN_EVERY = 5
 AVERAGE_EVERY = 2
@@ -65,7 +67,8 @@ def _run(chain: "Chain", batch: Batch, job: Job, number: int, stage: str) -> Sam
     priors = chain.plan.priors
     is_tiny = batch.lengths.sum() <= TINY_CORPUS
     annealing = Annealing.of(chain.plan.grid, priors, job)
-    loop = Loop(job, stage, None if is_tiny else chain, partial(has_levelled, burn_in=annealing.n_sweeps))
+    rule = partial(has_levelled, window=_window(priors, job.n_topics), burn_in=annealing.n_sweeps)
+    loop = Loop(job, stage, None if is_tiny else chain, rule)
     if not loop.objectives:
         chain.begin((job.seed, number), job.start)
 
@@ -92,6 +95,13 @@ def _run(chain: "Chain", batch: Batch, job: Job, number: int, stage: str) -> Sam
     word_counts = chain.word_counts()
     score = float(np.mean(loop.objectives[-WINDOW:]))
     return Sample(word_counts, token_topics, chain.alpha, chain.beta, loop.trace, score)
+
+
+def _window(priors: Hyperparameters, n_topics: int) -> int:
+    """The sweeps over which to look for a rise. A few topics that lean to their subjects have not far to go."""
+    if isinstance(priors.prior, LeaningDirichlet):
+        return int(np.clip(n_topics, SHORTEST_WINDOW, WINDOW))
+    return WINDOW
 
 
 def _soft_counts(batch: Batch, topics: np.ndarray, chain: "Chain") -> np.ndarray:
