@@ -15,8 +15,9 @@ from topoi.engine.jit import kernel
 from topoi.storage.scratch import Scratch
 
 # Each size is used from so many tokens. Topic totals are stale for 1 / G of a sweep, so a grid under 4 is too coarse.
-# Every diagonal costs a cluster a round of messages, so it grows slowly.
-GRID_SIZES = {0: 1, 2**14: 4, 2**20: 8, 2**25: 16, 2**27: 32, 2**29: 64}
+# Handing out a tile holds the GIL for some 20 microseconds, so smaller tiles would keep threads waiting.
+# Every diagonal also costs a cluster a round of messages.
+GRID_SIZES = {0: 1, 2**14: 4, 2**19: 8, 2**22: 16, 2**27: 32, 2**29: 64}
 GROUP = 8  # Tokens that the dense kernel draws together.
 
 
