@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import samples
+import sklearn
 from samples import assert_same_fit
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -228,4 +229,6 @@ def test_generated_documents_have_the_words_of_the_corpus_as_often(unfitted):
 
 @parametrize_with_checks([quick(model) for model in PROTOTYPES])
 def test_scikit_learn_conventions(estimator, check):
+    if check.func.__name__ == "check_positive_only_tag_during_fit" and sklearn.__version__.startswith("1.6"):
+        pytest.skip("The check itself fails on whole numbers, before it reaches the model.")
     check(estimator)

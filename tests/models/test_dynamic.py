@@ -195,7 +195,7 @@ def test_a_model_of_dates_saves_and_loads(tmp_path):
     model.save(tmp_path / "model.topoi")
     loaded = topoi.load(tmp_path / "model.topoi")
     assert_same_fit(loaded, model)
-    assert loaded.periods_.equals(pd.to_datetime(["2000-01-01", "2002-06-01"]))
+    assert list(loaded.periods_) == list(pd.to_datetime(["2000-01-01", "2002-06-01"]))
     assert np.array_equal(loaded.transform(corpus), model.doc_topic_)
 
 

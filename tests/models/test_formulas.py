@@ -63,7 +63,7 @@ def test_a_row_is_the_same_alone_untyped_and_after_saving():
     encoder = Encoder({}, {})
     stored = json.dumps(encoder.encode(learned, "formula"))
     loaded = Decoder(encoder.arrays, {}).decode(json.loads(stored))
-    written = TABLE.astype(str).assign(treated=["TRUE", "false"] * 4).replace({"1200.0": "1,200"})
+    written = TABLE.astype(str).where(TABLE.notna()).assign(treated=["TRUE", "false"] * 4).replace({"1200.0": "1,200"})
     written["the day"] = TABLE["the day"].dt.strftime("%d %B %Y")
     for table in TABLE, written:
         assert np.vstack([loaded.matrix(table.iloc[[row]]) for row in range(8)]) == pytest.approx(learned.matrix(TABLE))

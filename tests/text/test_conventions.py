@@ -9,8 +9,7 @@ import topoi
 from topoi import Corpus, Recipe, TopoiError
 from topoi.cli.options import Cleaning
 from topoi.explore.passages import typical_documents
-from topoi.explore.view import View
-from topoi.report.excerpts import excerpts
+from topoi.report.catalogue import records_of
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 
@@ -121,8 +120,7 @@ def test_excerpts_have_no_entities():
     corpus = Corpus.from_texts([f"Fish &amp; chips &#34;{text}" for text in samples.texts(20)])
     model = topoi.LDA(2, random_state=0).fit(corpus)
     assert typical_documents(model, corpus, 0)["passage"].str.startswith('Fish & chips "').all()
-    shown, _ = excerpts(View.of(model, corpus))
-    assert "&amp;" not in str(shown) and all(excerpt["whole"] for excerpt in shown)
+    assert records_of(corpus, [0])["texts"][0].startswith('Fish & chips "')
 
 
 @pytest.mark.parametrize(("folder", "word"), [("hyphen_non_ascii", "бюджет"), ("hyphen_soft", "irrigation")])

@@ -43,7 +43,7 @@ def test_the_documents_come_back_from_the_table_as_they_were(folder):
     table = (folder / "documents.csv").read_bytes()
     bench = Bench(folder)
     assert list(bench.corpus.texts) == CORPUS.texts and bench.corpus.ids == CORPUS.ids
-    assert bench.corpus.metadata.astype(str).equals(CORPUS.metadata.astype(str))
+    assert bench.corpus.metadata.to_csv() == CORPUS.metadata.to_csv()
     bench.write_results()
     assert (folder / "documents.csv").read_bytes() == table
 

@@ -90,7 +90,7 @@ def with_languages(metadata: pd.DataFrame, languages: np.ndarray | None) -> pd.D
     """The metadata with each document's language, if there are several. A column of the user's own stays."""
     if languages is None or "language" in metadata:
         return metadata
-    return metadata.assign(language=pd.array(languages, "str"))
+    return metadata.assign(language=languages.tolist())
 
 
 def labels(n_documents: int, ids: Iterable[Id] | None, metadata: Metadata | None) -> tuple[list[Id], pd.DataFrame]:
@@ -101,7 +101,7 @@ def labels(n_documents: int, ids: Iterable[Id] | None, metadata: Metadata | None
     names: list[Id] = [int(name) if isinstance(name, Integral) else str(name) for name in given]
     checks.distinct("id", names)
     if metadata is None and len(names) == n_documents:
-        return names, _no_metadata(n_documents).copy(deep=False)
+        return names, _no_metadata(n_documents).copy()
     try:
         if is_frame(metadata) and not isinstance(metadata, pd.DataFrame):
             metadata = columns_of(metadata)

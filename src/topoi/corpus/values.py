@@ -19,10 +19,19 @@ CELLS_SAMPLED = 100
 def typed_columns(table: pd.DataFrame) -> list[pd.Series]:
     columns = [_as_text_if_mixed(column) for _, column in table.items()]
     # `1,200` has a decimal comma only where the table's other numbers have one.
-    samples = [_sample(column) for column in columns if column.dtype == "str"]
+    samples = [_sample(column) for column in columns if _is_text(column)]
     marks = {numerals.decimal_mark(cells) for cells in samples if all(map(numerals.is_number, cells))}
     usual_mark = "," if marks - {None} == {","} else "."
-    return [_of_text(column, usual_mark) if column.dtype == "str" else _of_objects(column) for column in columns]
+    return [_of_text(column, usual_mark) if _is_text(column) else _of_objects(column) for column in columns]
+
+
+def as_strings(column: pd.Series) -> pd.Series:
+    """What is missing stays so. Before pandas 3 it would become the word "nan"."""
+    return column.astype("str").where(column.notna())
+
+
+def _is_text(column: pd.Series) -> bool:
+    return bool(pd.api.types.infer_dtype(column) == "string")
 
 
 def _as_text_if_mixed(column: pd.Series) -> pd.Series:
@@ -31,12 +40,12 @@ def _as_text_if_mixed(column: pd.Series) -> pd.Series:
         types = set(map(type, column.dropna()))
         if str in types and types.isdisjoint([list, tuple, set, dict, bytes, np.ndarray]):
             kind = "string"
-    return column.astype("str").str.strip() if kind == "string" else column
+    return as_strings(column).str.strip() if kind == "string" else column
 
 
 def _of_objects(column: pd.Series) -> pd.Series:
     kind = pd.api.types.infer_dtype(column)
-    if kind == "decimal":
+    if kind in ("decimal", "floating"):  # Before pandas 3, stored decimals come back as objects.
         return pd.to_numeric(column)
     if kind in ("date", "datetime") or isinstance(column.dtype, pd.DatetimeTZDtype):
         return pd.to_datetime(column, errors="coerce", utc=True).dt.tz_localize(None)
@@ -68,7 +77,7 @@ def _mostly(is_value: Callable[[str], bool], sample: list[str]) -> bool:
 
 
 def _words(cells: pd.Series) -> pd.Series:
-    notices = [cell for cell in cells[cells.str.startswith(("[", "#"))].unique().tolist() if is_no_text(cell)]
+    notices = [cell for cell in cells[cells.str.startswith(("[", "#"), na=False)].unique().tolist() if is_no_text(cell)]
     return cells.mask(cells.isin(["", *notices]))  # Among words, NA may be Namibia.
 
 

@@ -12,10 +12,12 @@ from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
+from typing import cast
 
 from distributed import get_worker, secede
+from tornado.platform.asyncio import BaseAsyncIOLoop
 
-from topoi.engine.executors import Result, Ring, Threads, Worker, hold_blas
+from topoi.engine.executors import Data, Result, Ring, State, Threads, Worker, hold_blas
 from topoi.engine.parcels import NotSharedError
 from topoi.storage.scratch import Scratch
 
@@ -40,6 +42,7 @@ class Post(Ring):
         self._number = number
         self._addresses = addresses
         self._dask = get_worker()
+        self._loop = cast(BaseAsyncIOLoop, self._dask.loop).asyncio_loop
         self._mail: dict[Label, bytes] = {}
         self._changed = threading.Condition()
         self._is_closed = False
@@ -83,7 +86,7 @@ class Post(Ring):
                 continue
             peer = self._dask.rpc(self._addresses[number])
             sending = peer.topoi_deliver(fit=self._fit, number=number, label=label, content=content)
-            sent = asyncio.run_coroutine_threadsafe(sending, self._dask.loop.asyncio_loop)
+            sent = asyncio.run_coroutine_threadsafe(sending, self._loop)
             sent.add_done_callback(self._close_if_failed)
 
     def _close_if_failed(self, sent: Future[object]) -> None:
@@ -141,13 +144,13 @@ def load(loader: bytes, post: Post) -> bool:
     return True
 
 
-def start(maker: Callable[[Worker[object]], object], post: Post) -> None:
+def start(maker: Callable[[Worker[Data]], object], post: Post) -> None:
     post.state = None  # Frees the last one first.
-    post.state = maker(post.worker)
+    post.state = maker(cast(Worker[Data], post.worker))
 
 
-def call(step: Callable[[object, Worker[object]], object], post: Post) -> object:
-    return step(post.state, post.worker)
+def call(step: Callable[[State, Worker[Data]], object], post: Post) -> object:
+    return step(cast(State, post.state), cast(Worker[Data], post.worker))
 
 
 def _deliver(fit: str, number: int, label: Label, content: bytes) -> None:

@@ -4,6 +4,8 @@ import re
 
 import pandas as pd
 
+from topoi.corpus.values import as_strings
+
 YEAR_NAMES = {"year", "yr", "jahr", "date"}
 DAY_NAMES = {"date", "day", "datum"}
 MOMENT_NAMES = {"date", "time", "timestamp", "datetime", "utc"}
@@ -36,7 +38,7 @@ def _numbered_days(column: pd.Series) -> pd.Series | None:
     """Such as 20241231."""
     if not _is_named_and_within(column, DAY_NAMES, 10_000 * YEARS[0], 10_000 * YEARS[1]):
         return None
-    days = pd.to_datetime(column.round().astype("Int64").astype("str"), format="%Y%m%d", errors="coerce")
+    days = pd.to_datetime(as_strings(column.round().astype("Int64")), format="%Y%m%d", errors="coerce")
     return days if days.count() == column.count() else None
 
 

@@ -14,6 +14,7 @@ from scipy import sparse, stats
 
 from topoi import checks
 from topoi.corpus.columns import find_column
+from topoi.corpus.values import as_strings
 from topoi.engine import matrices
 from topoi.explore.members import Members
 from topoi.explore.periods import in_periods
@@ -65,7 +66,7 @@ class Usage:
         column = metadata[find_column(metadata, by, "The metadata")]
         units = view.corpus.source_numbers
         if cluster is not None:
-            units = pd.factorize(metadata[find_column(metadata, cluster, "The metadata")].astype("str"))[0]
+            units = pd.factorize(as_strings(metadata[find_column(metadata, cluster, "The metadata")]))[0]
         members = Members.of(in_periods(column.where(view.usable & (units >= 0)), n_periods))
         checks.require(len(members.names) > 1, f"{by!r} needs two or more groups whose documents have words.")
         n_bytes = 100.0 * len(members.names) * len(view.corpus.vocabulary)
@@ -174,7 +175,7 @@ def _compared(counts: _Counts, layout: _Layout) -> tuple[dict[str, np.ndarray], 
     own_variances = of_cells - 2 * parts * crossed + parts**2 * of_units
     # By its own variance, one document that repeats a word proves nothing. By the pooled one, nor do few that lack it.
     spread = np.maximum(of_units, totals)
-    variances = np.maximum(own_variances, parts * (1 - parts) * spread)
+    variances = np.maximum(own_variances, parts * (1 - parts) * spread).clip(min=0)
     scores = _ratio(observed - expected, np.sqrt(variances))
 
     prior = SHRINKAGE * _ratio(spread, totals)  # A word that comes in bursts has fewer independent uses.

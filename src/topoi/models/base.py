@@ -313,8 +313,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def _scorer(self) -> Scorer:
         settings = {name: value for name, value in vars(self).items() if not name.endswith("_")}
         # A copy with no fit, since the scorer must not keep that alive.
-        unfitted = type(self).__new__(type(self))
-        vars(unfitted).update(settings)
+        unfitted = object.__new__(type(self))
+        unfitted.__dict__.update(settings)
         return scoring.scorer_of(self.fit_, settings, unfitted._inference, self.threads(), self.is_probabilistic)
 
     # What a model supplies.

@@ -13,6 +13,7 @@ from scipy import sparse
 from topoi import checks
 from topoi.corpus import dates
 from topoi.corpus.placeholders import is_no_value
+from topoi.corpus.values import as_strings
 from topoi.errors import InputError
 from topoi.storage.values import storable
 from topoi.text.summary import some
@@ -109,7 +110,7 @@ def _times_of(column: pd.Series) -> _Times:
     if column.dtype.kind == "M":
         moments = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy(DATE)
         return _Times(_on_line(moments), moments, [])
-    codes, distinct = pd.factorize(column if column.dtype.kind in "iuf" else column.astype("str").str.strip())
+    codes, distinct = pd.factorize(column if column.dtype.kind in "iuf" else as_strings(column).str.strip())
     cells = np.array([*distinct, None], object)  # An empty cell has the code -1.
     numbers = pd.to_numeric(pd.Series(cells), errors="coerce").to_numpy(float, copy=True)
     numbers[np.isinf(numbers)] = np.nan

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
+from topoi.corpus.values import as_strings
 from topoi.storage.writing import Writer
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".txt")
@@ -95,7 +96,7 @@ def _with_one_type_each(part: pd.DataFrame) -> pd.DataFrame:
     for name, column in part.items():
         if pd.api.types.is_object_dtype(column):
             is_number = pd.api.types.infer_dtype(column) in ("floating", "integer")
-            part[name] = column.infer_objects() if is_number else column.map(_valid, na_action="ignore").astype("str")
+            part[name] = column.infer_objects() if is_number else as_strings(column.map(_valid, na_action="ignore"))
     return part
 
 

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 import reference
@@ -130,6 +131,7 @@ def test_a_bad_setting_is_named(settings):
         LDA(3, **settings).fit(samples.FIVE_SENTENCES)
 
 
+@pytest.mark.skipif(numba.version_info.short < (0, 62), reason="An older Numba cannot be denied its cache.")
 def test_a_generic_cpu_gives_the_same_arrays_and_needs_no_cache(tmp_path):
     script = (
         "import hashlib, logging, samples, topoi\n"
