@@ -4,6 +4,8 @@ import pickle
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from time import perf_counter, sleep
 
@@ -108,35 +110,38 @@ def crashes(folder: Path) -> None:
 def cluster(folder: Path) -> None:
     from distributed import Client, LocalCluster
 
-    counts = planted_counts(200_000)
+    counts = planted_counts(1_000_000)
     settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
-    def seconds(n_workers: int) -> float:
-        with LocalCluster(n_workers=n_workers, **settings) as workers, Client(workers) as client:
-            return timed_fit(counts, 10, client=client)[1]
+    moved: list[int] = []
+    run = DaskExecutor._run
 
-    # They take turns, so that a slow spell of the machine falls on all.
-    alone, one, two = np.transpose([(timed_fit(counts, 10, n_jobs=1)[1], seconds(1), seconds(2)) for _ in range(5)])
-    print("a sweep on one thread, one worker and two, in seconds:", *np.median([alone, one, two], axis=1).round(2))
-    print(f"two workers against one: {np.median(one / two):.2f} ({min(one / two):.2f} to {max(one / two):.2f})")
-    with LocalCluster(n_workers=2, **settings) as workers, Client(workers) as client:
-        print(f"each sweep moves {bytes_moved(counts, client) / 1e6:.1f} MB between the workers and the client")
-
-
-def bytes_moved(counts, client) -> int:
-    moved, totals, call = [], [], DaskExecutor.call
-
-    def counted_call(executor, steps):
-        results = call(executor, steps)
-        moved.append(len(pickle.dumps((steps, results))))
+    def counted(executor, parcels):
+        results = run(executor, parcels)
+        moved.append(len(pickle.dumps((parcels, results))))
         return results
 
-    DaskExecutor.call = counted_call
-    topoi.LDA(N_TOPICS, init="random", background=False, max_iter=2, tol=None).fit(
-        counts, client=client, progress=lambda *_: totals.append(sum(moved))
-    )
-    DaskExecutor.call = call
-    return totals[1] - totals[0]
+    DaskExecutor._run = counted
+
+    def measured(n_workers: int) -> tuple[float, float]:
+        """The seconds of a sweep, and the bytes that the client sends and gets in one."""
+        with LocalCluster(n_workers=n_workers, **settings) as workers, Client(workers) as client:
+            marks: list[tuple[float, int]] = []
+            model = topoi.LDA(N_TOPICS, init="random", background=False, max_iter=7, tol=None)
+            with suppress(KeyboardInterrupt):
+                model.fit(counts, client=client, progress=partial(mark, marks, model.max_iter))
+        return tuple(np.median(np.diff(marks, axis=0), axis=0))
+
+    def mark(marks: list[tuple[float, int]], last: int, stage: str, n_done: int) -> None:
+        marks.append((perf_counter(), sum(moved)))
+        if n_done == last:
+            raise KeyboardInterrupt  # The final shares are not what is measured.
+
+    # They take turns, so that a slow spell of the machine falls on both.
+    (one, one_bytes), (two, two_bytes) = np.transpose([(measured(1), measured(2)) for _ in range(3)], (1, 2, 0))
+    print(f"a sweep on one worker and on two: {np.median(one):.2f} s and {np.median(two):.2f} s")
+    print(f"two workers against one: {np.median(one / two):.2f} ({min(one / two):.2f} to {max(one / two):.2f})")
+    print(f"through the client: {np.median(one_bytes) / 1e3:.0f} kB and {np.median(two_bytes) / 1e3:.0f} kB a sweep")
 
 
 if __name__ == "__main__":

@@ -1,19 +1,14 @@
 """The sampler's speed: python benchmarks/sweeps.py [PART ...]
 
-A rate is of the textbook model's sweeps 21 to 50, with the likelihood and the average included. In `rates`
+A rate is of the textbook model's sweeps 201 to 230, with the likelihood and the average included. In `rates`
 and `threads` the sides take turns, so that a slow spell of the machine falls on both, and the figures are medians
 over the turns.
 """
 
-import os
-import subprocess
 import sys
-import tempfile
 import warnings
-from pathlib import Path
 from time import perf_counter
 
-import corpora
 import measure
 import numpy as np
 import tomotopy
@@ -29,7 +24,8 @@ from topoi.models.lda import dense
 from topoi.models.lda.fold_in import FoldIn
 from topoi.models.priors import Dirichlet
 
-SKIPPED, TIMED = 20, 30
+SKIPPED, TIMED = 200, 30
+SKIPPED_BY_PEER = 20  # It weighs every topic, early or late.
 
 
 def sweep_seconds(task: measure.Task, n_topics: int, threads: int = 2, seed: int = 0) -> float:
@@ -70,7 +66,7 @@ def cached_rate(n_topics: int, n_tokens: int = 1 << 20, n_rows: int = 16) -> flo
 
 def rates() -> None:
     def turn(task: measure.Task, n_topics: int, seed: int) -> tuple[float, ...]:
-        peer, millions = peer_of(task, n_topics, SKIPPED), task.train.sum() / 1e6
+        peer, millions = peer_of(task, n_topics, SKIPPED_BY_PEER), task.train.sum() / 1e6
         start = perf_counter()
         peer.train(TIMED, workers=2)
         theirs = millions * TIMED / (perf_counter() - start)
@@ -123,16 +119,7 @@ def transform() -> None:
         print(f"{name}: 10,000 documents in {infer(task.train[:10_000])[1]:.2f} s, perplexity {perplexity:.0f}")
 
 
-def first_run() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "topoi", "fit", corpora.path("ap"), "-k", "20", "--out", Path(folder, "out")]
-        for run in "first", "second":
-            start = perf_counter()
-            subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": folder}, check=True, capture_output=True)
-            print(f"{run} run: {perf_counter() - start:.1f} s")
-
-
 warnings.filterwarnings("ignore", "The training result may differ")
-PARTS = {part.__name__: part for part in (many_topics, rates, threads, transform, first_run)}
+PARTS = {part.__name__: part for part in (many_topics, rates, threads, transform)}
 for part in sys.argv[1:] or PARTS:
     PARTS[part]()

@@ -25,7 +25,7 @@ from topoi.text.sequences import DROP
 WORDS_IN_SIMILARITY = 0.7  # The rest is by topics.
 WORDS_IN_SEARCH = 0.6
 EMBEDDINGS_IN_BLEND = 0.7
-CELLS_AT_ONCE = 4_000_000
+CELLS_AT_ONCE = 500_000
 
 
 def similar_documents(
@@ -50,12 +50,12 @@ def similar_documents(
 def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -> pd.DataFrame:
     """For every document, its `n` most similar. Time grows with the square of their number; memory does not."""
     view = View.of(model, documents)
+    ids = view.corpus.ids
     found = []
     usable = np.flatnonzero(view.usable)
     parts = _similarities(view, view.corpus.counts[usable], view.doc_topic[usable], _at(view.embeddings, usable))
     for row, similarities in zip(usable, (row for part in parts for row in part), strict=True):
         similarities[row] = -np.inf
-        ids = view.corpus.ids
         found += [(ids[row], ids[other], similarities[other]) for other in _best(similarities, n)]
     return pd.DataFrame(found, columns=["id", "neighbour", "similarity"])
 
@@ -132,16 +132,18 @@ def _similarities(
     weights = weighting.word_weights(view.corpus.counts, "log-entropy")
     asked = weighting.weighted(counts, "log-entropy", weights)
     known = weighting.weighted(view.corpus.counts, "log-entropy", weights)
-    by_word = known.T.tocsr()
-    points = _points(view.doc_topic)
+    by_word = WORDS_IN_SIMILARITY * known.T.tocsr()
+    by_topic = (1 - WORDS_IN_SIMILARITY) * _points(view.doc_topic).T
+    unusable = np.flatnonzero(~view.usable)
     step = max(1, CELLS_AT_ONCE // known.shape[0])
     for start in range(0, asked.shape[0], step):
         rows = slice(start, start + step)
-        by_topics = _points(doc_topic[rows]) @ points.T
-        blend = WORDS_IN_SIMILARITY * (asked[rows] @ by_word).toarray() + (1 - WORDS_IN_SIMILARITY) * by_topics
+        blend = _points(doc_topic[rows]) @ by_topic
+        blend += (asked[rows] @ by_word).toarray()
         if embeddings is not None and view.embeddings is not None:
             blend = (1 - EMBEDDINGS_IN_BLEND) * blend + EMBEDDINGS_IN_BLEND * embeddings[rows] @ view.embeddings.T
-        yield np.where(view.usable, blend, -np.inf)
+        blend[:, unusable] = -np.inf
+        yield blend
 
 
 def _points(doc_topic: np.ndarray) -> np.ndarray:
