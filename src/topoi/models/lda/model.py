@@ -73,8 +73,8 @@ class LDA(TopicModel):
         embeddings: `True` for an encoder that suits the corpus's languages; or a model's name or folder, a function
             of texts, an object with `encode`, or an array with a row for each document.
         max_iter: The most passes over the corpus.
-        tol: Stop when a pass (for Gibbs sampling, 50 passes) raises the objective by at most this
-            fraction. `"auto"` suits the method. `None` runs exactly `max_iter` passes.
+        tol: Stop when a pass (for Gibbs sampling, 20 to 50 passes) raises the objective by at most
+            this fraction. `"auto"` suits the method. `None` runs exactly `max_iter` passes.
         random_state: The seed.
         n_jobs: The number of threads, by default one a core. It does not change the result.
     """
