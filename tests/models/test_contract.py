@@ -229,6 +229,7 @@ def test_generated_documents_have_the_words_of_the_corpus_as_often(unfitted):
 
 @parametrize_with_checks([quick(model) for model in PROTOTYPES])
 def test_scikit_learn_conventions(estimator, check):
-    if check.func.__name__ == "check_positive_only_tag_during_fit" and sklearn.__version__.startswith("1.6"):
+    is_broken = check.func.__name__ == "check_positive_only_tag_during_fit" and sklearn.__version__.startswith("1.6")
+    if is_broken and estimator.is_sampled:
         pytest.skip("The check itself fails on whole numbers, before it reaches the model.")
     check(estimator)
