@@ -148,7 +148,7 @@ def test_words_drift_further_between_longer_periods_and_odd_times_are_named(capl
 @pytest.mark.parametrize(
     ("settings", "years", "cause"),
     [
-        ({"time": "day"}, 2000, "no column 'day'.*'year'"),
+        ({"time": "day"}, 2000, "no single column 'day'.*year"),
         ({"time": None, "n_periods": 3}, 2000, "Give time"),
         ({"time": [2000]}, 2000, "name of a column"),
         ({"n_periods": 0}, 2000, "n_periods"),
@@ -187,6 +187,10 @@ def test_a_refit_takes_in_later_periods_and_keeps_the_topics():
     refitted = topoi.refit(model, CORPUS, new_topics=0)
     assert (len(model.periods_), len(refitted.periods_)) == (4, 6)
     assert distance(refitted.topic_word_by_period_[:, matched(model, TRUTH)], TRUTH) < 0.05
+
+
+def test_the_column_of_times_is_found_whatever_its_case():
+    assert np.array_equal(clone(QUICK).set_params(time="Year").fit(NEW).doc_topic_, clone(QUICK).fit(NEW).doc_topic_)
 
 
 def test_a_model_of_dates_saves_and_loads(tmp_path):

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from topoi import checks
 from topoi.corpus import dates
+from topoi.corpus.columns import find_column
 from topoi.corpus.placeholders import is_no_value
 from topoi.corpus.values import as_strings
 from topoi.errors import InputError
@@ -39,9 +40,7 @@ class Periods:
 
     @classmethod
     def cut(cls, metadata: pd.DataFrame, column: str, cuts: Cuts) -> Self:
-        if column not in metadata:
-            known = some([repr(name) for name in metadata.columns]) if len(metadata.columns) else "none"
-            raise InputError(f"There is no column {column!r} to take times from. The documents' columns are: {known}.")
+        column = find_column(metadata, column, "The metadata")
         times = _times_of(metadata[column])
         present = np.unique(times.dates[~np.isnat(times.dates)] if times.are_dates else times.line[times.is_known])
         if not len(present):
