@@ -157,6 +157,7 @@ def test_with_no_model_it_starts_from_a_file(browser, tmp_path, table, monkeypat
         choose("old.csv", table.read_bytes().replace(b"bread", b"br\xe9ad"))
         expect(page.locator("main")).to_contain_text("a guess")
         choose(f"../../{MARKUP}.csv", table.read_bytes())
+        expect(page.locator("main")).not_to_contain_text("old.csv")  # Its counts are the same.
         expect(page.locator("dl").first).to_contain_text("60 documents, 1,200 words, 24 distinct")
         assert browsing.serious_faults(page) == []
         page.get_by_label("More stop words").fill("comet, moon")
