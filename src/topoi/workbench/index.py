@@ -41,11 +41,12 @@ class Index:
         with closing(sqlite3.connect(self._path)) as database:
             for phrase in phrases:
                 stem = phrase.rstrip("*")
-                rows = np.arange(len(self._corpus)).tolist()
                 if any(map(str.isalnum, stem)):
                     quoted = _spaced(stem).replace('"', " ").replace("\0", " ")
                     query = f'{place}: "{quoted}"{"" if stem == phrase else " *"}'
                     rows = [row for (row,) in database.execute("select rowid from words(?)", [query])]
+                else:  # The index has nothing for signs alone.
+                    rows = list(range(len(self._corpus)))
                 found.update(rows if _is_plain(stem) else self._spelling(rows, stem, place))
         return sorted(found)
 
