@@ -14,12 +14,11 @@ from topoi.errors import InputError
 from topoi.explore.passages import best_passage
 from topoi.explore.view import View
 from topoi.measures.ranking import largest
-from topoi.models import weighting
+from topoi.models import scoring, weighting
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 from topoi.models.smoothed import SmoothedDocuments
 from topoi.models.tables import with_index
-from topoi.text.cleaning import columns_of
 from topoi.text.sequences import DROP
 
 WORDS_IN_SIMILARITY = 0.7  # The rest is by topics.
@@ -118,7 +117,7 @@ def _at(embeddings: np.ndarray | None, rows: np.ndarray | list[int]) -> np.ndarr
 
 def _columns_with(word: str, model: TopicModel) -> list[int]:
     """The word's own column, and those of the phrases that hold it."""
-    own = [int(column) for column in columns_of([word], model.vocabulary_, model.recipe_) if column != DROP]
+    own = [int(column) for column in scoring.columns_of(model.fit_).of([word]) if column != DROP]
     if model.recipe_ is None:
         return own
     key, *keys = model.recipe_.keys([word, *model.vocabulary_])

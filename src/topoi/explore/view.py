@@ -14,7 +14,6 @@ from topoi.models import scoring
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments, text_recipe
 from topoi.models.tables import largest_topics
-from topoi.text.cleaning import columns_of
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP, Sequences
 
@@ -99,7 +98,7 @@ def column_of(model: TopicModel, word: str) -> int:
     """The column of a word, in any of its forms."""
     model.require_fitted()
     spelled = model.recipe_.spelled([word]) if model.recipe_ else [word]
-    column = int(columns_of(spelled, model.vocabulary_, model.recipe_)[0])
+    column = int(scoring.columns_of(model.fit_).of(spelled)[0])
     if column == DROP:
         raise InputError(f"The model does not know the word {word!r}. It may be too rare, too common or a stop word.")
     return column
