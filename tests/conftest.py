@@ -9,6 +9,8 @@ from hypothesis import settings
 import topoi
 from topoi.cli.main import main
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Some tests import ONNX Runtime themselves.
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.register_profile("fuzz", deadline=None, max_examples=10**9, database=None)  # Until it is stopped.
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))

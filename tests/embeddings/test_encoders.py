@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import samples
 
 from topoi.embeddings import encoders, files
 from topoi.embeddings.cache import VectorCache
@@ -269,3 +270,11 @@ def test_a_function_must_keep_to_one_width(monkeypatch):
     monkeypatch.setattr(encoders, "BATCH", 1)
     with pytest.raises(InputError, match="of 1 numbers, and then of 2"):
         encode(encoder_for(lambda texts: np.ones((1, len(texts[0]))), []), ["a", "bb"])
+
+
+def test_telemetry_is_off_before_onnx_runtime_is_imported(tmp_path):
+    """A stand-in for the runtime says what it finds, so that the real one is never imported with telemetry on."""
+    (tmp_path / "onnxruntime.py").write_text("import os\nprint(os.environ['ORT_DISABLE_TELEMETRY'])\nraise SystemExit")
+    script = "from topoi.embeddings import networks; networks._Onnx(None)"
+    result = samples.python("-c", script, env={"PYTHONPATH": str(tmp_path), "ORT_DISABLE_TELEMETRY": "0"})
+    assert result.stdout == "1\n"

@@ -1,6 +1,7 @@
 """A pretrained network at work: a text is cut into passages, whose vectors are averaged."""
 
 import json
+import os
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -87,8 +88,9 @@ class Network:
 
 class _Onnx:
     def __init__(self, path: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Importing the runtime would already queue an event.
         runtime = checks.extra("onnxruntime", "embeddings")
-        runtime.disable_telemetry_events()
+        runtime.disable_telemetry_events()  # For Windows' own tracing, which ignores the variable.
         options = runtime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4  # Failures are raised, and need not be printed too.
