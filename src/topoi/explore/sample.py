@@ -18,11 +18,8 @@ from topoi.explore.view import View
 from topoi.measures.regression import Estimates, q_values, regress
 from topoi.measures.unshrunk import unshrunk, without_background
 from topoi.models import tables
-from topoi.models.base import TopicModel
-from topoi.models.dynamic import DynamicTopics
 from topoi.models.edits import Merge
 from topoi.models.fit import Scored, Shares
-from topoi.models.stm.model import STM
 
 logger = logging.getLogger(__name__)
 
@@ -81,7 +78,7 @@ class Sample:
 def unshrunk_shares(view: View) -> np.ndarray:
     """Estimates of each row's shares that no prior has drawn towards itself."""
     fit = view.model.fit_
-    if (wordings := _wordings(view.model)) is not None:
+    if (wordings := view.model.words_by_group()) is not None:
         return _in_own_wording(view, wordings)
     # A merged topic is no one distribution of words, so its parts are estimated and then added up.
     only_merged = fit.edited is not None and all(isinstance(step, Merge) for step in fit.edited.steps)
@@ -93,13 +90,6 @@ def unshrunk_shares(view: View) -> np.ndarray:
     if view.background_shares is None:
         return estimates
     return without_background(estimates, view.doc_topic, view.background_shares)
-
-
-def _wordings(model: TopicModel) -> np.ndarray | None:
-    """Groups or periods x topics x words, if the model's words depend on those."""
-    if isinstance(model, DynamicTopics) and model.fit_.features is not None:
-        return model.topic_word_by_period_
-    return model.topic_word_by_group_ if isinstance(model, STM) else None
 
 
 def _in_own_wording(view: View, wordings: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ from topoi.engine.loop import Trace
 from topoi.engine.parallel import check_client, n_workers
 from topoi.errors import InputError
 from topoi.measures import diagnostics, held_out
-from topoi.models import inputs, model_file, naming, preparing, registry, scoring, tables
+from topoi.models import inputs, model_file, naming, preparing, registry, scoring, tables, word_groups
 from topoi.models.edits import Note
 from topoi.models.fit import Earlier, Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
 from topoi.models.inputs import AnyDocuments
@@ -307,8 +307,18 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
         """For each entry of `hidden`, the probability of its word given the words shown of its document."""
-        topic_word = self.fit_.topics.with_background().topic_word
-        return held_out.word_probabilities(self.shares_of(shown, metadata).whole(), topic_word, hidden)
+        fit = self.require_fitted()
+        shares = self.shares_of(shown, metadata).whole()
+        topic_word = fit.topics.with_background().topic_word
+        by_group = self.words_by_group()
+        if by_group is None or fit.features is None:
+            return held_out.word_probabilities(shares, topic_word, hidden)
+        batch = Batch(hidden, fit.features.of(hidden, metadata))
+        return word_groups.word_probabilities(shares, by_group, topic_word, batch)
+
+    def words_by_group(self) -> np.ndarray | None:
+        """Groups or periods x topics x words, if a topic's words depend on those."""
+        return None
 
     def _scorer(self) -> Scorer:
         settings = {name: value for name, value in vars(self).items() if not name.endswith("_")}

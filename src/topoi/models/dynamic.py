@@ -1,7 +1,6 @@
 """Dynamic topics (after Blei and Lafferty, 2006): as LDA, but each topic's words drift from period to period.
 
-A word in each period is a column of its own, so the documents' side is LDA's over a longer vocabulary. Documents with
-no time have one more run of columns, which holds the topics over all periods. The topics' side is in `drift`.
+The documents' side is LDA's, with the periods as the groups of `word_groups`. The topics' side is in `drift`.
 
     in the paper    here
     beta_tkw        the log of rates, periods x words x topics
@@ -15,11 +14,9 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
-from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
 from topoi.engine.executors import Threads
@@ -28,11 +25,9 @@ from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
 from topoi.engine.shards import Shards
 from topoi.engine.vectors import aligned_copy
-from topoi.measures import held_out
 from topoi.models import drift, plsa
 from topoi.models.base import TopicModel
 from topoi.models.dirichlet import SMALLEST_PRIOR
-from topoi.models.edits import Merge
 from topoi.models.fit import Features, Fit, FromFit, Topics
 from topoi.models.lda import variational
 from topoi.models.lda.fold_in import FoldIn
@@ -42,6 +37,7 @@ from topoi.models.preparing import RandomState, batch_of
 from topoi.models.priors import Dirichlet
 from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
+from topoi.models.word_groups import WordGroups, in_groups, side_by_side
 from topoi.storage.scratch import Scratch
 from topoi.text.summary import counted
 
@@ -52,6 +48,7 @@ STEPS_IN_PASS = 2
 FIRST_DRIFT = 0.1
 DRIFTS = (1e-3, 3.0)  # The least and the most.
 BYTES_PER_CELL = 40.0  # At the peak, for a word of a topic in a period.
+BY_PERIOD = WordGroups("by_period", "sizes")
 
 
 class DynamicTopics(TopicModel):
@@ -76,7 +73,7 @@ class DynamicTopics(TopicModel):
     alpha_ = FromFit(lambda fit: fit.topics.prior_of(Dirichlet).alpha)
     drift_ = FromFit(lambda fit: float(fit.topics.parameters["drift"]))
     periods_ = FromFit(lambda fit: _starts(fit))
-    topic_word_by_period_ = FromFit(lambda fit: _edited_by_period(fit))
+    topic_word_by_period_ = FromFit(lambda fit: BY_PERIOD.as_edited(fit))
 
     def __init__(
         self,
@@ -101,12 +98,8 @@ class DynamicTopics(TopicModel):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
-        fit = self.require_fitted()
-        features = None if fit.features is None else fit.features.of(hidden, metadata)
-        topic_word = _side_by_side(self.topic_word_by_period_, self.topic_word_)
-        dated = _dated(Batch(hidden, features), len(self.periods_), Scratch())
-        return held_out.word_probabilities(self.shares_of(shown, metadata).whole(), topic_word, dated.counts)
+    def words_by_group(self) -> np.ndarray | None:
+        return None if self.fit_.features is None else self.topic_word_by_period_
 
     def keep(
         self,
@@ -143,7 +136,7 @@ class DynamicTopics(TopicModel):
         self._warn_of_times(batch, len(gaps) + 1)
         job = with_start(batch, job, self.init)
         rough = plsa.rough_fit(batch, job, ROUGH_PASSES)
-        shards = Shards(_dated(batch, len(gaps) + 1, job.scratch), job)
+        shards = Shards(in_groups(batch, len(gaps) + 1, job.scratch), job)
         shards.set_rows(rough.shards.rows())
         em = DynamicEM(shards, rough.word_counts, gaps, float(self.beta))
         trace = em.run(job)
@@ -157,9 +150,9 @@ class DynamicTopics(TopicModel):
             logger.warning("%r has no time for %s. The topics over all periods are used there.", self.time, undated)
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
-        by_period = _in_order(topics, "by_period")
-        fold_in = FoldIn(_side_by_side(by_period, topics.topic_word), topics.prior_of(Dirichlet), threads)
-        return lambda batch: fold_in(_dated(batch, len(by_period), Scratch()))
+        by_period = BY_PERIOD.as_fitted(topics)
+        fold_in = FoldIn(side_by_side(by_period, topics.topic_word), topics.prior_of(Dirichlet), threads)
+        return lambda batch: fold_in(in_groups(batch, len(by_period), Scratch()))
 
 
 class DynamicEM:
@@ -238,46 +231,6 @@ def _sums_over_words(cells: np.ndarray) -> np.ndarray:
     return np.array([column_sums(period) for period in cells])
 
 
-def _dated(batch: Batch, n_periods: int, scratch: Scratch) -> Batch:
-    """With each document's words moved to the columns of its period."""
-    counts = batch.counts
-    n_columns = (n_periods + 1) * batch.n_words
-    periods = np.zeros(len(batch), np.int64) if batch.features is None else batch.features[:, 0].astype(np.int64)
-    columns = scratch.zeros((counts.nnz,), np.result_type(counts.indices, np.min_scalar_type(-n_columns)))
-    for rows, part in matrices.parts_of(counts):
-        entries = slice(counts.indptr[rows.start], counts.indptr[rows.stop])
-        columns[entries] = part.indices + np.repeat(periods[rows] * batch.n_words, np.diff(part.indptr))
-    return Batch(matrices.csr_of(counts.data, columns, counts.indptr, n_columns))
-
-
-def _side_by_side(by_period: np.ndarray, overall: np.ndarray) -> np.ndarray:
-    """Topics x the columns of `_dated`."""
-    return np.hstack([*by_period, overall])
-
-
 def _starts(fit: Fit) -> pd.Index:
     periods = fit.features
     return pd.Index(periods.starts, name=periods.column) if isinstance(periods, Periods) else pd.Index([0])
-
-
-def _in_order(topics: Topics, parameter: str) -> np.ndarray:
-    """A parameter whose second axis is the topics, numbered as they now are."""
-    values = topics.parameters[parameter]
-    return (values if topics.origins is None else values[:, topics.origins]).astype(float)
-
-
-def _edited_by_period(fit: Fit) -> np.ndarray:
-    """A merged topic is the sum of its parts in each period. The parts of a split one drift as the whole did."""
-    by_period = _in_order(fit.unedited, "by_period")
-    if fit.edited is not None:
-        lineage = np.eye(len(fit.unedited))  # Topics x fitted topics.
-        for step in fit.edited.steps:
-            if isinstance(step, Merge):
-                lineage = np.eye(step.numbers.max() + 1)[step.numbers].T @ lineage
-            else:
-                parts = np.outer(step.locator.usual, lineage[step.topic])
-                lineage = np.vstack([lineage, parts[1:]])
-                lineage[step.topic] = parts[0]
-        counts = lineage @ (by_period * _in_order(fit.unedited, "sizes")[:, :, None])
-        by_period = np.maximum(fit.topics.topic_word, FLOOR) * counts / counts.sum(axis=0)
-    return by_period / by_period.sum(axis=2, keepdims=True)

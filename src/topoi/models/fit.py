@@ -207,6 +207,19 @@ class Edited:
             numbers = step.numbers[numbers] if isinstance(step, Merge) else numbers
         return numbers
 
+    @property
+    def lineage(self) -> np.ndarray:
+        """Present topics x original ones: how much of each is now in each."""
+        lineage = np.eye(len(self.original))
+        for step in self.steps:
+            if isinstance(step, Merge):
+                lineage = np.eye(step.numbers.max() + 1)[step.numbers].T @ lineage
+            else:
+                parts = np.outer(step.locator.usual + 1e-9, lineage[step.topic])
+                lineage = np.vstack([lineage, parts[1:]])
+                lineage[step.topic] = parts[0]
+        return lineage
+
 
 class Curves(TypedDict):
     """How the number of topics was chosen."""

@@ -9,12 +9,11 @@ more group.
 """
 
 import numpy as np
-from scipy import sparse
 
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
 from topoi.engine.expectation import FLOOR
-from topoi.models.stm.covariates import groups_in
+from topoi.models.word_groups import numbers_in
 
 STANDARD_ERRORS = 1.5  # By which a group's count must differ from what is expected, for the word to have an effect.
 LEAST_PENALTY = 1.0  # In tokens.
@@ -23,7 +22,7 @@ HALF_SHRUNK = 0.5  # The log of a factor at which the penalty has half its first
 
 class Wording:
     def __init__(self, batch: Batch, n_groups: int, word_counts: np.ndarray, beta: float) -> None:
-        lengths = np.bincount(groups_in(batch.features), batch.lengths, n_groups + 1)
+        lengths = np.bincount(numbers_in(batch), batch.lengths, n_groups + 1)
         self.sizes = lengths / lengths.sum()
         self._beta = beta + FLOOR
         # A word comes in bursts, so its count in a group varies as its squared counts in documents do.
@@ -70,13 +69,6 @@ class Wording:
         expected = expected + FLOOR
         slopes = self._penalties / (1 + _sizes(before))
         return np.clip(expected, counts - slopes, counts + slopes) / expected
-
-
-def in_groups(batch: Batch, n_groups: int) -> Batch:
-    """With a copy of the vocabulary for each group. CTM's E-step then needs to know nothing of groups."""
-    counts = batch.counts
-    columns = counts.indices + batch.n_words * np.repeat(groups_in(batch.features), np.diff(counts.indptr))
-    return Batch(sparse.csr_matrix((counts.data, columns, counts.indptr), (len(batch), (n_groups + 1) * batch.n_words)))
 
 
 def _sizes(factors: np.ndarray) -> np.ndarray:

@@ -74,10 +74,5 @@ def terms_in(features: np.ndarray | None) -> np.ndarray:
     return features[:, :-1]
 
 
-def groups_in(features: np.ndarray | None) -> np.ndarray:
-    assert features is not None
-    return features[:, -1].astype(int)
-
-
 def _name(cell: object) -> str:
     return "; ".join(values_of(cell))

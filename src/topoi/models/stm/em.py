@@ -13,6 +13,8 @@ from topoi.models import ctm, plsa
 from topoi.models.priors import RegressedLogisticNormal
 from topoi.models.stm import content, prevalence
 from topoi.models.stm.covariates import Covariates, terms_in
+from topoi.models.word_groups import in_groups
+from topoi.storage.scratch import Scratch
 
 
 class StructuralEM(ctm.CorrelatedEM):
@@ -72,6 +74,6 @@ def e_step(
     threads: Threads,
 ) -> tuple[np.ndarray, ctm.Statistics]:
     own = given._replace(prior_means=prior.means(terms_in(shard.batch.features)))
-    grouped = Shard(content.in_groups(shard.batch, n_groups)) if n_groups else shard
+    grouped = Shard(in_groups(shard.batch, n_groups, Scratch())) if n_groups else shard
     posteriors, statistics = ctm.e_step(own, grouped, posteriors, threads)
     return posteriors, statistics._replace(products=prevalence.products(shard.batch, posteriors[:, 0], prior.usual))

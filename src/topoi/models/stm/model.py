@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
@@ -13,19 +12,20 @@ from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.job import Job
 from topoi.engine.loop import Trace
-from topoi.measures import held_out
 from topoi.models import ctm, plsa
-from topoi.models.edits import Merge
 from topoi.models.fit import Earlier, Fit, FromFit, Topics
 from topoi.models.formulas import Formula
 from topoi.models.preparing import RandomState
 from topoi.models.priors import LogisticNormal, RegressedLogisticNormal
 from topoi.models.scoring import Inference
 from topoi.models.start.subjects import with_start
-from topoi.models.stm.covariates import Covariates, Groups, groups_in, terms_in
+from topoi.models.stm.covariates import Covariates, Groups, terms_in
 from topoi.models.stm.em import StructuralEM
+from topoi.models.word_groups import WordGroups, numbers_in
 
 logger = logging.getLogger(__name__)
+
+BY_GROUP = WordGroups("topic_word_by_group", "group_sizes")
 
 
 class STM(ctm.CTM):
@@ -44,7 +44,7 @@ class STM(ctm.CTM):
 
     prevalence_effects_ = FromFit(lambda fit: _prevalence_effects(fit))
     groups_ = FromFit(lambda fit: groups.names if (groups := _covariates(fit).groups) else None)
-    topic_word_by_group_ = FromFit(lambda fit: _edited_by_group(fit) if _covariates(fit).groups else None)
+    topic_word_by_group_ = FromFit(lambda fit: BY_GROUP.as_edited(fit) if _covariates(fit).groups else None)
 
     def __init__(
         self,
@@ -71,17 +71,8 @@ class STM(ctm.CTM):
             logger.warning("These documents do not differ in the model's metadata, so the refit finds no effects.")
         return self._fit_given(_covariates(earlier.fit), corpus, batch, job)
 
-    def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
-        if self.groups_ is None:
-            return super().predict_words(shown, hidden, metadata)
-        shares = self.shares_of(shown, metadata).topics
-        groups = _covariates(self.fit_).group_numbers(metadata, len(shares))
-        of_entries = np.repeat(groups, np.diff(hidden.indptr))
-        probabilities = np.empty(hidden.nnz)
-        for group, topic_word in enumerate([*_edited_by_group(self.fit_), self.topic_word_]):
-            rows = groups == group
-            probabilities[of_entries == group] = held_out.word_probabilities(shares[rows], topic_word, hidden[rows])
-        return probabilities
+    def words_by_group(self) -> np.ndarray | None:
+        return self.topic_word_by_group_
 
     def _check_settings(self) -> None:
         super()._check_settings()
@@ -117,14 +108,13 @@ class STM(ctm.CTM):
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
         if not isinstance(topics.prior, RegressedLogisticNormal):
             return super()._inference(topics, threads)
-        has_groups = "topic_word_by_group" in topics.parameters
-        by_group = list(_in_order(topics, "topic_word_by_group")) if has_groups else []
+        by_group = list(BY_GROUP.as_fitted(topics)) if BY_GROUP.words in topics.parameters else []
         return partial(_fold_in, [*by_group, topics.topic_word], topics.prior, threads)
 
 
 def _fold_in(by_group: list[np.ndarray], prior: RegressedLogisticNormal, threads: Threads, batch: Batch) -> np.ndarray:
     shares = prior.means(terms_in(batch.features))
-    groups = groups_in(batch.features)
+    groups = numbers_in(batch)
     for group in np.unique(groups):
         rows = groups == group
         shares[rows] = ctm.fold_in(batch.counts[rows], by_group[group], shares[rows], prior.covariance, threads)
@@ -144,28 +134,3 @@ def _prevalence_effects(fit: Fit) -> pd.DataFrame:
         effects = np.vstack([prior.intercept, prior.effects])
     terms = pd.Index(["Intercept"] if formula is None else formula.terms, name="term")
     return pd.DataFrame(effects - effects.mean(axis=1, keepdims=True), terms).rename_axis(columns="topic")
-
-
-def _in_order(topics: Topics, name: str) -> np.ndarray:
-    """A parameter whose second axis is the topics, as they are now numbered."""
-    return topics.parameters[name] if topics.origins is None else topics.parameters[name][:, topics.origins]
-
-
-def _edited_by_group(fit: Fit) -> np.ndarray:
-    """A merged topic mixes its parts as the group does. The parts of a split differ by group as their parent did."""
-    fitted = fit.unedited
-    by_group = _in_order(fitted, "topic_word_by_group")
-    if fit.edited is None:
-        return by_group
-    members = np.eye(len(fitted))
-    for step in fit.edited.steps:
-        if isinstance(step, Merge):
-            members = np.eye(step.numbers.max() + 1)[step.numbers].T @ members
-        else:
-            parent, parts = members[step.topic].copy(), step.locator.usual + 1e-9
-            members = np.vstack([members, np.outer(parts[1:], parent)])
-            members[step.topic] = parts[0] * parent
-    in_groups = members * (_in_order(fitted, "group_sizes")[:, None, :] + 1e-9) @ by_group
-    overall = members * (fitted.shares + 1e-12) @ fitted.topic_word
-    weights = fit.topics.topic_word * in_groups / (overall + 1e-300)
-    return weights / weights.sum(axis=2, keepdims=True)
