@@ -103,3 +103,15 @@ def natural(n_subjects=6, n_documents=600, length=40, seed=0):
     for row, subject in zip(rows, subjects, strict=True):
         row[20 + 60 * subject :][:60] = 0.7 * rng.dirichlet(8 * zipf / zipf.sum())
     return sparse.csr_matrix(rng.multinomial(length, rows)), subjects
+
+
+def natural_texts(**settings):
+    """The same as texts, whose words are w0, w1, ..."""
+    counts, subjects = natural(**settings)
+    return [" ".join(f"w{word}" for word in np.repeat(row.indices, row.data)) for row in counts], subjects
+
+
+def noise(n_documents):
+    """Texts that have no subjects."""
+    words = np.random.default_rng(0).integers(200, size=(n_documents, 6))
+    return [" ".join(f"w{word}" for word in row) for row in words]

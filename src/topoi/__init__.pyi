@@ -5,6 +5,7 @@ from .errors import TopoiError as TopoiError
 from .explore.naming import name_topics as name_topics
 from .models.ctm import CTM as CTM
 from .models.dynamic import DynamicTopics as DynamicTopics
+from .models.editing import bring_back as bring_back
 from .models.editing import code_documents as code_documents
 from .models.editing import merge_topics as merge_topics
 from .models.editing import set_aside as set_aside

@@ -41,7 +41,7 @@ def test_only_a_persons_names_count_as_given(model):
         named = topoi.name_topics(unnamed, {1: "bread / oven / mine"})
         assert naming.given_names(named) == {1: "bread / oven / mine"}
         assert naming.model_id(named) == naming.model_id(unnamed)
-    assert naming.given_names(topoi.merge_topics(seeded, [["Sky", "Food"]])) == {}
+    assert topoi.merge_topics(seeded, [["Sky", "Food"]]).topic_names_[0] in ("Sky + Food", "Food + Sky")
 
 
 def test_a_new_fit_carries_names_to_the_matching_topics(run, fitted):

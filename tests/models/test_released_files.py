@@ -5,11 +5,12 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import samples
 
 import topoi
-from topoi import LDA, Corpus
+from topoi import LDA, Corpus, explore
 
 DATA = Path(__file__).parents[1] / "data"
 DOCUMENTS = DATA / "documents-version-2.csv"
@@ -44,3 +45,52 @@ def test_a_store_and_a_checkpoint_of_version_2_open(tmp_path, caplog):
     checkpoint = shutil.copy(DATA / "checkpoint-version-2.zip", tmp_path)
     model = LDA(3, max_iter=20, tol=None).fit(stored, checkpoint=checkpoint)
     assert "after pass 6" in caplog.text and model.topic_shares_ == pytest.approx([1 / 3] * 3, abs=0.05)
+
+
+def coded_texts(model, documents):
+    return explore.coded(model, documents).query("is_coded").set_index("text")["name"].to_dict()
+
+
+@pytest.mark.parametrize("name", ["lda", "ctm", "nmf", "stm", "edited", "afresh"])
+def test_codes_under_row_numbers_follow_their_documents(name):
+    model, frame = load(name), pd.read_csv(DOCUMENTS)
+    expected = coded_texts(model, frame)
+    assert set(expected) == set(frame["text"][[6, 7]])
+    moved = frame[::-1].reset_index(drop=True)
+    assert coded_texts(model, moved) == expected == coded_texts(topoi.refit(model, moved, 0), frame[:9])
+
+
+def test_a_refit_says_first_that_it_cannot_keep_a_code_known_only_by_its_row():
+    with pytest.warns(UserWarning, match="will not have 2 codes"):
+        refitted = topoi.refit(load("lda"), samples.texts(seed=1))
+    assert "is_coded" not in refitted.documents()
+
+
+def test_codes_under_ids_wait_for_their_documents():
+    texts = pd.read_csv(DOCUMENTS)["text"].set_axis([f"d{number}" for number in range(60)])
+    model = topoi.refit(topoi.refit(load("own-ids"), texts[10:]), texts[::-1])
+    assert model.documents().query("is_coded")["id"].tolist() == ["d6"]
+
+
+def test_dropped_words_and_seed_words_hold_in_the_next_fit():
+    frame = pd.read_csv(DOCUMENTS)
+    edited = topoi.refit(load("edited"), frame)
+    assert {"butter", "piano"}.isdisjoint(edited.vocabulary_) and edited.fit_.notes[3].seed_words == ["moon"]
+    assert "flour" not in str(topoi.refit(load("dropped-in-phrase"), frame).vocabulary_)
+
+
+def test_each_name_has_its_origin():
+    def origins(name):
+        return [(note.name.within, note.name.origin) for note in load(name).fit_.notes]
+
+    assert origins("edited") == [("Space", "suggested"), ("", "suggested"), ("Space", "suggested"), ("", "person")]
+    assert origins("language-model") == [("", "language model"), ("", "person"), ("", "suggested")]
+    assert origins("labelled") == [("", "person")] * 3
+
+
+def test_given_vectors_are_kept_by_a_refit():
+    frame = pd.read_csv(DOCUMENTS)
+    refitted = topoi.refit(load("vectors"), frame)
+    assert refitted.embeddings_of(refitted.corpus_of(frame[::-1]))[::-1] == pytest.approx(
+        load("vectors").fit_.embedder.given
+    )

@@ -10,6 +10,8 @@ from browsing import data_of, unpacked
 
 import topoi
 from topoi import LDA, Corpus, Recipe
+from topoi.report import contents
+from topoi.results import outputs
 
 MARKER = "zqxjkv"
 SECRET_NUMBER = 7351937
@@ -129,3 +131,27 @@ def test_the_commands_write_the_same_safe_page(run, tmp_path):
     assert run("report", "out/model.topoi", "notes.csv", "--out", "again.html", "--no-excerpts").code == 0
     for name in "out/report.html", "again.html":
         assert found_in((tmp_path / name).read_text("utf-8")) == []
+
+
+def test_no_column_or_encoder_is_named(page, monkeypatch):
+    monkeypatch.setattr("topoi.models.embedder.Embedder.learned", lambda *_: (None, None))
+    frame = pd.DataFrame({"text": samples.texts(), MARKER: ["Food", "Sky"] + [""] * 58})
+    model = LDA(3, labels=MARKER, embeddings=f"encoders/{MARKER}").fit(frame)
+    assert found_in(safe := page(model, frame)) == [] and "method='gibbs'" in safe
+
+
+def test_a_field_that_the_page_gains_is_left_out_until_it_is_listed(page, model, monkeypatch):
+    topics = contents._topics
+    monkeypatch.setattr(contents, "_topics", lambda *given: [own | {"later": MARKER} for own in topics(*given)])
+    assert found_in(page(model, samples.texts())) == []
+
+
+def test_renaming_in_place_does_not_bring_a_rare_word_into_the_page(run, tmp_path):
+    corpus = planted(30, Recipe(strip_boilerplate=False, phrases=False))
+    model = topoi.name_topics(LDA(1).fit(corpus), {0: "All"})
+    model = topoi.split_topic(model, corpus, 0, 4)
+    assert MARKER in str(model.topic_names_).lower()
+    outputs.write_fit(model, corpus, tmp_path / "o", excerpts=False)
+    (tmp_path / "names").write_text(f"{[MARKER in name.lower() for name in model.topic_names_].index(False)} = Mine")
+    assert run("edit", "o/model.topoi", "--names", "names").code == 0
+    assert found_in(safe := (tmp_path / "o/report.html").read_text("utf-8")) == [] and '"name":"All: ' in safe

@@ -64,7 +64,7 @@ def test_a_topic_set_aside_is_no_documents_topic(named):
 
 def test_dropping_a_word_keeps_names_and_topics(named):
     model = topoi.drop_words(named, FIRST, ["W20"])
-    assert "w20" not in model.vocabulary_ and model.documents(["w20"])["status"][0] == "unknown_words"
+    assert "w20" not in model.vocabulary_ and model.documents(["w20"])["status"][0] == "empty"
     assert model.documents()["name"].equals(named.documents()["name"])
     assert model.fit_.is_of(model.corpus_of(FIRST))
 
@@ -168,10 +168,9 @@ def test_a_seed_word_brings_its_documents_to_a_topic():
         topoi.add_seed_words(model, FIRST, 0, ["nonesuch"])
 
 
-def test_a_fresh_fit_has_its_own_topics_under_the_names_that_match(named):
-    model = topoi.fit_afresh(topoi.drop_words(named, FIRST, ["w3"]), FIRST, 5)
-    assert model.n_topics_ == 5 and "w3" not in model.vocabulary_
-    assert len(set(model.topic_names_) & set("ABCDEF")) >= 4
+def test_a_fresh_fit_keeps_its_names_and_its_dropped_words(named):
+    model = topoi.fit_afresh(topoi.drop_words(named, FIRST, ["w3"]), FIRST, 7)
+    assert model.topic_names_[:6] == list("ABCDEF") and model.n_topics_ == 7 and "w3" not in model.vocabulary_
 
 
 def test_merging_all_the_parts_of_a_named_topic_gives_its_name_back(named):

@@ -1,5 +1,6 @@
 """The workbench's folder: its documents, its history, crashes, and other programs."""
 
+import gc
 import json
 import os
 import shutil
@@ -71,7 +72,7 @@ def test_a_crash_at_any_write_loses_at_most_that_step(folder, tmp_path, monkeypa
         again = Bench(copy)
         outcomes.add(len(descriptions(again)))
         samples.assert_same_fit(topoi.load(copy / "model.topoi"), again.model)
-        assert again.history.entries[1].step == RENAME and "elsewhere" not in str(descriptions(again))
+        assert again.history.entries[1].edit == RENAME.as_edit([]) and "elsewhere" not in str(descriptions(again))
     assert outcomes == {2, 3 if step else 1}
 
 
@@ -158,3 +159,51 @@ def test_a_history_cannot_name_a_file_elsewhere(folder):
     path.write_text(path.read_text().replace('"step-', '"../../step-'))
     with pytest.raises(TopoiError, match="outside its folder"):
         Bench(folder)
+
+
+def test_a_folder_of_0_2_0_opens_with_its_history(tmp_path, monkeypatch):
+    """tests/data/workbench-version-1.zip is never regenerated."""
+    shutil.unpack_archive(Path(__file__).parents[1] / "data" / "workbench-version-1.zip", tmp_path)
+    written = json.loads((tmp_path / "workbench" / "history.json").read_text())
+    saved = topoi.load(tmp_path / "model.topoi")
+    bench = Bench(tmp_path)
+    assert [entry.description for entry in bench.history.entries] == [own["description"] for own in written["entries"]]
+    assert bench.history.position == 8 and bench.model.topic_names_ == saved.topic_names_
+    for position in 2, 9, 8:
+        bench.move_to(position)
+        assert len(Bench(tmp_path).history.entries) == 10
+        assert bench.model.documents()["is_coded"][6] and ("Undone" in bench.model.topic_names_) == (position == 9)
+    assert bench.model.documents().equals(saved.documents())
+
+    bench.take(Step("refit"), silent)
+    bench.write_results()
+    monkeypatch.chdir(tmp_path)
+    exec(bench.download("steps.py"), {})
+    samples.assert_same_fit(topoi.load("repeated.topoi"), bench.model)
+    assert bench.model.documents().query("is_coded")["id"].tolist() == [6, 7]
+
+
+def test_the_script_repeats_every_kind_of_step(folder, monkeypatch):
+    bench = Bench(folder)
+    steps = [RENAME, Step("code", 0, 4), Step("split", 1, 2), Step("drop", text="comet"), Step("set aside", 2)]
+    steps += [Step("seed", 0, text="oven"), Step("afresh", number=5), Step("bring back", 2), Step("merge", 3, 4)]
+    for step in [*steps, Step("refit", number=1)]:
+        bench.take(step, silent)
+    monkeypatch.chdir(folder)
+    exec(Bench(folder).download("steps.py"), {})
+    assert Path("repeated.topoi").read_bytes() == Path("model.topoi").read_bytes()
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads which files are mapped from /proc")
+def test_it_opens_again_after_an_edit_though_no_mapped_file_can_be_renamed(run, table, monkeypatch):
+    def rename_as_windows(path, target):
+        if str(path.resolve()) in Path("/proc/self/maps").read_text():
+            raise PermissionError(13, "The file is being used by another process")
+        os.rename(path, target)
+
+    run("fit", table, "-k", 3, "--out", "o")
+    Bench(Path("o"))
+    gc.collect()
+    assert run("edit", "o/model.topoi", table, "--set-aside", 1).code == 0
+    monkeypatch.setattr(Path, "rename", rename_as_windows)
+    assert descriptions(Bench(Path("o")))[-1] == "Took in changes made elsewhere."

@@ -115,12 +115,12 @@ def test_undo_and_redo_reach_the_page_and_the_disk(page, folder):
 def test_a_refit_shows_progress_and_can_be_cancelled(page, server, folder, monkeypatch):
     released = threading.Event()
 
-    def waiting(self, corpus, batch, job, earlier):
+    def waiting(self, corpus, batch, job):
         job.progress("Sampling", 7)
         released.wait(20)
         job.progress("Sampling", 8)
 
-    monkeypatch.setattr(topoi.LDA, "refitted", waiting)
+    monkeypatch.setattr(topoi.LDA, "_fit", waiting)
     monkeypatch.setattr(server.desk, "cancel", lambda: (Desk.cancel(server.desk), released.set()))
     visit(page, "steps")
     press(page, "Refit", "Sampling, pass 7")

@@ -25,6 +25,7 @@ def edit(
     *,
     names: Path | None = None,
     set_aside: Repeated = None,
+    bring_back: Repeated = None,
     split: Repeated = None,
     parts: int = 2,
     drop_word: Repeated = None,
@@ -40,6 +41,7 @@ def edit(
         input: The documents that it was fitted on. With them, all the results beside the model are written again.
         names: The file that the report saves, a topics.csv with names typed in, or a file with lines such as: 3 = Space
         set_aside: A topic that is junk, by its number or name.
+        bring_back: A topic that was set aside, to use again.
         split: A topic to split. This needs INPUT.
         parts: The number of parts to split into.
         drop_word: A word to refit without. This needs INPUT.
@@ -53,46 +55,70 @@ def edit(
     from topoi.cli.namer import Server
     from topoi.cli.names import read_names
     from topoi.models.naming import given_names
-    from topoi.results import outputs, refreshing, targets
+    from topoi.results import locking, outputs, refreshing, replacing, targets
 
     if namer_model and not namer:
         raise InputError("--namer-model needs the address of its server. Give that with --namer.")
-    if not (names or namer or set_aside or split or drop_word or merge) or (merge and not out):
+    has_own_edits = bool(names or set_aside or bring_back or split or drop_word or merge)
+    if not (has_own_edits or namer) or (merge and not out):
         raise InputError(
-            "Give --names, --namer, --set-aside, --split, --drop-word, or --merge with --out. "
+            "Give --names, --namer, --set-aside, --bring-back, --split, --drop-word, or --merge with --out. "
             "Merging renumbers topics, so it writes a new model."
         )
     model = model.expanduser()
     in_place = not merge and (out is None or (out.exists() and out.samefile(model)))
-    if input is None and (split or drop_word or namer or (set_aside and in_place and targets.is_of_fit(model))):
+    changes_results = (set_aside or bring_back) and in_place and targets.is_of_fit(model)
+    if input is None and (split or drop_word or namer or changes_results):
         raise InputError("That needs the model's documents. Give them after the model: topoi edit MODEL INPUT.")
     server = Server.at(namer, namer_model) if namer else None
     if out is not None and not in_place:  # Before any text is sent.
         targets.check(out, "model", [model, names, input])
-    original, corpus = (topoi.load(model), None) if input is None else steps.load(model, reading.source(input))
-    new_names = read_names(names, original) if names else {}
-    edited = topoi.set_aside(topoi.name_topics(original, new_names), list(map(as_topic, set_aside or [])))
-    if corpus is not None:
-        edited, corpus = _reshaped(edited, corpus, split or [], parts, drop_word or [])
-    if merge:
-        edited = topoi.merge_topics(edited, [list(map(as_topic, group.split(","))) for group in merge])
-    if server and corpus is not None:
-        has_other_edits = bool(names or set_aside or split or drop_word or merge)
-        edited = _named_by(server, edited, corpus, must_succeed=not has_other_edits)
+    folder = model.resolve().parent if in_place or out is None else out.resolve().parent
+    asked_of = steps.load_model(model)
+    outputs.make_folder(folder)
+    with locking.changing(folder):
+        original = _as_it_is_now(model, asked_of)
+        has_results = in_place and input is not None and targets.is_of_fit(model)
+        if has_results:
+            targets.check_fit(model.parent, [input])
+        corpus = None if input is None else steps.documents_of(original, reading.source(input))
+        edited = topoi.name_topics(original, read_names(names, original) if names else {})
+        edited = topoi.set_aside(edited, list(map(as_topic, set_aside or [])))
+        edited = topoi.bring_back(edited, list(map(as_topic, bring_back or [])))
+        if corpus is not None:
+            edited, corpus = _reshaped(edited, corpus, split or [], parts, drop_word or [])
+        if merge:
+            edited = topoi.merge_topics(edited, [list(map(as_topic, group.split(","))) for group in merge])
+        if server and corpus is not None:
+            edited = _named_by(server, edited, corpus, must_succeed=not has_own_edits)
 
-    if not in_place:
-        assert out is not None
-        edited = outputs.write_model(edited, out)
-        files = [out]
-    elif corpus is not None and targets.is_of_fit(model):
-        files = refreshing.save_with_results(edited, corpus, model.parent, input)
-    else:
-        files = refreshing.save_renamed(edited, new_names, model, names)
+        if out is not None and not in_place:
+            edited = replacing.with_work_of(replacing.model_with_work(out), edited, out)
+            outputs.write_model(edited, out)
+            files = [out]
+        elif has_results and corpus is not None:
+            files = refreshing.save_with_results(edited, corpus, model.parent, input)
+        else:
+            files = refreshing.save_renamed(edited, model, names)
     for topic, name in given_names(original).items():
         if in_place and name != edited.topic_names_[topic]:
             terminal.say(f"Topic {topic} was called {name!r}.")
     terminal.print_topics(edited.topics())
     terminal.say(f"Wrote {', '.join(map(str, files))}")
+
+
+def _as_it_is_now(path: Path, asked_of: "TopicModel") -> "TopicModel":
+    """Another run may have changed the file meanwhile. The user's numbers must still mean the same topics."""
+    from topoi.models.edits import FitAfresh, MergeTopics
+    from topoi.models.naming import model_id
+
+    model = topoi.load(path)
+    before, now = asked_of.fit_.record, model.fit_.record
+    since = now[len(before) :]
+    goes_on = since and now[: len(before)] == before and not any(isinstance(e, MergeTopics | FitAfresh) for e in since)
+    if not goes_on and model_id(model) != model_id(asked_of):
+        raise InputError(f"Another run has just given {path} other topics, so nothing was changed. Check them first.")
+    return model
 
 
 def _named_by(server: "Server", model: "TopicModel", corpus: "Corpus", must_succeed: bool) -> "TopicModel":

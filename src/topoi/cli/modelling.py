@@ -26,6 +26,10 @@ from topoi.errors import InputError
 if TYPE_CHECKING:
     from distributed import Client
 
+    from topoi.corpus.corpus import Corpus
+    from topoi.models.base import TopicModel
+    from topoi.text.recipe import Recipe
+
 TEXTBOOK = {"init": "random", "background": False}
 
 
@@ -86,8 +90,10 @@ def fit(
     """
     from topoi import checks
     from topoi.cli import steps, workspace
+    from topoi.models.inputs import without_words
     from topoi.models.registry import make_model
-    from topoi.results import targets
+    from topoi.results import locking, replacing, targets
+    from topoi.steering import repeating
 
     if n_topics not in (None, "auto") and not (str(n_topics).isdecimal() and int(str(n_topics)) > 0):
         raise InputError(f"-k must be auto or a whole number, 1 or more; got {n_topics!r}.")
@@ -115,36 +121,52 @@ def fit(
     )
     checks.require(earlier or new_topics is None, "--new-topics is for a fit --from a model. Give one, or use -k.")
     checks.require(not (workbook and no_excerpts), "A workbook holds the documents. Leave out one of the two options.")
+    locking.settle(out)
     targets.check_fit(out, [input, seed_words, reading.vocabulary, *cleaning.files])
     source = reading.source(input, seed_words, *cleaning.files)
     recipe = cleaning.recipe()
-    before = None if earlier is None else topoi.load(earlier).set_params(n_jobs=threads)
-    if before is not None:
-        source = source.like(before.fit_.reading)
-        if before.recipe_ is not None and not (source.is_store or source.is_counted):
-            recipe = cleaning.on_top_of(before.recipe_)
     checkpoint = workspace.checkpoint_in(out)
     if no_excerpts:
         targets.require_no_text(out)
         workspace.require_store_outside(out, source)
 
+    def read(recipe: "Recipe", before: "TopicModel | None", dropped: list[str], client: "Client | None") -> "Corpus":
+        own = source if before is None else source.like(before.fit_.reading)
+        if not (own.is_store or own.is_counted):
+            recipe = (cleaning.on_top_of(before.recipe_) if before and before.recipe_ else recipe).without(dropped)
+        may_cut = cleaning.passages is None and before is None
+        store, workers = (out / targets.STORE, client) if on_disk or steps.is_large(own) else (None, None)
+        if dropped:
+            terminal.say(f"Leaving out the words that you dropped: {', '.join(dropped)}.")
+        return without_words(steps.read(own, recipe, store, threads, workers, may_cut=may_cut), dropped)
+
     def work(client: "Client | None") -> None:
         """The store's files are let go of on return, so that Windows can remove them."""
-        may_cut = cleaning.passages is None and before is None
-        if on_disk or steps.is_large(source):
-            corpus = steps.read(source, recipe, out / targets.STORE, threads, client, may_cut=may_cut)
+        path = out / targets.MODEL
+        before = None if earlier is None else topoi.load(earlier).set_params(n_jobs=threads)
+        is_continued = earlier is not None and path.exists() and path.samefile(earlier.expanduser())
+        replaced = None if is_continued else replacing.model_with_work(path)
+        dropped = dict.fromkeys(word for own in (before, replaced) if own for word in own.fit_.dropped_words)
+        corpus = read(recipe, before, list(dropped), client)
+        is_repeated = replaced and not before and repeating.can_repeat(replaced, unfitted, corpus)
+        if replaced and is_repeated and n_topics is None:
+            unfitted.set_params(n_topics=replaced.n_topics_)
+        if replaced and is_repeated and not consensus:
+            fitted = steps.repeat(replaced, unfitted, corpus, n_topics == "auto", checkpoint, client)
         else:
-            corpus = steps.read(source, recipe, n_jobs=threads, may_cut=may_cut)
-        if before is None:
-            fitted = steps.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
-        else:
-            fitted = steps.refit(before, corpus, new_topics, client)
+            if replaced:
+                replacing.announce(replaced, path)
+            if before is None:
+                fitted = steps.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
+            else:
+                fitted = steps.refit(before, corpus, new_topics, client)
+            fitted = replacing.with_work_of(replaced, fitted, path)
         steps.finish(fitted, corpus, out, not no_excerpts, workbook)
-        if fitted is unfitted and fitted.is_resumable:  # Otherwise it is that of another fit.
+        if fitted.is_resumable and not (before or consensus or n_topics == "auto"):  # Or it is that of another fit.
             checkpoint.unlink(missing_ok=True)
 
     tidying = workspace.leaving_no_store(out) if no_excerpts else nullcontext()
-    with workspace.claim(out), tidying, workspace.connection(scheduler) as client:
+    with workspace.claim(out), locking.changing(out), tidying, workspace.connection(scheduler) as client:
         if restart:
             checkpoint.unlink(missing_ok=True)
         work(client)
@@ -162,12 +184,12 @@ def apply(
     reading: Reading = Reading(),
 ) -> None:
     """Give new documents their topics under a saved model, as a table, and say what is new in them."""
-    from topoi.cli import applying, workspace
+    from topoi.cli import applying, steps, workspace
     from topoi.results import targets
 
     targets.check(out, "table", [model, input, reading.vocabulary])
     with workspace.connection(scheduler) as client:
-        fitted = topoi.load(model).set_params(n_jobs=threads)
+        fitted = steps.load_model(model).set_params(n_jobs=threads)
         applying.apply(fitted, reading.source(input), out, client, not no_excerpts)
 
 
@@ -201,13 +223,15 @@ def demo(*, out: Target = Path("topoi-demo")) -> None:
         out: The folder for the results.
     """
     from topoi.cli import steps, workspace
-    from topoi.results import targets
+    from topoi.results import locking, replacing, targets
 
     targets.check_fit(out)
     with terminal.progress_bar("Reading the docstrings of SciPy and scikit-learn"):
         corpus = topoi.demo_corpus()
-    with workspace.claim(out):
-        steps.finish(steps.fit(topoi.LDA(12), corpus), corpus, out, excerpts=True)
+    with workspace.claim(out), locking.changing(out):
+        path = out / targets.MODEL
+        model = replacing.with_work_of(replacing.model_with_work(path), steps.fit(topoi.LDA(12), corpus), path)
+        steps.finish(model, corpus, out, excerpts=True)
 
 
 def _words(line: str) -> list[str]:

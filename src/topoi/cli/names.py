@@ -51,7 +51,9 @@ def _changed(listed: dict[str, str], model: TopicModel, path: Path) -> dict[int,
     if any(topic.isdecimal() and int(topic) >= model.n_topics_ for topic in listed):
         raise _of_another_model(path)
     names = _by_number(listed, model)
-    suggested = naming.suggested_names(model)
+    suggested = [set(note.offered) for note in model.fit_.notes]
+    for name, topic in model.fit_.topics.seeded.items():
+        suggested[topic].add(name)
     changed = {topic: name for topic, name in names.items() if name not in suggested[topic]}
     n_agreeing = len(names) - len(changed)
     new = {topic: name for topic, name in changed.items() if name != model.topic_names_[topic]}

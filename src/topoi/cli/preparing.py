@@ -41,7 +41,7 @@ def convert(
     """
     from topoi.cli import steps
     from topoi.corpus.formats import sidecars
-    from topoi.results import outputs, targets
+    from topoi.results import outputs, replacing, targets
 
     if (to == "mallet-state") != (model is not None):
         raise InputError("--to mallet-state and --model go together. Give both or neither.")
@@ -50,7 +50,8 @@ def convert(
     inputs = [input, model, reading.vocabulary, *cleaning.files]
     if to == "model":
         targets.check(output, "model", inputs)
-        outputs.write_model(topoi.import_state(input), output)
+        imported = topoi.import_state(input)
+        outputs.write_model(replacing.with_work_of(replacing.model_with_work(output), imported, output), output)
     else:
         beside = [] if model or output.is_dir() else [sidecars.VOCABULARY, sidecars.LABELS]
         files = [output, *(sidecars.beside(output, suffix) for suffix in beside)]

@@ -1,6 +1,7 @@
 """Steps that commands share. Importing this loads the library."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,8 @@ from topoi.corpus.reader_choice import Source
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 from topoi.models.tables import top_words
-from topoi.results import outputs
+from topoi.results import locking, outputs
+from topoi.steering import repeating, work
 from topoi.text.recipe import Recipe
 from topoi.text.summary import counted
 
@@ -42,10 +44,19 @@ def is_large(source: Source) -> bool:
     return not source.is_store and source.n_bytes > LARGEST_IN_MEMORY and not source.is_counted
 
 
+def load_model(path: Path) -> TopicModel:
+    locking.settle(path.expanduser().parent)
+    return topoi.load(path)
+
+
 def load(model_path: Path, source: Source) -> tuple[TopicModel, Corpus]:
     """A saved model, and documents in its words."""
-    model = topoi.load(model_path)
-    return model, model.corpus_of(whole(source.like(model.fit_.reading)))
+    model = load_model(model_path)
+    return model, documents_of(model, source)
+
+
+def documents_of(model: TopicModel, source: Source) -> Corpus:
+    return model.corpus_of(whole(source.like(model.fit_.reading)))
 
 
 def fit(
@@ -71,12 +82,31 @@ def fit(
     return model
 
 
+def repeat(
+    earlier: TopicModel, model: TopicModel, corpus: Corpus, choose_k: bool, checkpoint: Path, client: "Client | None"
+) -> TopicModel:
+    """Like `fit`, from the topics of an earlier model of the same documents."""
+    terminal.say(f"Corpus: {corpus.describe()}.")
+    terminal.say(f"Going on from your work in this folder: {work.described(earlier)}.")
+    with terminal.progress_bar("Starting") as progress:
+        if not choose_k:
+            return repeating.repeat(
+                earlier, model, corpus, progress, checkpoint if model.is_resumable else None, client
+            )
+        choice = topoi.choose_k(corpus, model, progress=progress, client=client)
+        terminal.say(choice)
+        n_topics = max(choice.n_topics, len(work.topics_with_work(earlier.fit_)))
+        workers = client if model.is_distributable else None
+        fitted = repeating.repeat(earlier, model.set_params(n_topics=n_topics), corpus, progress, None, workers)
+    return fitted.with_fit(replace(fitted.fit_, procedure=choice.model.fit_.procedure))
+
+
 def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool, workbook: bool = False) -> None:
     report_statuses(Counter(model.statuses_))
     with terminal.progress_bar("Writing"):
-        model, names = outputs.write_fit(model, corpus, out, excerpts, workbook)
+        names = outputs.write_fit(model, corpus, out, excerpts, workbook)
     terminal.print_topics(model.topics())
-    if model.fit_.meaning is not None and len(model.fit_.meaning.languages) > 1:
+    if model.fit_.embedder is not None and len(model.fit_.embedder.languages) > 1:
         terminal.print_frame(topoi.explore.words_by_language(model, corpus, 5).reset_index())
     if model.background_ is not None:
         words = ", ".join(top_words(model.background_[None], model.vocabulary_, 8)[0])

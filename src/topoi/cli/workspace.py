@@ -7,17 +7,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
-
 from topoi import checks
 from topoi.cli import terminal
 from topoi.corpus import stored_corpus
 from topoi.corpus.reader_choice import Source
 from topoi.corpus.store_builder import UNFINISHED
 from topoi.errors import FileError, InputError
-from topoi.results.outputs import make_folder, remove
+from topoi.results import locking
+from topoi.results.outputs import make_folder
 from topoi.results.targets import STORE
 from topoi.storage import written
+from topoi.storage.writing import TEMPORARY, remove
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -29,29 +29,33 @@ SECONDS_TO_CONNECT = 10
 
 @contextmanager
 def claim(folder: Path) -> Iterator[None]:
-    """The system releases the lock if the process is killed."""
+    """For a fit or the workbench, which keep other such runs out for as long as they last."""
     is_new = not folder.exists()
     make_folder(folder)
+    lock = locking.try_lock(folder / LOCK)
+    if lock is None:
+        raise FileError(f"Another run is writing to {folder}. Wait for it, or choose another --out.")
     try:
-        lock = FileLock(folder / LOCK).acquire(timeout=0)
-    except Timeout as error:
-        raise FileError(f"Another run is writing to {folder}. Wait for it, or choose another --out.") from error
-    with lock:
-        for left in folder.glob(".topoi-*.tmp"):  # By a run that was killed.
-            left.unlink()
-        for left in folder.glob(f"{UNFINISHED}*"):
-            shutil.rmtree(left)
-        try:
+        with locking.holding(lock):
+            with locking.changing(folder):
+                _remove_leftovers(folder)
             yield
-        except KeyboardInterrupt:
-            if (folder / CHECKPOINT).exists():
-                terminal.say("Stopped. The same command will go on from the last checkpoint.")
-            raise
-        finally:
+    except KeyboardInterrupt:
+        if (folder / CHECKPOINT).exists():
+            terminal.say("Stopped. The same command will go on from the last checkpoint.")
+        raise
+    finally:
+        if is_new:
             with suppress(OSError):
-                (folder / LOCK).unlink()
-                if is_new:
-                    folder.rmdir()  # Only if nothing was written.
+                folder.rmdir()  # Only if nothing was written.
+
+
+def _remove_leftovers(folder: Path) -> None:
+    """Those of a run that was killed."""
+    for left in folder.glob(TEMPORARY):
+        left.unlink()
+    for left in folder.glob(f"{UNFINISHED}*"):
+        shutil.rmtree(left)
 
 
 def checkpoint_in(folder: Path) -> Path:

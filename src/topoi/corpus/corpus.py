@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 from topoi import checks
-from topoi.corpus import statuses
+from topoi.corpus import digests, statuses
 from topoi.corpus.counts import as_counts, require_whole
 from topoi.corpus.documents import Counted, Documents, Id, Metadata, labels, with_languages
 from topoi.corpus.formats.count_lines import matrix_of
@@ -63,6 +63,8 @@ class Corpus:
     folder: Path | None = None  # If it is on the disk. Large working arrays then go there too.
     index: pd.Index | None = None  # Each row's label in the pandas frame that it came from.
     reading: Reading | None = None
+    embeddings: np.ndarray | None = None  # A vector for each row, if the user gave them.
+    first_digests: np.ndarray | None = None  # If its words have been changed since it was read, its `digests` then.
 
     @classmethod
     def read(
@@ -281,6 +283,8 @@ class Corpus:
             metadata=self.metadata.iloc[rows].reset_index(drop=True),
             n_unknown=None if self.n_unknown is None else self.n_unknown[rows],
             ordered=None if self.ordered is None else self.ordered.select(np.asarray(wanted, bool)),
+            embeddings=None if self.embeddings is None else self.embeddings[rows],
+            first_digests=None if self.first_digests is None else self.first_digests[rows],
         )
 
     @cached_property
@@ -305,6 +309,13 @@ class Corpus:
     def document_hashes(self) -> np.ndarray:
         """A number for each row, which rows with the same counts share. An empty row has zero."""
         return matrices.row_hashes(self.counts)
+
+    @cached_property
+    def digests(self) -> np.ndarray:
+        """A number for each row's text or, where there never was one, its words. No cleaning changes it."""
+        if self.first_digests is not None:
+            return self.first_digests
+        return digests.of_counts(self.counts, self.vocabulary) if self.texts is None else digests.of_texts(self.texts)
 
     @cached_property
     def source_numbers(self) -> np.ndarray:

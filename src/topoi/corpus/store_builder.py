@@ -1,5 +1,6 @@
 """Reading and cleaning a source as a stream, into a corpus on the disk. The result is that of doing it in memory."""
 
+import gc
 import json
 import logging
 import pickle
@@ -81,6 +82,7 @@ def ensure_store(
             (building / stored_corpus.HEADER).write_text(as_json(header), "utf-8")
             if check:
                 check(building)
+            gc.collect()  # Windows cannot rename a folder while one of its files is mapped.
             if folder.exists():
                 _keep_foreign_files(folder, building)
                 folder.rename(Path(temporary, "old"))

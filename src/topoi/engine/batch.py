@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from topoi.engine import matrices
+from topoi.storage.scratch import Scratch
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,22 @@ class Batch:
     @cached_property
     def word_totals(self) -> np.ndarray:
         return matrices.column_totals(self.counts)
+
+    def followed_by(self, other: "Batch", scratch: Scratch) -> "Batch":
+        """With more documents, which have features and embeddings if these do."""
+
+        def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+            whole = scratch.zeros((len(first) + len(second), *first.shape[1:]), first.dtype)
+            return np.concatenate([first, second], out=whole, casting="unsafe")
+
+        own, more = self.counts, other.counts
+        starts = np.append(own.indptr, more.indptr[1:] + np.int64(own.indptr[-1]))
+        counts = matrices.csr_of(joined(own.data, more.data), joined(own.indices, more.indices), starts, self.n_words)
+        features, embeddings = (
+            None if first is None or second is None else joined(first, second)
+            for first, second in [(self.features, other.features), (self.embeddings, other.embeddings)]
+        )
+        return Batch(counts, features, embeddings, self.is_multilingual)
 
     def parts(self) -> Iterator["Batch"]:
         """Runs of documents of a bounded size. The cuts depend on the counts alone."""

@@ -60,10 +60,12 @@ def column_totals(matrix: sparse.csr_matrix) -> np.ndarray:
     return sum((part.sum(axis=0).A1 for _, part in parts_of(matrix)), np.zeros(matrix.shape[1], np.int64))
 
 
-def row_hashes(matrix: sparse.csr_matrix) -> np.ndarray:
+def row_hashes(matrix: sparse.csr_matrix, column_hashes: np.ndarray | None = None) -> np.ndarray:
+    """By default, a column is known by its number."""
     hashes = [np.zeros(0, np.uint64)]
     for _, part in parts_of(matrix):
-        entries = part.data.astype(np.float64).view(np.uint64) ^ part.indices.astype(np.uint64)
+        columns = part.indices.astype(np.uint64) if column_hashes is None else column_hashes[part.indices]
+        entries = part.data.astype(np.float64).view(np.uint64) ^ columns
         for multiplier in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0x9E3779B97F4A7C15:
             entries = (entries ^ (entries >> np.uint64(31))) * np.uint64(multiplier)
         running_sums = np.append(np.uint64(0), np.cumsum(entries))

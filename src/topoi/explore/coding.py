@@ -18,7 +18,7 @@ FEWEST_DATED = 20
 def coded(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
     """`model.documents`, with each document's text and metadata. A column whose name is taken ends in `_input`."""
     corpus = model.corpus_of(documents)
-    table = model.documents(None if model.fit_.is_of(corpus) else corpus)
+    table = tables.documents(tables.by_source(model.recalled(corpus)), model.fit_)
     return with_own_columns(table, own_columns(corpus), model.n_topics_)
 
 
@@ -46,7 +46,7 @@ def with_own_columns(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> p
 def summary(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
     """For each topic: its documents, its share of the words, the mean of each numeric column, and any trend."""
     corpus = model.corpus_of(documents)
-    table = model.documents(None if model.fit_.is_of(corpus) else corpus)
+    table = tables.documents(tables.by_source(model.recalled(corpus)), model.fit_)
     return summary_of(model, table, corpus.metadata.iloc[np.unique(corpus.source_numbers, return_index=True)[1]])
 
 

@@ -5,7 +5,6 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import cast
 
 from topoi import checks
@@ -14,8 +13,8 @@ from topoi.explore.passages import typical_documents
 from topoi.explore.view import View
 from topoi.models import editing, naming
 from topoi.models.editing import Model, Topic
-from topoi.models.edits import Proposal
 from topoi.models.inputs import AnyDocuments
+from topoi.models.notes import Name
 
 Namer = Callable[[str], str]  # From a prompt to a language model's reply.
 
@@ -126,10 +125,6 @@ def one_line(text: str, limit: int) -> str:
 
 
 def _with_proposals(model: Model, found: dict[int, tuple[str, str]], author: str) -> Model:
-    notes = list(model.fit_.notes)
-    names = list(model.topic_names_)
-    for topic, (name, sentence) in found.items():
-        proposal = Proposal(name, sentence, one_line(author, LONGEST_NAME))
-        notes[topic] = replace(notes[topic], suggested=[*notes[topic].suggested, name], proposal=proposal)
-        names[topic] = name
-    return model.with_fit(replace(model.fit_, notes=notes), names)
+    author = one_line(author, LONGEST_NAME)
+    names = {topic: Name(name, "language model", "", author, sentence) for topic, (name, sentence) in found.items()}
+    return model.with_fit(naming.renamed(model.fit_, names))

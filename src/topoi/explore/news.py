@@ -53,7 +53,8 @@ def what_is_new(model: TopicModel, documents: AnyDocuments) -> News:
             is_novel[rows] = True
     if not is_novel.any():
         return News(True, n_documents, 0, [])
-    is_unknown = columns_of(words, [*model.vocabulary_, *model.fit_.too_common], model.recipe_) == DROP
+    known = [*model.vocabulary_, *model.fit_.too_common, *model.fit_.dropped_words]
+    is_unknown = columns_of(words, known, model.recipe_) == DROP
     scores = batch.counts[is_novel].getnnz(axis=0) * (surprise if surprise.any() else is_unknown)
     marking = [words[word] for word in largest(scores, N_WORDS) if scores[word] > 0]
     return News(False, n_documents, int(is_novel.sum()), marking)

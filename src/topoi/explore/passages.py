@@ -10,6 +10,7 @@ from topoi.engine import matrices
 from topoi.explore.view import View, column_of
 from topoi.measures.ranking import largest
 from topoi.models.base import TopicModel
+from topoi.models.codes import NO_TOPIC
 from topoi.models.editing import topic_number
 from topoi.models.inputs import AnyDocuments
 from topoi.text.noise import without_entities
@@ -80,8 +81,10 @@ def typical_rows(view: View, topic: int, n: int) -> np.ndarray:
     """Those with much of the topic and many of its main words. By share alone, lists of its rare words would win."""
     own = view.topic_word[topic]
     main = largest(own * np.sqrt(own / (view.word_probabilities + 1e-300)), MAIN_WORDS)
-    rows = largest(np.where(view.usable, view.shares[:, topic] * _evidence(view), -1), max(CANDIDATES, 10 * n))
-    rows = rows[view.usable[rows]]
+    codes = view.decided.codes
+    may_be = view.usable if codes is None else view.usable & np.isin(codes, [NO_TOPIC, topic])
+    rows = largest(np.where(may_be, view.shares[:, topic] * _evidence(view), -1), max(CANDIDATES, 10 * n))
+    rows = rows[may_be[rows]]
     uses = np.minimum(matrices.rows_at(view.corpus.counts, rows)[:, main].toarray(), MOST_USES)
     lengths = view.corpus.lengths[rows] + (0 if view.corpus.n_unknown is None else view.corpus.n_unknown[rows])
     overlap = (np.sqrt(uses) @ np.sqrt(own[main]) + 1e-9) / np.sqrt(lengths + 2 * SHORT_DOCUMENT)

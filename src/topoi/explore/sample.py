@@ -18,8 +18,8 @@ from topoi.explore.view import View
 from topoi.measures.regression import Estimates, q_values, regress
 from topoi.measures.unshrunk import unshrunk, without_background
 from topoi.models import tables
-from topoi.models.edits import Merge
 from topoi.models.fit import Scored, Shares
+from topoi.models.reshaping import Merge
 
 logger = logging.getLogger(__name__)
 

@@ -12,8 +12,10 @@ from topoi.errors import InputError
 from topoi.measures.ranking import as_distributions
 from topoi.models import scoring
 from topoi.models.base import TopicModel
+from topoi.models.codes import NO_TOPIC
+from topoi.models.fit import Scored, Shares
 from topoi.models.inputs import AnyDocuments, text_recipe
-from topoi.models.tables import largest_topics
+from topoi.models.tables import leading_topics
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP, Sequences
 
@@ -30,7 +32,7 @@ class View:
         if isinstance(documents, View):
             return documents
         corpus = model.corpus_of(documents)
-        if model.fit_.is_of(corpus):
+        if model.fit_.is_of(corpus) and corpus.embeddings is None:
             return cls(model, corpus, model.doc_topic_, model.fit_.training.background_shares)
         shares = model.shares_in(corpus)
         return cls(model, corpus, shares.topics, shares.background)
@@ -54,11 +56,11 @@ class View:
 
     def embedding_of(self, text: str) -> np.ndarray | None:
         """One row, if the documents have embeddings to compare it with."""
-        meaning = self.model.fit_.meaning
-        if meaning is None or self.embeddings is None:
+        embedder = self.model.fit_.embedder
+        if embedder is None or self.embeddings is None:
             return None
         with self.model.threads() as threads:
-            return meaning.of_texts([text], threads)
+            return embedder.of_texts([text], threads)
 
     def joint(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """p(z, w | d) for each pair of a row and a column. Any background is the last topic."""
@@ -72,6 +74,11 @@ class View:
     def usable(self) -> np.ndarray:
         """A mask of the rows that have words."""
         return self.corpus.lengths > 0
+
+    @cached_property
+    def decided(self) -> Scored:
+        """The rows with their codes and labels."""
+        return self.model.fit_.with_decisions(self.corpus, Shares(self.doc_topic))
 
     @property
     def recipe(self) -> Recipe:
@@ -90,8 +97,10 @@ class View:
         raise InputError(f"There is no document {id!r}. Ids look like {self.corpus.ids[0]!r}.")
 
     def table(self, rows: np.ndarray, **columns: np.ndarray | list[str]) -> pd.DataFrame:
-        largest = largest_topics(self.doc_topic[rows])
-        return pd.DataFrame({"id": [self.corpus.ids[row] for row in rows], "topic": largest, **columns})
+        """With each document's topic as `model.documents` has it."""
+        topics = pd.Series(leading_topics(self.decided, self.model.fit_.notes)[0][rows, 0], dtype="Int64")
+        ids = [self.corpus.ids[row] for row in rows]
+        return pd.DataFrame({"id": ids, "topic": topics.mask(topics == NO_TOPIC), **columns})
 
 
 def column_of(model: TopicModel, word: str) -> int:

@@ -10,8 +10,8 @@ from topoi.measures.ranking import as_distributions, largest
 from topoi.models import tables
 from topoi.models.base import TopicModel
 from topoi.models.editing import topic_number
+from topoi.models.embedder import language_numbers
 from topoi.models.inputs import AnyDocuments
-from topoi.models.meaning import language_numbers
 from topoi.models.tables import RELEVANCE
 
 DEFAULT_WEIGHTS = {"probability": 1.0, "relevance": RELEVANCE, "frex": 0.5}

@@ -3,7 +3,8 @@
 import copy
 import html
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
@@ -14,6 +15,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
@@ -23,18 +25,18 @@ from topoi.corpus.counts import require_whole
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
-from topoi.engine.job import Job, Progress, silent
+from topoi.engine.job import Progress, silent
 from topoi.engine.loop import Trace
 from topoi.engine.parallel import check_client, n_workers
 from topoi.errors import InputError
 from topoi.measures import diagnostics, held_out
-from topoi.models import inputs, model_file, naming, preparing, registry, scoring, tables, word_groups
-from topoi.models.edits import Note
-from topoi.models.fit import Earlier, Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
+from topoi.models import edits, inputs, model_file, naming, preparing, registry, scoring, tables, word_groups
+from topoi.models.embedder import Embedder
+from topoi.models.fit import Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
 from topoi.models.inputs import AnyDocuments
-from topoi.models.meaning import Meaning
 from topoi.models.preparing import RandomState
 from topoi.models.scoring import Inference, Scorer
+from topoi.models.starting import FitJob, Start, Work
 from topoi.storage.scratch import Scratch
 
 if TYPE_CHECKING:
@@ -53,11 +55,12 @@ class TopicModel(TransformerMixin, BaseEstimator):
     is_probabilistic = True
     is_additive = True  # Whether two topics add up to one.
     is_resumable = False
+    _word_groups: ClassVar[word_groups.WordGroups | None] = None
 
     random_state: RandomState
     n_jobs: int | None
     fit_: Fit
-    topic_names_: list[str]
+    embeddings: object = None  # A setting, for the models that take them.
 
     topic_word_ = components_ = FromFit(lambda fit: fit.topics.topic_word)
     topic_shares_ = FromFit(lambda fit: fit.topics.shares)
@@ -65,8 +68,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
     background_ = FromFit(lambda fit: None if fit.topics.background is None else fit.topics.background.words)
     background_share_ = FromFit(lambda fit: 0.0 if fit.topics.background is None else fit.topics.background.share)
     merges_ = FromFit(lambda fit: fit.edited and fit.edited.numbers)
-    parents_ = FromFit(lambda fit: [note.parents for note in fit.notes])
-    edits_ = FromFit(lambda fit: fit.history)
+    parents_ = FromFit(lambda fit: [list(map(str, note.parents)) for note in fit.notes])
+    edits_ = FromFit(lambda fit: edits.sentences(fit.record))
     changes_ = FromFit(lambda fit: None if fit.changes is None else pd.DataFrame(fit.changes))
     vocabulary_ = FromFit(lambda fit: fit.vocabulary)
     n_features_in_ = FromFit(lambda fit: len(fit.vocabulary))
@@ -85,6 +88,15 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def __init_subclass__(cls, **options: object) -> None:
         super().__init_subclass__(**options)
         registry.register(cls)
+
+    @property
+    def topic_names_(self) -> list[str]:
+        """The name of each topic. Setting any of them renames the topic, as `topoi.name_topics` would."""
+        return naming.TopicNames(self)
+
+    @topic_names_.setter
+    def topic_names_(self, names: Iterable[str]) -> None:
+        naming.TopicNames(self)[:] = checks.as_list("topic_names_", names)
 
     def fit(
         self,
@@ -105,42 +117,22 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 Remove it once the model is saved.
             client: A Dask client, whose workers then do the work. The result is the same.
         """
-        self._check_settings()
-        checks.require(checkpoint is None or self.is_resumable, f"{self!r} keeps no checkpoint. Leave that out.")
-        if client is not None:
-            checks.require(self.is_distributable, f"{self!r} cannot use a cluster. Leave that out.")
-            check_client(client)
+        self.check_options(checkpoint, client)
         corpus = inputs.as_corpus(X, self.n_jobs)
-        inputs.require_words(corpus)
-        if self.is_sampled:
-            require_whole(corpus.counts, "Gibbs sampling")
-        n_topics = self._n_topics(corpus)
-        preparing.require_room(n_topics, self._memory_needed(corpus, n_topics))
+        n_topics = self.n_topics_for(corpus)
+        features = self.features_for(corpus)
+        topics = inputs.as_topics(start, n_topics, len(corpus.vocabulary))
+        embedder, embeddings = self.embedder_for(corpus, progress)
+        batch = preparing.batch_of(corpus, features, embeddings)
+        return self.fit_from(Start(n_topics, batch, features, embedder, topics), corpus, progress, checkpoint, client)
 
-        seed = preparing.seed_of(self.random_state)
-        features = self._features(corpus)
-        first_topics = inputs.as_topics(start, n_topics, len(corpus.vocabulary))
-        max_iter, tol = self._stopping()
-        with self.threads() as threads:
-            meaning, embeddings = self._meaning(corpus, threads, progress)
-            batch = preparing.batch_of(corpus, features, embeddings)
-            saved = preparing.checkpoint_of(checkpoint, self, seed, corpus, batch, first_topics)
-            scratch = Scratch(corpus.folder)
-            job = Job(n_topics, max_iter, tol, seed, threads, client, scratch, saved, progress, first_topics)
-            with job.held:
-                topics, trace = self._fit_with(meaning, corpus, batch, job)
-        if topics.token_topics is not None:
-            corpus.put_in_text_order(topics.token_topics)
-        self.keep(corpus, topics, trace, seed, features, meaning, embeddings)
+    def transform(self, X: AnyDocuments, *, embeddings: ArrayLike | None = None) -> np.ndarray:
+        """Each document's topic shares. They are the same alone and in any batch.
 
-        if tol is not None and not trace.converged:
-            message = f"The fit reached max_iter={self.n_iter_} before it converged. Raise it for better topics."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        return self
-
-    def transform(self, X: AnyDocuments) -> np.ndarray:
-        """Each document's topic shares. They are the same alone and in any batch."""
-        corpus = self.corpus_of(X)
+        Args:
+            embeddings: For a model that was fitted with an array of them, a row for each of these documents.
+        """
+        corpus = self.corpus_of(X, embeddings=embeddings)
         scored = Scored.of(corpus, self.shares_in(corpus))
         were_passages = isinstance(X, Corpus) and X.sources is not None
         return scored.shares if were_passages else tables.by_source(scored).shares
@@ -157,18 +149,22 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """A row for each topic: its name, share of the corpus's words, commonest words and flags."""
         words = tables.top_words(self.topic_word_, self.vocabulary_, checks.whole_number("n_words", n_words, 1))
         flags = diagnostics.flags(self.topic_word_, self.topic_shares_, self.doc_topic_, self.n_words_)
-        return tables.topics(self.topic_names_, self.topic_shares_, words, tables.with_own_flags(flags, self.fit_))
+        return tables.topics(self.fit_.names, self.topic_shares_, words, tables.with_own_flags(flags, self.fit_))
 
-    def documents(self, new: AnyDocuments | None = None) -> pd.DataFrame:
-        """A row for each training document, or for each of `new`: its largest topic, novelty and shares."""
-        return tables.documents(tables.by_source(self.scored(new)), self.topic_names_, self.fit_.notes)
+    def documents(self, new: AnyDocuments | None = None, *, embeddings: ArrayLike | None = None) -> pd.DataFrame:
+        """A row for each training document, or for each of `new`: its largest topic, novelty and shares.
 
-    def passages(self, new: AnyDocuments | None = None) -> pd.DataFrame:
+        Args:
+            embeddings: As for `transform`.
+        """
+        return tables.documents(tables.by_source(self.scored(new, embeddings)), self.fit_)
+
+    def passages(self, new: AnyDocuments | None = None, *, embeddings: ArrayLike | None = None) -> pd.DataFrame:
         """Like `documents`, with a row for each passage and the id of its source."""
-        scored = self.scored(new)
+        scored = self.scored(new, embeddings)
         if scored.sources is None:
             raise InputError("These documents were not cut into passages. Use Recipe(passage_words=...) for that.")
-        return tables.documents(scored, self.topic_names_, self.fit_.notes)
+        return tables.documents(scored, self.fit_)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to one file, which `topoi.load` opens."""
@@ -196,21 +192,25 @@ class TopicModel(TransformerMixin, BaseEstimator):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         return self.fit_
 
-    def with_fit(self, fit: Fit, names: list[str] | None = None) -> Self:
-        """A copy with another fit, and with these names or its own."""
+    def with_fit(self, fit: Fit) -> Self:
+        """A copy with another fit."""
         model = copy.copy(self)
         model.fit_ = fit
-        model.topic_names_ = list(self.topic_names_ if names is None else names)
         return model
 
     def threads(self) -> Threads:
         return Threads(n_workers(self.n_jobs))
 
-    def corpus_of(self, documents: AnyDocuments) -> Corpus:
-        """Documents as a corpus in this model's vocabulary."""
+    def corpus_of(self, documents: AnyDocuments, *, embeddings: ArrayLike | None = None) -> Corpus:
+        """Documents as a corpus in this model's vocabulary.
+
+        Args:
+            embeddings: As for `transform`. The corpus keeps them, for any function that it is given to.
+        """
         fit = self.require_fitted()
         read = inputs.read_like(documents, fit.reading)
-        return inputs.in_vocabulary(read, scoring.columns_of(fit), type(self).__name__, self.n_jobs)
+        corpus = inputs.in_vocabulary(read, scoring.columns_of(fit), type(self).__name__, self.n_jobs)
+        return inputs.with_embeddings(corpus, embeddings, fit)
 
     def shares_of(
         self,
@@ -233,8 +233,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
             for rows, part in matrices.parts_of(counts, CELLS_AT_ONCE // (len(fit.unedited) + 1)):
                 features = None if fit.features is None else fit.features.of(part, metadata.iloc[rows])
                 batch = Batch(part, features, None if embeddings is None else embeddings[rows])
-                if fit.meaning and closeness is not None and batch.embeddings is not None:
-                    closeness[rows] = fit.meaning.closeness(batch.embeddings)
+                if fit.embedder and closeness is not None and batch.embeddings is not None:
+                    closeness[rows] = fit.embedder.closeness(batch.embeddings)
                 shares = scorer.infer(batch)
                 if gains is not None:
                     gains[rows] = scorer.gains(part, shares)
@@ -243,50 +243,121 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 of_topics[rows] = fit.as_edited(shares, batch)
         return Shares(of_topics, of_background, gains, closeness)
 
-    def embeddings_of(self, corpus: Corpus) -> np.ndarray | None:
+    def embeddings_of(self, corpus: Corpus, progress: Progress = silent) -> np.ndarray | None:
+        """For a corpus in this model's vocabulary."""
         fit = self.require_fitted()
-        if fit.meaning is None:
+        embedder = fit.embedder
+        if embedder is None:
             return None
-        if fit.meaning.encoder is None:
-            return fit.meaning.given if fit.is_of(corpus) else None
+        if embedder.given is not None and corpus.embeddings is None and fit.training.digests is None:
+            return embedder.given_at(fit.rows_by_id(corpus))
         with self.threads() as threads:
-            return fit.meaning.of(corpus, threads)
+            return embedder.of(corpus, threads, progress)
 
     def shares_in(self, corpus: Corpus, with_gains: bool = False) -> Shares:
         """For a corpus in this model's vocabulary. Novelty needs the gains."""
         return self.shares_of(corpus.counts, corpus.metadata, corpus.folder, self.embeddings_of(corpus), with_gains)
 
-    def scored(self, documents: AnyDocuments | None) -> Scored:
-        """The training documents or others, with their shares and novelty."""
+    def scored(self, documents: AnyDocuments | None, embeddings: ArrayLike | None = None) -> Scored:
+        """The training documents or others, with their shares, codes and novelty."""
         fit = self.require_fitted()
         if documents is None:
+            checks.require(embeddings is None, "embeddings are for new documents. Give those too.")
             return fit.training
-        corpus = self.corpus_of(documents)
+        corpus = self.corpus_of(documents, embeddings=embeddings)
         return fit.scored(corpus, self.shares_in(corpus, with_gains=True))
 
-    def keep(
+    def recalled(self, corpus: Corpus) -> Scored:
+        """The same for a corpus in this model's vocabulary, with no inference if it is the training corpus."""
+        fit = self.require_fitted()
+        if not fit.is_of(corpus) or corpus.embeddings is not None:
+            return self.scored(corpus)
+        codes = fit.codes_in(corpus, Shares(fit.training.shares)).topics() if fit.codes else None
+        return replace(fit.training, codes=codes)
+
+    def check_options(self, checkpoint: object = None, client: "Client | None" = None) -> None:
+        self._check_settings()
+        checks.require(checkpoint is None or self.is_resumable, f"{self!r} keeps no checkpoint. Leave that out.")
+        if client is not None:
+            checks.require(self.is_distributable, f"{self!r} cannot use a cluster. Leave that out.")
+            check_client(client)
+
+    def n_topics_for(self, corpus: Corpus) -> int:
+        """The number of topics that it would fit, once it is sure that it can."""
+        inputs.require_words(corpus)
+        if self.is_sampled:
+            require_whole(corpus.counts, "Gibbs sampling")
+        n_topics = self._n_topics(corpus)
+        preparing.require_room(n_topics, self._memory_needed(corpus, n_topics))
+        return n_topics
+
+    def features_for(self, corpus: Corpus, earlier: Features | None = None) -> Features | None:
+        """A refit keeps the earlier ones, unless the model has a way to bring them up to date."""
+        return self._features(corpus) if earlier is None else earlier
+
+    def embedder_for(self, corpus: Corpus, progress: Progress) -> tuple[Embedder | None, np.ndarray | None]:
+        """The one that its settings ask for, with the corpus's embeddings."""
+        if self.embeddings is None or self.embeddings is False:
+            return None, None
+        with self.threads() as threads:
+            return Embedder.learned(self.embeddings, corpus, threads, progress)
+
+    def fit_from(
         self,
+        start: Start,
         corpus: Corpus,
-        topics: Topics,
-        trace: Trace,
-        seed: int,
-        features: Features | None = None,
-        meaning: Meaning | None = None,
-        embeddings: np.ndarray | None = None,
-    ) -> None:
+        progress: Progress,
+        checkpoint: str | PathLike[str] | None = None,
+        client: "Client | None" = None,
+    ) -> Self:
+        """The one path of every fit."""
+        seed = preparing.seed_of(self.random_state)
+        max_iter, tol = self._stopping() if start.n_passes is None else (start.n_passes, None)
+        with self.threads() as threads:
+            job = FitJob(
+                start.n_topics,
+                max_iter,
+                tol,
+                seed,
+                threads,
+                client,
+                Scratch(corpus.folder),
+                preparing.checkpoint_of(checkpoint, self, seed, corpus, start.batch, start.topics),
+                progress,
+                start.topics,
+                features=start.features,
+                embedder=start.embedder,
+                earlier=start.earlier,
+            )
+            with job.held:
+                topics, trace = self._fit(corpus, start.batch, job)
+        if topics.token_topics is not None:
+            token_topics = topics.token_topics[: int(corpus.lengths.sum())]  # Without those of any stand-ins.
+            corpus.put_in_text_order(token_topics)
+            topics = replace(topics, token_topics=token_topics)
+        if start.earlier is not None:
+            topics = self._with_absent_topics(topics.in_first_order(), start)
+        self.keep(start, corpus, topics, trace, seed)
+
+        if tol is not None and not trace.converged:
+            message = f"The fit reached max_iter={self.n_iter_} before it converged. Raise it for better topics."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return self
+
+    def keep(self, start: Start, corpus: Corpus, topics: Topics, trace: Trace, seed: int) -> None:
         """Complete the fit with what follows from the training corpus. Until that is done, an earlier one stays."""
-        names = naming.first_names(topics, corpus)
+        embeddings = start.batch[: len(corpus)].embeddings
         fit = Fit(
             topics=topics,
             edited=None,
-            notes=[Note([name], []) for name in names],
+            notes=naming.completed(start.work.notes, topics, corpus),
             reading=corpus.reading,
             recipe=corpus.recipe,
             vocabulary=list(corpus.vocabulary),
             too_common=corpus.cleaning.common if corpus.cleaning else [],
-            features=features,
+            features=start.features,
             training=Scored.of(corpus, Shares(np.empty(0))),
-            n_tokens=float(corpus.lengths.sum()),
+            n_tokens=float(start.batch.lengths.sum()),
             fingerprint=corpus.fingerprint,
             document_hashes=np.unique(corpus.document_hashes),
             cleaning=str(corpus.cleaning or ""),
@@ -294,16 +365,27 @@ class TopicModel(TransformerMixin, BaseEstimator):
             seed=seed,
             trace=np.array(trace.objectives, float),
             converged=trace.converged,
-            meaning=meaning,
+            embedder=start.embedder,
+            record=start.work.record,
+            codes=start.work.codes,
         )
-        fitted = self.with_fit(fit, names)
-        shares = fitted.shares_of(corpus.counts, corpus.metadata, corpus.folder, embeddings, with_gains=True)
+        shares = self.with_fit(fit).shares_of(corpus.counts, corpus.metadata, corpus.folder, embeddings, True)
+        if len(start.batch) > len(corpus):  # Stand-ins are no part of any share.
+            sizes = corpus.lengths @ shares.whole()[:, : len(topics)]
+            fit = replace(fit, topics=replace(topics, shares=sizes / sizes.sum()))
+            shares = self.with_fit(fit).shares_of(corpus.counts, corpus.metadata, corpus.folder, embeddings, True)
         self.fit_ = fit.trained_on(corpus, shares)
-        self.topic_names_ = names
 
-    def refitted(self, corpus: Corpus, batch: Batch, job: Job, earlier: Earlier) -> tuple[Topics, Trace]:
-        """The job's start has the earlier topics, which is all that most models need."""
-        return self._fit(corpus, batch, job)
+    def start_for_more(self, documents: AnyDocuments) -> tuple[Start, Corpus]:
+        """For `partial_fit`: more training documents, in a vocabulary that is extended by their new words."""
+        fit = self.require_fitted()
+        corpus = inputs.more_documents(documents, fit, type(self).__name__)
+        known = inputs.as_known_to(fit, corpus)
+        embeddings = self.embeddings_of(known)
+        codes = fit.codes_in(known, self.shares_in(known, with_gains=True)).renewed() if fit.codes else []
+        embedder = fit.embedder and fit.embedder.remembering(corpus, embeddings)
+        batch = preparing.batch_of(corpus, fit.features, embeddings)
+        return Start(len(fit.topics), batch, fit.features, embedder, work=Work(fit.notes, codes, fit.record)), corpus
 
     def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
         """For each entry of `hidden`, the probability of its word given the words shown of its document."""
@@ -318,7 +400,19 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def words_by_group(self) -> np.ndarray | None:
         """Groups or periods x topics x words, if a topic's words depend on those."""
-        return None
+        fit = self.require_fitted()
+        groups = self._word_groups
+        return groups.as_edited(fit) if groups and fit.features and groups.words in fit.topics.parameters else None
+
+    def _with_absent_topics(self, topics: Topics, start: Start) -> Topics:
+        """The few documents that fell to such a topic were its nearest misses, and would turn it a little each time."""
+        if not start.absent or start.topics is None:
+            return topics
+        words = normalize(start.topics[start.absent] + 1e-12, "l1")
+        topics.topic_word[start.absent] = words
+        if self._word_groups and self._word_groups.words in topics.parameters:
+            topics.parameters[self._word_groups.words][:, start.absent] = words
+        return topics
 
     def _scorer(self) -> Scorer:
         settings = {name: value for name, value in vars(self).items() if not name.endswith("_")}
@@ -329,7 +423,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     # What a model supplies.
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         raise NotImplementedError
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
@@ -337,15 +431,6 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def _features(self, corpus: Corpus) -> Features | None:
         return None
-
-    def _meaning(
-        self, corpus: Corpus, threads: Threads, progress: Progress
-    ) -> tuple[Meaning | None, np.ndarray | None]:
-        return None, None
-
-    def _fit_with(self, meaning: Meaning | None, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
-        """For a model that encodes more than its documents."""
-        return self._fit(corpus, batch, job)
 
     @property
     def is_sampled(self) -> bool:

@@ -38,6 +38,7 @@ from topoi.models.preparing import RandomState
 from topoi.models.priors import LogisticNormal
 from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
+from topoi.models.starting import FitJob
 
 ROUGH_PASSES = 40
 PRIOR_DOCUMENTS = 2.0  # The covariance is estimated as if so many more documents had had the identity.
@@ -100,7 +101,7 @@ class CTM(TopicModel):
     def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
         return 1.5 * super()._memory_needed(corpus, n_topics) + 48.0 * n_topics**2
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         job = with_start(batch, job, self.init)
         em = CorrelatedEM(plsa.rough_fit(batch, job, ROUGH_PASSES), float(self.beta))
         trace = em.run(job)

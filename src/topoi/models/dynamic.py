@@ -31,12 +31,12 @@ from topoi.models.dirichlet import SMALLEST_PRIOR
 from topoi.models.fit import Features, Fit, FromFit, Topics
 from topoi.models.lda import variational
 from topoi.models.lda.fold_in import FoldIn
-from topoi.models.meaning import Meaning
 from topoi.models.periods import Cuts, Periods, check_cuts
-from topoi.models.preparing import RandomState, batch_of
+from topoi.models.preparing import RandomState
 from topoi.models.priors import Dirichlet
 from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
+from topoi.models.starting import FitJob
 from topoi.models.word_groups import WordGroups, in_groups, side_by_side
 from topoi.storage.scratch import Scratch
 from topoi.text.summary import counted
@@ -69,6 +69,7 @@ class DynamicTopics(TopicModel):
 
     names = {"dynamic": {}}
     is_resumable = True
+    _word_groups = BY_PERIOD
 
     alpha_ = FromFit(lambda fit: fit.topics.prior_of(Dirichlet).alpha)
     drift_ = FromFit(lambda fit: float(fit.topics.parameters["drift"]))
@@ -98,21 +99,9 @@ class DynamicTopics(TopicModel):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def words_by_group(self) -> np.ndarray | None:
-        return None if self.fit_.features is None else self.topic_word_by_period_
-
-    def keep(
-        self,
-        corpus: Corpus,
-        topics: Topics,
-        trace: Trace,
-        seed: int,
-        features: Features | None = None,
-        meaning: Meaning | None = None,
-        embeddings: np.ndarray | None = None,
-    ) -> None:
-        """With this corpus's own periods, which in a refit are not the earlier model's."""
-        super().keep(corpus, topics, trace, seed, self._features(corpus), meaning, embeddings)
+    def features_for(self, corpus: Corpus, earlier: Features | None = None) -> Periods | None:
+        """A refit cuts its own periods."""
+        return self._features(corpus)
 
     def _check_settings(self) -> None:
         super()._check_settings()
@@ -127,13 +116,11 @@ class DynamicTopics(TopicModel):
     def _features(self, corpus: Corpus) -> Periods | None:
         return None if self.time is None else Periods.cut(corpus.metadata, self.time, self.n_periods)
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
-        periods = self._features(corpus)
-        gaps = np.empty(0) if periods is None else periods.gaps
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
+        gaps = job.features.gaps if isinstance(job.features, Periods) else np.empty(0)
         n_columns = (len(gaps) + 2) * batch.n_words
         checks.enough_memory(BYTES_PER_CELL * n_columns * job.n_topics, "This fit", "Use fewer periods or topics.")
-        batch = batch_of(corpus, periods)  # A refit's batch has the earlier model's periods.
-        self._warn_of_times(batch, len(gaps) + 1)
+        self._warn_of_times(batch[: len(corpus)], len(gaps) + 1)
         job = with_start(batch, job, self.init)
         rough = plsa.rough_fit(batch, job, ROUGH_PASSES)
         shards = Shards(in_groups(batch, len(gaps) + 1, job.scratch), job)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import takewhile
 from typing import TypeVar
 
 import numpy as np
@@ -11,52 +10,72 @@ from scipy.sparse import coo_matrix, csgraph
 from topoi import checks
 from topoi.corpus.documents import Id
 from topoi.errors import InputError
+from topoi.models import naming
 from topoi.models.base import TopicModel
-from topoi.models.edits import Merge, Note
-from topoi.models.naming import given_names
-from topoi.text.summary import counted
+from topoi.models.codes import NO_TOPIC, Code, renumbered
+from topoi.models.edits import BringBack, CodeDocuments, MergeTopics, SetAside
+from topoi.models.notes import Name, merged
+from topoi.models.reshaping import Merge
 
 Model = TypeVar("Model", bound=TopicModel)
 Topic = TypeVar("Topic", bound=int | str)
 
 
 def rename(model: Model, names: Mapping[Topic, str]) -> Model:
-    """A copy of the model in which these topics have these names."""
+    """A copy of the model in which these topics have these names, as a person's."""
     fit = model.require_fitted()
-    given = {topic_number(model, topic): str(name) for topic, name in names.items()}
-    return model.with_fit(fit, [given.get(topic, name) for topic, name in enumerate(model.topic_names_)])
+    given = {topic_number(model, topic): Name(str(name), "person") for topic, name in names.items()}
+    return model.with_fit(naming.renamed(fit, given))
 
 
 def set_aside(model: Model, topics: Iterable[int | str]) -> Model:
     """A copy of the model in which these topics are junk. They keep their shares, but are no document's topic."""
+    return _with_use(model, topics, SetAside)
+
+
+def bring_back(model: Model, topics: Iterable[int | str]) -> Model:
+    """A copy of the model in which these topics, which were set aside, are in use again."""
+    return _with_use(model, topics, BringBack)
+
+
+def _with_use(model: Model, topics: Iterable[int | str], kind: type[SetAside | BringBack]) -> Model:
     fit = model.require_fitted()
-    junk = sorted({topic_number(model, topic) for topic in checks.as_list("topics", topics)})
-    notes = [replace(note, is_junk=True) if topic in junk else note for topic, note in enumerate(fit.notes)]
-    done = [f"Set topic {topic} aside." for topic in junk]
-    return model.with_fit(replace(fit, notes=notes, history=[*fit.history, *done]))
+    numbers = sorted({topic_number(model, topic) for topic in checks.as_list("topics", topics)})
+    notes = list(fit.notes)
+    for topic in numbers:
+        notes[topic] = replace(notes[topic], is_set_aside=kind is SetAside)
+    return model.with_fit(replace(fit, notes=notes, record=[*fit.record, kind(numbers)]) if numbers else fit)
 
 
 def code_documents(model: Model, topics: Mapping[Id, int | str | None]) -> Model:
     """A copy of the model in which these training documents or passages have these topics, whatever their shares.
 
-    `None` takes a code away. The shares stay as they are, until a refit learns from the codes.
+    A code follows its document into any later batch or fit. `None` takes it away. The shares stay as they are, until a
+    refit learns from the codes.
     """
     fit = model.require_fitted()
-    training = fit.training
-    members = {id: [id] for id in topics.keys() & set(training.ids)}
-    for passage, source in zip(training.ids, training.sources or (), strict=False):
-        if source in topics:
-            members.setdefault(source, []).append(passage)
-    codes = training.coded()
+    roster = fit.training.roster
+    places = {id: (row, True) for row, id in enumerate(roster.ids) if id in topics}
+    places |= {id: (int(roster.bounds[n]), False) for n, id in enumerate(roster.document_ids) if id in topics}
+    placed = fit.codes_in_training()
+    codes = {(row, code.document.is_passage): code.topic for code, row in placed.present()}
+    edit = CodeDocuments([], [])
     for id, topic in topics.items():
-        if id not in members:
-            raise InputError(f"The model has no document {id!r}. Its ids look like {training.ids[0]!r}.")
-        for member in members[id]:
-            codes.pop(member, None)
-            if topic is not None:
-                codes[member] = topic_number(model, topic)
-    done = f"Set the code of {counted(len(topics), 'document')}."  # With no ids, since any report lists it.
-    return model.with_fit(replace(fit, training=training.with_codes(codes), history=[*fit.history, done]))
+        if id not in places:
+            raise InputError(f"The model has no document {id!r}. Its ids look like {roster.ids[0]!r}.")
+        row, is_passage = places[id]
+        rows = roster.rows_from(row, is_passage)
+        for place in [places[id], *((passage, True) for passage in range(rows.start, rows.stop))]:
+            codes.pop(place, None)
+        number = None if topic is None else topic_number(model, topic)
+        if number is not None:
+            codes[places[id]] = number
+        elif is_passage and (roster.first_row_of(row), False) in codes:
+            codes[places[id]] = NO_TOPIC
+        edit.ids.append(roster.identity_at(row, is_passage).id)
+        edit.topics.append(number)
+    here = [Code(roster.identity_at(*place), topic) for place, topic in codes.items()]
+    return model.with_fit(replace(fit, record=[*fit.record, edit]).with_codes([*here, *placed.absent()]))
 
 
 def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
@@ -82,53 +101,31 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
         token_topics=None if token_topics is None else token_numbers[token_topics],
         seeded={name: int(numbers[topic]) for name, topic in fit.topics.seeded.items()},
     )
-    codes = {id: numbers[topic] for id, topic in fit.training.coded().items()}
-    training = replace(fit.training, shares=fit.training.shares @ members.T).with_codes(codes)
+    training = replace(fit.training, shares=fit.training.shares @ members.T)
 
-    given = given_names(model)
-    names = []
+    parts = [np.flatnonzero(row).tolist() for row in members]
     notes = []
-    history = list(fit.history)
-    for number, row in enumerate(members):
-        parts = sorted(np.flatnonzero(row).tolist(), key=lambda part: -fit.topics.shares[part])
-        note = _merged_note([fit.notes[part] for part in parts])
-        name = " + ".join(given[part] for part in parts if part in given) or model.topic_names_[parts[0]]
-        if _is_whole_again(model, parts, note):
-            name = note.parents[-1]
-            note = replace(note, parents=note.parents[:-1])
-        names.append(name)
-        notes.append(note)
-        if len(parts) > 1:
-            history.append(f"Merged topics {', '.join(map(str, sorted(parts)))} into {number}, and renumbered by size.")
-    edited = fit.after(Merge(numbers))
-    fit = replace(fit, topics=topics, edited=edited, notes=notes, training=training, history=history, changes=None)
-    return model.with_fit(fit, names)
+    for group in parts:
+        largest_first = sorted(group, key=lambda part: -fit.topics.shares[part])
+        others = (note for topic, note in enumerate(fit.notes) if topic not in group)
+        notes.append(merged([fit.notes[part] for part in largest_first], others))
+    into = [number for number, group in enumerate(parts) if len(group) > 1]
+    fit = replace(
+        fit,
+        topics=topics,
+        edited=fit.after(Merge(numbers)),
+        notes=notes,
+        training=training,
+        record=[*fit.record, MergeTopics([parts[number] for number in into], into)],
+        changes=None,
+    )
+    return model.with_fit(fit.with_codes(renumbered(fit.codes, numbers)))
 
 
 def require_additive(model: TopicModel, verb: str) -> None:
     if not model.is_additive:
         kind = type(model).__name__
         raise InputError(f"The topics of {kind} are directions, which do not add up. {verb} those of another model.")
-
-
-def _is_whole_again(model: TopicModel, parts: list[int], merged: Note) -> bool:
-    """Whether these are all the parts of a named topic, under the names that its split gave them."""
-    if len(parts) < 2 or not merged.parents:
-        return False
-    kin = [topic for topic, own in enumerate(model.parents_) if own[: len(merged.parents)] == merged.parents]
-    prefix = f"{merged.parents[-1]}: "
-    return kin == sorted(parts) and all(model.topic_names_[part].startswith(prefix) for part in parts)
-
-
-def _merged_note(parts: list[Note]) -> Note:
-    generations = takewhile(
-        lambda parents: len(set(parents)) == 1, zip(*(part.parents for part in parts), strict=False)
-    )
-    suggested = [name for part in parts for name in part.suggested]
-    # The largest part's name may stay, but its sentence would not be true of the whole.
-    largest = parts[0].proposal
-    proposal = replace(largest, sentence="") if largest and len(parts) > 1 else largest
-    return Note(suggested, [parents[0] for parents in generations], all(part.is_junk for part in parts), proposal)
 
 
 def topic_number(model: TopicModel, topic: object) -> int:

@@ -1,7 +1,8 @@
 """What a fit found, as one frozen value."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypedDict, TypeVar
 
@@ -12,15 +13,19 @@ from sklearn import exceptions
 
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.documents import Id
+from topoi.corpus.identity import NOT_FOUND, Roster
 from topoi.corpus.reading import Reading
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.errors import TopoiError
 from topoi.measures import novelty
-from topoi.models.edits import Merge, Note, Split
-from topoi.models.meaning import Meaning
+from topoi.models import edits
+from topoi.models.codes import NO_TOPIC, Code, Placed
+from topoi.models.embedder import Embedder
+from topoi.models.labels import Labels
+from topoi.models.notes import Note
 from topoi.models.priors import Dirichlet, Prior
-from topoi.models.start.subjects import Subjects
+from topoi.models.reshaping import Merge, Split
 from topoi.storage.values import storable
 from topoi.text.recipe import Recipe
 
@@ -28,7 +33,6 @@ Value = TypeVar("Value")
 Kind = TypeVar("Kind", bound=Prior)
 
 TOPICS_AT_ONCE = 256
-NO_TOPIC = -1
 
 storable(Reading)
 
@@ -129,7 +133,7 @@ class Shares(NamedTuple):
     topics: np.ndarray  # Documents x topics. A row sums to one, whatever the background has.
     background: np.ndarray | None = None  # Its share of each document's words.
     gains: np.ndarray | None = None  # For novelty,
-    closeness: np.ndarray | None = None  # as is this, where there are embeddings.
+    closeness: np.ndarray | None = None  # as is this, where there are embeddings. It is NaN for a row with none.
 
     @classmethod
     def apart(cls, whole: np.ndarray) -> "Shares":
@@ -157,6 +161,8 @@ class Scored:
     n_unknown: np.ndarray | None = None
     novelty: np.ndarray | None = None
     codes: np.ndarray | None = None  # The topic that a person gave each, or NO_TOPIC.
+    is_labelled: np.ndarray | None = None  # A label gives a document its topic, even with no words.
+    digests: np.ndarray | None = None  # Those of a `Roster`, for the training documents.
 
     @classmethod
     def of(cls, corpus: Corpus, shares: Shares, novelty: np.ndarray | None = None) -> Self:
@@ -175,22 +181,15 @@ class Scored:
     def select(self, wanted: np.ndarray) -> Self:
         """The rows that a mask marks."""
         columns: dict[str, Any] = {
-            name: list(compress(column, wanted)) if isinstance(column, list) else column[wanted]
-            for name, column in vars(self).items()
-            if column is not None
+            own.name: list(compress(column, wanted)) if isinstance(column, list) else column[wanted]
+            for own in fields(self)
+            if (column := getattr(self, own.name)) is not None
         }
         return replace(self, **columns)
 
-    def coded(self) -> dict[Id, int]:
-        if self.codes is None:
-            return {}
-        return {self.ids[row]: int(self.codes[row]) for row in np.flatnonzero(self.codes != NO_TOPIC)}
-
-    def with_codes(self, topics: Mapping[Id, int]) -> Self:
-        """With these codes and no others. The ids of other documents are passed over."""
-        if not topics:
-            return replace(self, codes=None)
-        return replace(self, codes=np.array([topics.get(id, NO_TOPIC) for id in self.ids]))
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster(self.ids, self.sources, self.digests)
 
 
 @storable
@@ -264,9 +263,19 @@ class Fit:
     trace: np.ndarray
     converged: bool
     procedure: Procedure = field(default_factory=Procedure)
-    history: list[str] = field(default_factory=list)  # A sentence for each edit.
-    meaning: Meaning | None = None
+    embedder: Embedder | None = None
     changes: Mapping[str, list[float] | list[str]] | None = None  # The columns of what a refit found.
+    # A person's work, with what `notes` has of it.
+    record: edits.Record = field(default_factory=list)
+    codes: list[Code] = field(default_factory=list)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [str(note.name) for note in self.notes]
+
+    @property
+    def dropped_words(self) -> list[str]:
+        return edits.dropped_words(self.record)
 
     @property
     def unedited(self) -> Topics:
@@ -293,23 +302,46 @@ class Fit:
         nearest = self.document_hashes.take(self.document_hashes.searchsorted(corpus.document_hashes), mode="clip")
         return nearest == corpus.document_hashes
 
+    def with_decisions(self, corpus: Corpus, shares: Shares) -> Scored:
+        """A corpus in this vocabulary, with the codes and labels that its documents have."""
+        scored = Scored.of(corpus, shares)
+        if isinstance(self.features, Labels):
+            scored = replace(scored, is_labelled=self.features.are_labelled(corpus.metadata, len(corpus)))
+        if self.codes:
+            scored = replace(scored, codes=self.codes_in(corpus, shares).topics())
+        return scored
+
     def scored(self, corpus: Corpus, shares: Shares) -> Scored:
+        """The same with novelty, for shares that come with their gains."""
+        scored = self.with_decisions(corpus, shares)
         if self.familiarity is None:  # A file of version 1.
-            return Scored.of(corpus, shares)
-        ways = self._familiarity_of(corpus, shares)
-        novelties = novelty.novelty(ways[-1], self.familiarity[len(ways) - 1])
+            return scored
+        statuses, novelties = self._novelty_of(corpus, shares)
+        return replace(scored, statuses=statuses, novelty=novelties)
+
+    def _novelty_of(self, corpus: Corpus, shares: Shares) -> tuple[list[str], np.ndarray]:
+        """With the statuses, which embeddings may change."""
+        assert self.familiarity is not None
         statuses = np.array(corpus.statuses)
-        if shares.closeness is not None:  # An encoder reads words that the model lacks.
-            statuses[statuses == "unknown_words"] = "ok"
+        by_words, *others = self._familiarity_of(corpus, shares)
+        novelties = novelty.novelty(by_words, self.familiarity[0])
+        for with_embeddings, quantiles in zip(others, self.familiarity[1:], strict=False):
+            is_embedded = ~np.isnan(with_embeddings)
+            novelties[is_embedded] = novelty.novelty(with_embeddings[is_embedded], quantiles)
+            statuses[is_embedded & (statuses == "unknown_words")] = "ok"  # An encoder reads words that the model lacks.
         novelties[statuses != "ok"] = np.nan
         novelties[statuses == "unknown_words"] = 1
-        return replace(Scored.of(corpus, shares, novelties), statuses=statuses.tolist())
+        return statuses.tolist(), novelties
 
     def trained_on(self, corpus: Corpus, shares: Shares) -> Self:
         """With the training documents' shares, and novelty calibrated on them."""
-        quantiles = [novelty.calibration(way[corpus.lengths > 0]) for way in self._familiarity_of(corpus, shares)]
-        fit = replace(self, familiarity=np.array(quantiles))
-        return replace(fit, training=fit.scored(corpus, shares))
+        ways = (way[(corpus.lengths > 0) & ~np.isnan(way)] for way in self._familiarity_of(corpus, shares))
+        quantiles = [novelty.calibration(way) for way in ways if len(way)]
+        fit = replace(self, familiarity=np.array(quantiles), codes=[])
+        roster = Roster.of(corpus, with_sketches=not self.training.roster.is_numbered)
+        training = replace(fit.scored(corpus, shares), digests=roster.digests)
+        fit = replace(fit, training=training, codes=self.codes)
+        return fit.with_codes(fit.codes_in_training().renewed())
 
     def _familiarity_of(self, corpus: Corpus, shares: Shares) -> list[np.ndarray]:
         assert shares.gains is not None
@@ -317,19 +349,62 @@ class Fit:
         by_words = novelty.familiarity(shares.gains, self.has_seen(corpus), corpus.lengths, n_unknown)
         return [by_words] if shares.closeness is None else [by_words, by_words + novelty.CLOSENESS * shares.closeness]
 
+    def with_codes(self, codes: list[Code]) -> Self:
+        fit = replace(self, codes=codes)
+        return replace(fit, training=replace(self.training, codes=fit.codes_in_training().topics()))
+
+    def codes_in_training(self) -> Placed:
+        roster = self.training.roster
+        documents = [code.document for code in self.codes]
+        if roster.digests is None:  # A file of version 2, whose ids are those of these very rows.
+            documents = [replace(document, is_numbered=False) for document in documents]
+        return Placed(self.codes, roster, roster.find(documents, roster))
+
+    def codes_in(self, corpus: Corpus, shares: Shares) -> Placed:
+        """Where the coded documents are in a corpus in this vocabulary."""
+        roster = Roster.of(corpus, with_sketches=any(code.document.sketch for code in self.codes))
+        is_read_otherwise = (corpus.texts is None) != (self.recipe is None)  # Then no digest agrees.
+        if (is_read_otherwise or self.training.digests is None) and self.is_of(corpus):
+            return replace(self.codes_in_training(), roster=roster)
+        if self.training.digests is None and any(code.document.is_numbered for code in self.codes):
+            return Placed(self.codes, roster, self._rows_by_shares(corpus, shares))
+        return Placed(self.codes, roster, roster.find([code.document for code in self.codes], self.training.roster))
+
+    def _rows_by_shares(self, corpus: Corpus, shares: Shares) -> np.ndarray:
+        """A file of version 2 has no digest of each text, so a training document is told by what the model makes of it.
+
+        Where that leaves a choice between different documents, none is taken.
+        """
+        training = self.training
+        marks, known = [corpus.lengths, shares.topics], [training.lengths, training.shares]
+        if shares.gains is not None and training.novelty is not None:
+            marks.append(self._novelty_of(corpus, shares)[1])
+            known.append(training.novelty)
+        own_marks, known_marks = np.column_stack(marks), np.column_stack(known)
+        is_free = self.has_seen(corpus) | (self.document_hashes is None)
+        found = np.full(len(self.codes), NOT_FOUND)
+        for place, row in enumerate(self.codes_in_training().rows):
+            rows = np.flatnonzero(is_free & (corpus.lengths == training.lengths[row]))
+            rows = rows[np.isclose(own_marks[rows], known_marks[row], 1e-5, 1e-12, equal_nan=True).all(axis=1)]
+            if len(np.unique(corpus.document_hashes[rows])) == 1:
+                found[place] = min(rows, key=lambda own: corpus.ids[own] != training.ids[row])
+                is_free[found[place]] = False
+        return found
+
+    def rows_by_id(self, corpus: Corpus) -> np.ndarray:
+        """Each row's place among the training documents or NOT_FOUND, for a file of version 2, which has no digests."""
+        if self.is_of(corpus):
+            return np.arange(len(corpus))
+        places = {} if self.training.roster.is_numbered else {id: row for row, id in enumerate(self.training.ids)}
+        return np.where(self.has_seen(corpus), [places.get(id, NOT_FOUND) for id in corpus.ids], NOT_FOUND)
+
     def without_documents(self) -> Self:
-        """Without the tables of the training documents, for sending elsewhere."""
-        none = Scored([], [], np.empty(0), np.empty((0, len(self.topics))))
-        topics = replace(self.topics, token_topics=None)
-        return replace(self, topics=topics, training=none)
-
-
-class Earlier(NamedTuple):
-    """What a refit starts from, in the new vocabulary."""
-
-    fit: Fit
-    subjects: Subjects
-    background: np.ndarray | None
+        """With only those training documents that finding the coded ones needs, for sending elsewhere."""
+        training = self.training
+        if training.digests is not None:
+            coded = training.digests["row"][[] if training.codes is None else training.codes != NO_TOPIC]
+            training = training.select(np.isin(training.digests["row"], coded))
+        return replace(self, topics=replace(self.topics, token_topics=None), training=training)
 
 
 class _Fittable(Protocol):

@@ -13,10 +13,10 @@ from topoi.corpus.documents import Counted
 from topoi.engine.batch import Batch
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
-from topoi.models.edits import Split
 from topoi.models.fit import Fit, Shares
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.priors import Categorical, LeaningDirichlet, LogisticNormal, Prior
+from topoi.models.reshaping import Split
 from topoi.models.smoothed import SmoothedDocuments
 from topoi.text.sequences import Sequences
 

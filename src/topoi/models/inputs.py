@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 from os import PathLike
 from typing import TypeAlias
 
@@ -18,10 +19,11 @@ from topoi.corpus.frames import has_text, is_frame
 from topoi.corpus.reader_choice import Source
 from topoi.corpus.reading import Reading
 from topoi.errors import InputError, InputTypeError
+from topoi.models.embedder import as_vectors
 from topoi.models.fit import Fit
 from topoi.text.census import commonest_forms
 from topoi.text.cleaning import PLAIN, Columns, columns_of
-from topoi.text.recipe import Recipe
+from topoi.text.recipe import Recipe, holding_any
 from topoi.text.sequences import DROP
 
 # Raw strings, lists of words, gensim's pairs, a table of text, or counts.
@@ -60,17 +62,16 @@ def in_vocabulary(documents: AnyDocuments, columns: Columns, model_name: str, n_
     if isinstance(given, Corpus) and _is_in(given, columns):
         return given
     if isinstance(given, Corpus) and given.texts is not None:
-        if recipe and given.recipe == recipe and set(vocabulary) < set(given.vocabulary):  # Words were dropped.
-            return replace(in_counts_of(given, vocabulary, None), texts=given.texts)
-        unreadable = np.array(given.statuses) == "unreadable"
-        given = Documents(given.texts, given.ids, given.metadata, unreadable, given.sources, given.index, given.reading)
+        again = in_vocabulary(as_documents(given), columns, model_name, n_jobs)
+        return again if len(again) != len(given) else replace(again, embeddings=given.embeddings, folder=given.folder)
     if isinstance(given, Documents):
         cleaner = text_recipe(vocabulary, recipe)
         raw = given.in_passages(cleaner.passage_words)
         forms = cleaner.words_of(raw.texts, n_jobs=n_jobs)
         words = columns.of_text.recoded(forms)
         return Corpus.of_cleaned(raw, words, forms.lengths - words.lengths, recipe)
-    if is_numbered(given.vocabulary):
+    has_lost_words = not is_numbered(vocabulary) and set(vocabulary) < set(given.vocabulary)  # They were dropped.
+    if is_numbered(given.vocabulary) and not has_lost_words:
         if len(given.vocabulary) != len(vocabulary):
             raise InputError(
                 f"X has {len(given.vocabulary)} features, but {model_name} is expecting {len(vocabulary)} features "
@@ -78,6 +79,22 @@ def in_vocabulary(documents: AnyDocuments, columns: Columns, model_name: str, n_
             )
         return replace(given, vocabulary=vocabulary, ordered=None)
     return in_counts_of(given, vocabulary, recipe)
+
+
+def as_documents(corpus: Corpus) -> Documents:
+    """A corpus that has its text, as it was before any cleaning."""
+    assert corpus.texts is not None
+    unreadable = np.array(corpus.statuses) == "unreadable"
+    return Documents(
+        corpus.texts, corpus.ids, corpus.metadata, unreadable, corpus.sources, corpus.index, corpus.reading
+    )
+
+
+def with_embeddings(corpus: Corpus, embeddings: ArrayLike | None, fit: Fit) -> Corpus:
+    if embeddings is None:
+        return corpus
+    checks.require(fit.embedder, "This model was fitted without embeddings, so it cannot use these. Leave them out.")
+    return replace(corpus, embeddings=as_vectors(embeddings, len(corpus)))
 
 
 def in_counts_of(given: Corpus, vocabulary: list[str], recipe: Recipe | None) -> Corpus:
@@ -92,17 +109,39 @@ def in_counts_of(given: Corpus, vocabulary: list[str], recipe: Recipe | None) ->
         counts=counts,
         vocabulary=vocabulary,
         texts=None,
+        first_digests=given.digests,
         n_unknown=n_unknown,
         statuses=statuses.of(np.diff(counts.indptr), n_unknown, np.array(given.statuses) == "unreadable"),
         ordered=None if given.ordered is None else given.ordered.recode(targets, vocabulary),
     )
 
 
+def as_known_to(fit: Fit, corpus: Corpus) -> Corpus:
+    """A corpus with a vocabulary of its own, in the words of an earlier fit."""
+    if corpus.vocabulary == fit.vocabulary:
+        return corpus
+    if fit.training.digests is None and fit.recipe is not None and corpus.texts is not None:
+        # A file of version 2 knows its documents by their counts, which other cleaning would have changed.
+        return in_vocabulary(corpus, Columns(fit.vocabulary, replace(fit.recipe, passage_words=None)), "The model")
+    return replace(in_counts_of(corpus, fit.vocabulary, fit.recipe), texts=corpus.texts)
+
+
+def without_words(corpus: Corpus, words: list[str]) -> Corpus:
+    """Text is cleaned again with them as stop words, so that the rest of a phrase stays. Counts lose the phrase too."""
+    if corpus.texts is not None and corpus.recipe and words and corpus.recipe.without(words) != corpus.recipe:
+        cleaned = Corpus.of(as_documents(corpus), corpus.recipe.without(words))
+        corpus = replace(cleaned, embeddings=corpus.embeddings, folder=corpus.folder)
+    is_dropped = holding_any(corpus.vocabulary, words, corpus.recipe)
+    if not is_dropped.any():
+        return corpus
+    return replace(in_counts_of(corpus, list(compress(corpus.vocabulary, ~is_dropped)), None), texts=corpus.texts)
+
+
 def cleaned_like(documents: AnyDocuments, fit: Fit) -> Corpus:
     """A corpus as it is, or raw text cleaned by the model's recipe into a vocabulary of its own."""
     given = _classified(documents if isinstance(documents, Corpus) else read_like(documents, fit.reading))
     if isinstance(given, Documents):
-        return Corpus.of(given, text_recipe(fit.vocabulary, fit.recipe))
+        return Corpus.of(given, text_recipe(fit.vocabulary, fit.recipe).without(fit.dropped_words))
     return in_vocabulary(given, Columns(fit.vocabulary, None), "The model") if is_numbered(given.vocabulary) else given
 
 
@@ -119,6 +158,7 @@ def more_documents(documents: AnyDocuments, fit: Fit, model_name: str) -> Corpus
         words = [] if is_numbered(given.vocabulary) else given.vocabulary
         frequencies = np.ones(len(words))
     is_new = columns_of(words, vocabulary, recipe or (PLAIN if given.texts else None)) == DROP
+    is_new &= ~holding_any(words, fit.dropped_words, recipe)
     new = [word for word, wanted in zip(words, is_new, strict=True) if wanted]
     extended = vocabulary + sorted(
         commonest_forms(new, recipe.keys(new) if recipe else new, frequencies[is_new]).values()

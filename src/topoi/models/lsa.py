@@ -17,6 +17,7 @@ from topoi.models.base import TopicModel
 from topoi.models.fit import FromFit, Topics
 from topoi.models.preparing import RandomState
 from topoi.models.scoring import Inference
+from topoi.models.starting import FitJob
 
 ROUNDING = 1e-9
 MOST_PAST_RANK = 100  # Topics. They are all zero, and only keep the shape that a pipeline expects.
@@ -68,7 +69,7 @@ class LSA(TopicModel):
         super()._check_settings()
         checks.one_of("weighting", self.weighting, weighting.WEIGHTINGS)
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         if job.start is not None:
             raise InputError("LSA has one solution, so it takes no start. Leave that out.")
         rank = min(batch.counts.shape)

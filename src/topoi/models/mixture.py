@@ -34,6 +34,7 @@ from topoi.models.preparing import RandomState
 from topoi.models.priors import Categorical
 from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
+from topoi.models.starting import FitJob
 
 ROUGH_PASSES = 40
 SWEEPS_COMPARED = 10
@@ -89,7 +90,7 @@ class MixtureOfUnigrams(TopicModel):
         checks.number("alpha", self.alpha, 1e-8, 1e8)
         checks.number("beta", self.beta, 1e-8, 1e8)
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         job = with_start(batch, job, self.init)
         # A long document hardly ever leaves its first topic, so that must be a good one.
         rough = np.concatenate(plsa.rough_fit(batch, job, ROUGH_PASSES).shards.rows())

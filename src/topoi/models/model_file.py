@@ -13,7 +13,7 @@ import pandas as pd
 
 from topoi.corpus import metadata
 from topoi.errors import InputError
-from topoi.models import registry, version_1
+from topoi.models import registry, version_1, version_2
 from topoi.models.fit import Fit
 from topoi.storage.archives import Format
 from topoi.storage.values import Decoder, Encoder
@@ -24,7 +24,7 @@ from topoi.text.tokens import Tokenizer
 if TYPE_CHECKING:
     from topoi.models.base import TopicModel
 
-FORMAT = Format("model", 2, "Use another copy, or fit the model again.")
+FORMAT = Format("model", 3, "Use another copy, or fit the model again.")
 
 
 def save(model: "TopicModel", path: Path) -> None:
@@ -34,7 +34,7 @@ def save(model: "TopicModel", path: Path) -> None:
 
 def write(model: "TopicModel", file: BinaryIO) -> None:
     fit = model.require_fitted()
-    if others := sorted(name for name in vars(model).keys() - {"fit_", "topic_names_"} if name.endswith("_")):
+    if others := sorted(name for name in vars(model).keys() - {"fit_"} if name.endswith("_")):
         raise InputError(f"Cannot save {others[0]}, since it is not part of the fit. Keep it in Topics.parameters.")
     if fit.recipe and fit.recipe.tokenizer:
         message = "A tokenizer cannot be saved. Give it again when loading: topoi.load(path, tokenizer=...)."
@@ -42,13 +42,12 @@ def write(model: "TopicModel", file: BinaryIO) -> None:
     settings = model.get_params(deep=False)
     if isinstance(settings["random_state"], np.random.RandomState | np.random.Generator):
         settings["random_state"] = fit.seed
-    if fit.meaning is not None and not isinstance(settings["embeddings"], str | bool):
+    if fit.embedder is not None and not isinstance(settings["embeddings"], str | bool):
         settings["embeddings"] = None  # The fit has the array, and a function is given again.
     encoder = Encoder({}, {Recipe: Recipe.to_json, pd.Index: metadata.index_to_json})
     header = {
         "model": registry.stored_name(type(model)),
         "settings": {name: encoder.encode(_plain(value), f"settings.{name}") for name, value in settings.items()},
-        "names": list(map(str, model.topic_names_)),
         "fit": encoder.encode(fit, "fit"),
     }
     FORMAT.write(file, header, encoder.arrays)
@@ -63,19 +62,20 @@ def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None, encoder:
         kind = _class_of(header["model"], header["settings"].keys(), path)
         if header["version"] == 1:
             model = kind(**header["settings"])
-            fit, names = version_1.fit_of(header["fitted"] | arrays, read_recipe(header["recipe"]), header["settings"])
-            return model.with_fit(fit, names)
-        decoder = Decoder(arrays, {Recipe: read_recipe, pd.Index: metadata.index_from_json})
+            stored = header["fitted"] | arrays
+            return model.with_fit(version_1.fit_of(stored, read_recipe(header["recipe"]), header["settings"]))
+        outdated = version_2.classes(header["names"]) if header["version"] == 2 else {}
+        decoder = Decoder(arrays, {Recipe: read_recipe, pd.Index: metadata.index_from_json}, outdated)
         model = kind(**{name: decoder.decode(value) for name, value in header["settings"].items()})
         decoded = decoder.decode(header["fit"])
         if not isinstance(decoded, Fit):
             raise ValueError("it holds no fit")
         if decoded.recipe is None:
             read_recipe(None)  # Refuses a tokenizer, which would go unused.
-        if decoded.meaning is not None and encoder is not None:
-            decoded = replace(decoded, meaning=decoded.meaning.with_function(encoder))
+        if decoded.embedder is not None and encoder is not None:
+            decoded = replace(decoded, embedder=decoded.embedder.with_function(encoder))
             model.set_params(embeddings=encoder)
-        return model.with_fit(decoded, header["names"])
+        return model.with_fit(decoded)
 
 
 def _class_of(name: str, settings: Set[str], path: Path) -> type["TopicModel"]:

@@ -1,27 +1,56 @@
-"""The names that topics are given at first, and which of a model's names are a person's work."""
+"""The names of a model's topics: those suggested at first, changes to them, and which are a person's work."""
 
 import hashlib
 import json
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Protocol
 
+from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.models import key_phrases, tables
-from topoi.models.edits import Proposal
-from topoi.models.fit import Topics
+from topoi.models.edits import NameTopics
+from topoi.models.fit import Fit, Topics
+from topoi.models.notes import Name, Note
 
 if TYPE_CHECKING:
     from topoi.models.base import TopicModel
 
 
-def first_names(topics: Topics, corpus: Corpus) -> list[str]:
-    """By their label or their seed words' name, or else by key phrases or, with no text, by three words."""
+def suggestions(topics: Topics, corpus: Corpus, in_use: Iterable[str]) -> list[str]:
+    """By key phrases or, with no text, by three words."""
     if corpus.texts is None or corpus.ordered is None:
-        names = tables.names(topics.topic_word, topics.shares, corpus.vocabulary)
-    else:
-        names = key_phrases.names(topics.topic_word, topics.shares, corpus.ordered, corpus.texts, topics.seeded)
-    for name, topic in topics.seeded.items():
-        names[topic] = name
-    return names
+        return tables.names(topics.topic_word, topics.shares, corpus.vocabulary)
+    return key_phrases.names(topics.topic_word, topics.shares, corpus.ordered, corpus.texts, in_use)
+
+
+def completed(notes: Sequence[Note | None], topics: Topics, corpus: Corpus) -> list[Note]:
+    """A note for every topic. One with no name takes its label, its name in a codebook, or a suggestion."""
+    given = {topic: Note.of(Name(name, "person")) for name, topic in topics.seeded.items()}
+    given |= {topic: note for topic, note in enumerate(notes) if note is not None}
+    unnamed = [topic for topic in range(len(topics)) if topic not in given or _is_pending(given[topic].name)]
+    in_use = [note.name.text for topic, note in given.items() if topic not in unnamed]
+    suggested = suggestions(topics, corpus, in_use) if unnamed else []
+    for topic in unnamed:
+        note = given.get(topic, Note(Name("", "suggested")))
+        given[topic] = note.named(replace(note.name, text=suggested[topic]))
+    return [given[topic] for topic in range(len(topics))]
+
+
+def pending(note: Note) -> Note:
+    """The note without the part of its name that no person wrote, for `completed` to suggest again."""
+    return replace(note, name=Name("", "suggested", note.name.within))
+
+
+def _is_pending(name: Name) -> bool:
+    return name.origin == "suggested" and not name.text
+
+
+def renamed(fit: Fit, names: Mapping[int, Name]) -> Fit:
+    if not names:
+        return fit
+    notes = [note.named(names[topic]) if topic in names else note for topic, note in enumerate(fit.notes)]
+    return replace(fit, notes=notes, record=[*fit.record, NameTopics(list(names), list(names.values()))])
 
 
 def model_id(model: "TopicModel") -> str:
@@ -32,29 +61,49 @@ def model_id(model: "TopicModel") -> str:
     return digest.hexdigest()[:16]
 
 
-def suggested_names(model: "TopicModel") -> list[set[str]]:
-    """For each topic, the names that it has had with no naming: by its words, its parts' words or its seeds."""
-    return [set(note.suggested) for note in model.require_fitted().notes]
-
-
-def seed_names(model: "TopicModel") -> list[tuple[int, str]]:
-    """Each seeded topic, with the name that its seed words came under."""
-    return [(topic, name) for name, topic in model.require_fitted().topics.seeded.items()]
-
-
 def given_names(model: "TopicModel") -> dict[int, str]:
-    """The names that a person gave, by topic."""
-    suggested = suggested_names(model)
-    return {topic: name for topic, name in enumerate(model.topic_names_) if name not in suggested[topic]}
+    """By topic, the names that a person gave in whole or in part. Those of labels and codebooks come with the fit."""
+    fit = model.require_fitted()
+    named = {topic: str(note.name) for topic, note in enumerate(fit.notes) if note.name.by_a_person}
+    return {topic: name for topic, name in named.items() if fit.topics.seeded.get(name) != topic}
 
 
 def unnamed_topics(model: "TopicModel") -> list[int]:
     """Those in use that no person, label or codebook has named."""
-    named = {*given_names(model), *(topic for topic, _ in seed_names(model))}
-    return [topic for topic, note in enumerate(model.fit_.notes) if topic not in named and not note.is_junk]
+    notes = model.require_fitted().notes
+    return [topic for topic, note in enumerate(notes) if not (note.name.by_a_person or note.is_set_aside)]
 
 
-def proposals(model: "TopicModel") -> dict[int, Proposal]:
-    """What a language model wrote, for each topic that still has the name it gave."""
-    written = (note.proposal for note in model.require_fitted().notes)
-    return {topic: own for topic, own in enumerate(written) if own and own.name == model.topic_names_[topic]}
+def proposals(model: "TopicModel") -> dict[int, Name]:
+    """The names that are a language model's, by topic."""
+    notes = model.require_fitted().notes
+    return {topic: note.name for topic, note in enumerate(notes) if note.name.origin == "language model"}
+
+
+class _Named(Protocol):
+    fit_: Fit
+
+    def require_fitted(self) -> Fit: ...
+
+
+class TopicNames(list[str]):
+    """A model's names. Setting one renames its topic in that model."""
+
+    def __init__(self, model: _Named) -> None:
+        super().__init__(model.require_fitted().names)
+        self._model = model
+
+    def __setitem__(self, place: Any, value: Any) -> None:  # An index and a name, or a slice and several.
+        names = list(self)
+        names[place] = value
+        n_topics = len(self)
+        checks.require(
+            len(names) == n_topics, f"There are {n_topics} topics but {len(names)} names. Give one for each."
+        )
+        changed = {topic: Name(str(name), "person") for topic, name in enumerate(names) if name != self[topic]}
+        self._model.fit_ = renamed(self._model.fit_, changed)
+        super().__setitem__(slice(None), self._model.fit_.names)
+
+    def __reduce__(self) -> tuple[type[list[str]], tuple[list[str]]]:
+        """A copy is a plain list."""
+        return list, (list(self),)

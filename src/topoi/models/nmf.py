@@ -25,6 +25,7 @@ from topoi.models.fit import FromFit, Topics
 from topoi.models.preparing import RandomState
 from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
+from topoi.models.starting import NEW, FitJob
 
 MOST_STEPS = 200  # Over one row's topics.
 STEPS_IN_PASS = 2
@@ -73,19 +74,22 @@ class NMF(TopicModel):
         checks.one_of("init", self.init, ("svd", *INITS))
         checks.one_of("weighting", self.weighting, weighting.WEIGHTINGS)
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         job = with_start(batch, job, self.init)
         word_weights = weighting.word_weights(batch.counts, self.weighting)
         matrix = weighting.weighted(batch.counts, self.weighting, word_weights)
         size = np.sum(matrix.data**2)
         by_word = matrix.T.tocsr()
         amounts, word_topic = self._first_factors(matrix, job)
+        # Beside other topics than before, least squares would give up a kept one for a larger pattern.
+        is_held = job.earlier.sources != NEW if job.earlier and job.earlier.is_regrouped else False
 
         loop = Loop(job, "Factorising")
         for _ in loop:
             _improve(amounts, matrix, word_topic, word_topic.T @ word_topic, STEPS_IN_PASS, job.threads)
             gram = amounts.T @ amounts
-            overlap = _improve(word_topic, by_word, amounts, gram, STEPS_IN_PASS, job.threads)
+            moving = gram - np.diag(gram.diagonal() * is_held)  # The descent passes over a topic with no curvature.
+            overlap = _improve(word_topic, by_word, amounts, moving, STEPS_IN_PASS, job.threads)
             explained = 2 * overlap - np.sum(gram * (word_topic.T @ word_topic))
             loop.record(min(explained - size, -1e-9 * size))  # An exact fit leaves only rounding, which never settles.
 

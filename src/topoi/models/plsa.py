@@ -37,6 +37,7 @@ from topoi.models.fit import Topics
 from topoi.models.preparing import RandomState
 from topoi.models.scoring import Inference
 from topoi.models.start.subjects import INITS, with_start
+from topoi.models.starting import FitJob
 
 MOST_STARTS = 8
 WORK_FOR_STARTS = 20_000_000  # Cells that one pass of every start may visit.
@@ -97,7 +98,7 @@ class PLSA(TopicModel):
         checks.number("alpha", self.alpha, 0, 1e8)
         checks.number("beta", self.beta, 0, 1e8)
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         job = with_start(batch, job, self.init)
         em = PlsaEM(Shards(batch, job), first_counts(batch, job), float(self.alpha), float(self.beta))
         trace = em.run(job, "Fitting")

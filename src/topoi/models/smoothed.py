@@ -13,11 +13,11 @@ from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
-from topoi.engine.job import Job
 from topoi.engine.loop import Trace
 from topoi.models.fit import FromFit, Topics
 from topoi.models.inputs import AnyDocuments
 from topoi.models.preparing import RandomState
+from topoi.models.starting import FitJob
 from topoi.models.unigram import OneTopicModel
 
 MU_SEARCHED = (1e-2, 1e6)
@@ -56,7 +56,7 @@ class SmoothedDocuments(OneTopicModel):
         if self.mu is not None:
             checks.number("mu", self.mu, 1e-8, 1e12)
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         topics = Topics.of_counts(batch.word_totals[:, None], UNUSED_WORD)
         counts = batch.counts.data
         in_corpus = topics.topic_word[0, batch.counts.indices]

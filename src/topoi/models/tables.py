@@ -7,8 +7,9 @@ import pandas as pd
 
 from topoi.corpus.statuses import STATUSES
 from topoi.measures.ranking import largest, top_columns
-from topoi.models.edits import Note
-from topoi.models.fit import NO_TOPIC, Fit, Scored
+from topoi.models.codes import NO_TOPIC
+from topoi.models.fit import Fit, Scored
+from topoi.models.notes import Note
 from topoi.models.topic_table import TopicTable
 from topoi.storage.scratch import is_mapped
 
@@ -55,21 +56,21 @@ def with_own_flags(flags: list[str], fit: Fit) -> list[str]:
     in_use = set(largest_topics(fit.training.shares)[fit.training.lengths > 0]) if fit.topics.seeded else set()
     unsupported = set(fit.topics.seeded.values()) - in_use
     return [
-        "set aside" if note.is_junk else "no support" if topic in unsupported else flag
+        "set aside" if note.is_set_aside else "no support" if topic in unsupported else flag
         for topic, (flag, note) in enumerate(zip(flags, fit.notes, strict=True))
     ]
 
 
-def documents(scored: Scored, names: list[str], notes: list[Note]) -> pd.DataFrame:
+def documents(scored: Scored, fit: Fit) -> pd.DataFrame:
     """Under the index of the user's frame, so that the two can be joined."""
     facts = pd.DataFrame({"id": scored.ids, "status": scored.statuses, "n_words": scored.lengths})
     if scored.sources is not None:
         facts.insert(1, "source", scored.sources)
-    topics, shares = leading_topics(scored, notes)
+    topics, shares = leading_topics(scored, fit.notes)
     for place, headings in enumerate(LEADING_COLUMNS):
         wanted = topics[:, place] != NO_TOPIC
         facts[headings[0]] = pd.Series(topics[:, place], dtype="Int64").where(wanted)
-        facts[headings[1]] = pd.Series(np.array(names, object)[topics[:, place]], dtype="str").where(wanted)
+        facts[headings[1]] = pd.Series(np.array(fit.names, object)[topics[:, place]], dtype="str").where(wanted)
         facts[headings[2]] = pd.Series(shares[:, place]).where(wanted)
     facts["n_unknown"] = 0 if scored.n_unknown is None else scored.n_unknown
     facts["novelty"] = np.nan if scored.novelty is None else scored.novelty
@@ -82,7 +83,7 @@ def documents(scored: Scored, names: list[str], notes: list[Note]) -> pd.DataFra
 
 def leading_topics(scored: Scored, notes: list[Note]) -> tuple[np.ndarray, np.ndarray]:
     """Each document's topic and its runner-up, or NO_TOPIC where it has none, and their shares."""
-    junk = [topic for topic, note in enumerate(notes) if note.is_junk]
+    junk = [topic for topic, note in enumerate(notes) if note.is_set_aside]
     codes = np.full(len(scored.ids), NO_TOPIC) if scored.codes is None else scored.codes
     topics = np.zeros((len(codes), 2), int)
     shares = np.zeros((len(codes), 2))
@@ -96,7 +97,8 @@ def leading_topics(scored: Scored, notes: list[Note]) -> tuple[np.ndarray, np.nd
             shares[rows, place] = np.where((given == NO_TOPIC) & (sizes[cells] == 0), 0, left[cells])
             sizes[cells] = 0
     has_words = np.array(scored.statuses, object) == "ok"
-    has_topic = has_words & (abs(shares[:, 0]) >= (LEAST_BESIDE_JUNK if junk else 0)) | (codes != NO_TOPIC)
+    has_evidence = has_words if scored.is_labelled is None else has_words | scored.is_labelled
+    has_topic = has_evidence & (abs(shares[:, 0]) >= (LEAST_BESIDE_JUNK if junk else 0)) | (codes != NO_TOPIC)
     has_second = has_words & has_topic & (abs(shares[:, 1]) >= LEAST_RUNNER_UP)
     return np.where(np.column_stack([has_topic, has_second]), topics, NO_TOPIC), shares
 
@@ -115,7 +117,7 @@ def by_source(scored: Scored) -> Scored:
     sources = scored.sources
     if sources is None:
         return scored
-    starts = [row for row in range(len(sources)) if row == 0 or sources[row] != sources[row - 1]]
+    starts = scored.roster.bounds[:-1].tolist()
     lengths = np.add.reduceat(scored.lengths, starts)
     has_words = np.repeat(lengths > 0, np.diff([*starts, len(sources)]))
     weights = np.where(has_words, scored.lengths, 1)
@@ -138,4 +140,5 @@ def by_source(scored: Scored) -> Scored:
         n_unknown=None if scored.n_unknown is None else np.add.reduceat(scored.n_unknown, starts),
         novelty=novelty,
         codes=codes,
+        is_labelled=None if scored.is_labelled is None else scored.is_labelled[starts],
     )

@@ -9,14 +9,13 @@ from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
-from topoi.engine.job import Job
 from topoi.engine.loop import Trace
-from topoi.models import inputs
 from topoi.models.base import TopicModel
 from topoi.models.fit import FromFit, Topics
 from topoi.models.inputs import AnyDocuments
 from topoi.models.preparing import RandomState
 from topoi.models.scoring import Inference
+from topoi.models.starting import FitJob
 
 
 class OneTopicModel(TopicModel):
@@ -57,16 +56,16 @@ class Unigram(OneTopicModel):
         """Add more text. Its new words join the vocabulary; the tables then list its documents."""
         if not hasattr(self, "fit_"):
             return self.fit(X)
-        corpus = inputs.more_documents(X, self.fit_, type(self).__name__)
+        start, corpus = self.start_for_more(X)
         earlier = np.pad(self.word_counts_, (0, len(corpus.vocabulary) - len(self.vocabulary_)))
         topics, trace = self._posterior(earlier + corpus.word_totals)
-        self.keep(corpus, topics, trace, self.seed_)
+        self.keep(start, corpus, topics, trace, self.seed_)
         return self
 
     def _check_settings(self) -> None:
         checks.number("beta", self.beta, 0, 1e8)
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         return self._posterior(batch.word_totals.astype(float))
 
     def _posterior(self, counts: np.ndarray) -> tuple[Topics, Trace]:

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from topoi.models import tables
-from topoi.models.edits import Merge, Note
 from topoi.models.fit import Edited, Fit, Procedure, Scored, Topics
+from topoi.models.notes import Name, Note
 from topoi.models.priors import Categorical, Dirichlet, LogisticNormal, Prior
+from topoi.models.reshaping import Merge
 from topoi.text.recipe import Recipe
 
 Attributes = Mapping[str, Any]  # Arrays, and whatever JSON holds.
@@ -30,8 +31,7 @@ PARAMETERS = (
 )
 
 
-def fit_of(stored: Attributes, recipe: Recipe | None, settings: Attributes) -> tuple[Fit, list[str]]:
-    """The fit, and the names of its topics."""
+def fit_of(stored: Attributes, recipe: Recipe | None, settings: Attributes) -> Fit:
     topics = _topics(stored, settings)
     edited = None
     if "merges_" in stored:
@@ -45,10 +45,10 @@ def fit_of(stored: Attributes, recipe: Recipe | None, settings: Attributes) -> t
             topics = replace(topics, prior=original.prior.merged(np.eye(len(topics))[numbers].T))
     description = stored.get("procedure_")
     runs = re.search(r"consensus\(n_runs=(\d+)\)", description or "")
-    fit = Fit(
+    return Fit(
         topics=topics,
         edited=edited,
-        notes=_notes(topics, edited, stored["vocabulary_"]),
+        notes=_notes(topics, edited, stored["vocabulary_"], stored["topic_names_"]),
         reading=None,
         recipe=recipe,
         vocabulary=stored["vocabulary_"],
@@ -67,10 +67,9 @@ def fit_of(stored: Attributes, recipe: Recipe | None, settings: Attributes) -> t
         converged=stored["converged_"],
         procedure=Procedure(description, stored.get("choice_"), int(runs[1]) if runs else None),
     )
-    return fit, stored["topic_names_"]
 
 
-def _notes(topics: Topics, edited: Edited | None, vocabulary: list[str]) -> list[Note]:
+def _notes(topics: Topics, edited: Edited | None, vocabulary: list[str], given: list[str]) -> list[Note]:
     """The names that topoi gave were not marked, so they are found again."""
     if edited is None:
         named = list(enumerate(tables.names(topics.topic_word, topics.shares, vocabulary)))
@@ -80,9 +79,11 @@ def _notes(topics: Topics, edited: Edited | None, vocabulary: list[str]) -> list
         rows = np.vstack([topics.topic_word, parts]).astype(parts.dtype)
         names = tables.names(rows, np.pad(topics.shares, (0, len(parts))), vocabulary)
         named = list(zip(edited.numbers, names[len(topics) :], strict=True))
-    notes = [Note([], []) for _ in range(len(topics))]
-    for topic, name in [*named, *((topic, name) for name, topic in topics.seeded.items())]:
-        notes[topic].suggested.append(name)
+    notes = []
+    for topic, name in enumerate(given):
+        offered = [suggested for number, suggested in named if number == topic]
+        is_merged = edited is not None and len(offered) > 1
+        notes.append(Note(Name(name, "suggested" if name in offered else "person"), offered, is_reshaped=is_merged))
     return notes
 
 

@@ -2,11 +2,12 @@
 
 import pandas as pd
 
+from topoi.models import edits
 from topoi.models.base import TopicModel
 from topoi.models.priors import Dirichlet
 from topoi.report import charts
 from topoi.report.page_data import Account
-from topoi.report.settings import all_settings, wordless_edits, wordless_settings
+from topoi.report.settings import all_settings, wordless_settings
 from topoi.version import __version__
 
 SCORES = {
@@ -29,7 +30,7 @@ def account_of(model: TopicModel, scores: pd.DataFrame, with_text: bool) -> Acco
         "charts": [charts.convergence(model)] if model.n_iter_ > 1 else [],
         "choice": None,
         "choice_charts": [],
-        "edits": model.edits_ if with_text else wordless_edits(model),
+        "edits": edits.sentences(model.fit_.record, with_words=with_text),
         "settings": [("topoi", __version__), *settings.items()],
     }
     if isinstance(prior, Dirichlet):

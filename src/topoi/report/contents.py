@@ -15,7 +15,8 @@ from topoi.explore.view import View
 from topoi.measures.ranking import largest
 from topoi.models import tables
 from topoi.models.base import TopicModel
-from topoi.models.fit import NO_TOPIC, Scored
+from topoi.models.codes import NO_TOPIC
+from topoi.models.fit import Scored
 from topoi.models.naming import model_id, proposals
 from topoi.report import charts
 from topoi.report.account import account_of
@@ -48,7 +49,7 @@ class Contents:
     @classmethod
     def of(cls, model: TopicModel, corpus: Corpus, with_text: bool, sampled: np.ndarray | None = None) -> "Contents":
         """For a corpus in the model's words. With a mask, all but its description is of those rows."""
-        scored = model.scored(None if model.fit_.is_of(corpus) else corpus)
+        scored = model.recalled(corpus)
         description = _description(corpus)
         if sampled is not None:
             corpus = corpus.select(sampled)
@@ -90,7 +91,7 @@ def _of_model(view: View, description: str, with_text: bool) -> PageData:
         "topics": _topics(view, scores, wording),
         "tree": _tree(model),
         "measures": [],
-        "vocabulary": _vocabulary(view, wording, with_text),
+        "vocabulary": _vocabulary(view, wording),
         "prior": None if prior is None else {key: value for key, value in prior.to_json().items() if key in PRIOR_KEYS},
         "fit": account_of(model, scores, with_text),
         "holds": "",
@@ -138,7 +139,7 @@ def _add_documents(data: PageData, view: View, scored: Scored, facets: Facets) -
     own_topics = tables.leading_topics(scored, model.fit_.notes)[0][:, 0]
     n_rows = np.bincount(own_topics[own_topics != NO_TOPIC], minlength=model.n_topics_)
     metadata = view.corpus.metadata.iloc[np.unique(view.corpus.source_numbers, return_index=True)[1]]
-    documents = tables.documents(tables.by_source(scored), model.topic_names_, model.fit_.notes)
+    documents = tables.documents(tables.by_source(scored), model.fit_)
     summary = coding.summary_of(model, documents, metadata)
     data["measures"] = _measures(summary, metadata)
     means = summary[[f"mean_{name}" for name in data["measures"]]].to_numpy(float)
@@ -174,19 +175,19 @@ def _tree(model: TopicModel) -> list[tuple[int, int, float]]:
     return joins
 
 
-def _vocabulary(view: View, wording: Wording, with_text: bool) -> Vocabulary:
+def _vocabulary(view: View, wording: Wording) -> Vocabulary:
     model = view.model
     chosen = largest(view.word_probabilities[wording.columns], N_SEARCHABLE)
     columns = wording.columns[chosen]
     overall = view.word_probabilities[columns] + 1e-300
     topics = view.topic_word[:, columns].T * model.topic_shares_ / overall[:, None]
-    background = model.background_ if with_text else None
+    background = model.background_
     recipe = model.recipe_
     return {
         "words": [wording.words[word] for word in chosen],
         "topics": largest_of(topics, N_TOPICS_OF_WORD),
         "background": [] if background is None else (background[columns] / overall).round(2).tolist(),
-        "forms": recipe.word_forms if recipe and with_text else "",
+        "forms": recipe.word_forms if recipe else "",
         "language": recipe.languages[0] if recipe else "en",
     }
 

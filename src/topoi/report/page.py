@@ -8,7 +8,7 @@ import numpy as np
 from topoi.corpus.corpus import Corpus
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
-from topoi.report import packing, shell
+from topoi.report import packing, shareable, shell
 from topoi.report.contents import Contents
 from topoi.report.wording import FEWEST_DOCUMENTS
 from topoi.storage.writing import write_files
@@ -44,7 +44,7 @@ def render(model: TopicModel, documents: AnyDocuments, with_text: bool) -> bytes
     if sampled is not None:
         figures = "Scores, counts, trends and groups" if with_text else "Scores and the choice of words"
         data["holds"] += f" {figures} are from a random sample of {sampled.sum():,}."
-    return shell.page(f"{model.n_topics_} topics", data)
+    return shell.page(f"{model.n_topics_} topics", data if with_text else shareable.page(data))
 
 
 def _add_documents(contents: Contents, corpus: Corpus) -> str:

@@ -1,14 +1,11 @@
 """The settings that a page lists, for repeating a fit."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import fields
-from numbers import Real
 
 from topoi.models.base import TopicModel
+from topoi.report import shareable
 from topoi.text.languages import stop_words_of
-
-OF_METADATA = ("prevalence", "content", "time")  # A formula may name a group. Any other string is one of a few choices.
 
 
 def all_settings(model: TopicModel) -> dict[str, str]:
@@ -30,11 +27,6 @@ def wordless_settings(model: TopicModel) -> dict[str, str]:
     return settings
 
 
-def wordless_edits(model: TopicModel) -> list[str]:
-    """A word that was dropped may be one that the user wants hidden."""
-    return [re.sub(r"""['"].*['"]""", "…", edit) for edit in model.edits_]
-
-
 def _arguments(model: TopicModel) -> dict[str, object]:
     arguments = {**model.get_params(), "random_state": model.seed_}
     if "n_topics" in arguments:
@@ -49,12 +41,5 @@ def _procedure(model: TopicModel) -> dict[str, str]:
 
 
 def _wordless_call(function: str, arguments: Mapping[str, object]) -> str:
-    listed = ", ".join(f"{name}={_wordless(name, value)}" for name, value in arguments.items())
+    listed = ", ".join(f"{name}={shareable.setting(name, value)}" for name, value in arguments.items())
     return f"{function}({listed})"
-
-
-def _wordless(name: str, value: object) -> str:
-    is_choice = isinstance(value, str) and name not in OF_METADATA
-    is_plain = value is None or isinstance(value, Real) or is_choice
-    is_empty = isinstance(value, tuple | dict) and not value
-    return repr(value) if is_plain or is_empty else "<left out>"

@@ -10,9 +10,10 @@ from scipy import sparse
 
 from topoi.engine import matrices
 from topoi.explore.view import View
-from topoi.models import naming, tables
+from topoi.models import tables
 from topoi.models.base import TopicModel
 from topoi.models.key_phrases import BETWEEN_PHRASES
+from topoi.models.notes import Name
 
 FEWEST_DOCUMENTS = 5  # A word in fewer could point to the person that they are about.
 BETWEEN_WORDS = " / "  # In a suggested name.
@@ -41,26 +42,19 @@ class Wording:
         if words:
             substitutes = tables.names(model.topic_word_[:, columns], model.topic_shares_, words)
         common = {piece for word in words for piece in word.casefold().split()}
-        proposed = naming.proposals(model)
-        names = list(model.topic_names_)
-        for topic, name in enumerate(model.topic_names_):
-            are_safe = (_is_common(phrase, common, rare) for phrase in _own_phrases(model, topic))
-            if topic in proposed or _lists_any(name, rare) or not all(are_safe):
-                names[topic] = substitutes[topic]
+        names = []
+        for note, substitute in zip(model.fit_.notes, substitutes, strict=True):
+            may_be_shown = _may_be_shown(note.name, common, rare)
+            names.append(str(note.name if may_be_shown else Name(substitute, "suggested", note.name.within)))
         return cls(columns, words, names)
 
 
-def _own_phrases(model: TopicModel, topic: int) -> list[str]:
-    """The pieces of a topic's name that no person wrote."""
-    fit = model.fit_
-    name = model.topic_names_[topic]
-    if name in fit.topics.seeded:
-        return []
-    if name in fit.notes[topic].suggested:
-        own = [name]
-    else:  # The parts of a named topic are "Its name: their own", and may since have been merged.
-        own = [part.partition(": ")[2] for part in name.split(" + ")] if fit.history else []
-    return [phrase for text in own for phrase in _BETWEEN.split(text) if phrase]
+def _may_be_shown(name: Name, common: set[str], rare: set[str]) -> bool:
+    """A person's name is shown as typed, a suggested one if its words are common, and a language model's never."""
+    if name.origin != "suggested":
+        return name.origin == "person"
+    phrases = filter(None, _BETWEEN.split(name.text))
+    return not _lists_any(name.text, rare) and all(_is_common(phrase, common, rare) for phrase in phrases)
 
 
 def _is_common(phrase: str, common: set[str], rare: set[str]) -> bool:

@@ -1,7 +1,6 @@
 """The files that the commands write. Each goes into the record of its folder."""
 
-import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,17 +10,13 @@ import pandas as pd
 from topoi.corpus.corpus import Corpus
 from topoi.errors import file_error
 from topoi.explore import coding
-from topoi.models import model_file, naming
+from topoi.models import model_file
 from topoi.models.base import TopicModel
 from topoi.report import page
 from topoi.results import tables, targets
-from topoi.steering import names
-from topoi.storage import written
-from topoi.storage.writing import Writer, write_files
+from topoi.storage import journal, written
+from topoi.storage.writing import Writer, put_in_place, staged
 from topoi.storage.written import Entry, Kind, Record
-from topoi.text.summary import counted, some
-
-logger = logging.getLogger(__name__)
 
 DOCUMENTS_AT_ONCE = 50_000
 
@@ -33,17 +28,18 @@ class Output:
     quotes: bool = False  # As in the record.
 
 
-def write(outputs: Mapping[Path, Output]) -> None:
-    """All of the files or none."""
-
-    def record(temporaries: Mapping[Path, Path]) -> None:
+def write(outputs: Mapping[Path, Output], stale: Collection[Path] = ()) -> None:
+    """Write all of these files of one folder, and remove the stale ones; or do none of that."""
+    first, *others = outputs
+    make_folder(first.parent)
+    with staged({path: output.write for path, output in outputs.items()}) as temporaries:
+        # Recorded first, so that no crash leaves a file of ours that the next run takes for a user's.
         for path, output in outputs.items():
-            note(path, output.kind, output.quotes, temporaries[path.resolve()])
-
-    for path in outputs:
-        make_folder(path.parent)
-    # Recorded first, so that no crash leaves a file of ours that the next run takes for a user's.
-    write_files({path: output.write for path, output in outputs.items()}, before_renaming=record)
+            note(path, output.kind, output.quotes, temporaries[path])
+        if others or stale:
+            journal.commit(first.parent, temporaries, stale)
+        else:
+            put_in_place(temporaries[first], first)
 
 
 def note(path: Path, kind: Kind, quotes: bool, content: Path | None = None) -> None:
@@ -65,26 +61,27 @@ def write_report(model: TopicModel, corpus: Corpus, path: Path, excerpts: bool) 
     write({path: report})
 
 
-def write_model(model: TopicModel, path: Path) -> TopicModel:
-    """Returns the model as written, with the names of one that it replaces."""
+def write_model(model: TopicModel, path: Path) -> None:
     targets.check(path, "model")
-    model = _with_earlier_names(model, path)
     write({path: Output("model", partial(model_file.write, model))})
-    return model
 
 
 def write_fit(
-    model: TopicModel, corpus: Corpus, folder: Path, excerpts: bool, with_workbook: bool = False
-) -> tuple[TopicModel, list[str]]:
-    """Returns the model as written, with the names of one that it replaces, and the names of the files."""
+    model: TopicModel,
+    corpus: Corpus,
+    folder: Path,
+    excerpts: bool,
+    with_workbook: bool = False,
+    excerpts_in_report: bool | None = None,
+) -> list[str]:
+    """Returns the names of the files. By default the report has the text if the tables do."""
     targets.check_fit(folder)
     corpus = model.corpus_of(corpus)
-    model = _with_earlier_names(model, folder / targets.MODEL)
     outputs = {
         targets.MODEL: Output("fit", partial(model_file.write, model)),
         targets.TOPICS: fit_table(model.topics()),
         targets.DOCUMENTS: Output("fit", partial(tables.as_csv, _documents(model, corpus, excerpts)), excerpts),
-        targets.REPORT: _report(model, corpus, excerpts),
+        targets.REPORT: _report(model, corpus, excerpts if excerpts_in_report is None else excerpts_in_report),
     }
     if excerpts:
         outputs[targets.SUMMARY] = fit_table(coding.summary(model, corpus))
@@ -96,10 +93,9 @@ def write_fit(
         outputs["passages.csv"] = fit_table(model.passages())
     if model.choice_ is not None:
         outputs["choice.csv"] = fit_table(pd.DataFrame(model.choice_["table"]))
-    write({folder / name: output for name, output in outputs.items()})
-    for name in targets.FIT_FILES.keys() - outputs.keys():  # Of an earlier fit, and wrong for this one.
-        remove(folder / name)
-    return model, list(outputs)
+    stale = [folder / name for name in targets.FIT_FILES if name not in outputs]  # Of an earlier fit.
+    write({folder / name: output for name, output in outputs.items()}, stale)
+    return list(outputs)
 
 
 def workbook(model: TopicModel, corpus: Corpus) -> Writer:
@@ -134,31 +130,6 @@ def make_folder(folder: Path) -> None:
         raise file_error("create", folder, error) from error
 
 
-def remove(path: Path) -> None:
-    try:
-        path.unlink(missing_ok=True)
-    except OSError as error:
-        raise file_error("remove", path, error) from error
-
-
 def _report(model: TopicModel, corpus: Corpus, excerpts: bool) -> Output:
     content = page.render(model, corpus, excerpts)
     return Output("report", lambda file: file.write(content))
-
-
-def _with_earlier_names(model: TopicModel, path: Path) -> TopicModel:
-    """Take over a person's names from the model at `path`. If any finds no topic, save them all beside it."""
-    if not path.exists():
-        return model
-    earlier = model_file.load(path)
-    model, unmatched = names.carry(earlier, model)
-    if n_carried := len(naming.given_names(earlier)) - len(unmatched):
-        logger.info("Kept %s that you gave, on the matching topics.", counted(n_carried, "name"))
-    if unmatched:
-        name, content = names.as_file(earlier)
-        kept = path.with_name(name)
-        while kept.exists() and kept.read_bytes() != content:
-            kept = kept.with_stem(f"{kept.stem}_")
-        write({kept: Output("names", lambda file: file.write(content))})
-        logger.warning("No topic now takes %s. Your names are saved in %s", some(list(unmatched.values())), kept)
-    return model

@@ -20,8 +20,8 @@ logger = logging.getLogger(__name__)
 NAMING_TABLES = (targets.DOCUMENTS, targets.SUMMARY, "passages.csv", "changes.csv")
 
 
-def save_renamed(model: TopicModel, names: dict[int, str], path: Path, names_file: Path | None) -> list[Path]:
-    """`names` are those that the model has just been given. Returns the files that were written."""
+def save_renamed(model: TopicModel, path: Path, names_file: Path | None) -> list[Path]:
+    """Returns the files that were written."""
     path = path.resolve() if path.is_symlink() else path
     is_of_fit = targets.is_of_fit(path)
     files = {path: Output("fit" if is_of_fit else "model", partial(model_file.write, model))}
@@ -32,13 +32,16 @@ def save_renamed(model: TopicModel, names: dict[int, str], path: Path, names_fil
         ):  # The table that the names came from has them.
             targets.check(topics, "fit")
             files[topics] = outputs.fit_table(model.topics())
+        has_text = targets.has_text_in_tables(path.parent)
         for table in map(path.with_name, NAMING_TABLES):
             if table.exists() and targets.kind_of(table) == "fit":
-                files[table] = Output("fit", partial(_write_renamed, table, model), quotes=True)
+                files[table] = Output(
+                    "fit", partial(_write_renamed, table, model), has_text and table.name == targets.DOCUMENTS
+                )
         if (workbook := path.with_name(targets.WORKBOOK)).exists():
             logger.warning("%s keeps the old names. topoi apply writes a new one.", workbook)
         # A suggested name stays as the page has it, which may be without its rare words.
-        names = naming.given_names(model) | names
+        names = {topic: note.name.text for topic, note in enumerate(model.fit_.notes) if note.name.origin == "person"}
         for report in sorted(path.parent.glob("*.htm*")):
             if targets.kind_of(report) != "report":
                 continue
@@ -51,9 +54,11 @@ def save_renamed(model: TopicModel, names: dict[int, str], path: Path, names_fil
 
 def save_with_results(model: TopicModel, corpus: Corpus, folder: Path, input: str | None) -> list[Path]:
     """Write all that its fit wrote again: with text only if that had it."""
-    excerpts = targets.has_excerpts(folder / targets.REPORT)
+    excerpts = targets.has_text_in_tables(folder)
+    report = folder / targets.REPORT
+    in_report = targets.has_excerpts(report) if report.exists() else excerpts
     targets.check_fit(folder, [input])
-    _, names = outputs.write_fit(model, corpus, folder, excerpts, (folder / targets.WORKBOOK).exists())
+    names = outputs.write_fit(model, corpus, folder, excerpts, (folder / targets.WORKBOOK).exists(), in_report)
     return [folder / name for name in names]
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 from topoi.corpus import stored_corpus
 from topoi.corpus.formats import sidecars
 from topoi.errors import FileError, InputError
-from topoi.models import model_file, naming
+from topoi.models import model_file
 from topoi.results import tables
 from topoi.storage import written
+from topoi.storage.writing import require_closed
 from topoi.storage.written import Kind, Record
 
 MODEL = "model.topoi"
@@ -48,6 +49,7 @@ def check(target: Path | None, kind: Kind, inputs: Inputs = ()) -> None:
         raise FileError(f"Cannot write {target}: {nearest} is not a writable folder. Choose another --out.")
     if target.exists():
         _check_replaceable(target, kind, inputs)
+        require_closed(target)
     if kind in _SUFFIXES and target.suffix.lower() not in ("", *_SUFFIXES[kind]):
         raise InputError(f"topoi writes no {kind} as {target.suffix}. End the name in {', '.join(_SUFFIXES[kind])}.")
 
@@ -87,6 +89,16 @@ def is_of_fit(model: Path) -> bool:
     """Whether a model file lies among the other results of its fit."""
     beside = [model.with_name(name) for name in FIT_FILES if name != MODEL]
     return model.name == MODEL and written.looks_ours(model) and any(map(written.looks_ours, beside))
+
+
+def has_text_in_tables(folder: Path) -> bool:
+    """Whether a fit was written without --no-excerpts, whichever of its files have since been moved away."""
+    if (folder / SUMMARY).exists():
+        return True
+    entries = Record(folder).entries
+    report = folder / REPORT
+    was_written_so = bool(entries[SUMMARY] and entries[DOCUMENTS] and entries[DOCUMENTS][-1].quotes)
+    return was_written_so and (has_excerpts(report) or not report.exists())
 
 
 def has_excerpts(report: Path) -> bool:
@@ -138,8 +150,8 @@ def _adds_nothing_to_model(topics: Path) -> bool:
     if len(rows) != model.n_topics_:
         return False
     expected = model.topics().itertuples()
-    for row, topic, suggested in zip(rows, expected, naming.suggested_names(model), strict=True):
-        names = {topic.name, *suggested}
+    for row, topic, note in zip(rows, expected, model.fit_.notes, strict=True):
+        names = {topic.name, *note.offered, *model.fit_.topics.seeded}
         if row[3:] != [tables.as_text(topic.top_words), topic.flags]:
             return False
         if row[1] not in {*names, *map(tables.as_text, names)}:

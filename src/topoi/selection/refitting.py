@@ -50,6 +50,8 @@ def refits(
     )
     if hasattr(model, "fit_") and "n_topics" in model.get_params():
         unfitted.set_params(n_topics=len(model.fit_.unedited))
+    if hasattr(model, "fit_") and model.fit_.embedder and model.fit_.embedder.given is not None:
+        unfitted.set_params(embeddings=model.embeddings_of(corpus))
     if client is not None:  # Workers need only the counts, and each fits a model of its own on one core.
         corpus, progress = replace(corpus, texts=None, ordered=None, folder=None), silent
         unfitted.set_params(n_jobs=1)

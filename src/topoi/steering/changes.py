@@ -6,13 +6,17 @@ from sklearn.preprocessing import normalize
 from topoi.measures.matching import SAME_TOPIC
 from topoi.measures.ranking import top_columns
 from topoi.models.fit import Fit
+from topoi.steering.handover import in_vocabulary
+from topoi.text.cleaning import columns_of
 
 MARKED = 1.25  # The ratio of shares that counts as growth.
 N_WORDS = 10
 
 
-def between(before: Fit, carried: np.ndarray, after: Fit, names: list[str]) -> dict[str, list[float] | list[str]]:
-    """The columns of a table. `carried` has the earlier topics in the later vocabulary."""
+def between(before: Fit, after: Fit) -> dict[str, list[float] | list[str]]:
+    """The columns of a table."""
+    columns = columns_of(after.vocabulary, before.vocabulary, before.recipe)
+    carried = in_vocabulary(before.topics.topic_word, columns, after.topics.shares @ after.topics.topic_word)
     n_old = len(before.topics)
     n_new = len(after.topics) - n_old
     shares = np.pad(before.topics.shares, (0, n_new))
@@ -29,8 +33,8 @@ def between(before: Fit, carried: np.ndarray, after: Fit, names: list[str]) -> d
         changes.append(", ".join(name for name, holds in found.items() if holds) if topic < n_old else "appeared")
         risen.append(", ".join(after.vocabulary[column] for column in top if column not in old_words[topic]))
     return {
-        "topic": list(range(len(names))),
-        "name": names,
+        "topic": list(range(len(after.topics))),
+        "name": after.names,
         "change": changes,
         "share_before": shares.tolist(),
         "share": after.topics.shares.tolist(),

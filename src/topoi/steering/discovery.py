@@ -67,6 +67,12 @@ def new_subjects(batch: Batch, surprise: np.ndarray, n_old: int, threads: Thread
     return _by_size(rows[is_new], subjects[memberships.argmax(axis=1)], fewest)
 
 
+def misfit(fit: Fit, scored: Scored, corpus: Corpus) -> np.ndarray:
+    """How badly the topics explain each document: by its surging words, and its novelty."""
+    surprise = surprises(fit, scored, Batch(corpus.counts), corpus.vocabulary)
+    return (corpus.counts > 0) @ surprise + (0 if scored.novelty is None else np.nan_to_num(scored.novelty))
+
+
 def least_fitting(batch: Batch, misfit: np.ndarray, n_old: int, n_new: int, threads: Threads) -> list[np.ndarray]:
     """So many groups of rows, from the neighbourhoods that fit worst."""
     rows = sample_rows(batch)
@@ -79,7 +85,7 @@ def least_fitting(batch: Batch, misfit: np.ndarray, n_old: int, n_new: int, thre
 def _were_cleaned_away(fit: Fit, words: list[str]) -> np.ndarray:
     """A mask of words that the model lacks because of its cleaning, and not because they are new."""
     in_phrases = [word for entry in fit.vocabulary if " " in entry for word in entry.split()]
-    is_hidden = columns_of(words, [*fit.too_common, *in_phrases], fit.recipe) != DROP
+    is_hidden = columns_of(words, [*fit.too_common, *fit.dropped_words, *in_phrases], fit.recipe) != DROP
     if fit.recipe is None or not words:
         return is_hidden
     return is_hidden | (fit.recipe.words_of(words).lengths != 1)

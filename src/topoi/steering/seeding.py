@@ -1,12 +1,15 @@
-"""How words that a person gives to a fitted topic change the start of a refit."""
+"""How words that a person gives to a fitted topic change the start of every later fit."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
-from topoi.models.fit import Fit
 from topoi.models.start.subjects import Subjects
+from topoi.text.cleaning import columns_of
+from topoi.text.sequences import DROP
 
 MOST_TAKEN = 0.99  # Of any other word.
 PULL = 30  # Words. Each use of a seed speaks for so many of the others in its document.
@@ -17,6 +20,12 @@ class Seeds:
     topic: int
     columns: np.ndarray
 
+    @classmethod
+    def of(cls, topic: int, words: list[str], corpus: Corpus) -> Self:
+        """Those of the words that the corpus has."""
+        columns = columns_of(words, corpus.vocabulary, corpus.recipe)
+        return cls(topic, columns[columns != DROP])
+
     def in_shares(self, shares: np.ndarray, batch: Batch) -> np.ndarray:
         """Documents move to the topic, the further the more of their words are seeds."""
         evidence = PULL * (batch.counts @ np.isin(np.arange(batch.n_words), self.columns))
@@ -25,10 +34,9 @@ class Seeds:
         seeded[:, self.topic] += moved
         return seeded
 
-    def in_topics(self, topic_word: np.ndarray, fit: Fit, subjects: Subjects) -> np.ndarray:
+    def in_topics(self, topic_word: np.ndarray, topic_shares: np.ndarray, subjects: Subjects) -> np.ndarray:
         """The words that the documents bring with them join the topic, and no other topic has the seeds."""
-        whole = fit.topics.with_background()
-        word_counts = whole.shares[:, None] * topic_word
+        word_counts = topic_shares[:, None] * topic_word
         shares = subjects.memberships[:, [self.topic]]
         has_seed = subjects.sample.counts[:, self.columns].getnnz(axis=1) > 0
         brought = (subjects.sample.counts[has_seed].T @ shares[has_seed]).ravel()

@@ -6,38 +6,46 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from topoi import checks
+from topoi.corpus.corpus import Corpus
+from topoi.corpus.identity import NOT_FOUND, positions
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.errors import InputError
 from topoi.models import naming, preparing
+from topoi.models.codes import Code
 from topoi.models.editing import Model, require_additive, topic_number
-from topoi.models.edits import Note, Split
+from topoi.models.edits import SplitTopic
 from topoi.models.fit import Fit, Topics
 from topoi.models.inputs import AnyDocuments
+from topoi.models.reshaping import Split
 from topoi.models.start import grouping
 from topoi.models.start.neighbourhoods import Neighbourhoods, sample_rows
 from topoi.models.start.places import Locator, WordWeights
+from topoi.models.tables import largest_topics
 
 LEAST_SHARE = 0.25  # Of the documents that a split is learned from, unless it is their largest topic.
+LEAST_PART = 0.04  # Of the parts' mean number of documents.
+MOST_TRIES = 3
 SMOOTHING = 0.1
 
 
 def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2) -> Model:
     """A copy of the model in which a topic is `n` parts, whose shares add up to the topic's.
 
-    The largest keeps its number, and the others come after the last topic. `corpus` is the model's training documents.
+    The largest keeps its number, and the others come after the last topic. `corpus` has the model's training documents,
+    in any order.
     """
     require_additive(model, "Split")
     fit = model.require_fitted()
     number = topic_number(model, topic)
     checks.whole_number("n", n, 2)
     documents = model.corpus_of(corpus)
+    batch = preparing.batch_of(documents, None, model.embeddings_of(documents))
     if not fit.is_of(documents):
-        raise InputError("These are not the documents that the model was fitted on. Give those, or refit it first.")
-    batch = preparing.batch_of(documents, fit.features, model.embeddings_of(documents))
+        batch = batch[_training_rows(fit, documents)]
     with model.threads() as threads:
-        split = Split(number, _locator(fit, batch, number, n, threads))
+        split = _split(fit, batch, number, n, threads)
 
     shares = np.empty((len(batch), len(fit.topics) + n - 1), fit.training.shares.dtype)
     word_counts = np.zeros((batch.n_words, n))
@@ -47,39 +55,67 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
         word_counts += counts.T @ shares[rows][:, parts]
     topics = _divided(fit.topics, parts, word_counts)
     largest_part = np.array(parts, np.uint16)[shares[:, parts].argmax(axis=1)]
-    codes = fit.training.codes
-    if codes is not None:
-        codes = np.where(codes == number, largest_part, codes)
     if fit.topics.token_topics is not None:
         topics = replace(topics, token_topics=_token_topics(fit.topics, number, n, largest_part, batch))
 
-    parent = model.topic_names_[number]
-    by_words = naming.first_names(replace(topics, seeded={}), documents)
-    names = [*model.topic_names_, *[""] * (n - 1)]
     notes = [*fit.notes, *[fit.notes[number]] * (n - 1)]
-    is_named = number in naming.given_names(model) or number in fit.topics.seeded.values()
-    for part in parts:
-        names[part] = f"{parent}: {by_words[part]}" if is_named else by_words[part]
-        if names[part] in model.topic_names_:  # Its best words may be its parent's.
-            names[part] = by_words[part] = f"{names[part]} ({parts.index(part) + 1})"
-        notes[part] = Note([by_words[part]], [*fit.notes[number].parents, parent])
-    fit = replace(
+    for place, part in enumerate(parts):
+        notes[part] = fit.notes[number].part(place, n)
+    after = replace(
         fit,
         topics=topics,
         edited=fit.after(split),
-        notes=notes,
-        training=replace(fit.training, shares=shares, codes=codes),
-        history=[*fit.history, f"Split topic {number} into {', '.join(map(str, parts))}."],
+        notes=naming.completed(notes, topics, documents),
+        training=replace(fit.training, shares=shares),
+        record=[*fit.record, SplitTopic(number, int(n), parts)],
         changes=None,
     )
-    return model.with_fit(fit, names)
+    return model.with_fit(after.with_codes(_codes(after, parts)))
 
 
-def _locator(fit: Fit, batch: Batch, topic: int, n_parts: int, threads: Threads) -> Locator:
-    """Groups the topic's documents by its own words in them. The largest group is the first."""
+def _training_rows(fit: Fit, corpus: Corpus) -> np.ndarray:
+    """Where each training document is in a corpus that has them all, in any order."""
+    digests = fit.training.digests
+    rows = np.array([NOT_FOUND]) if digests is None else positions(digests["row"], corpus.digests)
+    if (rows == NOT_FOUND).any():
+        raise InputError("These are not the documents that the model was fitted on. Give those, or refit it first.")
+    return rows
+
+
+def _codes(fit: Fit, parts: list[int]) -> list[Code]:
+    """A code of the topic goes to the part that has most of its document, or to the first if that is not here."""
+    placed = fit.codes_in_training()
+    codes = []
+    for code, row in placed.present():
+        rows = placed.roster.rows_from(row, code.document.is_passage)
+        sizes = (fit.training.lengths[rows] + 1e-9) @ fit.training.shares[rows][:, parts]
+        codes.append(replace(code, topic=parts[sizes.argmax()]) if code.topic == parts[0] else code)
+    return [*codes, *placed.absent()]
+
+
+def _split(fit: Fit, batch: Batch, topic: int, n_parts: int, threads: Threads) -> Split:
+    """A few odd documents may lie far from the rest and make no topic. The rest are then grouped without them."""
     shares = fit.training.shares
-    own = batch[np.flatnonzero((shares[:, topic] >= LEAST_SHARE) | (shares.argmax(axis=1) == topic))]
-    sample = own[sample_rows(own)]
+    rows = np.flatnonzero((shares[:, topic] >= LEAST_SHARE) | (shares.argmax(axis=1) == topic))
+    rows = rows[sample_rows(batch[rows])]
+    parts = [topic, *range(len(fit.topics), len(fit.topics) + n_parts - 1)]
+    for _ in range(MOST_TRIES):
+        locator, groups = _locator(fit, batch[rows], topic, n_parts, threads)
+        split = Split(topic, locator)
+        largest = largest_topics(split.applied(shares[rows], batch[rows]))
+        n_documents = np.bincount(largest, minlength=parts[-1] + 1)[parts]
+        is_odd = n_documents <= LEAST_PART * n_documents.mean()
+        if not is_odd.any():
+            return split
+        rows = rows[~is_odd[groups]]
+    raise InputError(
+        f"One of {n_parts} parts of topic {topic} would have next to no documents. "
+        "Ask for fewer parts, or split another topic."
+    )
+
+
+def _locator(fit: Fit, sample: Batch, topic: int, n_parts: int, threads: Threads) -> tuple[Locator, np.ndarray]:
+    """Groups the topic's documents by its own words in them, the largest group first. Also returns each one's group."""
     too_few = InputError(f"Topic {topic} has too few different documents for {n_parts} parts. Split a larger one.")
     if len(sample) < 2 * n_parts:
         raise too_few
@@ -90,8 +126,8 @@ def _locator(fit: Fit, batch: Batch, topic: int, n_parts: int, threads: Threads)
     memberships = grouping.memberships(points, n_parts, threads)
     if memberships.shape[1] < n_parts:
         raise too_few
-    largest_first = np.argsort(-sample.lengths @ memberships, kind="stable")
-    return Locator.trained(sample, memberships[:, largest_first], threads, word_weights=word_weights)
+    memberships = memberships[:, np.argsort(-sample.lengths @ memberships, kind="stable")]
+    return Locator.trained(sample, memberships, threads, word_weights=word_weights), memberships.argmax(axis=1)
 
 
 def _divided(topics: Topics, parts: list[int], word_counts: np.ndarray) -> Topics:

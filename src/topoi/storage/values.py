@@ -1,7 +1,7 @@
 """Values as JSON and named arrays, and back. Only plain data and classes marked `storable` are taken."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -57,7 +57,7 @@ class Encoder:
                 f"Cannot save {path}, which is a {type(value).__name__}. A model file holds numbers, text, arrays, "
                 "lists, dicts and dataclasses marked storable."
             )
-        members = (field.name for field in fields(_CLASSES[name]))
+        members = (member.name for member in fields(_CLASSES[name]))
         return {"class": name, "fields": {key: self.encode(getattr(value, key), f"{path}.{key}") for key in members}}
 
 
@@ -65,6 +65,7 @@ class Encoder:
 class Decoder:
     arrays: Mapping[str, np.ndarray]
     special: Mapping[type, Callable[..., object]]
+    outdated: Mapping[str, Callable[..., object]] = field(default_factory=dict)  # For an older format's classes.
 
     def decode(self, stored: object) -> object:
         match stored:
@@ -75,7 +76,8 @@ class Decoder:
             case {"class": str(name), "content": content}:
                 return {kind.__name__: decode for kind, decode in self.special.items()}[name](content)
             case {"class": str(name), "fields": dict(members)}:
-                return _CLASSES[name](**{key: self.decode(member) for key, member in members.items()})
+                make = self.outdated.get(name) or _CLASSES[name]
+                return make(**{key: self.decode(member) for key, member in members.items()})
             case list() if not set(map(type, stored)) <= _PLAIN:
                 return list(map(self.decode, stored))
         return stored

@@ -3,7 +3,8 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,36 +12,72 @@ from topoi.errors import FileError, file_error
 
 Writer = Callable[[BinaryIO], object]
 
+TEMPORARY = ".topoi-*.tmp"
 
-def write_files(
-    writers: Mapping[Path, Writer], before_renaming: Callable[[Mapping[Path, Path]], None] | None = None
-) -> None:
-    """Write each file under a temporary name, and rename them only when all are on the disk.
 
-    `before_renaming` is given the temporary file of each resolved path.
-    """
-    finished: dict[Path, Path] = {}
+def write_files(writers: Mapping[Path, Writer]) -> None:
+    """Write each file under a temporary name, and rename them only when all are on the disk."""
+    with staged(writers) as temporaries:
+        for path, temporary in temporaries.items():
+            put_in_place(temporary, path)
+
+
+@contextmanager
+def staged(writers: Mapping[Path, Writer]) -> Iterator[dict[Path, Path]]:
+    """The temporary file of each path, ready to take its place. Those that are still listed at the end are removed."""
+    temporaries: dict[Path, Path] = {}
     for path in writers:
         if path.exists() and not path.is_file():
             raise FileError(f"Cannot write {path}: it is a folder or a device. Give the name of a file.")
     try:
         for path, write in writers.items():
-            target = path.resolve()  # Write through a link instead of replacing it.
-            temporary = target.with_name(f".topoi-{secrets.token_hex(8)}.tmp")
-            finished[target] = temporary
-            with temporary.open("x+b") as file:
-                if target.exists():
-                    shutil.copymode(target, temporary)  # A private file stays private.
+            temporaries[path] = path.resolve().with_name(TEMPORARY.replace("*", secrets.token_hex(8)))
+            with _changing(path), temporaries[path].open("x+b") as file:
+                if path.exists():
+                    shutil.copymode(path, temporaries[path])  # A private file stays private.
                 write(file)
                 file.flush()
                 os.fsync(file.fileno())
-        if before_renaming:
-            before_renaming(finished)
-        for path, temporary in finished.items():
-            temporary.replace(path)
-    except OSError as error:
-        raise file_error("write", path, error) from error
+        for path in writers:
+            require_closed(path)
+        yield temporaries
     finally:
-        for temporary in finished.values():
+        for temporary in temporaries.values():
             if temporary.exists():
                 temporary.unlink()
+
+
+def put_in_place(temporary: Path, path: Path) -> None:
+    """Through any link, which is not itself replaced."""
+    require_closed(path)
+    with _changing(path):
+        temporary.replace(path.resolve())
+
+
+def remove(path: Path) -> None:
+    require_closed(path)
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise file_error("remove", path, error) from error
+
+
+def require_closed(path: Path) -> None:
+    """Windows replaces no file that a program has open. Renaming it to its own name tells, and changes nothing."""
+    try:
+        path.resolve().replace(path.resolve())
+    except PermissionError as error:
+        raise FileError(
+            f"{path} is open in another program, so it cannot be replaced. "
+            "Close it in Excel, or wherever it is open, and try again."
+        ) from error
+    except OSError:
+        pass  # It is not there yet, or writing it will say what is wrong.
+
+
+@contextmanager
+def _changing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise file_error("write", path, error) from error

@@ -1,9 +1,13 @@
 """The Recipe: how raw text becomes the words that a model counts."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from topoi import checks
 from topoi.errors import InputError, InputTypeError
@@ -139,6 +143,17 @@ class Recipe:
         """For each word or phrase, what it shares with the other forms that count as the same."""
         return list(map(self._key(self._language, self.word_forms), words))
 
+    def without(self, words: Sequence[str]) -> "Recipe":
+        """A recipe in which these are stop words, and no phrase or word to keep has one within it."""
+        if not words:
+            return self
+
+        def others(entries: Collection[str]) -> list[str]:
+            return list(compress(entries, ~holding_any(self.spelled(entries), words, self)))
+
+        phrases = self.phrases if isinstance(self.phrases, bool) else others(self.phrases)
+        return replace(self, stop_words=[*self.stop_words, *words], keep_words=others(self.keep_words), phrases=phrases)
+
     def with_forms(self, forms: Iterable[str]) -> "Recipe":
         """A recipe that groups these forms as this one does now, whichever stemmer is installed later."""
         if not self._is_stemmed:
@@ -268,6 +283,17 @@ class Recipe:
     @property
     def _language(self) -> str:
         return self.language or "en"
+
+
+def holding_any(entries: Sequence[str], words: Sequence[str], recipe: Recipe | None) -> np.ndarray:
+    """A mask of the entries that are one of these words or phrases in any form, or have one within them."""
+    if not words:
+        return np.zeros(len(entries), bool)
+    if recipe is not None:
+        entries = recipe.keys(entries)
+        words = recipe.keys([*words, *recipe.spelled(words)])
+    wanted = re.compile("|".join(re.escape(f" {word} ") for word in words))
+    return np.array([wanted.search(f" {entry} ") is not None for entry in entries], bool)
 
 
 def _bare_forms(language: str, words: list[str]) -> list[str]:

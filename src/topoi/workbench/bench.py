@@ -19,6 +19,7 @@ from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
 from topoi.models import model_file
 from topoi.models.base import TopicModel
+from topoi.models.edits import Edit, NameTopics
 from topoi.report import page, page_data
 from topoi.report.catalogue import Catalogue
 from topoi.report.contents import Contents
@@ -26,6 +27,7 @@ from topoi.report.page_data import PageData
 from topoi.results import outputs, refreshing, targets
 from topoi.results.outputs import Output
 from topoi.storage import written
+from topoi.storage.writing import remove
 from topoi.workbench import documents, history, steps
 from topoi.workbench.history import Entry, History, state_of
 from topoi.workbench.index import Index
@@ -42,7 +44,7 @@ class Shown(NamedTuple):
 
     @classmethod
     def of(cls, model: TopicModel, corpus: Corpus) -> "Shown":
-        contents = Contents.of(model, model.corpus_of(corpus), with_text=True)
+        contents = Contents.of(model, corpus, with_text=True)
         return cls(contents.data, contents.catalogue(np.arange(len(corpus)), len(corpus)))
 
 
@@ -63,6 +65,7 @@ class Bench:
         past = History.load(self._own)
         table = self._digest_of_table()
         self.corpus = self._documents(saved, source, is_table_known=past is not None and past.table == table)
+        self._cleaned = self.corpus
         self.index = Index(self.corpus)
         texts = stored_corpus.read_header(self._own / STORE)["crc32"]["texts.bin"]
         if past is not None and past.texts == texts and self._first_model(past).ids_ == saved.ids_:
@@ -78,12 +81,12 @@ class Bench:
         return self.history.behind is not None
 
     def take(self, step: Step, progress: Progress) -> None:
-        call = step.call(self.corpus.ids)
-        progress(call.doing, 0)
-        model = call.on(self.model, self.corpus, progress)
+        model = steps.take(step.as_edit(self.corpus.ids), self.model, partial(self._corpus_of, self.model), progress)
+        edit = model.fit_.record[-1]
+        assert isinstance(edit, Edit)
         progress("Saving", 0)
-        shown = self._renamed(model) if step.action == "rename" else Shown.of(model, self.corpus)
-        entry = Entry.of(step, step.description(self.model, model), model, is_quick=not call.needs_corpus)
+        shown = self._renamed(model) if isinstance(edit, NameTopics) else self._shown(model)
+        entry = Entry.of(edit, steps.description(edit, self.model), model)
         progress("Saving", 0)  # The last chance to cancel.
         self._commit(self.history.after(entry), model, shown)
 
@@ -92,7 +95,7 @@ class Bench:
         checks.require(position < len(self.history.entries), "There is no such step. Reload the page.")
         moved = replace(self.history, position=position)
         model = self._replayed(moved)
-        self._commit(moved, model, Shown.of(model, self.corpus))
+        self._commit(moved.showing(model), model, self._shown(model))
 
     def notice_other_programs(self) -> bool:
         """Whether one has changed the model file. Its model then becomes the latest step."""
@@ -104,13 +107,13 @@ class Bench:
 
     def write_results(self) -> None:
         """The tables and the report take seconds, so they follow the steps later."""
-        refreshing.save_with_results(self.model, self.corpus, self.folder, None)
+        refreshing.save_with_results(self.model, self._corpus_of(self.model), self.folder, None)
         self._stamp = self._model_stamp()
         self.history = replace(self.history, table=self._digest_of_table(), behind=None)
         self.history.save(self._own, self.model)
 
     def download(self, name: str) -> bytes:
-        corpus = self.model.corpus_of(self.corpus)
+        corpus = self._corpus_of(self.model)
         writers: dict[str, Callable[[BinaryIO], object]] = {
             targets.WORKBOOK: lambda file: outputs.workbook(self.model, corpus)(file),
             targets.REPORT: lambda file: file.write(page.render(self.model, corpus, with_text=True)),
@@ -127,7 +130,7 @@ class Bench:
         abandoned = self.history.snapshots - after.snapshots
         self.history, self.model, self.shown = after, model, shown
         for name in abandoned:
-            outputs.remove(self._own / name)
+            remove(self._own / name)
         self._write_model()
 
     def _go_on_from(self, saved: TopicModel) -> None:
@@ -135,15 +138,16 @@ class Bench:
         if self._state_on_disk == self.history.present.state:
             self._adopt(self.history, saved)
         elif self._state_on_disk == self.history.behind:
-            self._adopt(self.history, self._replayed(self.history))
+            model = self._replayed(self.history)
+            self._adopt(self.history.showing(model), model)
             self._write_model()
         else:
-            is_own = saved.fit_.is_of(saved.corpus_of(self.corpus))
+            is_own = saved.fit_.is_of(self._corpus_of(saved))
             checks.require(is_own, f"{self._model_path} is now of other documents. Start the workbench again.")
             self._adopt(self.history.after(Entry.of(None, "Took in changes made elsewhere.", saved)), saved)
 
     def _adopt(self, present: History, model: TopicModel) -> None:
-        shown = Shown.of(model, self.corpus)
+        shown = self._shown(model)
         present.save(self._own, model)
         self.history, self.model, self.shown = present, model, shown
         self._stamp = self._model_stamp()
@@ -151,18 +155,24 @@ class Bench:
     def _replayed(self, past: History) -> TopicModel:
         last = max(position for position, entry in enumerate(past.taken) if entry.snapshot)
         model = model_file.load(self._own / str(past.entries[last].snapshot))
-        for call in self._calls(past.taken[last + 1 :]):
-            model = call.on(model, self.corpus, silent)
+        for edit in _edits(past.taken[last + 1 :]):
+            model = steps.take(edit, model, partial(self._corpus_of, model), silent)
         return model
 
     def _script(self) -> str:
         taken = self.history.taken
-        last = max(position for position, entry in enumerate(taken) if entry.step is None)
+        last = max(position for position, entry in enumerate(taken) if entry.edit is None)
         own = self._own.resolve()
-        return steps.script(own / str(taken[last].snapshot), own / STORE, self._calls(taken[last + 1 :]))
+        return steps.script(own / str(taken[last].snapshot), own / STORE, _edits(taken[last + 1 :]))
 
-    def _calls(self, entries: list[Entry]) -> list[steps.Call]:
-        return [entry.step.call(self.corpus.ids) for entry in entries if entry.step]
+    def _corpus_of(self, model: TopicModel) -> Corpus:
+        """The documents in its words. Dropping a word calls for other cleaning than the store's, which is done once."""
+        if (self._cleaned.vocabulary, self._cleaned.recipe) != (model.vocabulary_, model.recipe_):
+            self._cleaned = model.corpus_of(self.corpus)
+        return self._cleaned
+
+    def _shown(self, model: TopicModel) -> Shown:
+        return Shown.of(model, self._corpus_of(model))
 
     def _renamed(self, model: TopicModel) -> Shown:
         data = self.shown.data.copy()
@@ -174,17 +184,17 @@ class Bench:
         store = self._own / STORE
         if source is not None:
             return documents.copied(source.like(model.fit_.reading), store, model)
-        earlier = documents.stored(store, model)
-        if earlier and is_table_known:
+        if is_table_known and (earlier := documents.stored(store, model)):
             return earlier
         try:  # A new fit may have the same text with other metadata.
             return documents.copied(documents.DocumentsTable(self.folder / targets.DOCUMENTS, model), store, model)
         except InputError:
-            if earlier is None:
-                with suppress(OSError):
-                    self._own.rmdir()
-                raise
-            return earlier
+            # Only now, since Windows would not let an open store be replaced.
+            if earlier := documents.stored(store, model):
+                return earlier
+            with suppress(OSError):
+                self._own.rmdir()
+            raise
 
     def _first_model(self, past: History) -> TopicModel:
         return model_file.load(self._own / str(past.entries[0].snapshot))
@@ -214,3 +224,7 @@ class Bench:
     def _digest_of_table(self) -> str:
         path = self.folder / targets.DOCUMENTS
         return written.digest(path) if path.is_file() else ""
+
+
+def _edits(entries: list[Entry]) -> list[Edit]:
+    return [entry.edit for entry in entries if entry.edit]

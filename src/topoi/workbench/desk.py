@@ -11,8 +11,9 @@ from topoi import checks
 from topoi.corpus.reader_choice import Source
 from topoi.engine.job import Progress
 from topoi.errors import TopoiError
-from topoi.results import targets
+from topoi.results import locking, targets
 from topoi.results.inspection import account_of
+from topoi.results.outputs import make_folder
 from topoi.workbench import start
 from topoi.workbench.bench import Bench
 from topoi.workbench.start import Options, Start
@@ -37,7 +38,9 @@ class Desk:
         self.revision = 0
         self.doing: str | None = None
         self.problem: str | None = None
-        self._bench = Bench(folder, source) if source or (folder / targets.MODEL).exists() else None
+        make_folder(folder)
+        with locking.changing(folder):
+            self._bench = Bench(folder, source) if source or (folder / targets.MODEL).exists() else None
         self._lock = threading.Lock()
         self._cancelled = threading.Event()
         self._timer: threading.Timer | None = None
@@ -70,7 +73,7 @@ class Desk:
     @contextmanager
     def changing(self, revision: object, doing: str) -> Iterator[Progress]:
         """Work that is refused unless it was asked for with the latest revision in view."""
-        with self.working(doing) as progress:
+        with self.working(doing) as progress, locking.changing(self.folder):
             self._notice_other_programs()
             if revision != self.revision:
                 raise ConflictError("Another tab or program changed this first, so nothing was done. Here is its work.")
@@ -139,8 +142,9 @@ class Desk:
             if not (self._bench and self._bench.are_results_stale):
                 return
             try:
-                self._notice_other_programs()
-                self._bench.write_results()
+                with locking.changing(self.folder):
+                    self._notice_other_programs()
+                    self._bench.write_results()
                 self.problem = None
             except TopoiError as error:
                 self.problem = f"Your steps are saved, but the tables and the report beside the model are not. {error}"

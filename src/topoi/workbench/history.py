@@ -3,31 +3,35 @@
 import hashlib
 import json
 import secrets
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from topoi.models import model_file
 from topoi.models.base import TopicModel
+from topoi.models.codes import NO_TOPIC
+from topoi.models.edits import Edit
 from topoi.models.naming import model_id
-from topoi.storage.archives import Format, as_json
+from topoi.storage.archives import Format, Header, as_json
+from topoi.storage.values import Decoder, Encoder
 from topoi.storage.writing import Writer, write_files
 from topoi.workbench.steps import Step
 
-FORMAT = Format("history", 1, "Move it away. model.topoi has the latest step.")
+FORMAT = Format("history", 2, "Move it away. model.topoi has the latest step.")
 FILE = "history.json"
 
 
 @dataclass(frozen=True)
 class Entry:
-    step: Step | None  # None for a model that was made elsewhere.
+    edit: Edit | None  # None for a model that was made elsewhere, or by an earlier version.
     description: str
     state: str
     snapshot: str | None  # The model after it. A quick step has none, and is taken again when it is needed.
 
     @classmethod
-    def of(cls, step: Step | None, description: str, model: TopicModel, is_quick: bool = False) -> "Entry":
-        return cls(step, description, state_of(model), None if is_quick else f"step-{secrets.token_hex(6)}.topoi")
+    def of(cls, edit: Edit | None, description: str, model: TopicModel) -> "Entry":
+        is_quick = edit is not None and not edit.takes_documents
+        return cls(edit, description, state_of(model), None if is_quick else f"step-{secrets.token_hex(6)}.topoi")
 
 
 @dataclass(frozen=True)
@@ -46,18 +50,17 @@ class History:
         with FORMAT.reading(path):
             stored = json.loads(path.read_bytes())
             FORMAT.check(stored, path)
-            entries = [
-                Entry(**entry | {"step": entry["step"] and Step(**entry["step"])}) for entry in stored["entries"]
-            ]
-            if any(entry.snapshot and Path(entry.snapshot).name != entry.snapshot for entry in entries):
+            snapshots = [entry["snapshot"] for entry in stored["entries"]]
+            if any(snapshot and Path(snapshot).name != snapshot for snapshot in snapshots):
                 raise ValueError("it names a file outside its folder")
-            if not (0 <= stored["position"] < len(entries) and entries[0].snapshot):
+            if not (0 <= stored["position"] < len(snapshots) and snapshots[0]):
                 raise ValueError("it has no model")
-            return cls(stored["texts"], entries, stored["position"], stored["table"], stored["behind"])
+            return cls(stored["texts"], _entries(stored, folder), stored["position"], stored["table"], stored["behind"])
 
     def save(self, folder: Path, model: TopicModel) -> None:
         """With the present entry's model, which comes first. Renaming the history then makes the step."""
-        content = as_json(FORMAT.stamp() | asdict(self)).encode()
+        entries = [vars(entry) | {"edit": Encoder({}, {}).encode(entry.edit, "edit")} for entry in self.entries]
+        content = as_json(FORMAT.stamp() | vars(self) | {"entries": entries}).encode()
         files: dict[Path, Writer] = {}
         if self.present.snapshot and not (folder / self.present.snapshot).exists():
             files[folder / self.present.snapshot] = partial(model_file.write, model)
@@ -75,11 +78,35 @@ class History:
     def snapshots(self) -> set[str]:
         return {entry.snapshot for entry in self.entries if entry.snapshot}
 
+    def showing(self, model: TopicModel) -> "History":
+        """With this model's state in the present entry. An earlier version may have named a merged topic otherwise."""
+        entries = list(self.entries)
+        entries[self.position] = replace(self.present, state=state_of(model))
+        return replace(self, entries=entries)
+
     def after(self, entry: Entry) -> "History":
         return replace(self, entries=[*self.taken, entry], position=self.position + 1)
 
 
+def _entries(stored: Header, folder: Path) -> list[Entry]:
+    if stored["version"] > 1:
+        edits = [Decoder({}, {}).decode(entry["edit"]) for entry in stored["entries"]]
+    else:
+        # Version 1 has the page's requests. Today's fits would not repeat its own, so their snapshots stand for them.
+        ids = model_file.load(folder / stored["entries"][0]["snapshot"]).ids_
+        edits = [None if entry["snapshot"] else Step(**entry["step"]).as_edit(ids) for entry in stored["entries"]]
+    entries = []
+    for edit, entry in zip(edits, stored["entries"], strict=True):
+        if not isinstance(edit, Edit | None):
+            raise ValueError("a step is no edit")
+        entries.append(Entry(edit, entry["description"], entry["state"], entry["snapshot"]))
+    return entries
+
+
 def state_of(model: TopicModel) -> str:
     """A digest that any step changes, and that saving the model again does not."""
-    work = [model_id(model), model.topic_names_, model.edits_, list(model.fit_.training.coded().items())]
+    training = model.fit_.training
+    codes = [] if training.codes is None else training.codes.tolist()
+    coded = [(id, topic) for id, topic in zip(training.ids, codes, strict=False) if topic != NO_TOPIC]
+    work = [model_id(model), model.topic_names_, model.edits_, coded]
     return hashlib.sha256(as_json(work).encode()).hexdigest()[:16]

@@ -15,14 +15,14 @@ from starlette.routing import Route
 
 from topoi import checks
 from topoi.errors import InputError, TooLargeError, TopoiError
-from topoi.models.edits import Merge
+from topoi.models.edits import MergeTopics
 from topoi.report import page_data, shell
 from topoi.report.catalogue import records_of
 from topoi.results.outputs import make_folder
 from topoi.workbench import index, start
 from topoi.workbench.desk import CancelledError, ConflictError, Desk
 from topoi.workbench.start import Options
-from topoi.workbench.steps import Step
+from topoi.workbench.steps import Step, topic_of
 
 Body = dict[str, object]
 Value = TypeVar("Value")
@@ -98,9 +98,8 @@ def _step(desk: Desk, body: Body) -> object:
     step = _made(Step, body.get("step"))
     with desk.changing(body.get("revision"), "Working") as progress:
         desk.bench.take(step, progress)
-        edited = desk.bench.model.fit_.edited
-        merge = edited.steps[-1] if edited and step.action == "merge" else None
-        topic = int(merge.numbers[step.topic]) if isinstance(merge, Merge) else step.topic
+        edit = desk.bench.history.present.edit
+        topic = edit.into[0] if isinstance(edit, MergeTopics) else step.topic
         return {"message": desk.bench.history.present.description, "topic": topic}
 
 
@@ -109,7 +108,7 @@ def _move(desk: Desk, body: Body) -> object:
     with desk.changing(body.get("revision"), "Working"):
         undone = desk.bench.history.taken[position + 1 :]
         desk.bench.move_to(position)
-        topic = undone[0].step.topic if undone and undone[0].step else None
+        topic = topic_of(undone[0].edit) if undone and undone[0].edit else None
         return {"message": f"The latest step is now: {desk.bench.history.present.description}", "topic": topic}
 
 

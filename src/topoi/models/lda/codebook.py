@@ -46,9 +46,9 @@ def hints(codebook: Mapping[str, list[str]], names: list[str], corpus: Corpus, c
             else:
                 missing.append(seed)
         if name in codebook and not scores[:, topic].any():
-            warnings.warn(f"The topic {name!r} has no support: no document has any of its seed words.", stacklevel=6)
+            warnings.warn(f"The topic {name!r} has no support: no document has any of its seed words.", stacklevel=7)
     if missing:
-        warnings.warn(f"The corpus lacks these seed words, after cleaning: {', '.join(missing)}.", stacklevel=6)
+        warnings.warn(f"The corpus lacks these seed words, after cleaning: {', '.join(missing)}.", stacklevel=7)
     return scores**2
 
 

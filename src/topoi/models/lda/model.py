@@ -17,25 +17,24 @@ from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
-from topoi.engine.job import Job, Progress
+from topoi.engine.job import Job
 from topoi.engine.loop import Trace
 from topoi.errors import InputError
-from topoi.models import inputs, preparing
 from topoi.models.base import TopicModel
-from topoi.models.fit import Earlier, FromFit, Topics
+from topoi.models.fit import Features, FromFit, Topics
 from topoi.models.inputs import AnyDocuments
 from topoi.models.labels import Labels
 from topoi.models.lda import codebook, gibbs, online, planning, variational
 from topoi.models.lda.fold_in import FoldIn
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.meaning import Meaning
 from topoi.models.preparing import RandomState
 from topoi.models.priors import Dirichlet
 from topoi.models.scoring import Inference
 from topoi.models.start.guidance import guided
 from topoi.models.start.neighbourhoods import sample_rows
-from topoi.models.start.regressions import least_squares, logistic
+from topoi.models.start.regressions import Regression, least_squares, logistic
 from topoi.models.start.subjects import INITS, Subjects, with_start
+from topoi.models.starting import FitJob, Start
 
 Fitter = Callable[[Batch, Hyperparameters, Job], tuple[Topics, Trace]]
 
@@ -139,17 +138,16 @@ class LDA(TopicModel):
         earlier = self.fit_
         if earlier.edited is not None:
             raise InputError("A model with merged or split topics cannot learn more in parts. Use topoi.refit.")
-        corpus = inputs.more_documents(X, earlier, type(self).__name__)
-        batch = preparing.batch_of(corpus, earlier.features, self.embeddings_of(corpus))
-        priors = self._hyperparameters(batch, self.n_topics_)
+        start, corpus = self.start_for_more(X)
+        priors = self._hyperparameters(start.batch, self.n_topics_)
         with self.threads() as threads:
-            topics, bound = online.update(earlier.topics, batch, priors, self.seed_, threads)
-        names = self.topic_names_
-        trace = Trace([*self.trace_, bound], self.converged_)
-        self.keep(corpus, topics, trace, self.seed_, earlier.features, earlier.meaning, batch.embeddings)
-        self.fit_ = replace(self.fit_, notes=earlier.notes, history=earlier.history)
-        self.topic_names_ = names
+            topics, bound = online.update(earlier.topics, start.batch, priors, self.seed_, threads)
+        self.keep(start, corpus, topics, Trace([*self.trace_, bound], self.converged_), self.seed_)
         return self
+
+    def features_for(self, corpus: Corpus, earlier: Features | None = None) -> Features | None:
+        """A refit takes in new labels."""
+        return earlier.extended(corpus.metadata) if isinstance(earlier, Labels) else self._features(corpus)
 
     def adopt(
         self, corpus: Corpus, counts: np.ndarray, token_topics: np.ndarray, alpha: np.ndarray, beta: float
@@ -158,7 +156,8 @@ class LDA(TopicModel):
         priors = Hyperparameters.from_settings(len(alpha), alpha, beta, learn=False, enough_text=False)
         topics = priors.topics(counts, priors.prior.alpha, priors.beta, token_topics)
         assert topics.origins is not None
-        self.keep(corpus, topics.having(source_topics=topics.origins), Trace([], converged=False), seed=0)
+        start = Start(len(topics), Batch(corpus.counts))
+        self.keep(start, corpus, topics.having(source_topics=topics.origins), Trace([], converged=False), seed=0)
         return self
 
     @property
@@ -173,6 +172,9 @@ class LDA(TopicModel):
         checks.one_of("background", self.background, ["auto", True, False])
         if self.background is True and not self.is_sampled:
             raise InputError(f"Only Gibbs sampling has a background. Leave that out for method={self.method!r}.")
+        has_embeddings = self.embeddings is not None and self.embeddings is not False
+        if has_embeddings and self.init != "neighbours":
+            raise InputError('Embeddings work through the start. Leave out init="random".')
         super()._check_settings()
 
     def _stopping(self) -> tuple[int, float | None]:
@@ -189,8 +191,9 @@ class LDA(TopicModel):
     def _features(self, corpus: Corpus) -> Labels | None:
         return None if self.labels is None else Labels.found_in(corpus.metadata, str(self.labels))
 
-    def _named(self, labels: Labels | None) -> list[str]:
-        return list(dict.fromkeys([*(labels.names if labels else ()), *codebook.by_name(self.seed_words)]))
+    def _named(self, features: Features | None) -> list[str]:
+        labels = features.names if isinstance(features, Labels) else []
+        return list(dict.fromkeys([*labels, *codebook.by_name(self.seed_words)]))
 
     def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
         if not self.is_sampled:
@@ -198,45 +201,39 @@ class LDA(TopicModel):
         for_documents = 0 if corpus.folder else 40.0 * corpus.lengths.sum() + 12.0 * len(corpus) * n_topics
         return for_documents + 24.0 * len(corpus.vocabulary) * n_topics
 
-    def _meaning(
-        self, corpus: Corpus, threads: Threads, progress: Progress
-    ) -> tuple[Meaning | None, np.ndarray | None]:
-        if self.embeddings is None or self.embeddings is False:
-            return None, None
-        checks.require(self.init == "neighbours", 'Embeddings work through the start. Leave out init="random".')
-        return Meaning.learned(self.embeddings, corpus, threads, progress)
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
+        if job.earlier is None:
+            return self._method.fit(batch, *self._planned(corpus, batch, job))
+        priors = self._hyperparameters(batch, job.n_topics, is_continued=True)
+        priors = planning.with_labels(priors, job.earlier.seeded, job.features, job.earlier)
+        if job.earlier.is_alike:
+            return self._method.fit(batch, *planning.continued(batch, priors, job, job.earlier))
+        return self._method.fit(batch, *self._leaning(batch, priors, job, job.earlier.subjects.sharpened(), logistic))
 
-    def _fit_with(self, meaning: Meaning | None, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
+    def _planned(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Hyperparameters, Job]:
+        """For a fit that goes on from no other."""
+        names = self._named(job.features)
         priors = self._hyperparameters(batch, job.n_topics)
-        # A checkpoint of version 1 goes on as the textbook model that it began as.
-        is_textbook = self.is_sampled and not job.checkpoint.knows("init")
-        names = self._named(self._features(corpus))
-        priors = replace(priors, seeded={name: topic for topic, name in enumerate(names)})
-        if is_textbook:
-            return self._method.fit(batch, priors, job)
-        subjects = self._named_subjects(corpus, batch, job, names, meaning) if names else None
-        if not names and meaning is not None and job.start is None:
-            subjects = Subjects.find(batch, job)
-        if subjects is not None:
-            effects = None if batch.features is None else np.eye(batch.features.shape[1], job.n_topics)
-            priors = replace(priors, prior=replace(priors.prior, effects=effects))
-            priors = planning.leaning(priors, subjects, job, logistic if names else least_squares)
-            job = replace(job, start=subjects.topics)
-            if self.is_sampled:
-                priors, job = planning.for_leaning(batch, priors, job, subjects, self.background)
-        elif self.is_sampled:
-            priors, job = planning.planned(batch, priors, job, self.init, self.background)
-        else:
-            job = with_start(batch, job, self.init)
-        return self._method.fit(batch, priors, job)
+        seeded = {name: topic for topic, name in enumerate(names)}
+        if self.is_sampled and not job.checkpoint.knows("init"):
+            return replace(priors, seeded=seeded), job  # A checkpoint of version 1 goes on as the textbook model.
+        if names:
+            subjects = self._named_subjects(corpus, batch, job, names)
+            priors = planning.with_labels(priors, seeded, job.features)
+            return self._leaning(batch, priors, replace(job, start=subjects.topics), subjects, logistic)
+        if batch.embeddings is not None and job.start is None and (found := Subjects.find(batch, job)):
+            return self._leaning(batch, priors, replace(job, start=found.topics), found, least_squares)
+        if self.is_sampled:
+            return planning.planned(batch, priors, job, self.init, self.background)
+        return priors, with_start(batch, job, self.init)
 
-    def refitted(self, corpus: Corpus, batch: Batch, job: Job, earlier: Earlier) -> tuple[Topics, Trace]:
-        priors = replace(self._hyperparameters(batch, len(earlier.fit.unedited)), seeded=earlier.fit.topics.seeded)
-        return self._method.fit(batch, *planning.continued(batch, priors, job, earlier))
+    def _leaning(
+        self, batch: Batch, priors: Hyperparameters, job: Job, subjects: Subjects, regression: Regression
+    ) -> tuple[Hyperparameters, Job]:
+        priors = planning.leaning(priors, subjects, job, regression)
+        return planning.for_leaning(batch, priors, job, subjects, self.background) if self.is_sampled else (priors, job)
 
-    def _named_subjects(
-        self, corpus: Corpus, batch: Batch, job: Job, names: list[str], meaning: Meaning | None
-    ) -> Subjects:
+    def _named_subjects(self, corpus: Corpus, batch: Batch, job: FitJob, names: list[str]) -> Subjects:
         if job.start is not None:
             raise InputError("seed_words and labels choose the start, so no other can be given. Leave one out.")
         if len(names) > job.n_topics:
@@ -246,7 +243,8 @@ class LDA(TopicModel):
         if sample.features is not None:
             coded[:, : sample.features.shape[1]] = normalize(sample.features, "l1")
         seeds = codebook.by_name(self.seed_words)
-        described = meaning.of_texts(codebook.descriptions(seeds, names), job.threads) if meaning and seeds else None
+        descriptions = codebook.descriptions(seeds, names)
+        described = job.embedder.of_texts(descriptions, job.threads) if job.embedder and seeds else None
         if described is None or sample.embeddings is None:
             hints = codebook.hints(seeds, names, corpus, sample.counts)
         else:
@@ -256,6 +254,9 @@ class LDA(TopicModel):
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
         return FoldIn(topics.topic_word, topics.prior_of(Dirichlet), threads)
 
-    def _hyperparameters(self, batch: Batch, n_topics: int) -> Hyperparameters:
+    def _hyperparameters(self, batch: Batch, n_topics: int, is_continued: bool = False) -> Hyperparameters:
+        alpha = self.alpha
+        if is_continued and alpha is not None:  # Values for each topic were those of the first fit's topics.
+            alpha = float(np.mean(np.asarray(alpha)))
         enough_text = bool(batch.lengths.sum() > gibbs.TINY_CORPUS)
-        return Hyperparameters.from_settings(n_topics, self.alpha, self.beta, self.learn_priors, enough_text)
+        return Hyperparameters.from_settings(n_topics, alpha, self.beta, self.learn_priors, enough_text)

@@ -5,6 +5,7 @@ short pilot on a sample shows whether that is so. If it is, each document leans 
 background takes the words that belong to none. If LDA does explain the counts, it is best left to itself.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,8 @@ from sklearn.preprocessing import normalize
 from topoi.engine.batch import Batch
 from topoi.engine.job import Job
 from topoi.models import plsa
-from topoi.models.fit import Earlier
+from topoi.models.fit import Features
+from topoi.models.labels import Labels
 from topoi.models.lda import chain_part, gibbs, realism, regrouping
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.lda.pilot import Pilot
@@ -22,6 +24,7 @@ from topoi.models.start.neighbourhoods import sample_rows
 from topoi.models.start.places import Locator
 from topoi.models.start.regressions import Regression, least_squares, logistic
 from topoi.models.start.subjects import Subjects
+from topoi.models.starting import NEW, Earlier
 
 LEANING = 5.0  # The words that a document's place is worth.
 NAMED_LEANING = 0.3  # And for each of its words, where subjects are named or come from embeddings.
@@ -73,19 +76,32 @@ def for_leaning(
     return priors, job
 
 
+def with_labels(
+    priors: Hyperparameters, seeded: Mapping[str, int], features: Features | None, earlier: Earlier | None = None
+) -> Hyperparameters:
+    """Each label bears on its own topic or, where that has been split, on the parts."""
+    if not isinstance(features, Labels):
+        return replace(priors, seeded=seeded)
+    effects = np.zeros((len(features.names), len(priors.prior.alpha)))
+    effects[np.arange(len(effects)), [seeded[label] for label in features.names]] = 1
+    if earlier is not None and (before := earlier.fit.topics.prior_of(Dirichlet).effects) is not None:
+        effects[: len(before)] = before[:, earlier.sources] * (earlier.sources != NEW)
+    return replace(priors, prior=replace(priors.prior, effects=effects), seeded=seeded)
+
+
 def continued(batch: Batch, priors: Hyperparameters, job: Job, earlier: Earlier) -> tuple[Hyperparameters, Job]:
-    """As an earlier fit ended. Any new topics are the job's last."""
+    """As an earlier fit ended."""
     topics = earlier.fit.topics
     inferred = earlier.fit.unedited.prior_of(Dirichlet)
     prior = topics.prior_of(Dirichlet)
-    n_new = job.n_topics - len(topics)
-    is_edited = prior is not inferred and isinstance(inferred, LeaningDirichlet)
-    alpha = prior.alpha * (inferred.alpha.sum() / prior.alpha.sum() if is_edited else 1)
-    effects = None if prior.effects is None else np.pad(prior.effects, [(0, 0), (0, n_new)])
-    prior = Dirichlet(np.pad(alpha, (0, n_new), "median"), effects)
-    priors = replace(priors, prior=prior, beta=float(topics.parameters["beta"]), are_given=True)
-    if isinstance(inferred, LeaningDirichlet):
-        priors = _with_floor(batch, leaning(priors, earlier.subjects, job), job)
+    did_lean = isinstance(inferred, LeaningDirichlet)
+    alpha = prior.alpha * (inferred.alpha.sum() / prior.alpha.sum() if did_lean else 1)
+    alpha = np.where(earlier.sources == NEW, np.median(alpha), alpha[earlier.sources])
+    beta = float(topics.parameters["beta"])
+    priors = replace(priors, prior=replace(priors.prior, alpha=alpha), beta=beta, are_given=True)
+    if did_lean or earlier.is_steered:
+        # A regression on the shares themselves blurs them, and each refit would blur them more.
+        priors = _with_floor(batch, leaning(priors, earlier.subjects.sharpened(), job), job)
     if topics.background is None:
         return priors, job
     assert job.start is not None and earlier.background is not None

@@ -37,7 +37,7 @@ def guided(sample: Batch, hints: np.ndarray, coded: np.ndarray, job: Job) -> Sub
 
     is_hinted = by_hints.max(axis=1) > 1
     named = np.where(is_coded[:, None], coded, _largest(by_hints) * is_hinted[:, None])
-    is_reached = is_hinted | is_coded | _among_examples(around, is_coded) | (n_free == 0)
+    is_reached = is_hinted | is_coded | among_examples(around, is_coded) | (n_free == 0)
     is_known = named.sum(axis=1) > 0
     if is_known.any():
         locator = Locator.trained(sample[np.flatnonzero(is_known)], named[is_known], job.threads)
@@ -70,7 +70,8 @@ def _best_cut(values: np.ndarray) -> float:
     return float(rising[best : best + 2].mean())
 
 
-def _among_examples(around: Neighbourhoods, is_coded: np.ndarray) -> np.ndarray:
+def among_examples(around: Neighbourhoods, is_coded: np.ndarray) -> np.ndarray:
+    """A mask of the documents about which the coded ones are dense."""
     if not is_coded.any():
         return is_coded
     density = around.smoothed(is_coded.astype(np.float32))

@@ -57,6 +57,7 @@ class Neighbourhoods:
             return cls(vectors, neighbour_graph(vectors, n_neighbours, threads), n_groups, None)
         weight = 0.0 if sample.is_multilingual else WORDS_BESIDE_EMBEDDINGS  # Words would keep the languages apart.
         embeddings = (1 - weight) ** 0.5 * _along_main_axes(sample.embeddings, EMBEDDING_DIMENSIONS)
+        embeddings[~sample.embeddings.any(axis=1)] = 0  # Or the documents that have none would all be alike.
         n_neighbours = min(n_neighbours, NEIGHBOURS_BY_MEANING)
         vectors *= weight**0.5
         vectors.eliminate_zeros()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from topoi.engine.batch import Batch
 from topoi.engine.job import Job
 from topoi.models.start import grouping
 from topoi.models.start.neighbourhoods import Neighbourhoods, sample_rows
+
+AnyJob = TypeVar("AnyJob", bound=Job)
 
 INITS = ("neighbours", "random")
 FEWEST_DOCUMENTS = 30
@@ -32,6 +35,11 @@ class Subjects:
         memberships = grouping.memberships(points, job.n_topics, job.threads)
         return cls(sample, memberships) if memberships.shape[1] == job.n_topics else None
 
+    def sharpened(self) -> "Subjects":
+        """With each document wholly in its largest subject."""
+        largest = self.memberships.argmax(axis=1)
+        return Subjects(self.sample, np.eye(self.memberships.shape[1], dtype=np.float32)[largest])
+
     @cached_property
     def topics(self) -> np.ndarray:
         """Subjects x words: their documents' words. A row sums to its size, where the mean size is one."""
@@ -39,7 +47,7 @@ class Subjects:
         return counts * (len(counts) / counts.sum())
 
 
-def with_start(batch: Batch, job: Job, init: str) -> Job:
+def with_start(batch: Batch, job: AnyJob, init: str) -> AnyJob:
     """The job, starting from the subjects unless it is to be random, has a start or goes on from a checkpoint."""
     if init != "neighbours" or job.start is not None or job.checkpoint.stage is not None:
         return job

@@ -10,15 +10,15 @@ from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
-from topoi.engine.job import Job
 from topoi.engine.loop import Trace
 from topoi.models import ctm, plsa
-from topoi.models.fit import Earlier, Fit, FromFit, Topics
+from topoi.models.fit import Fit, FromFit, Topics
 from topoi.models.formulas import Formula
 from topoi.models.preparing import RandomState
 from topoi.models.priors import LogisticNormal, RegressedLogisticNormal
 from topoi.models.scoring import Inference
 from topoi.models.start.subjects import with_start
+from topoi.models.starting import FitJob
 from topoi.models.stm.covariates import Covariates, Groups, terms_in
 from topoi.models.stm.em import StructuralEM
 from topoi.models.word_groups import WordGroups, numbers_in
@@ -41,6 +41,7 @@ class STM(ctm.CTM):
     """
 
     names = {"stm": {}}
+    _word_groups = BY_GROUP
 
     prevalence_effects_ = FromFit(lambda fit: _prevalence_effects(fit))
     groups_ = FromFit(lambda fit: groups.names if (groups := _covariates(fit).groups) else None)
@@ -65,15 +66,6 @@ class STM(ctm.CTM):
         self.prevalence = prevalence
         self.content = content
 
-    def refitted(self, corpus: Corpus, batch: Batch, job: Job, earlier: Earlier) -> tuple[Topics, Trace]:
-        """The terms and groups stay those of the earlier fit."""
-        if batch.features is not None and not np.ptp(batch.features, axis=0).any():
-            logger.warning("These documents do not differ in the model's metadata, so the refit finds no effects.")
-        return self._fit_given(_covariates(earlier.fit), corpus, batch, job)
-
-    def words_by_group(self) -> np.ndarray | None:
-        return self.topic_word_by_group_
-
     def _check_settings(self) -> None:
         super()._check_settings()
         checks.require(isinstance(self.prevalence, str | None), 'prevalence must be a formula, such as "~ party".')
@@ -86,12 +78,12 @@ class STM(ctm.CTM):
         groups = None if self.content is None else Groups.found_in(corpus.metadata, self.content)
         return Covariates(formula, groups)
 
-    def _fit(self, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
-        return self._fit_given(self._features(corpus) or Covariates(None, None), corpus, batch, job)
-
-    def _fit_given(self, covariates: Covariates, corpus: Corpus, batch: Batch, job: Job) -> tuple[Topics, Trace]:
-        if batch.features is None:
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
+        covariates = job.features
+        if not isinstance(covariates, Covariates) or batch.features is None:
             return super()._fit(corpus, batch, job)
+        if job.earlier is not None and not np.ptp(batch.features[: len(corpus)], axis=0).any():
+            logger.warning("These documents do not differ in the model's metadata, so the refit finds no effects.")
         n_bytes = 80.0 * (covariates.n_groups + 1) * batch.n_words * job.n_topics
         checks.enough_memory(n_bytes, "A topic's words for each group", "Use fewer groups or topics.")
         job = with_start(batch, job, self.init)

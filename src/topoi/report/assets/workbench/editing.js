@@ -34,8 +34,9 @@ export function editPanel(topic) {
     const words = Object.assign(textInput(action), { placeholder: "one, or several" });
     return form(() => take({ action, topic, text: words.value }), field(label, words), submit(verb, `${action}-words`));
   };
-  const setAside = () => take({ action: "set aside", topic });
-  const aside = button("Set the topic aside", setAside, { id: "set-aside", disabled: isAside(topic) });
+  const aside = isAside(topic)
+    ? button("Bring the topic back", () => take({ action: "bring back", topic }), { id: "bring-back" })
+    : button("Set the topic aside", () => take({ action: "set aside", topic }), { id: "set-aside" });
   const why = "This model's topics are directions, so they cannot be split, merged or refitted.";
   if (!study.bench.can_reshape) return box("panel", box("controls", aside, note(why)));
   const controls = box(

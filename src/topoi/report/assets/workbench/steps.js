@@ -51,7 +51,7 @@ function refitting() {
       note("The present topics go on, with their numbers and names, and learn from any codes."),
     ],
     box("controls", form(run("afresh", total), field("Number of topics", total), submit("Fit afresh", "afresh"))),
-    note("New topics replace them. Names and codes go to those that match."),
+    note("Topics that you named, coded, seeded or set aside stay. The others are found again."),
   ];
 }
 

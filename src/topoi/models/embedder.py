@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from topoi.corpus.corpus import Corpus
+from topoi.corpus.identity import NOT_FOUND, keys_of, positions
 from topoi.embeddings.encoders import Encoder, encoder_for
 from topoi.engine.executors import Threads
 from topoi.engine.job import Progress, silent
@@ -25,14 +26,15 @@ MOST_LANDMARKS = 200
 
 @storable
 @dataclass(frozen=True, eq=False)
-class Meaning:
+class Embedder:
     """Each language's mean is taken off, so that texts on one subject lie together whatever their language."""
 
     encoder: Encoder | None  # None if the user gave the training documents' vectors.
     languages: list[str]
     means: np.ndarray  # A row for each language.
     landmarks: np.ndarray  # The centres of small groups of training documents.
-    given: np.ndarray | None  # With no encoder, the training documents' embeddings.
+    given: np.ndarray | None  # With no encoder, the embeddings of all the documents that it has been fitted on,
+    keys: np.ndarray | None = None  # and the `keys_of` those. A file of version 2 has none.
 
     @classmethod
     def learned(cls, setting: object, corpus: Corpus, threads: Threads, progress: Progress) -> tuple[Self, np.ndarray]:
@@ -40,7 +42,7 @@ class Meaning:
         languages = corpus.recipe.languages if corpus.recipe else ["none"]
         if hasattr(setting, "__array__") or isinstance(setting, list):
             encoder = None
-            vectors = _as_vectors(setting, len(corpus))
+            vectors = as_vectors(setting, len(corpus))
         elif corpus.texts is None:
             raise InputError("An encoder needs raw text, and these documents are words or counts. Give an array.")
         else:
@@ -54,14 +56,44 @@ class Meaning:
         _centre(vectors, means, own)
         n_landmarks = int(np.clip(len(sample) // DOCUMENTS_AT_LANDMARK, 1, MOST_LANDMARKS))
         landmarks = normalize(grouping.small_groups(vectors[sample], n_landmarks, threads).centres)
-        return cls(encoder, languages, means, landmarks, None if encoder else vectors), vectors
+        if encoder is None:
+            return cls(None, languages, means, landmarks, vectors, keys_of(corpus)), vectors
+        return cls(encoder, languages, means, landmarks, None), vectors
 
     def of(self, corpus: Corpus, threads: Threads, progress: Progress = silent) -> np.ndarray | None:
-        """None if there is no text or no encoder. The documents are then placed by their words alone."""
-        if self.encoder is None or corpus.texts is None:
+        """A document that has none gets zeros, and is placed by its words alone. None if that is so of all."""
+        if corpus.embeddings is not None:
+            vectors = corpus.embeddings.copy()
+        elif self.encoder is None:
+            return self._remembered(corpus)
+        elif corpus.texts is None:
             return None
-        vectors = _encoded(self.encoder, corpus, threads, progress)
+        else:
+            vectors = _encoded(self.encoder, corpus, threads, progress)
         return _centre(vectors, self.means, language_numbers(corpus, self.languages))
+
+    def remembering(self, corpus: Corpus, embeddings: np.ndarray | None) -> Self:
+        """With no encoder, it keeps these embeddings beside those that it has."""
+        if self.given is None or embeddings is None:
+            return self
+        is_embedded = embeddings.any(axis=1)
+        keys = keys_of(corpus)[is_embedded]
+        if self.keys is None:
+            return replace(self, given=embeddings[is_embedded], keys=keys)
+        is_other = ~np.isin(self.keys[:, 1], keys[:, 1])
+        given = np.vstack([embeddings[is_embedded], self.given[is_other]])
+        return replace(self, given=given, keys=np.vstack([keys, self.keys[is_other]]))
+
+    def _remembered(self, corpus: Corpus) -> np.ndarray | None:
+        if self.given is None or self.keys is None:
+            return None
+        with_id, by_text = map(positions, keys_of(corpus).T, self.keys.T)
+        return self.given_at(np.where(with_id == NOT_FOUND, by_text, with_id))
+
+    def given_at(self, rows: np.ndarray) -> np.ndarray | None:
+        assert self.given is not None
+        is_found = rows != NOT_FOUND
+        return self.given[rows] * is_found[:, None] if is_found.any() else None
 
     def of_texts(self, texts: list[str], threads: Threads) -> np.ndarray | None:
         """For a query or a description, which is not cleaned."""
@@ -71,8 +103,9 @@ class Meaning:
         return _centre(self.encoder.encode(texts, threads).copy(), self.means, own)
 
     def closeness(self, embeddings: np.ndarray) -> np.ndarray:
-        """Each document's cosine with its nearest landmark. Unlike BLAS, einsum gives it the same bits alone."""
-        return np.einsum("nd,kd->nk", embeddings, self.landmarks).max(axis=1)
+        """Each document's cosine with its nearest landmark, or NaN if it has no embedding."""
+        cosines = np.einsum("nd,kd->nk", embeddings, self.landmarks)  # Unlike BLAS, it gives a row the same bits alone.
+        return np.where(embeddings.any(axis=1), cosines.max(axis=1), np.nan)
 
     def with_function(self, function: object) -> Self:
         if self.encoder is None:
@@ -80,7 +113,7 @@ class Meaning:
         return replace(self, encoder=self.encoder.with_function(function))
 
 
-def _as_vectors(given: object, n_documents: int) -> np.ndarray:
+def as_vectors(given: object, n_documents: int) -> np.ndarray:
     try:
         vectors = np.array(given, np.float32)
     except (TypeError, ValueError) as error:
@@ -114,7 +147,7 @@ def language_numbers(corpus: Corpus, languages: list[str]) -> np.ndarray:
 def _centre(vectors: np.ndarray, means: np.ndarray, languages: np.ndarray) -> np.ndarray:
     """In place. A blank text stays zero."""
     if vectors.shape[1] != means.shape[1]:
-        raise InputError(f"The encoder gives {vectors.shape[1]} numbers, and the model's gave {means.shape[1]}.")
+        raise InputError(f"The embeddings have {vectors.shape[1]} numbers each, and the model's had {means.shape[1]}.")
     for first in range(0, len(vectors), TEXTS_AT_ONCE):
         part = vectors[first : first + TEXTS_AT_ONCE]
         part[:] = normalize(part - means[languages[first : first + TEXTS_AT_ONCE]]) * part.any(axis=1, keepdims=True)
