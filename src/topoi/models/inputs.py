@@ -118,11 +118,11 @@ def in_counts_of(given: Corpus, vocabulary: list[str], recipe: Recipe | None) ->
 
 def as_known_to(fit: Fit, corpus: Corpus) -> Corpus:
     """A corpus with a vocabulary of its own, in the words of an earlier fit."""
-    if corpus.vocabulary == fit.vocabulary:
-        return corpus
     if fit.training.digests is None and fit.recipe is not None and corpus.texts is not None:
         # A file of version 2 knows its documents by their counts, which other cleaning would have changed.
         return in_vocabulary(corpus, Columns(fit.vocabulary, replace(fit.recipe, passage_words=None)), "The model")
+    if corpus.vocabulary == fit.vocabulary:
+        return corpus
     return replace(in_counts_of(corpus, fit.vocabulary, fit.recipe), texts=corpus.texts)
 
 
