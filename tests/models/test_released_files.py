@@ -61,7 +61,7 @@ def test_codes_under_row_numbers_follow_their_documents(name):
 
 
 def test_a_refit_says_first_that_it_cannot_keep_a_code_known_only_by_its_row():
-    with pytest.warns(UserWarning, match="will not have 2 codes"):
+    with pytest.warns(UserWarning, match="will lack 2 codes"):
         refitted = topoi.refit(load("lda"), samples.texts(seed=1))
     assert "is_coded" not in refitted.documents()
 

@@ -276,3 +276,40 @@ def test_each_part_of_a_split_of_real_answers_has_documents(kind):
     corpus = Corpus.read(real("gadarian"), "text")
     split = topoi.split_topic(kind.fit(corpus), corpus, 0)
     assert split.documents()["topic"].value_counts().reindex([0, 3]).min() >= 10
+
+
+def all_named(model):
+    return topoi.name_topics(model, {topic: f"Mine {topic}" for topic in range(model.n_topics_)})
+
+
+@samples.needs_data
+@pytest.mark.parametrize("between", ["a few more", "another subject"])
+def test_named_topics_are_still_there_when_their_documents_return(between):
+    articles = real("ap")["text"].tolist()
+    first = articles[:600]
+    others = articles[600:612] if between == "a few more" else real("nhs")["text"][:1500].tolist()
+    model = all_named(LDA(6).fit(first))
+    away = topoi.refit(model, others, new_topics=0)
+    back = topoi.refit(away, first)
+    assert back.n_topics_ == 6
+    assert np.mean(topics_of(back) == topics_of(model)) > 0.8
+
+
+@samples.needs_data
+def test_a_pilot_that_is_fitted_afresh_on_everything_learns_the_new_words():
+    articles = real("ap")["text"][:900].tolist()
+    whole = topoi.fit_afresh(all_named(LDA(4).fit(articles[:100])), articles, 6)
+    assert explore.what_is_new(whole, articles).fits
+    again = topoi.refit(whole, articles)
+    assert again.n_topics_ == 6 and np.mean(topics_of(again) == topics_of(whole)) > 0.85
+
+
+def test_a_name_that_two_topics_have_does_not_choose_one(model):
+    twins = topoi.name_topics(model, {0: "Same", 1: "Same"})
+    with pytest.raises(TopoiError, match="Topics 0 and 1 are both named 'Same'"):
+        topoi.set_aside(twins, ["Same"])
+
+
+def test_a_dropped_word_is_not_called_misspelt(without_surname):
+    with pytest.raises(TopoiError, match="You dropped the word 'Okafor'"):
+        topoi.add_seed_words(without_surname, WARDS, 0, ["Okafor"])

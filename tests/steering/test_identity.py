@@ -169,3 +169,25 @@ def test_new_documents_can_be_given_vectors(with_vectors):
 def test_a_refit_says_first_which_documents_have_no_vector(with_vectors):
     with pytest.warns(UserWarning, match="300 of the 600 documents have no vector"):
         topoi.refit(with_vectors, samples.noise(600), 0)
+
+
+def test_whole_ids_that_became_floats_are_the_same_ids():
+    frame = pd.DataFrame({"text": FIRST, "id": np.arange(300) + 1000})
+    model = against_its_words(LDA(6).fit(frame), 1007, 7)
+    assert coded_texts(model, frame.astype({"id": float})) == [FIRST[7]]
+    assert coded_texts(model, Corpus.from_texts(FIRST, np.arange(300) + 1000.0)) == [FIRST[7]]
+
+
+def test_the_code_of_a_passage_follows_its_words_when_the_cuts_move():
+    sentences = [f"{text}." for text in TEXTS]
+    speeches = pd.DataFrame({"text": [" ".join(sentences[n : n + 30]) for n in range(0, 600, 30)], "id": IDS[:20]})
+    corpus = Corpus.read(speeches, recipe=Recipe(passage_words=150, strip_boilerplate=False, phrases=False))
+    row = corpus.ids.index("d3#2")
+    model = against_its_words(LDA(6).fit(corpus), "d3#2", row)
+    longer = speeches.assign(text=" ".join(sentences[:12]) + " " + speeches["text"])
+    refitted = topoi.refit(model, longer)
+    passages = refitted.passages()
+    (moved,) = passages.index[passages["is_coded"]]
+    text = model.corpus_of(longer).texts[moved]
+    assert text != corpus.texts[row] and passages["id"][moved].startswith("d3#")
+    assert len(set(text.split(". ")) & set(corpus.texts[row].split(". "))) >= len(text.split(". ")) / 2

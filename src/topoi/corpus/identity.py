@@ -20,6 +20,7 @@ from topoi.storage.values import storable
 
 # Of a row's own text, and of the whole document's text and words.
 DIGESTS = np.dtype([("row", "<u8"), ("document", "<u8"), ("sketch", "u1", digests.SKETCH_BYTES)])
+OF_PASSAGES = np.dtype([*DIGESTS.descr, ("row sketch", "u1", digests.SKETCH_BYTES)])
 NOT_FOUND = -1
 
 
@@ -34,12 +35,13 @@ class Identity:
     digest: int | None = None  # A model of 0.2.0 kept none.
     sketch: str = ""  # In hexadecimal.
 
-    def resembles(self, sketch: np.ndarray) -> bool:
-        """Whether a text with this sketch may be a correction. With no digest, there is only the id to go by."""
-        if self.digest is None:
-            return True
+    def closest(self, sketches: np.ndarray) -> int:
+        """Which of these texts has most of the same words, or NOT_FOUND if none has half."""
         own = np.frombuffer(bytes.fromhex(self.sketch), np.uint8)
-        return bool(own.any() and np.mean(own == sketch) >= 0.5)
+        if not own.any():
+            return NOT_FOUND
+        likeness = np.mean(own == sketches, axis=1)
+        return int(likeness.argmax()) if likeness.max() >= 0.5 else NOT_FOUND
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +50,11 @@ class Roster:
 
     ids: list[Id]
     sources: list[Id] | None
-    digests: np.ndarray | None  # Of the type DIGESTS.
+    digests: np.ndarray | None  # Of the type DIGESTS or OF_PASSAGES.
 
     @classmethod
     def of(cls, corpus: Corpus, with_sketches: bool = True) -> Self:
-        found = np.zeros(len(corpus), DIGESTS)
+        found = np.zeros(len(corpus), DIGESTS if corpus.sources is None else OF_PASSAGES)
         roster = cls(corpus.ids, corpus.sources, found)
         sizes = np.diff(roster.bounds)
         found["row"] = found["document"] = corpus.digests
@@ -62,6 +64,8 @@ class Roster:
         if with_sketches:
             sketches = digests.sketches(corpus.counts, corpus.vocabulary, roster.bounds[:-1])
             found["sketch"] = np.repeat(sketches, sizes, axis=0)
+        if with_sketches and corpus.sources is not None:
+            found["row sketch"] = digests.sketches(corpus.counts, corpus.vocabulary, np.arange(len(corpus)))
         return roster
 
     @cached_property
@@ -86,7 +90,7 @@ class Roster:
         if self.digests is None:
             return Identity(id, is_passage, self.is_numbered)
         digest = int(self.digests["row" if is_passage else "document"][row])
-        sketch = "" if is_passage or self.is_numbered else self.digests["sketch"][row].tobytes().hex()
+        sketch = "" if self.is_numbered else self._sketches(is_passage)[row].tobytes().hex()
         return Identity(id, is_passage, self.is_numbered, digest, sketch)
 
     def rows_from(self, row: int, is_passage: bool) -> slice:
@@ -109,7 +113,7 @@ class Roster:
         wanted = np.array([identity.digest for identity in identities if identity.digest is not None], np.uint64)
         by_digest = self._rows_by_digest(wanted, is_passage)
         known_by_digest = known._rows_by_digest(wanted, is_passage)
-        rows = [by_digest[identity.digest].pop(str(identity.id), NOT_FOUND) for identity in identities]
+        rows = [by_digest[identity.digest].pop(_key(identity.id), NOT_FOUND) for identity in identities]
 
         for digest, known_ids in known_by_digest.items():
             for id in known_ids:
@@ -127,36 +131,51 @@ class Roster:
         return rows
 
     def _rows_by_digest(self, wanted: np.ndarray, is_passage: bool) -> defaultdict[int | None, dict[str, int]]:
-        """For each of these digests, the rows that have it by their ids. An id read from a file is text."""
+        """For each of these digests, the rows that have it by their ids."""
         found: defaultdict[int | None, dict[str, int]] = defaultdict(dict)
         if self.digests is not None:
             rows = np.arange(len(self.ids)) if is_passage else self.bounds[:-1]
             own = self.digests["row" if is_passage else "document"]
             for row in rows[np.isin(own[rows], wanted)].tolist():
-                found[int(own[row])][str(self._id_at(row, is_passage))] = row
+                found[int(own[row])][_key(self._id_at(row, is_passage))] = row
         return found
 
     def _corrected(self, identity: Identity) -> int:
-        row = (self._rows_by_id if identity.is_passage else self._first_rows_by_id).get(str(identity.id))
-        if row is None:
+        """A correction moves the cuts after it, so a passage may now be any of its document's."""
+        id = _key(identity.id)
+        if self.digests is None or identity.digest is None:  # There is only the id to go by.
+            return (self._rows_by_id if identity.is_passage else self._first_rows_by_id).get(id, NOT_FOUND)
+        first = self._first_rows_by_id.get(id.rpartition("#")[0] if identity.is_passage else id)
+        if first is None:
             return NOT_FOUND
-        return row if self.digests is None or identity.resembles(self.digests["sketch"][row]) else NOT_FOUND
+        rows = self.rows_from(first, is_passage=False) if identity.is_passage else slice(first, first + 1)
+        place = identity.closest(self._sketches(identity.is_passage)[rows])
+        return NOT_FOUND if place == NOT_FOUND else first + place
+
+    def _sketches(self, is_passage: bool) -> np.ndarray:
+        assert self.digests is not None
+        return self.digests["row sketch" if is_passage and self.sources is not None else "sketch"]
 
     @cached_property
     def _rows_by_id(self) -> dict[str, int]:
-        return {str(id): row for row, id in enumerate(self.ids)}
+        return {_key(id): row for row, id in enumerate(self.ids)}
 
     @cached_property
     def _first_rows_by_id(self) -> dict[str, int]:
-        return dict(zip(map(str, self.document_ids), self.bounds[:-1].tolist(), strict=True))
+        return dict(zip(map(_key, self.document_ids), self.bounds[:-1].tolist(), strict=True))
 
     def _id_at(self, row: int, is_passage: bool) -> Id:
         return self.ids[row] if is_passage or self.sources is None else self.sources[row]
 
 
+def _key(id: Id) -> str:
+    """An id read from a file is text, and one blank cell turns a column of whole numbers into floats."""
+    return str(id).removesuffix(".0").replace(".0#", "#")
+
+
 def keys_of(corpus: Corpus) -> np.ndarray:
     """Rows x 2: a number for each row's id and text together, and one for its text alone."""
-    return np.column_stack([corpus.digests ^ digests.of_texts(map(str, corpus.ids)), corpus.digests])
+    return np.column_stack([corpus.digests ^ digests.of_texts(map(_key, corpus.ids)), corpus.digests])
 
 
 def positions(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:

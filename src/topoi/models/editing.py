@@ -133,8 +133,11 @@ def topic_number(model: TopicModel, topic: object) -> int:
     n_topics = model.n_topics_
     if isinstance(topic, int | np.integer) and 0 <= topic < n_topics:
         return int(topic)
-    if isinstance(topic, str) and topic in model.topic_names_:
-        return model.topic_names_.index(topic)
+    named = [number for number, name in enumerate(model.topic_names_) if isinstance(topic, str) and name == topic]
+    if len(named) > 1:
+        raise InputError(f"Topics {named[0]} and {named[1]} are both named {topic!r}. Give the number of one.")
+    if named:
+        return named[0]
     raise InputError(f"There is no topic {topic!r}. Give a name, or a number from 0 to {n_topics - 1}.")
 
 

@@ -13,6 +13,7 @@ from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
+from topoi.models import inputs
 from topoi.models.base import TopicModel
 from topoi.models.editing import Model
 from topoi.models.edits import FitAfresh
@@ -42,19 +43,20 @@ def fit_afresh(
     embeddings: ArrayLike | None = None,
     progress: Progress = silent,
 ) -> Model:
-    """A model with the same settings and words, and this number of topics.
+    """A model with the same settings and cleaning, and this number of topics.
 
     The topics that are named, coded, seeded or set aside go on, under their numbers if there are still so many. So do
     those that were merged or split, if there is room. Asking for fewer topics than hold such work is an error.
 
     Args:
+        corpus: As for `refit`.
         embeddings: For a model that was fitted with an array of them, a row for each of these documents.
     """
-    model.require_fitted()
+    fit = model.require_fitted()
     checks.require("n_topics" in model.get_params(), f"{type(model).__name__} has no number of topics to change.")
     fresh = successor(model).set_params(n_topics=checks.whole_number("n_topics", n_topics, 1))
-    require_room(model.fit_, n_topics)
-    documents = model.corpus_of(corpus, embeddings=embeddings)
+    require_room(fit, n_topics)
+    documents = inputs.with_embeddings(inputs.cleaned_like(corpus, fit), embeddings, fit)
     if model.is_additive:
         return from_kept_topics(model, fresh, documents, progress)
     return _on_the_same_axes(model, fresh, documents, progress)
@@ -63,9 +65,10 @@ def fit_afresh(
 def require_room(fit: Fit, n_topics: int, n_new_labels: int = 0) -> None:
     held = work.topics_with_work(fit)
     if len(held) + n_new_labels > n_topics:
+        labels = f"The new labels need {n_new_labels} more. " if n_new_labels else ""
         raise InputError(
             f"{counted(len(held), 'topic')} hold your work, as a name, a code, a seed word or being set aside: "
-            f"{some([repr(fit.names[topic]) for topic in held], 20)}. "
+            f"{some([repr(fit.names[topic]) for topic in held], 20)}. {labels}"
             f"Ask for {len(held) + n_new_labels} topics or more, or merge some of these first."
         )
 

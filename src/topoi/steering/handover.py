@@ -58,6 +58,11 @@ class Layout:
         numbers[self.kept] = np.flatnonzero(self.sources != NEW)
         return numbers
 
+    def staying(self, earlier_shares: np.ndarray) -> np.ndarray:
+        """For each kept topic, the part of its shares in the sample that it still has."""
+        had = earlier_shares[self.rows][:, self.kept].sum(axis=0)
+        return self.memberships[:, self.sources != NEW].sum(axis=0) / np.maximum(had, 1e-12)
+
 
 @dataclass(frozen=True)
 class Handover(Generic[Model]):
@@ -166,13 +171,15 @@ class Handover(Generic[Model]):
             corpus, start = self._start(layout, record)
         model.fit_from(replace(start, n_passes=n_passes), corpus, progress, checkpoint, client)
         if corpus.cleaning is None:  # It came in the earlier model's words, so that account holds.
-            model.fit_ = replace(model.fit_, cleaning=self.before.cleaning, too_common=self.before.too_common)
-        return model
+            model.fit_ = replace(model.fit_, cleaning=self.before.cleaning)
+        # A word that an earlier fit left out is not news to this one.
+        too_common = {*self.before.too_common, *model.fit_.too_common} - set(model.vocabulary_)
+        return model.with_fit(replace(model.fit_, too_common=sorted(too_common)))
 
     def _start(self, layout: Layout, record: edits.Record) -> tuple[Corpus, Start]:
         """The corpus too, whose vocabulary gains the words of any topic that its documents lack."""
         numbers = layout.numbers(len(self.before.topics))
-        stand_ins = StandIns.needed(self.before, self.scored, layout.kept)
+        stand_ins = StandIns.needed(self.before, self.corpus, self.scored, layout.kept, layout.staying(self.scored.shares))
         corpus = stand_ins.with_their_words(self.corpus, self.dropped)
         batch = self.batch if corpus is self.corpus else replace(self.batch, counts=corpus.counts)
         notes = self._notes(layout, stand_ins, record[-1])
@@ -284,8 +291,8 @@ def _findable(codes: list[Code]) -> list[Code]:
     kept = [code for code in codes if code.document.digest is not None or not code.document.is_numbered]
     if len(kept) < len(codes):
         warnings.warn(
-            f"The new model will not have {counted(len(codes) - len(kept), 'code')} of documents that are not among "
-            "these, since topoi 0.2.0 kept only their row numbers. To keep them, refit on those documents first.",
+            f"The new model will lack {counted(len(codes) - len(kept), 'code')}. Their documents are not among these, "
+            "and the older model file has only their row numbers. To keep them, refit on those documents first.",
             stacklevel=4,
         )
     return kept

@@ -87,6 +87,8 @@ def _as_in_vocabulary(fit: Fit, words: Iterable[str], may_be_in_phrase: bool = F
     found = []
     for word, spelling, column in zip(listed, spelled, columns_of(spelled, fit.vocabulary, fit.recipe), strict=True):
         if column == DROP and not (may_be_in_phrase and holding_any(fit.vocabulary, [word], fit.recipe).any()):
+            was_dropped = holding_any([spelling], fit.dropped_words, fit.recipe)[0]
+            checks.require(not was_dropped, f"You dropped the word {word!r}, so the model no longer has it.")
             raise InputError(f"The model does not know the word {word!r}. It is a stop word, rare or misspelt.")
         found.append(spelling if column == DROP else fit.vocabulary[column])
     return found
@@ -96,7 +98,7 @@ def _handover(
     model: Model, corpus: Corpus, progress: Progress, dropping: list[str] | None = None, n_new: int = 0
 ) -> Handover[Model]:
     if "n_topics" not in model.get_params() or not model.is_additive:
-        raise InputError(f"A refit does not apply to {type(model).__name__}. Fit it afresh.")
+        raise InputError(f"A refit does not apply to {type(model).__name__}. Fit a new model.")
     fresh = successor(model).set_params(n_topics=model.n_topics_ + n_new)
     return Handover.of(model, fresh, corpus, progress, features=model.fit_.features, dropping=dropping)
 

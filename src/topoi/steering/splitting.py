@@ -76,7 +76,9 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
 def _training_rows(fit: Fit, corpus: Corpus) -> np.ndarray:
     """Where each training document is in a corpus that has them all, in any order."""
     digests = fit.training.digests
-    rows = np.array([NOT_FOUND]) if digests is None else positions(digests["row"], corpus.digests)
+    if digests is None:
+        raise InputError("This older model needs its training documents in their first order. Give those, or refit it.")
+    rows = positions(digests["row"], corpus.digests)
     if (rows == NOT_FOUND).any():
         raise InputError("These are not the documents that the model was fitted on. Give those, or refit it first.")
     return rows

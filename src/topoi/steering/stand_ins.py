@@ -24,6 +24,7 @@ from topoi.text.sequences import DROP
 TOKENS_IN_TOPIC = 2000  # Enough to show its words.
 LEAST_PRESENT = 0.5  # Of the tokens that a topic would have, if the documents were like the earlier ones.
 LONGEST_DOCUMENT = 200
+LEAST_PROBABILITY = 1e-5  # Of a word that stays in the vocabulary for the sake of an absent topic.
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,21 @@ class StandIns:
     topics: np.ndarray  # The earlier topic that each is drawn from.
 
     @classmethod
-    def needed(cls, fit: Fit, scored: Scored, kept: np.ndarray) -> Self:
-        """For those of the `kept` topics that the `scored` documents have too little of."""
+    def needed(cls, fit: Fit, corpus: Corpus, scored: Scored, kept: np.ndarray, staying: np.ndarray) -> Self:
+        """For those of the `kept` topics that the corpus, as the fit has `scored` it, has too little of.
+
+        `staying` is the part of each one's documents that do not go to a new topic.
+        """
         sizes = _evidence(fit.training)
         before = np.maximum(sizes, [note.n_absent for note in fit.notes])
         present = _evidence(scored)
-        expected = before * min(max(present.sum(), TOKENS_IN_TOPIC * len(before)) / sizes.sum(), 1)
-        lacking = kept[present[kept] < LEAST_PRESENT * expected[kept]]
+        known = min(scored.lengths.sum() / corpus.lengths.sum(), 1)  # New words are evidence for no earlier topic.
+        expected = before * min(max(present.sum() / known, TOKENS_IN_TOPIC * len(before)) / sizes.sum(), 1)
+        lacking = kept[staying * present[kept] < LEAST_PRESENT * expected[kept]]
         n_tokens = np.maximum(expected, np.minimum(before, TOKENS_IN_TOPIC))
         length = int(np.clip(fit.training.lengths.mean(), 2, LONGEST_DOCUMENT))
         random = np.random.default_rng(fit.seed)
-        drawn = [_drawn(fit.topics.topic_word[topic], n_tokens[topic], length, random) for topic in lacking]
+        drawn = [_drawn(*_with_background(fit, topic, n_tokens[topic]), length, random) for topic in lacking]
         counts = sparse.vstack([sparse.csr_matrix((0, len(fit.vocabulary)), dtype=np.int32), *drawn], "csr")
         return cls(fit, counts, np.repeat(lacking, [part.shape[0] for part in drawn]))
 
@@ -51,13 +56,16 @@ class StandIns:
         return len(self.topics)
 
     def n_tokens(self) -> np.ndarray:
-        """For each earlier topic."""
-        return np.bincount(self.topics, self.counts.sum(axis=1).A1, len(self.fit.topics))
+        """For each earlier topic, without the background's."""
+        lengths = self.counts.sum(axis=1).A1 * (1 - _share_of_background(self.fit))
+        return np.bincount(self.topics, lengths, len(self.fit.topics))
 
     def with_their_words(self, corpus: Corpus, dropped: list[str]) -> Corpus:
         """The corpus in a vocabulary that has these too, unless its cleaning removes them for more than being rare."""
         recipe = corpus.recipe
-        words = [self.fit.vocabulary[column] for column in np.unique(self.counts.indices)]
+        is_used = self.fit.topics.topic_word[np.unique(self.topics)].max(axis=0, initial=0) >= LEAST_PROBABILITY
+        is_used[self.counts.indices] = True
+        words = [self.fit.vocabulary[column] for column in np.flatnonzero(is_used)]
         unwanted = [*corpus.vocabulary, *(corpus.cleaning.common if corpus.cleaning else ())]
         is_added = (columns_of(words, unwanted, recipe) == DROP) & ~holding_any(words, dropped, recipe)
         if recipe is not None and words:
@@ -88,6 +96,19 @@ def _evidence(scored: Scored) -> np.ndarray:
     """Each topic's tokens, weighed by its share of their document. Any topic has a little of unrelated ones."""
     lengths = scored.lengths if scored.background_shares is None else scored.lengths * (1 - scored.background_shares)
     return np.einsum("d,dk,dk->k", lengths, scored.shares, scored.shares)
+
+
+def _share_of_background(fit: Fit) -> float:
+    return 0 if fit.topics.background is None else fit.topics.background.share
+
+
+def _with_background(fit: Fit, topic: int, n_tokens: float) -> tuple[np.ndarray, float]:
+    """The words of a topic's documents and their number, if so many are its own. Else the background would forget."""
+    share = _share_of_background(fit)
+    words = fit.topics.topic_word[topic]
+    if fit.topics.background is not None:
+        words = (1 - share) * words + share * fit.topics.background.words
+    return words, n_tokens / (1 - share)
 
 
 def _drawn(topic: np.ndarray, n_tokens: float, length: int, random: np.random.Generator) -> sparse.csr_matrix:
