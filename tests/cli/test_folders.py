@@ -169,3 +169,14 @@ def test_work_that_a_fit_of_other_documents_has_no_place_for_is_kept_beside_it(r
     said = run("fit", "other.txt", "-k", 2, "--out", "o").err
     assert said.index("holds your work (1 code, 1 set-aside topic)") < said.index("Corpus:")
     assert [path.read_bytes() for path in Path("o").glob("model-earlier-*.topoi")] == [earlier]
+
+
+def test_names_are_not_put_into_tables_of_other_topics(run, table):
+    """The workbench saves a merge at once, and writes the tables later."""
+    run(*FIT, "-k", 3)
+    before = contents()
+    topoi.merge_topics(topoi.load(MODEL), [[0, 1]]).save(MODEL)
+    Path("names.txt").write_text("1 = Mine")
+    result = run("edit", MODEL, "--names", "names.txt")
+    assert "are of an earlier step" in result.err and topoi.load(MODEL).topic_names_[1] == "Mine"
+    assert {name for name, content in contents().items() if content != before[name]} == {"model.topoi"}

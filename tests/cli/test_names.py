@@ -59,7 +59,7 @@ def test_a_new_fit_carries_names_to_the_matching_topics(run, fitted):
 
 def test_a_name_with_no_match_is_saved_and_fits_its_model_again(run, fitted):
     edit(run, f"{topic_of('comet')} = Space")
-    Path("other.txt").write_text("\n".join(samples.texts()[::3] + samples.texts()[2::3]))
+    Path("other.txt").write_text("\n".join(samples.texts(seed=1)[::3] + samples.texts(seed=1)[2::3]))
     said = run("fit", "other.txt", "-k", 2, "--out", "o").err
     (kept,) = Path("o").glob("names-*.json")
     assert "Space" in said and str(kept) in said

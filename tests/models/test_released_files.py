@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import samples
+from browsing import data_of
 
 import topoi
 from topoi import LDA, Corpus, explore
@@ -94,3 +95,18 @@ def test_given_vectors_are_kept_by_a_refit():
     assert refitted.embeddings_of(refitted.corpus_of(frame[::-1]))[::-1] == pytest.approx(
         load("vectors").fit_.embedder.given
     )
+
+
+def test_a_code_under_a_row_number_does_not_go_to_another_text_with_the_same_words():
+    texts = pd.read_csv(DOCUMENTS)["text"].tolist()
+    look_alike = f"And {texts[6]}"
+    assert set(coded_texts(load("lda"), [look_alike, *texts])) == {texts[6], texts[7]}
+    assert set(coded_texts(load("lda"), [look_alike, *texts[::-1]])) == {texts[7]}
+
+
+def test_a_word_dropped_by_the_older_version_is_in_no_phrase_of_a_report_without_excerpts(tmp_path):
+    model = load("dropped-in-phrase")
+    assert "bread flour" in model.vocabulary_
+    texts = [f"{text} bread flour" for text in pd.read_csv(DOCUMENTS)["text"]]
+    topoi.write_report(model, texts, tmp_path / "report.html", excerpts=False)
+    assert "flour" not in json.dumps(data_of((tmp_path / "report.html").read_text("utf-8"))).lower()

@@ -313,3 +313,53 @@ def test_a_name_that_two_topics_have_does_not_choose_one(model):
 def test_a_dropped_word_is_not_called_misspelt(without_surname):
     with pytest.raises(TopoiError, match="You dropped the word 'Okafor'"):
         topoi.add_seed_words(without_surname, WARDS, 0, ["Okafor"])
+
+
+@pytest.mark.parametrize("cleaning", [["--no-stems"], ["--language", "none"]])
+def test_every_form_of_a_dropped_word_stays_out_under_other_cleaning(run, cleaning):
+    Path("wards.txt").write_text("\n".join(text.replace("Okafor!", "Okafor's!") for text in WARDS))
+    fit = ["fit", "wards.txt", "--out", "o", "--no-excerpts", "--keep-boilerplate"]
+    run(*fit, "-k", 3)
+    run("edit", "o/model.topoi", "wards.txt", "--drop-word", "Okafors")
+    assert run(*fit, *cleaning).code == 0
+    assert "okafor" not in str(topoi.load("o/model.topoi").vocabulary_)
+
+
+def test_a_word_can_be_dropped_while_it_is_still_too_rare_to_be_known():
+    texts = [f"{TEXTS[0]} Szymanski", *TEXTS[1:]]
+    model = topoi.drop_words(LDA(6).fit(texts), texts, ["Szymanski"])
+    assert "szymanski" not in topoi.refit(model, [f"{text} Szymanski" for text in TEXTS[:99]] + TEXTS).vocabulary_
+    with pytest.raises(TopoiError, match="does not know the word 'Simanski'"):
+        topoi.drop_words(model, texts, ["Simanski"])
+
+
+def test_a_fit_that_goes_on_from_work_keeps_the_codebook_and_the_stop_words(run):
+    Path("wards.txt").write_text("\n".join(WARDS))
+    Path("stop.txt").write_text("Okafor")
+    Path("codebook.txt").write_text(f"Seeded: {WARDS[1].split()[0]}")
+    fit = ["fit", "wards.txt", "--out", "o", "--keep-boilerplate"]
+    run(*fit, "-k", 3, "--stop-words", "stop.txt", "--seed-words", "codebook.txt")
+    model = topoi.load("o/model.topoi")
+    topoi.name_topics(model, {(model.topic_names_.index("Seeded") + 1) % 3: "Mine"}).save("o/model.topoi")
+    assert run(*fit, "-k", 4).code == 0
+    again = topoi.load("o/model.topoi")
+    assert {"Seeded", "Mine"} <= set(again.topic_names_) and again.seed_words == model.seed_words
+    assert "okafor" not in again.vocabulary_
+
+
+def test_a_subset_fitted_into_the_same_folder_starts_from_the_work(run):
+    FRAME.to_csv("in.csv", index=False)
+    run("fit", "in.csv", "-k", 6, "--out", "o")
+    all_named(topoi.load("o/model.topoi")).save("o/model.topoi")
+    FRAME[:200].to_csv("in.csv", index=False)
+    assert "Going on from your work" in run("fit", "in.csv", "--out", "o").err
+    assert topoi.load("o/model.topoi").topic_names_ == [f"Mine {topic}" for topic in range(6)]
+
+
+def test_a_code_does_not_go_to_a_topic_that_cannot_take_its_name(run):
+    FRAME.assign(label=np.where((SUBJECTS == 0) & (np.arange(600) < 200), "Label", "")).to_csv("in.csv", index=False)
+    run("fit", "in.csv", "-k", 6, "--out", "o")
+    model = topoi.load("o/model.topoi")
+    topoi.code_documents(topoi.name_topics(model, {topic_of(model, 0): "Mine"}), {599: "Mine"}).save("o/model.topoi")
+    result = run("fit", "in.csv", "-k", 6, "--labels", "label", "--out", "o")
+    assert "the name 'Mine', 1 code" in result.err and not topoi.load("o/model.topoi").fit_.codes

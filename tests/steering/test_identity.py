@@ -191,3 +191,9 @@ def test_the_code_of_a_passage_follows_its_words_when_the_cuts_move():
     text = model.corpus_of(longer).texts[moved]
     assert text != corpus.texts[row] and passages["id"][moved].startswith("d3#")
     assert len(set(text.split(". ")) & set(corpus.texts[row].split(". "))) >= len(text.split(". ")) / 2
+
+
+def test_a_refit_says_how_many_coded_documents_have_gone(numbered, caplog):
+    away = topoi.refit(numbered, OTHERS)
+    topoi.refit(away, OTHERS)
+    assert caplog.text.count("1 coded document is not among these") == 1

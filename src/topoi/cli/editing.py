@@ -82,6 +82,8 @@ def edit(
         if has_results:
             targets.check_fit(model.parent, [input])
         corpus = None if input is None else steps.documents_of(original, reading.source(input))
+        if corpus is not None and original.fit_.is_of(corpus):
+            original = original.with_fit(original.fit_.knowing(corpus))
         edited = topoi.name_topics(original, read_names(names, original) if names else {})
         edited = topoi.set_aside(edited, list(map(as_topic, set_aside or [])))
         edited = topoi.bring_back(edited, list(map(as_topic, bring_back or [])))

@@ -94,6 +94,7 @@ def fit(
     from topoi.models.registry import make_model
     from topoi.results import locking, replacing, targets
     from topoi.steering import repeating
+    from topoi.text.summary import some
 
     if n_topics not in (None, "auto") and not (str(n_topics).isdecimal() and int(str(n_topics)) > 0):
         raise InputError(f"-k must be auto or a whole number, 1 or more; got {n_topics!r}.")
@@ -137,7 +138,7 @@ def fit(
         may_cut = cleaning.passages is None and before is None
         store, workers = (out / targets.STORE, client) if on_disk or steps.is_large(own) else (None, None)
         if dropped:
-            terminal.say(f"Leaving out the words that you dropped: {', '.join(dropped)}.")
+            terminal.say(f"Leaving out the words that you dropped: {some(dropped, 20)}.")
         return without_words(steps.read(own, recipe, store, threads, workers, may_cut=may_cut), dropped)
 
     def work(client: "Client | None") -> None:
@@ -146,8 +147,10 @@ def fit(
         before = None if earlier is None else topoi.load(earlier).set_params(n_jobs=threads)
         is_continued = earlier is not None and path.exists() and path.samefile(earlier.expanduser())
         replaced = None if is_continued else replacing.model_with_work(path)
-        dropped = dict.fromkeys(word for own in (before, replaced) if own for word in own.fit_.dropped_words)
-        corpus = read(recipe, before, list(dropped), client)
+        dropped = [word for own in (before, replaced) if own for word in own.fit_.dropped_forms]
+        if replaced and replaced.recipe_ and cleaning.stop_words is None:
+            dropped += [word for word in replaced.recipe_.stop_words if word not in recipe.keep_words]
+        corpus = read(recipe, before, list(dict.fromkeys(dropped)), client)
         is_repeated = replaced and not before and repeating.can_repeat(replaced, unfitted, corpus)
         if replaced and is_repeated and n_topics is None:
             unfitted.set_params(n_topics=replaced.n_topics_)

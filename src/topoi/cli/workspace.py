@@ -34,7 +34,9 @@ def claim(folder: Path) -> Iterator[None]:
     make_folder(folder)
     lock = locking.try_lock(folder / LOCK)
     if lock is None:
-        raise FileError(f"Another run is writing to {folder}. Wait for it, or choose another --out.")
+        raise FileError(
+            f"Another run is writing to {folder}. Wait for it, close it if it is the workbench, or use another --out."
+        )
     try:
         with locking.holding(lock):
             with locking.changing(folder):

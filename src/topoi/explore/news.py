@@ -53,7 +53,7 @@ def what_is_new(model: TopicModel, documents: AnyDocuments) -> News:
             is_novel[rows] = True
     if not is_novel.any():
         return News(True, n_documents, 0, [])
-    known = [*model.vocabulary_, *model.fit_.too_common, *model.fit_.dropped_words]
+    known = [*model.vocabulary_, *model.fit_.too_common, *model.fit_.dropped_forms]
     is_unknown = columns_of(words, known, model.recipe_) == DROP
     scores = batch.counts[is_novel].getnnz(axis=0) * (surprise if surprise.any() else is_unknown)
     marking = [words[word] for word in largest(scores, N_WORDS) if scores[word] > 0]

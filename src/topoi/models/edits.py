@@ -120,6 +120,7 @@ class DropWords(Edit):
     takes_documents = True
 
     words: list[str]
+    forms: list[str] = field(default_factory=list)  # The others that the text had, which later cleaning may not stem.
 
     def arguments(self) -> list[object]:
         return [self.words]
@@ -196,6 +197,11 @@ def sentences(record: Record, with_words: bool = True) -> list[str]:
 
 def dropped_words(record: Record) -> list[str]:
     return list(dict.fromkeys(word for edit in record if isinstance(edit, DropWords) for word in edit.words))
+
+
+def dropped_forms(record: Record) -> list[str]:
+    forms = (form for edit in record if isinstance(edit, DropWords) for form in edit.forms)
+    return list(dict.fromkeys([*dropped_words(record), *forms]))
 
 
 def _listed(values: Iterable[object]) -> str:

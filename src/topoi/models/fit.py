@@ -278,6 +278,11 @@ class Fit:
         return edits.dropped_words(self.record)
 
     @property
+    def dropped_forms(self) -> list[str]:
+        """The dropped words, and every other form that they had."""
+        return edits.dropped_forms(self.record)
+
+    @property
     def unedited(self) -> Topics:
         return self.topics if self.edited is None else self.edited.original
 
@@ -373,7 +378,7 @@ class Fit:
     def _rows_by_shares(self, corpus: Corpus, shares: Shares) -> np.ndarray:
         """A file of version 2 has no digest of each text, so a training document is told by what the model makes of it.
 
-        Where that leaves a choice between different documents, none is taken.
+        Texts that differ only in stop words look alike. Of those, only one among the same neighbours is taken.
         """
         training = self.training
         marks, known = [corpus.lengths, shares.topics], [training.lengths, training.shares]
@@ -384,12 +389,22 @@ class Fit:
         is_free = self.has_seen(corpus) | (self.document_hashes is None)
         found = np.full(len(self.codes), NOT_FOUND)
         for place, row in enumerate(self.codes_in_training().rows):
-            rows = np.flatnonzero(is_free & (corpus.lengths == training.lengths[row]))
-            rows = rows[np.isclose(own_marks[rows], known_marks[row], 1e-5, 1e-12, equal_nan=True).all(axis=1)]
-            if len(np.unique(corpus.document_hashes[rows])) == 1:
-                found[place] = min(rows, key=lambda own: corpus.ids[own] != training.ids[row])
+            rows = _alike(own_marks, known_marks[row])
+            rows = rows[is_free[rows]]
+            in_place = [own for own in rows if _have_same_neighbours(own_marks, own, known_marks, row)]
+            is_unique = len(_alike(known_marks, known_marks[row])) == len(np.unique(corpus.digests[rows])) == 1
+            if len(in_place) == 1 or is_unique:
+                found[place] = in_place[0] if in_place else rows[0]
                 is_free[found[place]] = False
         return found
+
+    def knowing(self, corpus: Corpus) -> Self:
+        """With the digests of these, its training documents, which a file of version 2 lacks."""
+        if self.training.digests is not None:
+            return self
+        roster = Roster.of(corpus)
+        codes = replace(self.codes_in_training(), roster=roster).renewed()
+        return replace(self, training=replace(self.training, digests=roster.digests), codes=codes)
 
     def rows_by_id(self, corpus: Corpus) -> np.ndarray:
         """Each row's place among the training documents or NOT_FOUND, for a file of version 2, which has no digests."""
@@ -405,6 +420,16 @@ class Fit:
             coded = training.digests["row"][[] if training.codes is None else training.codes != NO_TOPIC]
             training = training.select(np.isin(training.digests["row"], coded))
         return replace(self, topics=replace(self.topics, token_topics=None), training=training)
+
+
+def _alike(marks: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    rows = np.flatnonzero(marks[:, 0] == wanted[0])
+    return rows[np.isclose(marks[rows], wanted, 1e-5, 1e-12, equal_nan=True).all(axis=1)]
+
+
+def _have_same_neighbours(marks: np.ndarray, row: int, known: np.ndarray, known_row: int) -> bool:
+    steps = np.arange(-min(known_row, 5), min(len(known) - known_row, 6))
+    return np.allclose(marks.take(row + steps, 0, mode="clip"), known[known_row + steps], 1e-5, 1e-12, equal_nan=True)
 
 
 class _Fittable(Protocol):

@@ -141,7 +141,7 @@ def cleaned_like(documents: AnyDocuments, fit: Fit) -> Corpus:
     """A corpus as it is, or raw text cleaned by the model's recipe into a vocabulary of its own."""
     given = _classified(documents if isinstance(documents, Corpus) else read_like(documents, fit.reading))
     if isinstance(given, Documents):
-        return Corpus.of(given, text_recipe(fit.vocabulary, fit.recipe).without(fit.dropped_words))
+        return Corpus.of(given, text_recipe(fit.vocabulary, fit.recipe).without(fit.dropped_forms))
     return in_vocabulary(given, Columns(fit.vocabulary, None), "The model") if is_numbered(given.vocabulary) else given
 
 
@@ -158,7 +158,7 @@ def more_documents(documents: AnyDocuments, fit: Fit, model_name: str) -> Corpus
         words = [] if is_numbered(given.vocabulary) else given.vocabulary
         frequencies = np.ones(len(words))
     is_new = columns_of(words, vocabulary, recipe or (PLAIN if given.texts else None)) == DROP
-    is_new &= ~holding_any(words, fit.dropped_words, recipe)
+    is_new &= ~holding_any(words, fit.dropped_forms, recipe)
     new = [word for word, wanted in zip(words, is_new, strict=True) if wanted]
     extended = vocabulary + sorted(
         commonest_forms(new, recipe.keys(new) if recipe else new, frequencies[is_new]).values()

@@ -14,6 +14,7 @@ from topoi.models import tables
 from topoi.models.base import TopicModel
 from topoi.models.key_phrases import BETWEEN_PHRASES
 from topoi.models.notes import Name
+from topoi.text.recipe import holding_any
 
 FEWEST_DOCUMENTS = 5  # A word in fewer could point to the person that they are about.
 BETWEEN_WORDS = " / "  # In a suggested name.
@@ -35,7 +36,9 @@ class Wording:
     @classmethod
     def without_rare_words(cls, view: View) -> "Wording":
         model = view.model
-        columns = np.flatnonzero(_document_counts(view) >= FEWEST_DOCUMENTS)
+        # A model of 0.2.0 may have a dropped word within a phrase.
+        is_dropped = holding_any(model.vocabulary_, model.fit_.dropped_forms, model.recipe_)
+        columns = np.flatnonzero((_document_counts(view) >= FEWEST_DOCUMENTS) & ~is_dropped)
         words = [model.vocabulary_[column] for column in columns]
         rare = {word.casefold() for word in set(model.vocabulary_) - set(words)}
         substitutes = ["unnamed"] * model.n_topics_

@@ -25,7 +25,9 @@ def save_renamed(model: TopicModel, path: Path, names_file: Path | None) -> list
     path = path.resolve() if path.is_symlink() else path
     is_of_fit = targets.is_of_fit(path)
     files = {path: Output("fit" if is_of_fit else "model", partial(model_file.write, model))}
-    if is_of_fit:
+    if is_of_fit and not _has_topics_of(path.with_name(targets.TOPICS), model):
+        logger.warning("The tables and the report are of an earlier step. To write them again, also give the INPUT.")
+    elif is_of_fit:
         topics = path.with_name(targets.TOPICS)
         if topics.exists() and not (
             names_file and topics.samefile(names_file)
@@ -60,6 +62,14 @@ def save_with_results(model: TopicModel, corpus: Corpus, folder: Path, input: st
     targets.check_fit(folder, [input])
     names = outputs.write_fit(model, corpus, folder, excerpts, (folder / targets.WORKBOOK).exists(), in_report)
     return [folder / name for name in names]
+
+
+def _has_topics_of(table: Path, model: TopicModel) -> bool:
+    """The workbench saves a step at once and its results later, and Python saves no results."""
+    if not table.exists() or targets.kind_of(table) != "fit":
+        return True
+    written = pd.read_csv(table, dtype=object, keep_default_na=False)["top_words"]
+    return written.tolist() == list(map(tables.as_text, model.topics()["top_words"]))
 
 
 def _write_renamed(table: Path, model: TopicModel, file: BinaryIO) -> None:

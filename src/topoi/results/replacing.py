@@ -23,9 +23,11 @@ def model_with_work(path: Path) -> TopicModel | None:
 
 
 def announce(earlier: TopicModel, path: Path) -> None:
+    if not work.topics_with_work(earlier.fit_):
+        return
     logger.warning(
         "%s holds your work (%s), which this fit cannot start from. It goes to the topics that match. "
-        "If any of it finds no place, that model is kept beside the new one.",
+        "If any of it finds no place, that model is kept beside the new one. To keep all of it, use --from.",
         path,
         work.described(earlier),
     )

@@ -30,10 +30,12 @@ def carry(old: TopicModel, new: Model) -> tuple[Model, list[str]]:
                 notes[partner] = notes[partner].named(note.name)
             else:
                 lost.append(f"the name {names[topic]!r}")
+                numbers[topic] = partner = NO_TOPIC  # Its codes would mean something else under another name.
         if partner != NO_TOPIC:
             notes[partner] = _with_decisions(notes[partner], note)
         elif note.is_set_aside or note.seed_words or (note.is_reshaped and topic not in names):
-            lost.append(f"your edits of {before.names[topic]!r}")
+            edit = "setting aside" if note.is_set_aside else "seed words" if note.seed_words else "merge or split"
+            lost.append(f"the {edit} of {before.names[topic]!r}")
 
     codes = renumbered(_findable(before, fit), numbers)
     if len(codes) < len(before.codes):
@@ -45,7 +47,8 @@ def carry(old: TopicModel, new: Model) -> tuple[Model, list[str]]:
     are_back = [word for word in dropped if holding_any(fit.vocabulary, [word], fit.recipe).any()]
     lost += [f"the dropping of {word!r}" for word in are_back]
     still_dropped = [word for word in dropped if word not in are_back]
-    record = [*fit.record, DropWords(still_dropped)] if still_dropped else fit.record
+    forms = [form for form in before.dropped_forms if form not in before.dropped_words]
+    record = [*fit.record, DropWords(still_dropped, forms)] if still_dropped else fit.record
     return new.with_fit(replace(fit, notes=notes, record=record).with_codes(codes)), lost
 
 

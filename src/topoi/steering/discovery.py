@@ -85,7 +85,7 @@ def least_fitting(batch: Batch, misfit: np.ndarray, n_old: int, n_new: int, thre
 def _were_cleaned_away(fit: Fit, words: list[str]) -> np.ndarray:
     """A mask of words that the model lacks because of its cleaning, and not because they are new."""
     in_phrases = [word for entry in fit.vocabulary if " " in entry for word in entry.split()]
-    is_hidden = columns_of(words, [*fit.too_common, *fit.dropped_words, *in_phrases], fit.recipe) != DROP
+    is_hidden = columns_of(words, [*fit.too_common, *fit.dropped_forms, *in_phrases], fit.recipe) != DROP
     if fit.recipe is None or not words:
         return is_hidden
     return is_hidden | (fit.recipe.words_of(words).lengths != 1)

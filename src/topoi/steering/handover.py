@@ -1,5 +1,6 @@
 """Handing a model's topics, and all of a person's work on them, to the next fit."""
 
+import logging
 import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from topoi.engine.job import Progress
 from topoi.errors import InputError
 from topoi.models import edits, inputs, naming, preparing
 from topoi.models.base import TopicModel
-from topoi.models.codes import NO_TOPIC, Code, renumbered
+from topoi.models.codes import NO_TOPIC, Code, Placed, renumbered
 from topoi.models.editing import Model
 from topoi.models.embedder import Embedder
 from topoi.models.fit import Features, Fit, Scored
@@ -36,6 +37,8 @@ from topoi.text.summary import counted
 
 if TYPE_CHECKING:
     from distributed import Client
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ class Handover(Generic[Model]):
     ) -> Self:
         """`features` are the earlier ones, if the next fit is to go on with those."""
         before = earlier.require_fitted()
-        dropped = [*before.dropped_words, *(dropping or [])]
+        dropped = [*before.dropped_forms, *(dropping or [])]
         model.check_options()
         model.n_topics_for(documents)  # A fit that cannot be done is refused before any work.
         known = inputs.as_known_to(before, documents)
@@ -107,7 +110,7 @@ class Handover(Generic[Model]):
             _warn_of_lacking(embedder, embeddings, corpus)
         else:
             embedder, embeddings = model.embedder_for(corpus, progress)
-        codes = _findable(before.codes_in(known, shares).renewed()) if before.codes else []
+        codes = _renewed(before, before.codes_in(known, shares)) if before.codes else []
         scored = before.scored(known, shares)
         features = model.features_for(corpus, features)
         return cls(before, model, is_alike, corpus, scored, codes, features, embedder, embeddings, dropped)
@@ -179,7 +182,9 @@ class Handover(Generic[Model]):
     def _start(self, layout: Layout, record: edits.Record) -> tuple[Corpus, Start]:
         """The corpus too, whose vocabulary gains the words of any topic that its documents lack."""
         numbers = layout.numbers(len(self.before.topics))
-        stand_ins = StandIns.needed(self.before, self.corpus, self.scored, layout.kept, layout.staying(self.scored.shares))
+        stand_ins = StandIns.needed(
+            self.before, self.corpus, self.scored, layout.kept, layout.staying(self.scored.shares)
+        )
         corpus = stand_ins.with_their_words(self.corpus, self.dropped)
         batch = self.batch if corpus is self.corpus else replace(self.batch, counts=corpus.counts)
         notes = self._notes(layout, stand_ins, record[-1])
@@ -286,13 +291,19 @@ def _warn_of_lacking(embedder: Embedder | None, embeddings: np.ndarray | None, c
         )
 
 
-def _findable(codes: list[Code]) -> list[Code]:
+def _renewed(before: Fit, placed: Placed) -> list[Code]:
     """A file of version 2 may know a document only by a row number, which means nothing after this fit."""
+    codes = placed.renewed()
     kept = [code for code in codes if code.document.digest is not None or not code.document.is_numbered]
     if len(kept) < len(codes):
         warnings.warn(
             f"The new model will lack {counted(len(codes) - len(kept), 'code')}. Their documents are not among these, "
             "and the older model file has only their row numbers. To keep them, refit on those documents first.",
             stacklevel=4,
+        )
+    if gone := (set(placed.absent()) & set(kept)) - set(before.codes_in_training().absent()):
+        logger.warning(
+            "%s not among these, or changed too much to be known. A code is kept until its document returns.",
+            counted(len(gone), "coded document") + (" is" if len(gone) == 1 else " are"),
         )
     return kept

@@ -65,8 +65,11 @@ def drop_words(model: Model, corpus: AnyDocuments, words: Iterable[str], *, prog
 
     They become stop words of its recipe, so new documents and every later fit lose them too.
     """
-    dropped = _as_in_vocabulary(model.require_fitted(), words, may_be_in_phrase=True)
-    return _refitted(_handover(model, model.corpus_of(corpus), progress, dropped), [], DropWords(dropped), progress)
+    fit = model.require_fitted()
+    documents = model.corpus_of(corpus)
+    dropped = _as_in_vocabulary(fit, words, or_within=documents)
+    edit = DropWords(dropped, fit.recipe.forms_of(dropped) if fit.recipe else [])
+    return _refitted(_handover(model, documents, progress, [*edit.words, *edit.forms]), [], edit, progress)
 
 
 def add_seed_words(
@@ -80,18 +83,25 @@ def add_seed_words(
     return _refitted(_handover(model, model.corpus_of(corpus), progress), [], edit, progress)
 
 
-def _as_in_vocabulary(fit: Fit, words: Iterable[str], may_be_in_phrase: bool = False) -> list[str]:
+def _as_in_vocabulary(fit: Fit, words: Iterable[str], or_within: Corpus | None = None) -> list[str]:
+    """With a corpus, a word may also be part of a phrase, or too rare in it to be known."""
     listed = list(map(str, checks.as_list("words", words)))
     checks.require(listed, "There are no words. Give at least one.")
     spelled = fit.recipe.spelled(listed) if fit.recipe else listed
     found = []
     for word, spelling, column in zip(listed, spelled, columns_of(spelled, fit.vocabulary, fit.recipe), strict=True):
-        if column == DROP and not (may_be_in_phrase and holding_any(fit.vocabulary, [word], fit.recipe).any()):
-            was_dropped = holding_any([spelling], fit.dropped_words, fit.recipe)[0]
+        if column == DROP and not (or_within is not None and _has_word(fit, or_within, word)):
+            was_dropped = holding_any([spelling], fit.dropped_forms, fit.recipe)[0]
             checks.require(not was_dropped, f"You dropped the word {word!r}, so the model no longer has it.")
             raise InputError(f"The model does not know the word {word!r}. It is a stop word, rare or misspelt.")
         found.append(spelling if column == DROP else fit.vocabulary[column])
     return found
+
+
+def _has_word(fit: Fit, corpus: Corpus, word: str) -> bool:
+    if holding_any(fit.vocabulary, [word], fit.recipe).any():
+        return True
+    return bool(holding_any(discovery.with_unknown_words(fit, corpus)[1], [word], fit.recipe).any())
 
 
 def _handover(

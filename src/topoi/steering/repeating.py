@@ -16,8 +16,7 @@ from topoi.steering.afresh import from_kept_topics
 if TYPE_CHECKING:
     from distributed import Client
 
-LEAST_PRESENT = 0.9  # Of the earlier documents.
-GUIDANCE = ("seed_words", "labels")  # These choose a start of their own.
+LEAST_SHARED = 0.5  # Of the earlier documents or of the new, whichever are fewer.
 OF_ONE_RUN = ("n_topics", "n_jobs", "random_state", "max_iter")  # Priors that were learned hold whatever these are.
 
 
@@ -25,9 +24,10 @@ def can_repeat(earlier: TopicModel, model: TopicModel, corpus: Corpus) -> bool:
     """Whether the corpus has the earlier model's documents, and `model` can start from its topics."""
     if not all(own.is_additive and "n_topics" in own.get_params() for own in (earlier, model)):
         return False
-    if any(earlier.get_params().get(name) != model.get_params().get(name) for name in GUIDANCE):
-        return False
-    return _share_present(earlier.fit_, corpus) >= LEAST_PRESENT
+    before, now = earlier.get_params(), model.get_params()
+    if now.get("labels") != before.get("labels") or now.get("seed_words") not in (None, before.get("seed_words")):
+        return False  # These choose a start of their own.
+    return _shared(earlier.fit_, corpus) >= LEAST_SHARED
 
 
 def repeat(
@@ -40,6 +40,8 @@ def repeat(
 ) -> TopicModel:
     """If nothing at all differs, it is the earlier model."""
     fit = earlier.fit_
+    if "seed_words" in model.get_params():
+        model.set_params(seed_words=earlier.get_params().get("seed_words"))
     is_alike = type(model) is type(earlier) and _settings(model) == _settings(earlier)
     is_same_run = (model.n_topics, model.random_state, model.max_iter) == (len(fit.topics), fit.seed, earlier.max_iter)
     if is_alike and is_same_run and corpus.vocabulary == fit.vocabulary and fit.is_of(corpus):
@@ -47,7 +49,7 @@ def repeat(
         if is_same_text and (
             fit.features is None or np.allclose(earlier.shares_in(corpus).topics, fit.training.shares)
         ):
-            return earlier
+            return earlier.with_fit(fit.knowing(corpus))
     return from_kept_topics(earlier, model, corpus, progress, is_alike, checkpoint, client)
 
 
@@ -55,10 +57,11 @@ def _settings(model: TopicModel) -> dict[str, object]:
     return {name: value for name, value in model.get_params().items() if name not in OF_ONE_RUN}
 
 
-def _share_present(fit: Fit, corpus: Corpus) -> float:
+def _shared(fit: Fit, corpus: Corpus) -> float:
     if fit.training.digests is not None:
         present = Roster.of(corpus, with_sketches=False).digests
         assert present is not None
-        return float(np.isin(fit.training.digests["document"], present["document"]).mean())
+        before, now = np.unique(fit.training.digests["document"]), np.unique(present["document"])
+        return len(np.intersect1d(before, now)) / min(len(before), len(now))
     n_seen = np.count_nonzero(fit.has_seen(known := inputs.as_known_to(fit, corpus)) & (known.lengths > 0))
-    return n_seen / np.count_nonzero(fit.training.lengths)
+    return n_seen / min(np.count_nonzero(fit.training.lengths), np.count_nonzero(corpus.lengths))

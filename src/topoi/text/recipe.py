@@ -154,6 +154,12 @@ class Recipe:
         phrases = self.phrases if isinstance(self.phrases, bool) else others(self.phrases)
         return replace(self, stop_words=[*self.stop_words, *words], keep_words=others(self.keep_words), phrases=phrases)
 
+    def forms_of(self, words: Sequence[str]) -> list[str]:
+        """Those that the corpus had."""
+        forms = self.word_forms.split()
+        keys = set(self.keys(words))
+        return [form for form, key in zip(forms, self.keys(forms), strict=True) if key in keys]
+
     def with_forms(self, forms: Iterable[str]) -> "Recipe":
         """A recipe that groups these forms as this one does now, whichever stemmer is installed later."""
         if not self._is_stemmed:
@@ -292,7 +298,7 @@ def holding_any(entries: Sequence[str], words: Sequence[str], recipe: Recipe | N
     if recipe is not None:
         entries = recipe.keys(entries)
         words = recipe.keys([*words, *recipe.spelled(words)])
-    wanted = re.compile("|".join(re.escape(f" {word} ") for word in words))
+    wanted = re.compile("|".join(f" {re.escape(word)}(?:'s)? " for word in words))
     return np.array([wanted.search(f" {entry} ") is not None for entry in entries], bool)
 
 
