@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from topoi import TopoiError
 from topoi.corpus.columns import documents_of
-from topoi.corpus.metadata import typed
 from topoi.corpus.readers.delimited import read_delimited
+from topoi.metadata.values import typed
 
 
 def made_of(*pieces, most):

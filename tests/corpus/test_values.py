@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from topoi import Corpus
-from topoi.corpus.metadata import typed
 from topoi.corpus.reader_choice import Source
 from topoi.corpus.reading import Reading
+from topoi.metadata.values import typed
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from topoi import TopoiError
-from topoi.models.formulas import Formula
+from topoi.metadata.formulas import Formula
 from topoi.storage.values import Decoder, Encoder
 
 TABLE = pd.DataFrame(

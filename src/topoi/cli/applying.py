@@ -12,10 +12,10 @@ import pandas as pd
 
 from topoi import explore
 from topoi.cli import steps, terminal
-from topoi.corpus import metadata
 from topoi.corpus.reader_choice import Source
 from topoi.engine.parallel import run_all
 from topoi.explore import coding
+from topoi.metadata.values import typed
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 from topoi.results import outputs, tables
@@ -51,7 +51,7 @@ def apply(model: TopicModel, source: Source, out: Path | None, client: "Client |
 
     def summary() -> pd.DataFrame:
         table, own = (pd.concat(frames, ignore_index=True) for frames in zip(*summarised, strict=True))
-        return coding.summary_of(model, table, metadata.typed(own))
+        return coding.summary_of(model, table, typed(own))
 
     if out is not None:
         outputs.write_table(scored(), out, quotes=excerpts, summary=summary if excerpts else None)

@@ -11,12 +11,10 @@ import pandas as pd
 from topoi.corpus.documents import Documents, Id
 from topoi.corpus.file_contents import decode
 from topoi.corpus.frames import Table
-from topoi.corpus.names import LESSER_TEXT_NAMES, Name, question_of
-from topoi.corpus.names import TEXT_NAMES as TEXT_NAMES
-from topoi.corpus.names import name_key as name_key
-from topoi.corpus.placeholders import is_no_text
 from topoi.corpus.reading import Reading
 from topoi.errors import InputError
+from topoi.metadata.names import LESSER_TEXT_NAMES, TEXT_NAMES, Name, find_column, listed, name_key
+from topoi.metadata.placeholders import is_no_text
 
 logger = logging.getLogger(__name__)
 
@@ -64,16 +62,6 @@ def documents_of(
         raise InputError(f"{source} has no documents. A table needs a header, then a row for each document.")
 
 
-def find_column(names: Iterable[str], wanted: str, source: str) -> str:
-    names = list(names)
-    matches = [wanted] if wanted in names else [name for name in names if name_key(name) == name_key(str(wanted))]
-    if not matches and str(wanted).strip():
-        matches = [name for name in names if name_key(question_of(name)) == name_key(str(wanted))]
-    if len(matches) != 1:
-        raise InputError(f"{source} has no single column {wanted!r}. Choose from: {_listed(names) or 'none'}.")
-    return str(matches[0]) if isinstance(matches[0], Name) else matches[0]
-
-
 def with_distinct_ids(parts: Iterable[Documents], source: str) -> Iterator[Documents]:
     first_seen: dict[Id, int] = {}
     for part in parts:
@@ -113,7 +101,7 @@ def _obvious_text(table: Table, source: str, id: str) -> str:
         candidates = _with_most_prose(distinct)
     if len(candidates) != 1:
         raise InputError(
-            f"Cannot tell which column of {source} holds the text: {_listed(candidates or list(table))}. "
+            f"Cannot tell which column of {source} holds the text: {listed(candidates or list(table))}. "
             "Name one with --text (in Python, text=)."
         )
     return candidates[0]
@@ -152,12 +140,3 @@ def _ids(cells: Sequence[object], column: str, numbers: range) -> list[Id]:
     if "" in ids:
         raise InputError(f"In the column {column!r}, document {numbers[ids.index('')] + 1} has no id. {_ID_REMEDY}")
     return ids
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(map(_with_question, names[:30]))
-
-
-def _with_question(name: str) -> str:
-    question = question_of(name)
-    return f"{name[:60]!r} ({question[:60]})" if question not in ("", name) else repr(name[:60])

@@ -21,7 +21,6 @@ from topoi.corpus.documents import Counted, Documents, Id, Metadata, labels, wit
 from topoi.corpus.formats.count_lines import matrix_of
 from topoi.corpus.formats.exporting import write_corpus
 from topoi.corpus.frames import Frame, ids_in, index_of
-from topoi.corpus.metadata import typed
 from topoi.corpus.reader_choice import Source
 from topoi.corpus.reading import Reading
 from topoi.corpus.store_builder import ensure_store
@@ -29,6 +28,7 @@ from topoi.corpus.stored_corpus import open_store
 from topoi.engine import matrices
 from topoi.engine.parallel import n_workers
 from topoi.errors import InputError, InputTypeError
+from topoi.metadata.values import typed
 from topoi.text.cleaning import clean
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences

@@ -9,9 +9,9 @@ from numbers import Integral
 from topoi.corpus.chunking import in_parts
 from topoi.corpus.frames import Table
 from topoi.corpus.header_guess import guess_header, n_filled
-from topoi.corpus.names import Name
 from topoi.corpus.surveys import Heading, Row, heading_of
 from topoi.errors import InputError, TooLargeError
+from topoi.metadata.names import Name
 
 logger = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from topoi.corpus.dates import may_be_date
-from topoi.corpus.names import LESSER_TEXT_NAMES, TEXT_NAMES, is_usual, name_key
-from topoi.corpus.numerals import is_number
-from topoi.corpus.placeholders import is_no_value
 from topoi.corpus.surveys import Row, heading_of
+from topoi.metadata.dates import may_be_date
+from topoi.metadata.names import LESSER_TEXT_NAMES, TEXT_NAMES, is_usual, name_key
+from topoi.metadata.numerals import is_number
+from topoi.metadata.placeholders import is_no_value
 
 _WORDS_OF_NAMES = {*TEXT_NAMES, *LESSER_TEXT_NAMES, "title", "name", "notes", "question", "reason", "headline"}
 _CODE = re.compile(r"[A-Za-z]{0,8}[-_]?[0-9]+|https?://\S+")

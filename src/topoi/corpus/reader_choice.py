@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
-from topoi.corpus import file_choice, folders, metadata, sniffing, stored_corpus
+from topoi.corpus import file_choice, folders, sniffing, stored_corpus
 from topoi.corpus.chunking import bare_lines, in_parts
-from topoi.corpus.columns import documents_of, name_key, with_distinct_ids
+from topoi.corpus.columns import documents_of, with_distinct_ids
 from topoi.corpus.documents import Counted, Documents
 from topoi.corpus.file_contents import File, check_encoding
 from topoi.corpus.file_formats import BY_SUFFIX, FORMATS, OTHER_KINDS
@@ -31,6 +31,8 @@ from topoi.corpus.reading import Reading
 from topoi.corpus.records import nexis, paragraphs
 from topoi.corpus.records.tabulating import Record, tables_of
 from topoi.errors import InputError, InputTypeError
+from topoi.metadata.names import name_key
+from topoi.metadata.values import typed
 from topoi.text.summary import counted, some
 
 logger = logging.getLogger(__name__)
@@ -102,7 +104,7 @@ class Source:
         return Documents(
             texts=[text for part in parts for text in part.texts],
             ids=[name for part in parts for name in part.ids],
-            metadata=metadata.typed(table),
+            metadata=typed(table),
             unreadable=np.concatenate([part.unreadable for part in parts]),
             index=index_of(self.where),
             reading=parts[0].reading,

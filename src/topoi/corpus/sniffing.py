@@ -6,12 +6,12 @@ import re
 from contextlib import suppress
 from itertools import islice
 
-from topoi.corpus.columns import TEXT_NAMES, name_key
 from topoi.corpus.file_contents import File
 from topoi.corpus.file_formats import BY_SUFFIX, FORMATS
 from topoi.corpus.formats.states import MALLET_HEADER
 from topoi.corpus.records import paragraphs, posts, unknown
 from topoi.errors import InputError
+from topoi.metadata.names import TEXT_NAMES, name_key
 
 _OTHER_OFFICE = (".doc", ".odt", ".odp", ".pages", ".ppt", ".pptx")
 _NAMED = {".ldac": "ldac", ".svmlight": "svmlight", ".mallet": "mallet", ".tassign": "gibbslda-state"}

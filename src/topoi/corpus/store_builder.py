@@ -16,13 +16,14 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from topoi import checks
-from topoi.corpus import metadata, stored_corpus
+from topoi.corpus import stored_corpus
 from topoi.corpus.chunking import in_parts
 from topoi.corpus.counts import require_within_limits
 from topoi.corpus.documents import Documents
 from topoi.corpus.reading import Reading
 from topoi.engine.parallel import run_all
 from topoi.errors import TopoiError, file_error
+from topoi.metadata import storing
 from topoi.storage.archives import as_json
 from topoi.text import cleaning
 from topoi.text.census import Census
@@ -133,7 +134,7 @@ def _copy_texts(source: TextSource, recipe: Recipe, folder: Path) -> tuple[list[
             out.add("texts", np.frombuffer(b"".join(encoded), np.uint8))
             out.add_ends("text_starts", np.cumsum(list(map(len, encoded))))
             out.add("unreadable", part.unreadable)
-            stored = {"ids": part.ids, "sources": part.sources, "metadata": metadata.to_json(part.metadata)}
+            stored = {"ids": part.ids, "sources": part.sources, "metadata": storing.to_json(part.metadata)}
             print(as_json(stored), file=labels)
     return sample.texts, part.reading
 

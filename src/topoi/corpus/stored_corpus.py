@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topoi.corpus import metadata, statuses
+from topoi.corpus import statuses
 from topoi.corpus.documents import Id, with_languages
 from topoi.corpus.reading import Reading
 from topoi.engine import matrices
+from topoi.metadata import storing
+from topoi.metadata.values import typed
 from topoi.storage.archives import Format, Header
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
@@ -107,7 +109,7 @@ def open_store(folder: Path, tokenizer: Tokenizer | None) -> CorpusFields:
             for part in map(json.loads, lines):
                 ids += part["ids"]
                 sources += part["sources"] or []
-                table = metadata.from_json(part["metadata"])
+                table = storing.from_json(part["metadata"])
                 tables.append(pd.DataFrame(table, index=range(len(part["ids"]))))
         recipe = Recipe.from_json(header["recipe"], tokenizer, folder)
         languages = arrays["languages"].astype(str) if recipe and recipe.other_languages else None
@@ -115,7 +117,7 @@ def open_store(folder: Path, tokenizer: Tokenizer | None) -> CorpusFields:
             "counts": matrices.csr_of(arrays["counts"], arrays["columns"], arrays["row_starts"], len(vocabulary)),
             "vocabulary": vocabulary,
             "ids": ids,
-            "metadata": with_languages(metadata.typed(pd.concat(tables, ignore_index=True)), languages),
+            "metadata": with_languages(typed(pd.concat(tables, ignore_index=True)), languages),
             "statuses": statuses.of(np.diff(arrays["token_starts"]), arrays["n_unknown"], arrays["unreadable"]),
             "texts": StoredTexts(folder),
             "sources": sources or None,

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from topoi.corpus.names import name_key
+from topoi.metadata.names import name_key
 
 Row = list[str]
 

@@ -13,12 +13,12 @@ import pandas as pd
 from scipy import sparse, stats
 
 from topoi import checks
-from topoi.corpus.columns import find_column
 from topoi.engine import matrices
-from topoi.explore.members import Members
 from topoi.explore.sample import LEVEL, unshrunk_shares
 from topoi.explore.view import View
 from topoi.measures.ranking import as_distributions, largest
+from topoi.metadata.members import Members
+from topoi.metadata.values import column_of
 from topoi.models import tables
 from topoi.models.base import TopicModel
 from topoi.models.fit import Scored, Shares
@@ -117,7 +117,7 @@ class _Authors:
     @classmethod
     def of(cls, view: View, by: str) -> Self:
         corpus = view.corpus
-        members = Members.of(corpus.metadata[find_column(corpus.metadata, by, "The metadata")].where(view.usable))
+        members = Members.of(column_of(corpus.metadata, by).where(view.usable))
         checks.require(len(members.names) > 1, f"{by!r} needs two or more authors whose documents have words.")
         n_bytes = 120.0 * members.matrix.nnz * view.model.n_topics_
         checks.enough_memory(n_bytes, "Finding these authors' interests", "Give a sample of the documents.")

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import stats
 
 from topoi.corpus.corpus import Corpus
-from topoi.explore.times import time_columns
 from topoi.measures.regression import q_values
+from topoi.metadata.times import time_columns
 from topoi.models import naming, tables
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.interpolate import CubicSpline
 
 from topoi import checks
-from topoi.models.variables import is_quantity
+from topoi.metadata.values import is_quantity
 
 MOST_GROUPS = 500
 MOST_KNOTS = 25

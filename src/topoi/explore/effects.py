@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
-from topoi.corpus.columns import find_column
 from topoi.explore.design import Design, span_of
 from topoi.explore.sample import LEVEL, Sample, explain_gaps
 from topoi.explore.view import View
 from topoi.measures.regression import q_values
+from topoi.metadata.formula_syntax import columns_in
+from topoi.metadata.formulas import Formula
+from topoi.metadata.names import find_column
+from topoi.metadata.variables import FactorVariable, SharedVariable
 from topoi.models.base import TopicModel
-from topoi.models.formula_syntax import columns_in
-from topoi.models.formulas import Formula
 from topoi.models.inputs import AnyDocuments
-from topoi.models.variables import FactorVariable, SharedVariable
 from topoi.selection.stability import Stability
 
 Grid = str | Sequence[str] | Mapping[str, Sequence[Hashable]]  # Columns, or the values to give each.

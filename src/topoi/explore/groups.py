@@ -11,14 +11,14 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.explore.design import design_of
-from topoi.explore.periods import in_periods
 from topoi.explore.sample import LEVEL, Sample, bounds_of, by_source, explain_gaps
 from topoi.explore.view import View
 from topoi.measures.ranking import as_distributions, largest
 from topoi.measures.regression import Estimates, moments
+from topoi.metadata.round_periods import in_periods
+from topoi.metadata.values import is_quantity
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
-from topoi.models.variables import is_quantity
 
 
 def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
-from topoi.corpus.columns import find_column
 from topoi.explore.design import Design
 from topoi.explore.view import View
 from topoi.measures.regression import Estimates, q_values, regress
 from topoi.measures.unshrunk import unshrunk, without_background
+from topoi.metadata.values import column_of
 from topoi.models import tables
 from topoi.models.fit import Scored, Shares
 from topoi.models.reshaping import Merge
@@ -110,7 +110,7 @@ def by_source(view: View, shares: np.ndarray, names: Sequence[str]) -> tuple[np.
     """The shares and the named columns of the documents that have words and all those values."""
     corpus = view.corpus
     lengths = corpus.lengths
-    columns = {name: corpus.metadata[find_column(corpus.metadata, name, "The metadata")] for name in names}
+    columns = {name: column_of(corpus.metadata, name) for name in names}
     metadata = pd.DataFrame(columns) if columns else pd.DataFrame(index=range(len(lengths)))
     if corpus.sources is not None:
         scored = tables.by_source(Scored.of(corpus, Shares(shares)))

@@ -13,14 +13,13 @@ import pandas as pd
 from scipy import sparse, stats
 
 from topoi import checks
-from topoi.corpus.columns import find_column
-from topoi.corpus.values import as_strings
 from topoi.engine import matrices
-from topoi.explore.members import Members
-from topoi.explore.periods import in_periods
 from topoi.explore.view import View
 from topoi.measures.ranking import largest
 from topoi.measures.regression import q_values
+from topoi.metadata.members import Members
+from topoi.metadata.round_periods import in_periods
+from topoi.metadata.values import as_strings, column_of
 from topoi.models.base import CELLS_AT_ONCE, TopicModel
 from topoi.models.editing import topic_number
 from topoi.models.inputs import AnyDocuments
@@ -63,10 +62,10 @@ class Usage:
     def __init__(self, view: View, by: str, cluster: str | None = None, n_periods: int = 6) -> None:
         checks.require(view.model.is_probabilistic, f"{type(view.model).__name__} has no p(topic | word). Use LDA.")
         metadata = view.corpus.metadata
-        column = metadata[find_column(metadata, by, "The metadata")]
+        column = column_of(metadata, by)
         units = view.corpus.source_numbers
         if cluster is not None:
-            units = pd.factorize(as_strings(metadata[find_column(metadata, cluster, "The metadata")]))[0]
+            units = pd.factorize(as_strings(column_of(metadata, cluster)))[0]
         members = Members.of(in_periods(column.where(view.usable & (units >= 0)), n_periods))
         checks.require(len(members.names) > 1, f"{by!r} needs two or more groups whose documents have words.")
         n_bytes = 100.0 * len(members.names) * len(view.corpus.vocabulary)

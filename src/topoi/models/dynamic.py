@@ -25,13 +25,13 @@ from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
 from topoi.engine.shards import Shards
 from topoi.engine.vectors import aligned_copy
+from topoi.metadata.periods import Cuts, Periods, check_cuts
 from topoi.models import drift, plsa
 from topoi.models.base import TopicModel
 from topoi.models.dirichlet import SMALLEST_PRIOR
 from topoi.models.fit import Features, Fit, FromFit, Topics
 from topoi.models.lda import variational
 from topoi.models.lda.fold_in import FoldIn
-from topoi.models.periods import Cuts, Periods, check_cuts
 from topoi.models.preparing import RandomState
 from topoi.models.priors import Dirichlet
 from topoi.models.scoring import Inference

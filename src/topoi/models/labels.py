@@ -1,6 +1,5 @@
 """A column in which a person has coded some documents, with one label each or several."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -9,26 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topoi.corpus.columns import find_column, name_key
 from topoi.engine import matrices
 from topoi.errors import InputError
+from topoi.metadata.names import column_if_any, find_column
+from topoi.metadata.values import values_of
 from topoi.storage.values import storable
 
 MOST_LABELS = 1000
 SURPLUS = 10  # Words. A document's labels weigh this much more than its text.
-
-_SEPARATOR = re.compile(r"[;|]")
-
-
-def values_of(cell: object) -> list[str]:
-    """A cell may hold a list, or text parted by semicolons or bars."""
-    if isinstance(cell, list | tuple | set | np.ndarray):
-        return sorted({value for item in cell for value in values_of(item)})
-    if pd.isna(cell):
-        return []
-    if isinstance(cell, float) and cell.is_integer():  # A column of numbers with blanks in it.
-        cell = int(cell)
-    return sorted({value.strip() for value in _SEPARATOR.split(str(cell))} - {""})
 
 
 @storable
@@ -67,8 +54,8 @@ class Labels:
         return np.array(mask) if mask else np.zeros(n_documents, bool)
 
     def _cells(self, metadata: pd.DataFrame) -> Iterable[object]:
-        columns = [name for name in metadata if name_key(str(name)) == name_key(self.column)]
-        return metadata[columns[0]] if columns else ()
+        cells = column_if_any(metadata, self.column)
+        return () if cells is None else cells
 
 
 def _require_few(column: str, n_labels: int) -> None:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 import pandas as pd
 
-from topoi.corpus import metadata
 from topoi.errors import InputError
+from topoi.metadata import storing
 from topoi.models import registry, version_1, version_2
 from topoi.models.fit import Fit
 from topoi.storage.archives import Format
@@ -44,7 +44,7 @@ def write(model: "TopicModel", file: BinaryIO) -> None:
         settings["random_state"] = fit.seed
     if fit.embedder is not None and not isinstance(settings["embeddings"], str | bool):
         settings["embeddings"] = None  # The fit has the array, and a function is given again.
-    encoder = Encoder({}, {Recipe: Recipe.to_json, pd.Index: metadata.index_to_json})
+    encoder = Encoder({}, {Recipe: Recipe.to_json, pd.Index: storing.index_to_json})
     header = {
         "model": registry.stored_name(type(model)),
         "settings": {name: encoder.encode(_plain(value), f"settings.{name}") for name, value in settings.items()},
@@ -65,7 +65,7 @@ def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None, encoder:
             stored = header["fitted"] | arrays
             return model.with_fit(version_1.fit_of(stored, read_recipe(header["recipe"]), header["settings"]))
         outdated = version_2.classes(header["names"]) if header["version"] == 2 else {}
-        decoder = Decoder(arrays, {Recipe: read_recipe, pd.Index: metadata.index_from_json}, outdated)
+        decoder = Decoder(arrays, {Recipe: read_recipe, pd.Index: storing.index_from_json}, outdated)
         model = kind(**{name: decoder.decode(value) for name, value in header["settings"].items()})
         decoded = decoder.decode(header["fit"])
         if not isinstance(decoded, Fit):

@@ -13,10 +13,10 @@ from topoi import explore
 from topoi.errors import TopoiError
 from topoi.explore.view import View
 from topoi.explore.wording import Usage
+from topoi.metadata.formulas import Formula
+from topoi.metadata.variables import SplineVariable
 from topoi.models.dynamic import DynamicTopics
-from topoi.models.formulas import Formula
 from topoi.models.stm.covariates import Covariates
-from topoi.models.variables import SplineVariable
 from topoi.report import charts
 from topoi.report.charts import Chart
 from topoi.report.facets import Facet, Facets

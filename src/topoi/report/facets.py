@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from topoi.explore import periods
-from topoi.explore.times import time_columns
 from topoi.explore.view import View
+from topoi.metadata import round_periods
+from topoi.metadata.times import time_columns
 
 N_PERIODS = 25
 MOST_GROUPS = 200
@@ -76,7 +76,7 @@ def _groups(name: str, column: pd.Series) -> Facet:
 
 
 def _time(name: str, times: pd.Series) -> Time:
-    cut = periods.cut(times, N_PERIODS)
+    cut = round_periods.cut(times, N_PERIODS)
     codes, starts = pd.factorize(cut.starts, sort=True)
     unit, labels = _wording(starts, cut.length)
     return Time(name, labels, codes, unit, starts, pd.factorize(times, sort=True)[0] + 1)

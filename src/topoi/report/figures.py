@@ -9,12 +9,12 @@ import pandas as pd
 from topoi import checks, explore
 from topoi.errors import InputError
 from topoi.explore.view import View, column_of
+from topoi.metadata.formulas import Formula
+from topoi.metadata.values import is_quantity
 from topoi.models.base import TopicModel
 from topoi.models.dynamic import DynamicTopics
 from topoi.models.editing import topic_number
-from topoi.models.formulas import Formula
 from topoi.models.inputs import AnyDocuments
-from topoi.models.variables import is_quantity
 from topoi.report import charts, plots
 from topoi.report.breakdowns import without_curves
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
-from topoi.corpus.values import as_strings
+from topoi.metadata.values import as_strings
 from topoi.storage.writing import Writer
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".txt")

@@ -10,11 +10,11 @@ import pandas as pd
 from scipy import sparse
 
 from topoi import checks
-from topoi.corpus import metadata
 from topoi.corpus.documents import Id
 from topoi.corpus.file_contents import UNPACKERS
 from topoi.corpus.formats import count_lines, sidecars, token_lines
 from topoi.errors import InputError
+from topoi.metadata import storing
 from topoi.storage.writing import Writer, write_files
 from topoi.text.sequences import Sequences
 
@@ -55,7 +55,7 @@ def write_corpus(
         case _:
             names = sidecars.unspaced(list(map(str, ids)))
             writer = _writer(token_lines.write_mallet(words(), names, labels))
-    stored = json.dumps({"format": format, "ids": ids, "metadata": metadata.to_json(table)})
+    stored = json.dumps({"format": format, "ids": ids, "metadata": storing.to_json(table)})
     write_files(
         {
             path: writer,

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from topoi.corpus import metadata
 from topoi.corpus.chunking import bare_lines
 from topoi.corpus.documents import Id
 from topoi.corpus.file_contents import UNPACKERS, File
 from topoi.errors import InputError
+from topoi.metadata import storing
 
 VOCABULARY = ".vocab"
 LABELS = ".documents.json"
@@ -52,7 +52,7 @@ def read_labels(path: Path) -> Labels | None:
         return None
     try:
         stored = json.loads(File.at(sidecar).read())
-        return Labels(format=stored["format"], ids=stored["ids"], metadata=metadata.from_json(stored["metadata"]))
+        return Labels(format=stored["format"], ids=stored["ids"], metadata=storing.from_json(stored["metadata"]))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{sidecar} is damaged ({error}). Mend or remove it.") from error
 

@@ -13,9 +13,9 @@ from topoi.corpus.chunking import lines_of
 from topoi.corpus.documents import LONGEST_DOCUMENT
 from topoi.corpus.frames import Table
 from topoi.corpus.header import NumberedRow, tables_of
-from topoi.corpus.names import TEXT_NAMES, is_usual, name_key
 from topoi.corpus.surveys import Row
 from topoi.errors import InputError, TooLargeError
+from topoi.metadata.names import TEXT_NAMES, is_usual, name_key
 
 logger = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from itertools import chain, islice
 from typing import TextIO
 
 from topoi.corpus.chunking import CHARACTERS_IN_PART
-from topoi.corpus.columns import TEXT_NAMES, name_key
 from topoi.corpus.records.tabulating import Record
 from topoi.errors import InputError
+from topoi.metadata.names import TEXT_NAMES, name_key
 from topoi.text.summary import some
 
 logger = logging.getLogger(__name__)

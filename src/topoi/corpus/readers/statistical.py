@@ -12,8 +12,8 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from topoi import checks
 from topoi.corpus.file_contents import File
 from topoi.corpus.frames import Table
-from topoi.corpus.names import Name
 from topoi.errors import InputError, TopoiError
+from topoi.metadata.names import Name
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from topoi.corpus.chunking import in_parts
-from topoi.corpus.columns import TEXT_NAMES, name_key
 from topoi.corpus.frames import Table
+from topoi.metadata.names import TEXT_NAMES, name_key
 from topoi.text.summary import some
 
 logger = logging.getLogger(__name__)

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topoi.corpus.columns import find_column, name_key
 from topoi.errors import InputError
-from topoi.models.formulas import Formula
-from topoi.models.labels import values_of
+from topoi.metadata.formulas import Formula
+from topoi.metadata.names import column_if_any, find_column
+from topoi.metadata.values import values_of
 from topoi.storage.values import storable
 
 MOST_GROUPS = 100
@@ -35,10 +35,9 @@ class Groups:
 
     def numbers(self, metadata: pd.DataFrame) -> np.ndarray:
         """A document of no known group has the number after the last."""
-        columns = [name for name in metadata if name_key(str(name)) == name_key(self.column)]
-        if not columns:
+        cells = column_if_any(metadata, self.column)
+        if cells is None:
             return np.full(len(metadata), len(self.names))
-        cells = metadata[self.column if self.column in columns else columns[0]]
         numbers = {name: number for number, name in enumerate(self.names)}
         return np.array([numbers.get(_name(cell), len(self.names)) for cell in cells], int)
 

@@ -11,9 +11,9 @@ from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.loop import Trace
+from topoi.metadata.formulas import Formula
 from topoi.models import ctm, plsa
 from topoi.models.fit import Fit, FromFit, Topics
-from topoi.models.formulas import Formula
 from topoi.models.preparing import RandomState
 from topoi.models.priors import LogisticNormal, RegressedLogisticNormal
 from topoi.models.scoring import Inference

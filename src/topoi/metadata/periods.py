@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Self, TypeAlias
 
@@ -11,11 +11,11 @@ import pandas as pd
 from scipy import sparse
 
 from topoi import checks
-from topoi.corpus import dates
-from topoi.corpus.columns import find_column
-from topoi.corpus.placeholders import is_no_value
-from topoi.corpus.values import as_strings
 from topoi.errors import InputError
+from topoi.metadata import dates
+from topoi.metadata.names import column_if_any
+from topoi.metadata.placeholders import is_no_value
+from topoi.metadata.values import as_strings, column_of
 from topoi.storage.values import storable
 from topoi.text.summary import some
 
@@ -40,8 +40,9 @@ class Periods:
 
     @classmethod
     def cut(cls, metadata: pd.DataFrame, column: str, cuts: Cuts) -> Self:
-        column = find_column(metadata, column, "The metadata")
-        times = _times_of(metadata[column])
+        cells = column_of(metadata, column)
+        column = str(cells.name)
+        times = _times_of(cells)
         present = np.unique(times.dates[~np.isnat(times.dates)] if times.are_dates else times.line[times.is_known])
         if not len(present):
             raise InputError(f"The column {column!r} has no years, dates or other numbers. Give time one that does.")
@@ -59,8 +60,11 @@ class Periods:
 
     def of(self, counts: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
         numbers = np.full(counts.shape[0], len(self), np.int32)
-        if self.column in metadata:
-            times = _times_of(metadata[self.column])
+        if (cells := column_if_any(metadata, self.column)) is not None:
+            are_dates = self.starts.dtype.kind == "M"
+            times = _times_of(cells, may_be_numbered_dates=are_dates)
+            if times.are_dates and not are_dates:
+                times = replace(times, line=dates.as_numbers(pd.Series(times.dates), self.latest).to_numpy(float))
             if len(times.odd):
                 examples = some([repr(cell[:40]) for cell in times.odd])
                 logger.warning("In %r, these are not times, and count as empty: %s", self.column, examples)
@@ -102,29 +106,16 @@ class _Times:
         return bool(self.is_known.any() and not np.isnat(self.dates[self.is_known]).any())
 
 
-def _times_of(column: pd.Series) -> _Times:
+def _times_of(column: pd.Series, may_be_numbered_dates: bool = False) -> _Times:
     """Each cell by itself, since a stream's columns are still text."""
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.start_time
-    if column.dtype.kind == "M":
-        moments = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy(DATE)
-        return _Times(_on_line(moments), moments, [])
-    codes, distinct = pd.factorize(column if column.dtype.kind in "iuf" else as_strings(column).str.strip())
-    cells = np.array([*distinct, None], object)  # An empty cell has the code -1.
-    numbers = pd.to_numeric(pd.Series(cells), errors="coerce").to_numpy(float, copy=True)
-    numbers[np.isinf(numbers)] = np.nan
-    is_text = np.isnan(numbers) & np.array([isinstance(cell, str) and not is_no_value(cell) for cell in cells])
-    moments = np.full(len(cells), "NaT", DATE)
-    if is_text.any():
-        try:
-            moments[is_text] = dates.dates_of(cells[is_text].tolist()).to_numpy(DATE)
-        except dates.AmbiguousOrderError as example:
-            raise InputError(
-                f"In {column.name!r}, dates such as {example} may have the day or the month first. "
-                "Write them as 2024-12-31."
-            ) from None
-    line = np.where(is_text, _on_line(moments), numbers)
-    return _Times(line[codes], moments[codes], cells[is_text & np.isnan(line)].tolist())
+    column = dates.if_times(column)
+    numbers = np.full(len(column), np.nan)
+    if column.dtype.kind != "M":
+        numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(float, na_value=np.nan)
+    moments = dates.as_dates(column if may_be_numbered_dates else column.where(np.isnan(numbers))).to_numpy(DATE)
+    line = np.where(np.isnat(moments), numbers, _on_line(moments))
+    unread = as_strings(column[np.isnan(line)]).dropna().str.strip().unique()
+    return _Times(line, moments, [cell for cell in unread if not is_no_value(cell)])
 
 
 def _on_line(times: np.ndarray) -> np.ndarray:

@@ -6,9 +6,10 @@ import re
 import pandas as pd
 
 from topoi import checks
-from topoi.corpus.columns import find_column
 from topoi.errors import InputError
-from topoi.models.variables import (
+from topoi.metadata.names import find_column
+from topoi.metadata.values import column_of, is_quantity
+from topoi.metadata.variables import (
     FUNCTIONS,
     FactorVariable,
     NumberVariable,
@@ -16,7 +17,6 @@ from topoi.models.variables import (
     SplineVariable,
     Variable,
     has_several_values,
-    is_quantity,
 )
 
 LONGEST = 2000
@@ -26,7 +26,10 @@ EXAMPLE = '"~ treatment * party + s(day)"'
 
 _QUOTED = re.compile(r"`([^`]*)`")
 _POWER = re.compile(r"(?:\^|\*\*)\s*(\d+)")
-_FACTORS = ("C", "factor", "as.factor")
+_POWER_OF_ONE = re.compile(r"(`[^`]*`|[\w.]+)\s*(?:\^|\*\*)\s*(\d+)")
+_RANDOM_EFFECT = re.compile(r"\|\s*(`[^`]*`|[\w.]+)\s*\)")
+_AS_FACTOR = re.compile(r"(`[^`]*`)|\bas\.(?=factor\()")  # formulaic reads a call as Python, where "as" is a keyword.
+_FACTORS = ("C", "factor")
 _OPTIONS = {  # Those that may follow the column, in order.
     **dict.fromkeys(OF_NUMBERS, ()),
     **dict.fromkeys(_FACTORS, ("baseline",)),
@@ -46,8 +49,9 @@ def terms_of(formula: str) -> list[list[str]]:
     n_crossings = bare.count("*") + sum(int(power[:3]) for power in _POWER.findall(bare))
     checks.require(len(formula) <= LONGEST and n_crossings <= MOST_CROSSINGS, "The formula is too long. Shorten it.")
     checks.require(not bare.rpartition("~")[0].strip(), f"The topics are the outcome, so begin with ~: {EXAMPLE}.")
+    _refuse_habits(formula, bare)
     try:
-        parsed = formulaic.Formula(formula)
+        parsed = formulaic.Formula(_AS_FACTOR.sub(r"\1", formula))
     except (FormulaicError, SyntaxError, ValueError, RecursionError, MemoryError):
         parsed = None
     if not isinstance(parsed, formulaic.SimpleFormula):
@@ -62,6 +66,20 @@ def terms_of(formula: str) -> list[list[str]]:
     return [term for term in terms if term != ["1"]]
 
 
+def _refuse_habits(formula: str, bare: str) -> None:
+    """Those from R that would be dropped in silence, or that belong to mixed models."""
+    if "I(" not in bare and _POWER.search(bare) and (power := _POWER_OF_ONE.search(formula)):
+        raise InputError(
+            f"In a formula, ^ crosses terms, so {power[0]} is only {power[1]}. "
+            f"For a curve, write bs({power[1]}, degree={power[2]}) or s({power[1]})."
+        )
+    if "|" in bare and (group := _RANDOM_EFFECT.search(formula)):
+        raise InputError(
+            f"A formula has no random effects. Give {group[1]} as cluster, for intervals that allow for it, "
+            f"or write shrunk({group[1]}) for an effect of each."
+        )
+
+
 def columns_in(formula: str, metadata: pd.DataFrame) -> list[str]:
     names = (_parts(expression)[1] for term in terms_of(formula) for expression in term)
     return list(dict.fromkeys(find_column(metadata, name, "The metadata") for name in names))
@@ -69,8 +87,8 @@ def columns_in(formula: str, metadata: pd.DataFrame) -> list[str]:
 
 def variable_of(expression: str, metadata: pd.DataFrame) -> Variable:
     function, name, options = _parts(expression)
-    column = find_column(metadata, name, "The metadata")
-    cells = metadata[column]
+    cells = column_of(metadata, name)
+    column = str(cells.name)
     checks.require(cells.notna().any(), f"No document has a value for {column!r}. Leave it out of the formula.")
     if function in ("s", "bs"):
         degree = checks.whole_number("degree", options.get("degree", 3), 1)

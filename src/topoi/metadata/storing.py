@@ -1,4 +1,4 @@
-"""Giving metadata that was read as text its numbers and dates, and storing it."""
+"""Metadata as JSON, with its types."""
 
 import io
 import json
@@ -7,21 +7,12 @@ from typing import TypedDict
 
 import pandas as pd
 
-from topoi.corpus.values import typed_columns
-
 StoredTable = dict[str, object]  # JSON in the Table Schema that pandas writes.
 
 
 class StoredIndex(TypedDict):
     names: list[Hashable]
     levels: StoredTable | None
-
-
-def typed(metadata: pd.DataFrame) -> pd.DataFrame:
-    table = metadata.copy(deep=False)
-    for position, column in enumerate(typed_columns(metadata)):
-        table.isetitem(position, column)
-    return table
 
 
 def to_json(metadata: pd.DataFrame) -> StoredTable | None:

@@ -10,9 +10,18 @@ import pandas as pd
 from scipy import sparse
 
 from topoi import checks
-from topoi.corpus.columns import name_key
-from topoi.models.formula_syntax import terms_of, variable_of
-from topoi.models.variables import MOST_LEVELS, FactorVariable, SharedVariable, SplineVariable, Variable
+from topoi.metadata import dates
+from topoi.metadata.formula_syntax import terms_of, variable_of
+from topoi.metadata.names import column_if_any
+from topoi.metadata.values import column_of
+from topoi.metadata.variables import (
+    MOST_LEVELS,
+    FactorVariable,
+    NumberVariable,
+    SharedVariable,
+    SplineVariable,
+    Variable,
+)
 from topoi.storage.values import storable
 
 INTERCEPT = "Intercept"
@@ -44,7 +53,7 @@ class Formula:
         remedy = "Use fewer interactions, or merge rare groups."
         checks.require(n_terms <= MOST_TERMS, f"The formula has {n_terms:,} terms, over {MOST_TERMS:,}. {remedy}")
         checks.enough_memory(3 * 8.0 * len(metadata) * n_terms, "This formula", remedy)
-        means = [np.nanmean(variable.encoded(metadata[variable.column]), axis=0) for variable in variables]
+        means = [np.nanmean(variable.encoded(column_of(metadata, variable.column)), axis=0) for variable in variables]
         return cls(formula, variables, means, products)
 
     @property
@@ -86,11 +95,25 @@ class Formula:
 
     def _encoded(self, number: int, metadata: pd.DataFrame) -> np.ndarray:
         variable = self.variables[number]
-        alike = [name for name in metadata if name_key(str(name)) == name_key(variable.column)]
-        if not alike:
+        cells = column_if_any(metadata, variable.column)
+        if cells is None:
             return np.tile(self.means[number], (len(metadata), 1))
-        encoded = variable.encoded(metadata[variable.column if variable.column in alike else alike[0]])
+        if cells.dtype.kind == "M" and (example := _number_of(variable, self.means[number])) is not None:
+            cells = dates.as_numbers(cells, example)
+        encoded = variable.encoded(cells)
         return np.where(np.isnan(encoded), self.means[number], encoded)
+
+
+def _number_of(variable: Variable, means: np.ndarray) -> float | None:
+    """One like those that a variable was learned from, if it was learned from numbers."""
+    match variable:
+        case NumberVariable(first_day=None):
+            return float(variable.centre or means[0])
+        case SplineVariable(number=NumberVariable(first_day=None)):
+            return float(variable.knots[0])
+        case FactorVariable() if variable.levels[0].isdecimal():
+            return float(variable.levels[0])
+    return None
 
 
 def _first(number: int, term: list[int], terms: list[list[int]], variables: list[Variable]) -> int:

@@ -13,10 +13,16 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from dateutil import parser
 
+from topoi.errors import InputError
+from topoi.metadata.names import is_identifier
+
 if TYPE_CHECKING:
     from dateparser.date import DateDataParser
 
 LONGEST = 70
+FIRST_COMPACT = 1700_01_01
+LAST_COMPACT = 2199_12_31
+UNIX_SECONDS = (3e8, 4e9)  # 1979 to 2096. Smaller numbers are likelier to be durations.
 LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "tr", "ru", "uk", "id", "zh", "ja")
 
 _ZONES = {  # Hours east of Greenwich.
@@ -64,13 +70,19 @@ _MONTH = re.compile(r"([12][0-9]{3})[-/]([0-9]{1,2})|([0-9]{1,2})/([12][0-9]{3})
 _VERSION = re.compile(r"(?:[0-9]\.[0-9]{1,2}|[0-9]{2}\.[0-9])\.[0-9]{2}")
 _WORD = re.compile(r"[^\W\d_]{3}|[月월]")
 _HAS_YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])|^[0-9]{1,2}\W{1,2}[^\W\d]+\W{1,2}[0-9]{2}$|, ?'?[0-9]{2}$")
-_NAME_OF_TIME = re.compile(r"date|time|created|updated|posted|published|utc|epoch|(?:\b|_)(?:at|ts)\b", re.IGNORECASE)
+_NAME_OF_TIME = re.compile(
+    r"dat(?:e|um)|time|created|posted|published|utc|epoch|(?:\b|_)(?:at|ts|day)\b", re.IGNORECASE
+)
 
 Days = dict[str, datetime | None]
 
 
 class AmbiguousOrderError(ValueError):
     """The dates can be read with the day or the month first. The argument is one of them."""
+
+    @property
+    def advice(self) -> str:
+        return f"dates such as {self} may have the day or the month first. Write them as 2024-12-31."
 
 
 class _English(parser.parserinfo):
@@ -103,13 +115,58 @@ def dates_of(cells: list[str]) -> pd.Series:
     return midnights + pd.to_timedelta(seconds, unit="s").round("us").as_unit("us")
 
 
-def from_unix(numbers: pd.Series, name: str) -> pd.Series | None:
-    """Seconds or milliseconds since 1970. Only the column's name tells them from other large numbers."""
-    if _NAME_OF_TIME.search(name):
-        for unit, in_second in ("s", 1), ("ms", 1000):
-            if numbers.dropna().between(3e8 * in_second, 4e9 * in_second).all():
-                return pd.to_datetime(numbers, unit=unit).dt.as_unit("us")
-    return None
+def if_times(column: pd.Series) -> pd.Series:
+    """As dates in UTC, if a column holds times as objects or as numbers. Any other column stays as it is."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.start_time
+    if isinstance(column.dtype, pd.DatetimeTZDtype) or pd.api.types.infer_dtype(column) in ("date", "datetime"):
+        return pd.to_datetime(column, errors="coerce", utc=True).dt.tz_localize(None)
+    name = str(column.name)
+    if column.dtype.kind not in "iuf" or is_identifier(name) or not column.count():
+        return column
+    numbers = column.astype(float)
+    if numbers.min() < FIRST_COMPACT:
+        return column
+    times = _from_numbers(numbers)
+    # Any large number could be a Unix time, but few span several months as 20241231 and 20250101 do.
+    spans_months = numbers.max() <= LAST_COMPACT and (numbers // 100).nunique() > 1
+    return times if times.count() == numbers.count() and (spans_months or _NAME_OF_TIME.search(name)) else column
+
+
+def as_dates(cells: pd.Series) -> pd.Series:
+    """For a column that is known to hold times, though it may still be text: a date for each cell, or NaT."""
+    cells = if_times(cells)
+    if cells.dtype.kind == "M":
+        return cells.dt.as_unit("us")
+    codes, distinct = pd.factorize(cells.astype(str).where(cells.notna()).astype(object))
+    spelled = pd.Series([*(cell.strip() for cell in distinct), ""], dtype=object)  # An empty cell has the code -1.
+    numbers = pd.to_numeric(spelled, errors="coerce")
+    times = _from_numbers(numbers)
+    if (is_written := numbers.isna() & (spelled != "")).any():
+        try:
+            times[is_written] = dates_of(spelled[is_written].tolist()).to_numpy("datetime64[us]")
+        except AmbiguousOrderError as example:
+            raise InputError(f"In {cells.name!r}, {example.advice}") from None
+    return times.iloc[codes].set_axis(cells.index).rename(cells.name)
+
+
+def as_numbers(times: pd.Series, like: float) -> pd.Series:
+    """For a model that was fitted on numbers, of which `like` is one: years, 20241231 or a Unix time."""
+    if like < FIRST_COMPACT:
+        return times.dt.year + (times.dt.dayofyear - 1) / (365 + times.dt.is_leap_year)
+    if like <= LAST_COMPACT:
+        return times.dt.year * 10_000.0 + times.dt.month * 100 + times.dt.day
+    return (times - pd.Timestamp(0)) / pd.Timedelta(1, "s" if like <= UNIX_SECONDS[1] else "ms")
+
+
+def _from_numbers(numbers: pd.Series) -> pd.Series:
+    """Each of 20241231, and of seconds or milliseconds since 1970. The three do not overlap."""
+    compact = numbers.where(numbers.between(FIRST_COMPACT, LAST_COMPACT) & (numbers % 1 == 0))
+    times = pd.to_datetime(compact, format="%Y%m%d", errors="coerce").dt.as_unit("us")
+    for unit, in_second in ("s", 1), ("ms", 1000):
+        unix = numbers.where((numbers / in_second).between(*UNIX_SECONDS))
+        times = times.fillna(pd.to_datetime(unix, unit=unit).dt.as_unit("us"))
+    return times
 
 
 def _day_and_time(cell: str) -> tuple[str, float]:

@@ -13,9 +13,8 @@ import pandas as pd
 from scipy.interpolate import BSpline
 
 from topoi import checks
-from topoi.corpus import dates, numerals
-from topoi.errors import InputError
-from topoi.models.labels import values_of
+from topoi.metadata import dates, numerals
+from topoi.metadata.values import is_quantity, values_of
 from topoi.storage.values import storable
 
 MOST_LEVELS = 5000
@@ -30,10 +29,6 @@ FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 _YEAR = pd.Timedelta(days=365.25)
-
-
-def is_quantity(column: pd.Series) -> bool:
-    return column.dtype.kind in "iufM"
 
 
 def has_several_values(column: pd.Series) -> bool:
@@ -79,8 +74,8 @@ class FactorVariable:
     def _respelled(self, level: str) -> str:
         if level.lower() in ("true", "false"):
             return level.capitalize()
-        if dates.may_be_date(self.levels[0]) and dates.may_be_date(level):
-            return _level_of(_as_dates(pd.Series([level], name=self.column)).iloc[0])
+        if dates.may_be_date(self.levels[0]) and (dates.may_be_date(level) or level.isdecimal()):
+            return _level_of(dates.as_dates(pd.Series([level], name=self.column)).iloc[0])
         return _level_of(_as_number(level))
 
 
@@ -126,7 +121,7 @@ class NumberVariable:
     def learned(cls, cells: pd.Series, function: str | None = None) -> Self:
         checks.require(is_quantity(cells), f"{cells.name!r} must hold years, numbers or dates such as 2024-12-31.")
         column = str(cells.name)
-        first_day = _as_dates(cells).min().isoformat() if cells.dtype.kind == "M" else None
+        first_day = dates.as_dates(cells).min().isoformat() if cells.dtype.kind == "M" else None
         values = cls(column, first_day, function).values(cells)[cells.notna().to_numpy()]
         checks.require(
             not np.isnan(values).any(),
@@ -143,7 +138,7 @@ class NumberVariable:
 
     def values(self, cells: pd.Series) -> np.ndarray:
         if self.first_day is not None:
-            cells = (_as_dates(cells) - pd.Timestamp(self.first_day)) / _YEAR
+            cells = (dates.as_dates(cells) - pd.Timestamp(self.first_day)) / _YEAR
         elif cells.dtype.kind not in "iufb":
             cells = pd.Series([_as_number(str(cell)) for cell in cells], dtype=float)
         values = cells.to_numpy(dtype=float, na_value=np.nan)
@@ -222,21 +217,3 @@ def _as_number(cell: str) -> float:
     except ValueError:
         mark = next((mark for mark in ".," if numerals.is_number(cell.strip(), mark)), None)
         return np.nan if mark is None else float(numerals.numbers_of([cell.strip()], mark).iloc[0])
-
-
-def _as_dates(cells: pd.Series) -> pd.Series:
-    """In UTC, with no zone."""
-    if cells.dtype.kind == "M":
-        return cells if cells.dt.tz is None else cells.dt.tz_convert(None)
-    spelled = pd.Series(list(map(_level_of, cells)), dtype=object)
-    distinct = [cell for cell in spelled.unique() if cell]
-    if not distinct:
-        return pd.Series(pd.NaT, index=spelled.index, dtype="datetime64[us]")
-    unix = dates.from_unix(pd.to_numeric(pd.Series(distinct), errors="coerce"), "time")
-    try:
-        times = unix if unix is not None and unix.notna().any() else dates.dates_of(distinct)
-    except dates.AmbiguousOrderError as error:
-        raise InputError(
-            f"In {cells.name!r}, {error.args[0]!r} may have the day or the month first. Write dates as 2024-12-31."
-        ) from None
-    return times.set_axis(distinct).reindex(spelled).reset_index(drop=True)

@@ -1,13 +1,15 @@
 """Giving a column of metadata its type: numbers, dates or words."""
 
 import logging
+import re
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from topoi.corpus import dates, numerals
-from topoi.corpus.placeholders import is_no_text, is_no_value
+from topoi.metadata import dates, numerals
+from topoi.metadata.names import find_column
+from topoi.metadata.placeholders import is_no_text, is_no_value
 from topoi.text.summary import counted, some
 
 logger = logging.getLogger(__name__)
@@ -15,14 +17,40 @@ logger = logging.getLogger(__name__)
 NEARLY_ALL = 0.9
 CELLS_SAMPLED = 100
 
+_SEPARATOR = re.compile(r"[;|]")
 
-def typed_columns(table: pd.DataFrame) -> list[pd.Series]:
-    columns = [_as_text_if_mixed(column) for _, column in table.items()]
+
+def typed(metadata: pd.DataFrame) -> pd.DataFrame:
+    columns = [_as_text_if_mixed(column) for _, column in metadata.items()]
     # `1,200` has a decimal comma only where the table's other numbers have one.
     samples = [_sample(column) for column in columns if _is_text(column)]
     marks = {numerals.decimal_mark(cells) for cells in samples if all(map(numerals.is_number, cells))}
     usual_mark = "," if marks - {None} == {","} else "."
-    return [_of_text(column, usual_mark) if _is_text(column) else _of_objects(column) for column in columns]
+    table = metadata.copy(deep=False)
+    for position, column in enumerate(columns):
+        values = _of_text(column, usual_mark) if _is_text(column) else _of_objects(column)
+        table.isetitem(position, dates.if_times(values.rename(column.name)))
+    return table
+
+
+def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
+    """The column that a user names. Any times in it are dates, even in a table that was given as it is."""
+    return dates.if_times(metadata[find_column(metadata, name, "The metadata")])
+
+
+def is_quantity(column: pd.Series) -> bool:
+    return column.dtype.kind in "iufM"
+
+
+def values_of(cell: object) -> list[str]:
+    """A cell may hold a list, or text parted by semicolons or bars."""
+    if isinstance(cell, list | tuple | set | np.ndarray):
+        return sorted({value for item in cell for value in values_of(item)})
+    if pd.isna(cell):
+        return []
+    if isinstance(cell, float) and cell.is_integer():  # A column of numbers with blanks in it.
+        cell = int(cell)
+    return sorted({value.strip() for value in _SEPARATOR.split(str(cell))} - {""})
 
 
 def as_strings(column: pd.Series) -> pd.Series:
@@ -44,12 +72,8 @@ def _as_text_if_mixed(column: pd.Series) -> pd.Series:
 
 
 def _of_objects(column: pd.Series) -> pd.Series:
-    kind = pd.api.types.infer_dtype(column)
-    if kind in ("decimal", "floating"):  # Before pandas 3, stored decimals come back as objects.
-        return pd.to_numeric(column)
-    if kind in ("date", "datetime") or isinstance(column.dtype, pd.DatetimeTZDtype):
-        return pd.to_datetime(column, errors="coerce", utc=True).dt.tz_localize(None)
-    return column
+    """Before pandas 3, stored decimals come back as objects."""
+    return pd.to_numeric(column) if pd.api.types.infer_dtype(column) in ("decimal", "floating") else column
 
 
 def _of_text(cells: pd.Series, usual_mark: str) -> pd.Series:
@@ -87,9 +111,7 @@ def _numbers(cells: pd.Series, usual_mark: str) -> pd.Series | None:
     odd = _odd(parsed)
     if any(cell[0].isdigit() and not any(map(str.isalpha, cell)) for cell in odd):
         return None  # With `00123` or `1,3,4` among them, the rest are codes too.
-    numbers = _if_nearly_all(cells, parsed, "numbers")
-    times = None if numbers is None else dates.from_unix(numbers, str(cells.name))
-    return numbers if times is None else times
+    return _if_nearly_all(cells, parsed, "numbers")
 
 
 def _dates(cells: pd.Series) -> pd.Series | None:
@@ -98,11 +120,7 @@ def _dates(cells: pd.Series) -> pd.Series | None:
     try:
         parsed = dates.dates_of(written).set_axis(written)
     except dates.AmbiguousOrderError as example:
-        logger.warning(
-            "The column %r stays text: dates such as %s may have the day or the month first. Write them as 2024-12-31.",
-            cells.name,
-            example,
-        )
+        logger.warning("The column %r stays text: %s", cells.name, example.advice)
         return None
     return _if_nearly_all(cells, parsed, "dates")
 

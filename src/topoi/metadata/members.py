@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topoi.models.labels import values_of
+from topoi.metadata.values import values_of
 
 
 @dataclass(frozen=True)
