@@ -7,7 +7,8 @@ import samples
 
 import topoi
 from topoi import explore
-from topoi.explore.coding import trends
+from topoi.explore.directions import directions
+from topoi.explore.sources import Sources
 
 
 def test_rows_keep_the_users_columns_and_index():
@@ -28,5 +29,7 @@ def test_the_summary_counts_documents_averages_numbers_and_finds_a_rise(model):
 
 def test_with_no_trend_one_corpus_in_twenty_is_said_to_have_one():
     rng = np.random.default_rng(0)
-    found = [trends(rng.dirichlet([0.1] * 8, 200), np.arange(200.0)) for _ in range(1000)]
+    years = pd.DataFrame({"year": np.arange(200) + 1800})
+    rows = np.ones(200), np.arange(200), years
+    found = [directions(Sources(rng.dirichlet([0.1] * 8, 200), *rows)) for _ in range(1000)]
     assert 0.02 < np.mean([(row != "steady").any() for row in found]) < 0.07

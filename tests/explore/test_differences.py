@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import samples
-from scipy import stats
+from scipy import sparse, stats
 
 import topoi
 from topoi import LDA, Corpus, TopoiError, explore
 from topoi.explore.view import View
-from topoi.measures.regression import regress
+from topoi.measures.regression import LeastSquares
 
 TEXTS = samples.texts()
 METADATA = {"subject": ["bread", "sky", "music"] * 20, "year": range(1900, 1960)}
@@ -63,7 +63,7 @@ def test_a_column_cannot_be_held_against_itself(model):
 def ask(question, shares, metadata, *arguments, **settings):
     """Ask about given shares, so that each column can be one draw of a simulation."""
     model = SimpleNamespace(topic_names_=[f"t{topic}" for topic in range(shares.shape[1])], is_probabilistic=False)
-    corpus = SimpleNamespace(metadata=pd.DataFrame(metadata), lengths=np.ones(len(shares)), sources=None)
+    corpus = Corpus.from_counts(sparse.eye(len(shares), dtype=int), metadata=metadata)
     return question(model, View(model, corpus, shares), *arguments, **settings)
 
 
@@ -149,7 +149,7 @@ def test_errors_and_degrees_match_the_dense_formulas(n_levels, n_covariates, siz
     outcomes = rng.dirichlet([0.3] * 4, 300)
     design = np.hstack([np.eye(n_levels + 1)[levels], covariates])
     contrasts = np.eye(design.shape[1])[[1, -1 if n_covariates else 2]] - np.eye(design.shape[1])[0]
-    found = regress(outcomes, levels, covariates, contrasts, clusters)
+    found = LeastSquares(outcomes, levels, covariates, clusters).estimates(contrasts)
     for number, contrast in enumerate(contrasts):
         values, errors, degrees = dense_cr2(design, outcomes, contrast, clusters)
         assert found.values[number] == pytest.approx(values)

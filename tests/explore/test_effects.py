@@ -10,7 +10,7 @@ from topoi import LDA, Corpus, TopoiError, explore
 from topoi.explore.sample import unshrunk_shares
 from topoi.explore.view import View
 from topoi.measures import matching
-from topoi.measures.regression import regress
+from topoi.measures.regression import LeastSquares
 from topoi.measures.unshrunk import unshrunk, without_background
 from topoi.selection.stability import Stability
 
@@ -57,7 +57,8 @@ def with_known_topics(counts):
     n_documents = len(counts)
     shares = unshrunk(sparse.csr_matrix(counts.reshape(-1, TOPICS.shape[1])), TOPICS, np.full(3, 1 / 3))
     treated = np.arange(n_documents) % 2
-    return regress(shares.reshape(n_documents, -1), treated, np.empty((n_documents, 0)), np.array([[-1.0, 1]]))
+    fit = LeastSquares(shares.reshape(n_documents, -1), treated, np.empty((n_documents, 0)))
+    return fit.estimates(np.array([[-1.0, 1]]))
 
 
 @pytest.mark.parametrize("length", [5, 15, 200])
@@ -147,7 +148,7 @@ def test_weighted_errors_are_those_of_the_scaled_rows(cluster_size):
     rng = np.random.default_rng(0)
     outcomes, covariates, weights = rng.random((240, 2)), rng.random((240, 1)), rng.uniform(0.2, 5, 240)
     levels, clusters = rng.integers(2, size=240), np.arange(240) // cluster_size
-    found = regress(outcomes, levels, covariates, np.array([[-1.0, 1, 0]]), clusters, weights)
+    found = LeastSquares(outcomes, levels, covariates, clusters, weights).estimates(np.array([[-1.0, 1, 0]]))
     design = np.hstack([np.eye(2)[levels], covariates]) * np.sqrt(weights)[:, None]
     influence = np.array([-1, 1, 0]) @ np.linalg.pinv(design)
     maker = np.eye(240) - design @ np.linalg.pinv(design)

@@ -74,6 +74,7 @@ def test_the_table_matches_a_dense_calculation(fitted):
 def test_copies_by_one_author_count_once_as_a_cluster(fitted):
     model, topic = fitted
     copied = corpus_of(planted(3).repeat(10, axis=0), group=GROUPS.repeat(10), author=np.arange(480).repeat(10))
+    copied.metadata["day"] = np.arange(4800) % 10  # So that no row repeats another.
     assert len(explore.wording(model, copied, topic, "group")) > 0
     assert len(explore.wording(model, copied, topic, "group", cluster="author")) == 0
 

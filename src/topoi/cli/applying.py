@@ -15,9 +15,11 @@ from topoi.cli import steps, terminal
 from topoi.corpus.reader_choice import Source
 from topoi.engine.parallel import run_all
 from topoi.explore import coding
-from topoi.metadata.values import typed
+from topoi.explore.coding import Tally
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
+from topoi.models.tables import by_source
+from topoi.models.tables import documents as documents_table
 from topoi.results import outputs, tables
 from topoi.text.summary import counted
 
@@ -34,24 +36,23 @@ def apply(model: TopicModel, source: Source, out: Path | None, client: "Client |
     is_workbook = out is not None and out.suffix.lower() == ".xlsx"
     statuses: Counter[str] = Counter()
     news: list[str] = []
-    summarised: list[tuple[pd.DataFrame, pd.DataFrame]] = []
+    tallies: list[Tally] = []
 
     def scored() -> Iterator[pd.DataFrame]:
         score = partial(_score, model.with_fit(model.fit_.without_documents()), excerpts)
         columns = None
-        for table, own, found in run_all(score, parts, client=client):
+        for table, own, tally, found in run_all(score, parts, client=client):
             statuses.update(table["status"])
             news.extend(found)
             # A field that only later records have cannot join a table that is already begun.
             columns = own.columns if columns is None else columns
             own = own.reindex(columns=columns)
             if is_workbook:
-                summarised.append((table, own))
+                tallies.append(tally)
             yield outputs.documents_table(table, own, model.n_topics_)
 
     def summary() -> pd.DataFrame:
-        table, own = (pd.concat(frames, ignore_index=True) for frames in zip(*summarised, strict=True))
-        return coding.summary_of(model, table, typed(own))
+        return Tally.joined(tallies).summary(model)
 
     if out is not None:
         outputs.write_table(scored(), out, quotes=excerpts, summary=summary if excerpts else None)
@@ -67,13 +68,17 @@ def apply(model: TopicModel, source: Source, out: Path | None, client: "Client |
         terminal.say(f"{news[0]} topoi fit --from gives new subjects topics of their own.")
 
 
-def _score(model: TopicModel, excerpts: bool, documents: AnyDocuments) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """Their table, their own columns, and a sentence if they do not fit the model."""
+def _score(
+    model: TopicModel, excerpts: bool, documents: AnyDocuments
+) -> tuple[pd.DataFrame, pd.DataFrame, Tally, list[str]]:
+    """Their table, their own columns, their tally, and a sentence if they do not fit the model."""
     corpus = model.corpus_of(documents)
-    table = model.documents(corpus)
+    scored = model.scored(corpus)
+    table = documents_table(by_source(scored), model.fit_)
+    tally = Tally.of(model, corpus, scored)
     own = coding.own_columns(corpus) if excerpts else pd.DataFrame(index=range(len(table)))
     if model.fit_.familiarity is None:
-        return table, own, []
+        return table, own, tally, []
     step = len(corpus) // MOST_CHECKED + 1
     news = explore.what_is_new(model, corpus.select(pd.RangeIndex(len(corpus)) % step == 0))
-    return table, own, [] if news.fits else [str(news)]
+    return table, own, tally, [] if news.fits else [str(news)]

@@ -1,18 +1,21 @@
 """The user's own rows with their topics, and a summary of each topic."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from topoi.corpus.corpus import Corpus
-from topoi.measures.regression import q_values
+from topoi.explore.directions import directions
+from topoi.explore.sources import Sources
 from topoi.metadata.times import time_columns
+from topoi.metadata.values import holds_identifiers, typed
 from topoi.models import naming, tables
 from topoi.models.base import TopicModel
+from topoi.models.codes import NO_TOPIC
+from topoi.models.fit import Scored
 from topoi.models.inputs import AnyDocuments
-
-LEVEL = 0.05  # The false discovery rate of trends.
-FEWEST_DATED = 20
 
 
 def coded(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
@@ -46,44 +49,58 @@ def with_own_columns(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> p
 def summary(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
     """For each topic: its documents, its share of the words, the mean of each numeric column, and any trend."""
     corpus = model.corpus_of(documents)
-    table = tables.documents(tables.by_source(model.recalled(corpus)), model.fit_)
-    return summary_of(model, table, corpus.metadata.iloc[np.unique(corpus.source_numbers, return_index=True)[1]])
+    return Tally.of(model, corpus, model.recalled(corpus)).summary(model)
 
 
-def summary_of(model: TopicModel, table: pd.DataFrame, metadata: pd.DataFrame) -> pd.DataFrame:
-    """From a table of documents, and their metadata in the same order."""
-    numbers = pd.RangeIndex(model.n_topics_)
-    shares = np.abs(table[tables.topic_columns(model.n_topics_)].to_numpy())
-    n_words = table["n_words"].to_numpy() @ shares
-    topics = table["topic"].to_numpy(float, na_value=np.nan)
-    found = pd.DataFrame({"topic": numbers, "name": model.topic_names_})
-    if proposals := naming.proposals(model):
-        found["named_by"] = [proposals[topic].author if topic in proposals else "" for topic in numbers]
-        found["description"] = [proposals[topic].sentence if topic in proposals else "" for topic in numbers]
-    if any(model.parents_):
-        found["parent"] = [" > ".join(parents) for parents in model.parents_]
-    found["n_documents"] = pd.Series(topics).value_counts().reindex(numbers, fill_value=0)
-    found["share_of_words"] = n_words / max(n_words.sum(), 1e-300)
+@dataclass(frozen=True)
+class Tally:
+    """What a summary needs of some documents. Those of several batches can be joined."""
 
-    times = time_columns(metadata)
-    for name, column in metadata.items():
-        if column.dtype.kind in "iufb" and name not in times:
-            values = pd.Series(column.to_numpy(float, na_value=np.nan))
-            found[f"mean_{name}"] = values.groupby(topics).mean().reindex(numbers)
-    for column in list(times.values())[:1]:
-        is_dated = (column.notna().to_numpy()) & (table["status"] == "ok").to_numpy()
-        if is_dated.sum() >= FEWEST_DATED and column[is_dated].nunique() > 1:
-            found["trend"] = trends(shares[is_dated], column[is_dated].rank().to_numpy(float))
-    return found.assign(top_words=model.topics()["top_words"])
+    sources: Sources
+    topics: np.ndarray  # Each source's, or NO_TOPIC.
+    n_words: np.ndarray  # Each topic's, outside any background.
 
+    @classmethod
+    def of(cls, model: TopicModel, corpus: Corpus, scored: Scored) -> Self:
+        topics = tables.leading_topics(tables.by_source(scored), model.fit_.notes)[0][:, 0]
+        lengths = scored.lengths * (1 if scored.background_shares is None else 1 - scored.background_shares)
+        # The fit itself has counted the words of its training documents.
+        is_training = model.fit_.is_of(corpus)
+        n_words = lengths.sum() * model.topic_shares_ if is_training else lengths @ np.abs(scored.shares)
+        return cls(Sources.of(corpus, scored.shares), topics, n_words)
 
-def trends(shares: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """By each share's covariance with the order in time, against its variance over all such orders."""
-    times = ranks - ranks.mean()
-    deviations = shares - shares.mean(axis=0)
-    scores = times @ deviations / np.sqrt(np.mean(times**2) * np.sum(deviations**2, axis=0) + 1e-20)
-    is_clear = q_values(2 * stats.norm.sf(np.abs(scores))) < LEVEL
-    return np.where(is_clear, np.where(scores > 0, "rising", "falling"), "steady")
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """A stream's metadata is still text."""
+        own = [part.sources for part in parts]
+        sources = Sources(
+            np.concatenate([part.shares for part in own]),
+            np.concatenate([part.lengths for part in own]),
+            np.concatenate([part.digests for part in own]),
+            typed(pd.concat([part.metadata for part in own], ignore_index=True)),
+        )
+        topics = np.concatenate([part.topics for part in parts])
+        return cls(sources, topics, np.sum([part.n_words for part in parts], axis=0))
+
+    def summary(self, model: TopicModel) -> pd.DataFrame:
+        numbers = pd.RangeIndex(model.n_topics_)
+        found = pd.DataFrame({"topic": numbers, "name": model.topic_names_})
+        if proposals := naming.proposals(model):
+            found["named_by"] = [proposals[topic].author if topic in proposals else "" for topic in numbers]
+            found["description"] = [proposals[topic].sentence if topic in proposals else "" for topic in numbers]
+        if any(model.parents_):
+            found["parent"] = [" > ".join(parents) for parents in model.parents_]
+        found["n_documents"] = np.bincount(self.topics[self.topics != NO_TOPIC], minlength=len(numbers))
+        found["share_of_words"] = self.n_words / max(self.n_words.sum(), 1e-300)
+
+        times = time_columns(self.sources.metadata)
+        for name, column in self.sources.metadata.items():
+            if column.dtype.kind in "iufb" and name not in times and not holds_identifiers(column):
+                values = pd.Series(column.to_numpy(float, na_value=np.nan))
+                found[f"mean_{name}"] = values.groupby(self.topics).mean().reindex(numbers)
+        if (trends := directions(self.sources)) is not None:
+            found["trend"] = trends
+        return found.assign(top_words=model.topics()["top_words"])
 
 
 def _free(name: str, taken: set[str]) -> str:

@@ -1,24 +1,21 @@
-"""The rows of a regression on topics: source documents, with their shares and metadata.
-
-A document's passages are not independent, so they are rolled up first.
-"""
+"""The rows of a regression on topics: source documents, with their shares, metadata and clusters."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from topoi import checks
-from topoi.explore.design import Design
+from topoi.explore.sources import Sources
 from topoi.explore.view import View
-from topoi.measures.regression import Estimates, q_values, regress
+from topoi.measures.regression import Estimates, LeastSquares
 from topoi.measures.unshrunk import unshrunk, without_background
 from topoi.metadata.values import column_of
-from topoi.models import tables
-from topoi.models.fit import Scored, Shares
 from topoi.models.reshaping import Merge
 
 logger = logging.getLogger(__name__)
@@ -31,39 +28,57 @@ class Sample:
     names: list[str]  # Of the topics.
     shares: np.ndarray
     bounds: tuple[float, float]  # The least and the most that a true share can be.
-    metadata: pd.DataFrame
+    metadata: pd.DataFrame  # Under the names by which the columns were asked for.
     clusters: np.ndarray
-    weights: np.ndarray | None
+    weights: np.ndarray | None = None
 
     @classmethod
-    def of(cls, view: View, columns: Sequence[str], cluster: str | None = None, weights: str | None = None) -> Self:
-        """With unshrunk shares, where the model has probabilities to find them by."""
-        shares = unshrunk_shares(view) if view.model.is_probabilistic else view.doc_topic
-        shares, metadata = by_source(view, shares, [*columns, *filter(None, [cluster, weights])])
+    def of(
+        cls,
+        view: View,
+        columns: Sequence[str],
+        cluster: str | None = None,
+        weights: str | None = None,
+        *,
+        is_unshrunk: bool = True,
+    ) -> Self:
+        """The documents that have words and all those values. Only a model of probabilities has unshrunk shares."""
+        shares = unshrunk_shares(view) if is_unshrunk and view.model.is_probabilistic else view.doc_topic
+        sources = Sources.of(view.corpus, shares)
+        cells = {name: column_of(sources.metadata, name) for name in [*columns, *filter(None, [cluster, weights])]}
+        metadata = pd.DataFrame(cells, sources.metadata.index)
+        rows = _complete(metadata, sources.lengths)
         if weights:
-            column = metadata[weights]
+            column = metadata[weights][rows]
             is_valid = column.dtype.kind in "iuf" and column.between(0, np.inf, "left").all() and column.any()
             checks.require(is_valid, f"The weights in {weights!r} must be numbers, 0 or more, and not all 0.")
-            counted = (column > 0).to_numpy(bool)
-            shares, metadata = shares[counted], metadata[counted].reset_index(drop=True)
-        clusters = pd.factorize(metadata[cluster].astype(str))[0] if cluster else np.arange(len(shares))
-        row_weights = metadata[weights].to_numpy(float) if weights else None
-        return cls(view.model.topic_names_, shares, bounds_of(view.doc_topic), metadata, clusters, row_weights)
+            rows[rows] = column > 0
+        compared = [str(cells[name].name) for name in columns]
+        clusters = metadata[cluster].astype(str).to_numpy() if cluster else sources.copies(compared)
+        return cls(
+            view.model.topic_names_,
+            sources.shares[rows],
+            bounds_of(view.doc_topic),
+            metadata[rows].reset_index(drop=True),
+            pd.factorize(clusters[rows])[0],
+            metadata[weights][rows].to_numpy(float) if weights else None,
+        )
 
-    def estimates(self, design: Design) -> Estimates:
-        return regress(self.shares, design.levels, design.covariates, design.contrasts, self.clusters, self.weights)
+    def least_squares(self, levels: np.ndarray, covariates: np.ndarray) -> LeastSquares:
+        return LeastSquares(self.shares, levels, covariates, self.clusters, self.weights)
 
-    def differences(self, design: Design) -> dict[str, np.ndarray]:
-        """The columns of a table of differences in share, each as comparisons x topics."""
-        estimates = self.estimates(design)
-        widest = np.ptp(self.bounds)
-        p_values = estimates.p_values()
-        # A sure difference may overshoot what shares allow by a little. An unsure one that does is an extrapolation.
-        possible = (np.abs(estimates.values) <= widest) | (p_values < 1 - LEVEL)
-        supported = design.overlapping[:, None] & possible
-        bounded = np.clip([estimates.values, *estimates.interval(LEVEL)], -widest, widest)
-        values, low, high, p_values = np.where(supported, [*bounded, p_values], np.nan)
-        return {"estimate": values, "low": low, "high": high, "p_value": p_values, "q_value": q_values(p_values)}
+    def means(self, groups: np.ndarray) -> Estimates:
+        """Of groups that are numbered from 0 with no gaps. Two documents are enough for an interval."""
+        fit = self.least_squares(groups, np.empty((len(groups), 0)))
+        return fit.estimates(sparse.eye_array(groups.max() + 1, format="csr"), least_degrees=1)
+
+    def possible(self, predicted: np.ndarray) -> np.ndarray:
+        """The nearest rows that could be shares. An estimate that is right on average is sometimes below zero."""
+        return _on_simplex(predicted) if self._add_up else np.clip(predicted, *self.bounds)
+
+    @cached_property
+    def _add_up(self) -> bool:
+        return self.bounds == (0, 1) and np.allclose(self.shares.sum(axis=1), 1, atol=1e-3)
 
     def table(self, labels: pd.DataFrame, columns: dict[str, np.ndarray]) -> pd.DataFrame:
         """A row for each topic and row of `labels`, from columns that are labels x topics."""
@@ -106,24 +121,20 @@ def _in_own_wording(view: View, wordings: np.ndarray) -> np.ndarray:
     return estimates
 
 
-def by_source(view: View, shares: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, pd.DataFrame]:
-    """The shares and the named columns of the documents that have words and all those values."""
-    corpus = view.corpus
-    lengths = corpus.lengths
-    columns = {name: column_of(corpus.metadata, name) for name in names}
-    metadata = pd.DataFrame(columns) if columns else pd.DataFrame(index=range(len(lengths)))
-    if corpus.sources is not None:
-        scored = tables.by_source(Scored.of(corpus, Shares(shares)))
-        lengths = scored.lengths
-        shares = scored.shares
-        metadata = metadata.iloc[np.unique(corpus.source_numbers, return_index=True)[1]]
+def _complete(metadata: pd.DataFrame, lengths: np.ndarray) -> np.ndarray:
     complete = (lengths > 0) & metadata.notna().all(axis=1).to_numpy()
-    checks.require(complete.any(), f"No document has both words and a value for {', '.join(names)}.")
+    names = ", ".join(metadata)
+    checks.require(complete.any(), f"No document has both words and a value for {names}.")
     if n_lacking := np.count_nonzero(lengths) - complete.sum():
-        logger.info(
-            "Left out %d of %d documents, which lack a value for %s.", n_lacking, len(complete), ", ".join(names)
-        )
-    return shares[complete], metadata[complete].reset_index(drop=True)
+        logger.info("%d of %d documents have no value for %s, and are not compared.", n_lacking, len(complete), names)
+    return complete
+
+
+def _on_simplex(rows: np.ndarray) -> np.ndarray:
+    """The Euclidean projection: every share gives up the same amount, or all that it has."""
+    descending = -np.sort(-rows, axis=1)
+    surpluses = (descending.cumsum(axis=1) - 1) / np.arange(1, rows.shape[1] + 1)
+    return np.maximum(rows - surpluses.max(axis=1, keepdims=True), 0)
 
 
 def bounds_of(shares: np.ndarray) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from scipy import sparse, stats
 
 from topoi import checks
 from topoi.engine import matrices
+from topoi.explore.sources import Sources
 from topoi.explore.view import View
 from topoi.measures.ranking import largest
 from topoi.measures.regression import q_values
@@ -63,8 +64,9 @@ class Usage:
         checks.require(view.model.is_probabilistic, f"{type(view.model).__name__} has no p(topic | word). Use LDA.")
         metadata = view.corpus.metadata
         column = column_of(metadata, by)
-        units = view.corpus.source_numbers
-        if cluster is not None:
+        if cluster is None:
+            units = Sources.of(view.corpus, view.doc_topic).copies([str(column.name)])[view.corpus.source_numbers]
+        else:
             units = pd.factorize(as_strings(column_of(metadata, cluster)))[0]
         members = Members.of(in_periods(column.where(view.usable & (units >= 0)), n_periods))
         checks.require(len(members.names) > 1, f"{by!r} needs two or more groups whose documents have words.")
@@ -118,7 +120,7 @@ def _over_probabilities(view: View) -> sparse.csr_matrix:
 
 @dataclass(frozen=True)
 class _Layout:
-    """A unit is independent of the others: a source document or a cluster. A cell is a unit's part in a group."""
+    """A unit is independent of the others: a document and its copies, or a cluster. A cell is its part in a group."""
 
     rows_of_units: sparse.csr_matrix
     rows_of_cells: sparse.csr_matrix

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.linalg import norm
 from scipy import sparse
 
 LEAST_SINGULAR_VALUE = 1e-8  # Of columns of length one. Below it, a column repeats the others.
@@ -31,7 +32,7 @@ class Hat:
         self.sizes = np.bincount(levels, row_weights)
         self._on_level = self.roots / np.sqrt(self.sizes)[levels]  # Each row's one entry in the levels' basis.
         self.level_basis = sparse.csr_array(members * self._on_level[:, None])
-        lengths = np.linalg.norm(covariates, axis=0)
+        lengths = norm(covariates, axis=0)
         self._lengths = np.where(lengths > 0, lengths, 1)
         self._means = (members.T * row_weights) @ covariates / self.sizes[:, None]
         within = (covariates - self._means[levels]) * self.roots[:, None] / self._lengths
@@ -45,16 +46,19 @@ class Hat:
         within = outcomes - self.level_basis @ (self.level_basis.T @ outcomes)
         return within - self.covariate_basis @ (self.covariate_basis.T @ within)
 
-    def weights(self, contrast: np.ndarray) -> np.ndarray | None:
-        """Each row's weight in the estimate of a contrast of the levels and then the covariates, if it has one."""
-        of_levels, of_covariates = np.split(contrast, [len(self.sizes)])
-        target = (of_covariates - of_levels @ self._means) / self._lengths
-        reached = self._right @ target
-        scale = np.linalg.norm(target) + np.linalg.norm(np.abs(of_levels) @ np.abs(self._means) / self._lengths)
-        if np.linalg.norm(target - reached @ self._right) > 1e-6 * scale:
-            return None
-        by_levels = (of_levels / self.sizes)[self.levels] * self.roots
-        return by_levels + self.covariate_basis @ (reached / self._singular_values)
+    def weights(self, contrasts: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
+        """Each row's weight in the estimates of contrasts of levels and then covariates, and which have an estimate."""
+        of_levels, of_basis, is_estimable = self.in_basis(contrasts)
+        return of_levels @ self.level_basis.T + sparse.csr_array(of_basis @ self.covariate_basis.T), is_estimable
+
+    def in_basis(self, contrasts: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+        """The coordinates of those weights in the two parts of the basis, and the same mask."""
+        of_levels = contrasts[:, : len(self.sizes)]
+        targets = (contrasts[:, len(self.sizes) :].toarray() - of_levels @ self._means) / self._lengths
+        reached = targets @ self._right.T
+        scales = norm(targets, axis=1) + norm(abs(of_levels) @ np.abs(self._means) / self._lengths, axis=1)
+        is_estimable = norm(targets - reached @ self._right, axis=1) <= 1e-6 * scales
+        return sparse.csr_array(of_levels / np.sqrt(self.sizes)), reached / self._singular_values, is_estimable
 
     def blocks(self, rows: np.ndarray) -> np.ndarray:
         """A square block of the hat matrix for each row of `rows`."""
@@ -91,8 +95,8 @@ class Correction:
         placed = sparse.eye_array(len(clusters), format="csc")[:, large] @ sparse.block_diag(bases)
         return cls(small, sparse.csr_array(placed), sparse.block_diag(cores, format="csr"))
 
-    def apply(self, weights: np.ndarray) -> np.ndarray:
-        return self.small @ weights + self.basis @ (self.core @ (weights @ self.basis))
+    def apply(self, weights: sparse.csr_array) -> sparse.csr_array:
+        return weights @ self.small + weights @ self.basis @ self.core @ self.basis.T
 
 
 def _inflation(leverages: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, stats
 
-from topoi.measures.hat import Correction, Hat, indicators
+from topoi.measures.hat import BATCH_ENTRIES, Correction, Hat, indicators
 
 LEAST_DEGREES = 3.0  # With fewer, the statistic is far from the t distribution.
 LEAST_VARIANCE = 0.25  # As a part of CR2's. The variance follows a straight line only near the estimate.
@@ -59,47 +59,109 @@ class Estimates:
         return np.where(pooled > 0, rise, fall)
 
 
-def regress(
-    outcomes: np.ndarray,
-    levels: np.ndarray,
-    covariates: np.ndarray,
-    contrasts: np.ndarray,
-    clusters: np.ndarray | None = None,
-    row_weights: np.ndarray | None = None,
-) -> Estimates:
-    """Regress each column of `outcomes` on an intercept for each level and on `covariates`.
+class LeastSquares:
+    """The regression of each column of `outcomes` on an intercept for each level and on `covariates`.
+
+    A contrast is a row with a column for each level and then for each covariate.
 
     Args:
         levels: Each row's level of one factor, as codes from 0 with no gaps. All zeros give one intercept.
-        contrasts: One a row, with a column for each level and then for each covariate.
         clusters: Codes from 0 with no gaps. By default each row is its own cluster.
         row_weights: Above 0, and of any scale.
     """
-    hat = Hat(levels, covariates, np.ones(len(outcomes)) if row_weights is None else row_weights / row_weights.mean())
-    fit = _Fit(outcomes * hat.roots[:, None], hat, np.arange(len(outcomes)) if clusters is None else clusters)
-    results = np.full((6, len(contrasts), outcomes.shape[1]), np.nan)
-    values, errors, degrees, pooled_variances, pooled_thirds, own_thirds = results
-    for number, contrast in enumerate(contrasts):
-        weights = fit.hat.weights(contrast)
-        if weights is None:
-            continue
-        sums = fit.corrected_sums(weights)
-        scores = sums @ fit.residuals
-        values[number] = weights @ fit.outcomes
-        errors[number] = np.sqrt(np.einsum("ij,ij->j", scores, scores))
-        degrees[number] = fit.degrees(weights, sums)
-        pooled_variances[number], pooled_thirds[number] = fit.pooled_cumulants(weights)
-        own_thirds[number] = np.einsum("ij,ij,ij->j", scores, scores, scores)
-    rounding = 1e-10 * np.abs(outcomes).max(axis=0)
-    errors[np.isnan(degrees) | (errors <= rounding)] = np.nan
-    degrees[degrees < LEAST_DEGREES - 1e-6] = np.nan
-    return Estimates(values, errors, degrees, pooled_variances, pooled_thirds, own_thirds)
 
+    def __init__(
+        self,
+        outcomes: np.ndarray,
+        levels: np.ndarray,
+        covariates: np.ndarray,
+        clusters: np.ndarray | None = None,
+        row_weights: np.ndarray | None = None,
+    ) -> None:
+        n_rows = len(outcomes)
+        hat = self._hat = Hat(
+            levels, covariates, np.ones(n_rows) if row_weights is None else row_weights / row_weights.mean()
+        )
+        self._rounding = 1e-10 * np.abs(outcomes).max(axis=0)
+        self._outcomes = outcomes * hat.roots[:, None]
+        self._clusters = np.arange(n_rows) if clusters is None else clusters
+        self._order = np.argsort(self._clusters, kind="stable")
+        self._members = indicators(self._clusters)
+        self._residuals = hat.residuals(self._outcomes)
+        self._correction = Correction.of(hat, self._clusters)
+        self._row_moments = _moments(self._residuals)
+        self._cluster_moments = _moments(self._members.T @ self._residuals / np.bincount(self._clusters)[:, None])
 
-def moments(residuals: np.ndarray) -> np.ndarray:
-    """The second and the third moment of each column, as two rows."""
-    squares = residuals * residuals
-    return np.array([squares.mean(axis=0), (squares * residuals).mean(axis=0)])
+    def values(self, contrasts: np.ndarray | sparse.csr_array) -> np.ndarray:
+        """Contrasts x outcomes, without the cost of their errors."""
+        hat = self._hat
+        of_levels, of_basis, is_estimable = hat.in_basis(sparse.csr_array(contrasts))
+        values = of_levels @ (hat.level_basis.T @ self._outcomes) + of_basis @ (hat.covariate_basis.T @ self._outcomes)
+        return np.where(is_estimable[:, None], values, np.nan)
+
+    def estimates(self, contrasts: np.ndarray | sparse.csr_array, least_degrees: float = LEAST_DEGREES) -> Estimates:
+        """With their errors, unless those have too few degrees of freedom."""
+        rows = sparse.csr_array(contrasts)
+        batches = [self._spreads(rows[batch]) for batch in self._batches(rows)]
+        errors, degrees, pooled_variances, pooled_thirds, own_thirds = np.concatenate(batches, axis=1)
+        errors[np.isnan(degrees) | (errors <= self._rounding)] = np.nan
+        degrees[degrees < least_degrees - 1e-6] = np.nan
+        return Estimates(self.values(rows), errors, degrees, pooled_variances, pooled_thirds, own_thirds)
+
+    def _batches(self, contrasts: sparse.csr_array) -> list[np.ndarray]:
+        """Runs of contrasts whose weights fit in memory. One of levels alone has weights only in their clusters."""
+        hat = self._hat
+        n_rows = np.full(contrasts.shape[0], len(self._clusters))
+        if not hat.covariate_basis.size:
+            touched = abs(contrasts[:, : len(hat.sizes)]) @ (hat.level_basis.T @ self._members) > 0
+            n_rows = touched @ np.bincount(self._clusters)
+        numbers = np.cumsum(n_rows) * (self._outcomes.shape[1] + hat.covariate_basis.shape[1]) // BATCH_ENTRIES
+        return np.split(np.arange(len(numbers)), np.flatnonzero(np.diff(numbers)) + 1)
+
+    def _spreads(self, contrasts: sparse.csr_array) -> np.ndarray:
+        """The fields of `Estimates` that follow its values."""
+        weights, is_estimable = self._hat.weights(contrasts)
+        sums, totals = self._corrected_sums(weights)
+        scores = sums @ self._residuals
+        squares = scores * scores
+        degrees = np.where(is_estimable, self._degrees(weights, sums, totals), np.nan)
+        errors = np.sqrt(totals @ squares)
+        degrees = np.broadcast_to(degrees[:, None], errors.shape)
+        return np.array([errors, degrees, *self._pooled_cumulants(weights), totals @ (squares * scores)])
+
+    def _corrected_sums(self, weights: sparse.csr_array) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """One matrix turns residuals into a score for each contrast and cluster. The other adds up each contrast's."""
+        corrected = self._correction.apply(weights)[:, self._order]
+        corrected.sort_indices()
+        rows = self._order[corrected.indices]
+        changes = np.flatnonzero(np.diff(self._clusters[rows])) + 1
+        is_start = np.zeros(len(rows) + 1, bool)
+        is_start[changes] = is_start[corrected.indptr] = True
+        starts = np.flatnonzero(is_start)
+        n_scores = len(starts) - 1
+        sums = sparse.csr_array((corrected.data, rows, starts), (n_scores, len(self._order)))
+        totals = (np.ones(n_scores), np.arange(n_scores), starts.searchsorted(corrected.indptr))
+        return sums, sparse.csr_array(totals, (weights.shape[0], n_scores))
+
+    def _degrees(self, weights: sparse.csr_array, sums: sparse.csr_array, totals: sparse.csr_array) -> np.ndarray:
+        # The variance is a sum of squared scores. For errors of variance one, the scores' covariance matrix is
+        # diag(|sums| ** 2) - U @ U.T, where U = [on_levels, on_covariates]. Only its trace and norm are needed.
+        on_levels = sums @ self._hat.level_basis
+        on_covariates = sums @ self._hat.covariate_basis
+        explained = on_levels.power(2).sum(axis=1) + np.einsum("ij,ij->i", on_covariates, on_covariates)
+        diagonal = sums.power(2).sum(axis=1) - explained
+        runs = map(slice, totals.indptr[:-1], totals.indptr[1:])
+        norms = np.array([_squared_gram_norm(on_levels[run], on_covariates[run]) for run in runs])
+        traces = totals @ diagonal
+        degrees = _ratio(traces**2, totals @ (diagonal**2 - explained**2) + norms)
+        # Otherwise part of the estimate rests on one cluster, whose error nothing shows.
+        return np.where(traces >= (1 - 1e-4) * weights.power(2).sum(axis=1), degrees, np.nan)
+
+    def _pooled_cumulants(self, weights: sparse.csr_array) -> np.ndarray:
+        """As if the errors were the rows' or as if they were the clusters', whichever gives more variance."""
+        of_rows = self._row_moments * _power_sums(weights)
+        of_clusters = self._cluster_moments * _power_sums(weights @ self._members)
+        return np.where(of_rows[0] > of_clusters[0], of_rows, of_clusters)
 
 
 def q_values(p_values: np.ndarray) -> np.ndarray:
@@ -110,44 +172,10 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     return rates
 
 
-class _Fit:
-    """What all contrasts share."""
-
-    def __init__(self, outcomes: np.ndarray, hat: Hat, clusters: np.ndarray) -> None:
-        self.outcomes = np.asarray(outcomes, dtype=float)
-        self.hat = hat
-        self.clusters = clusters
-        self.order = np.argsort(clusters, kind="stable")
-        self.residuals = hat.residuals(self.outcomes)
-        self.correction = Correction.of(hat, clusters)
-        self.row_moments = moments(self.residuals)
-        cluster_means = indicators(clusters).T @ self.residuals / np.bincount(clusters)[:, None]
-        self.cluster_moments = moments(cluster_means)
-
-    def degrees(self, weights: np.ndarray, sums: sparse.csr_array) -> float:
-        # The variance is a sum of squared scores. For errors of variance one, the scores' covariance matrix is
-        # diag(|sums| ** 2) - U @ U.T, where U = [on_levels, on_covariates]. Only its trace and norm are needed.
-        on_levels = sums @ self.hat.level_basis
-        on_covariates = sums @ self.hat.covariate_basis
-        explained = on_levels.power(2).sum(axis=1) + np.einsum("ij,ij->i", on_covariates, on_covariates)
-        diagonal = sums.power(2).sum(axis=1) - explained
-        if diagonal.sum() < (1 - 1e-4) * (weights @ weights):
-            return np.nan  # Part of the estimate rests on one cluster, whose error nothing shows.
-        off_diagonal = _squared_gram_norm(on_levels, on_covariates) - explained @ explained
-        return diagonal.sum() ** 2 / (diagonal @ diagonal + off_diagonal)
-
-    def pooled_cumulants(self, weights: np.ndarray) -> np.ndarray:
-        """As if the errors were the rows' or as if they were the clusters', whichever gives more variance."""
-        of_rows = self.row_moments * _power_sums(weights)
-        of_clusters = self.cluster_moments * _power_sums(np.bincount(self.clusters, weights))
-        return np.where(of_rows[0] > of_clusters[0], of_rows, of_clusters)
-
-    def corrected_sums(self, weights: np.ndarray) -> sparse.csr_array:
-        """The matrix that turns residuals into scores, one for each cluster that has any weight."""
-        corrected = self.correction.apply(weights)
-        rows = self.order[corrected[self.order] != 0]
-        starts = np.flatnonzero(np.diff(self.clusters[rows], prepend=-1, append=-1))
-        return sparse.csr_array((corrected[rows], rows, starts), shape=(len(starts) - 1, len(weights)))
+def _moments(residuals: np.ndarray) -> np.ndarray:
+    """The second and the third moment of each column, as 2 x 1 x columns."""
+    squares = residuals * residuals
+    return np.array([squares.mean(axis=0), (squares * residuals).mean(axis=0)])[:, None]
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
@@ -155,16 +183,19 @@ def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return above / np.where(below > 0, below, 1)
 
 
-def _power_sums(weights: np.ndarray) -> np.ndarray:
-    """The sum of the squares above that of the cubes."""
-    return np.array([[weights @ weights], [(weights * weights) @ weights]])
+def _power_sums(weights: sparse.csr_array) -> np.ndarray:
+    """Each row's sum of squares and sum of cubes, as 2 x rows x 1."""
+    squares = weights.multiply(weights)
+    return np.array([squares.sum(axis=1), squares.multiply(weights).sum(axis=1)])[:, :, None]
 
 
 def _squared_gram_norm(left: sparse.csr_array, right: np.ndarray) -> float:
     """The sum of the squares of U @ U.T, which is that of U.T @ U, for U = [left, right]."""
-    n_rows, n_columns = left.shape
-    if left.nnz > 0.05 * n_rows * n_columns:
-        whole = np.hstack([left.toarray(), right])
-        gram = whole @ whole.T if n_rows < n_columns else whole.T @ whole
+    used, columns = np.unique(left.indices, return_inverse=True)
+    n_rows = len(right)
+    if left.nnz > 0.05 * n_rows * len(used):
+        whole = np.hstack([np.zeros((n_rows, len(used))), right])
+        whole[np.repeat(np.arange(n_rows), np.diff(left.indptr)), columns] = left.data
+        gram = whole @ whole.T if n_rows < len(used) else whole.T @ whole
         return np.sum(gram**2)
     return (left.T @ left).power(2).sum() + 2 * np.sum((left.T @ right) ** 2) + np.sum((right.T @ right) ** 2)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topoi.metadata import dates, numerals
-from topoi.metadata.names import find_column
+from topoi.metadata.names import find_column, is_identifier
 from topoi.metadata.placeholders import is_no_text, is_no_value
 from topoi.text.summary import counted, some
 
@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 NEARLY_ALL = 0.9
 CELLS_SAMPLED = 100
+FEWEST_SERIALS = 20
 
 _SEPARATOR = re.compile(r"[;|]")
 
@@ -40,6 +41,25 @@ def column_of(metadata: pd.DataFrame, name: str) -> pd.Series:
 
 def is_quantity(column: pd.Series) -> bool:
     return column.dtype.kind in "iufM"
+
+
+def holds_identifiers(column: pd.Series) -> bool:
+    """By its name or, for serial numbers and long codes, because no two rows have the same."""
+    if is_identifier(str(column.name)):
+        return True
+    if column.dtype.kind not in "iu" or len(column) < FEWEST_SERIALS or column.hasnans or not column.is_unique:
+        return False
+    least, most = int(column.min()), int(column.max())
+    return most - least < 2 * len(column) or len(str(least)) == len(str(most)) > 5
+
+
+def row_numbers(table: pd.DataFrame) -> np.ndarray:
+    """From 0, and the same for rows that agree in every column."""
+    numbers = np.zeros(len(table), int)
+    for _, column in table.items():
+        codes, values = pd.factorize(column.astype(str) if column.dtype == object else column, use_na_sentinel=False)
+        numbers = pd.factorize(numbers * len(values) + codes)[0]
+    return numbers
 
 
 def values_of(cell: object) -> list[str]:

@@ -14,7 +14,7 @@ from scipy.interpolate import BSpline
 
 from topoi import checks
 from topoi.metadata import dates, numerals
-from topoi.metadata.values import is_quantity, values_of
+from topoi.metadata.values import is_quantity, row_numbers, values_of
 from topoi.storage.values import storable
 
 MOST_LEVELS = 5000
@@ -32,7 +32,7 @@ _YEAR = pd.Timedelta(days=365.25)
 
 
 def has_several_values(column: pd.Series) -> bool:
-    return not is_quantity(column) and any(len(values_of(cell)) > 1 for cell in column)
+    return not is_quantity(column) and any(len(values_of(cell)) > 1 for cell in _distinct(column)[1])
 
 
 @storable
@@ -45,7 +45,7 @@ class FactorVariable:
 
     @classmethod
     def learned(cls, cells: pd.Series, baseline: object = None) -> Self:
-        present = cells.dropna()
+        present = _distinct(cells.dropna())[1]
         has_order = is_quantity(cells) or isinstance(cells.dtype, pd.CategoricalDtype)
         spelled = map(_level_of, present.sort_values()) if has_order else sorted(map(_level_of, present))
         levels = _not_too_many(cells, [level for level in dict.fromkeys(spelled) if level])
@@ -62,10 +62,11 @@ class FactorVariable:
     def codes(self, cells: pd.Series) -> np.ndarray:
         """The number of each cell's level, or -1."""
         numbers = {level: number for number, level in enumerate(self.levels)}
-        spelled = list(map(_level_of, cells))
+        places, distinct = _distinct(cells)
+        spelled = list(map(_level_of, distinct))
         # A column that was not typed has "TRUE" for True, "2.0" for 2 and a date as it was written.
         others = {level: self._respelled(level) for level in set(spelled) - numbers.keys()}
-        return np.array([numbers.get(others.get(level, level), -1) for level in spelled], dtype=int)
+        return np.array([numbers.get(others.get(level, level), -1) for level in spelled], dtype=int)[places]
 
     def encoded(self, cells: pd.Series) -> np.ndarray:
         codes = self.codes(cells)[:, None]
@@ -191,6 +192,12 @@ class SplineVariable:
 
 
 Variable = FactorVariable | SharedVariable | NumberVariable | SplineVariable
+
+
+def _distinct(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Each cell's place among the distinct ones, and those."""
+    places = row_numbers(cells.to_frame())
+    return places, cells.iloc[np.unique(places, return_index=True)[1]]
 
 
 def _not_too_many(cells: pd.Series, levels: list[str]) -> list[str]:

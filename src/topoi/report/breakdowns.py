@@ -13,13 +13,13 @@ from topoi import explore
 from topoi.errors import TopoiError
 from topoi.explore.view import View
 from topoi.explore.wording import Usage
+from topoi.metadata.facets import Facet, Facets
 from topoi.metadata.formulas import Formula
 from topoi.metadata.variables import SplineVariable
 from topoi.models.dynamic import DynamicTopics
 from topoi.models.stm.covariates import Covariates
 from topoi.report import charts
 from topoi.report.charts import Chart
-from topoi.report.facets import Facet, Facets
 
 logger = logging.getLogger(__name__)
 
@@ -93,7 +93,7 @@ def _of_facets(view: View, facets: Facets) -> Iterator[Breakdown]:
 
 
 def _profiles(view: View, facet: Facet) -> pd.DataFrame:
-    grouped = replace(view, corpus=replace(view.corpus, metadata=facet.as_metadata()))
+    grouped = replace(view, corpus=replace(view.corpus, metadata=facet.in_place_of_column(view.corpus.metadata)))
     table = explore.profiles(view.model, grouped, facet.column)
     codes = table.pop("group").to_numpy(int)
     return table.assign(code=codes, label=np.array(facet.labels, object)[codes])

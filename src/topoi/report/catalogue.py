@@ -6,10 +6,10 @@ import numpy as np
 
 from topoi.corpus.corpus import Corpus
 from topoi.explore.view import View
+from topoi.metadata.facets import Facet, Facets, as_text
 from topoi.models import tables
 from topoi.models.codes import NO_TOPIC
 from topoi.models.fit import Scored
-from topoi.report.facets import Facet, Facets, as_text
 from topoi.report.page_data import Largest, largest_of, thousandths
 from topoi.text.noise import without_entities
 

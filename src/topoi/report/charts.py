@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from topoi.metadata.facets import as_text
 from topoi.models.base import TopicModel
 from topoi.models.priors import Dirichlet
-from topoi.report.facets import as_text
 
 MOST_SERIES = 8
 MOST_BARS = 32

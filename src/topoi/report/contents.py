@@ -10,9 +10,11 @@ import pandas as pd
 
 from topoi import explore
 from topoi.corpus.corpus import Corpus
-from topoi.explore import coding, passages
+from topoi.explore import passages
+from topoi.explore.coding import Tally
 from topoi.explore.view import View
 from topoi.measures.ranking import largest
+from topoi.metadata.facets import Facets
 from topoi.models import tables
 from topoi.models.base import TopicModel
 from topoi.models.codes import NO_TOPIC
@@ -22,7 +24,6 @@ from topoi.report import charts
 from topoi.report.account import account_of
 from topoi.report.breakdowns import breakdowns
 from topoi.report.catalogue import Catalogue, catalogue_of
-from topoi.report.facets import Facets
 from topoi.report.page_data import ByTopic, PageData, Topic, Vocabulary, largest_of
 from topoi.report.wording import FEWEST_DOCUMENTS, Wording
 from topoi.selection.scores import quality
@@ -51,15 +52,17 @@ class Contents:
         """For a corpus in the model's words. With a mask, all but its description is of those rows."""
         scored = model.recalled(corpus)
         description = _description(corpus)
+        tally = Tally.of(model, corpus, scored) if with_text else None
+        own_topics = tables.leading_topics(scored, model.fit_.notes)[0][:, 0]
         if sampled is not None:
             corpus = corpus.select(sampled)
             scored = scored.select(sampled)
         view = View(model, corpus, scored.shares, scored.background_shares)
         with model.threads(), warnings.catch_warnings(action="ignore"):
             data = _of_model(view, description, with_text)
-            facets = Facets.of(view) if with_text else None
-            if facets:
-                _add_documents(data, view, scored, facets)
+            facets = None if tally is None else _facets(view)
+            if tally and facets:
+                _add_documents(data, view, own_topics, tally, facets)
         return cls(view, scored, facets, data)
 
     def catalogue(self, rows: np.ndarray, n_in_corpus: int) -> Catalogue:
@@ -131,17 +134,19 @@ def _topics(view: View, scores: pd.DataFrame, wording: Wording) -> list[Topic]:
     ]
 
 
-def _add_documents(data: PageData, view: View, scored: Scored, facets: Facets) -> None:
-    """Add all that comes from single documents or their metadata."""
+def _facets(view: View) -> Facets:
+    firsts = np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
+    return Facets.of(view.corpus.metadata, np.flatnonzero(view.usable)[firsts])
+
+
+def _add_documents(data: PageData, view: View, own_topics: np.ndarray, tally: Tally, facets: Facets) -> None:
+    """Add all that comes from single documents or their metadata. Counts and means are of all, also in a sample."""
     model = view.model
     for number, proposal in proposals(model).items():
         data["topics"][number].update({"named_by": proposal.author, "description": proposal.sentence})
-    own_topics = tables.leading_topics(scored, model.fit_.notes)[0][:, 0]
     n_rows = np.bincount(own_topics[own_topics != NO_TOPIC], minlength=model.n_topics_)
-    metadata = view.corpus.metadata.iloc[np.unique(view.corpus.source_numbers, return_index=True)[1]]
-    documents = tables.documents(tables.by_source(scored), model.fit_)
-    summary = coding.summary_of(model, documents, metadata)
-    data["measures"] = _measures(summary, metadata)
+    summary = tally.summary(model)
+    data["measures"] = _measures(summary, tally.sources.metadata)
     means = summary[[f"mean_{name}" for name in data["measures"]]].to_numpy(float)
     by_metadata = breakdowns(view, facets)
     for number, topic in enumerate(data["topics"]):
@@ -153,10 +158,9 @@ def _add_documents(data: PageData, view: View, scored: Scored, facets: Facets) -
 
 
 def _measures(summary: pd.DataFrame, metadata: pd.DataFrame) -> list[str]:
-    """The numeric columns whose means the overview shows. Ratings come first, and serial numbers not at all."""
+    """The numeric columns whose means the overview shows. Ratings come first."""
     numeric = [name for name in metadata if f"mean_{name}" in summary and metadata[name].nunique() > 1]
-    repeating = [name for name in numeric if not (metadata[name].dtype.kind in "iu" and metadata[name].is_unique)]
-    return sorted(repeating, key=lambda name: not _RATING.search(name))[:N_MEASURES]
+    return sorted(numeric, key=lambda name: not _RATING.search(name))[:N_MEASURES]
 
 
 def _background(model: TopicModel, wording: Wording) -> tuple[float, str] | None:

@@ -42,7 +42,7 @@ def render(model: TopicModel, documents: AnyDocuments, with_text: bool) -> bytes
     data = contents.data
     data["holds"] = _add_documents(contents, corpus) if with_text else WITHOUT_TEXT
     if sampled is not None:
-        figures = "Scores, counts, trends and groups" if with_text else "Scores and the choice of words"
+        figures = "Scores and charts" if with_text else "Scores and the choice of words"
         data["holds"] += f" {figures} are from a random sample of {sampled.sum():,}."
     return shell.page(f"{model.n_topics_} topics", data if with_text else shareable.page(data))
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from topoi.explore.view import View
 from topoi.metadata import round_periods
 from topoi.metadata.times import time_columns
 
@@ -27,8 +26,10 @@ class Facet:
     labels: list[str]
     codes: np.ndarray  # Each row's place among the labels, or -1.
 
-    def as_metadata(self) -> pd.DataFrame:
-        return pd.DataFrame({self.column: pd.Categorical.from_codes(self.codes, range(len(self.labels)))})
+    def in_place_of_column(self, metadata: pd.DataFrame) -> pd.DataFrame:
+        table = metadata.copy(deep=False)
+        table[self.column] = pd.Categorical.from_codes(self.codes, range(len(self.labels)))
+        return table
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,8 @@ class Facets:
     groups: list[Facet]
 
     @classmethod
-    def of(cls, view: View) -> "Facets":
-        """The best column of times, and the first few with groups of several documents."""
-        metadata = view.corpus.metadata
-        firsts = np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
-        rows = np.flatnonzero(view.usable)[firsts]
+    def of(cls, metadata: pd.DataFrame, rows: np.ndarray) -> "Facets":
+        """The best column of times, and the first few with groups, judged by one row of each document with words."""
         times = time_columns(metadata)
         varying = (_time(name, column) for name, column in times.items() if column.iloc[rows].nunique() > 1)
         groupings = [name for name, column in metadata.iloc[rows].items() if name not in times and _is_grouping(column)]

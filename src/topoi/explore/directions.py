@@ -1,0 +1,55 @@
+"""Whether the line of a topic's share over time rises or falls."""
+
+import numpy as np
+import pandas as pd
+
+from topoi.explore.sources import Sources
+from topoi.measures.regression import LeastSquares, q_values
+from topoi.metadata.facets import Facets
+
+LEVEL = 0.05  # The false discovery rate over all topics.
+FEWEST_DATED = 20
+MOSTLY_TIME = 0.8  # A column that explains so much of the time, as "president" does, is the time by another name.
+
+
+def directions(sources: Sources) -> np.ndarray | None:
+    """For each topic "rising", "falling" or "steady". None if too few documents have a time."""
+    tests = slope_tests(sources)
+    if tests is None:
+        return None
+    slopes, p_values = tests
+    return np.where(q_values(p_values) < LEVEL, np.where(slopes > 0, "rising", "falling"), "steady")
+
+
+def slope_tests(sources: Sources) -> tuple[np.ndarray, np.ndarray] | None:
+    """Each topic's slope through the periods that a report shows, and its p-value.
+
+    The documents must show that slope as they are, and also within the groups of each column of the report. So the
+    p-value is the largest of those.
+    """
+    has_words = sources.lengths > 0
+    facets = Facets.of(sources.metadata, np.flatnonzero(has_words))
+    if facets.time is None:
+        return None
+    rows = has_words & (facets.time.codes >= 0)
+    if rows.sum() < FEWEST_DATED:
+        return None
+    shares = np.abs(sources.shares[rows])
+    starts = pd.to_numeric(pd.Series(facets.time.starts)).to_numpy(float)
+    times = (starts - starts[0])[facets.time.codes[rows]]
+    line = pd.DataFrame(shares).groupby(times).mean()
+    if len(line) < 2:
+        return None
+    slopes = (line.index.to_numpy() - line.index.to_numpy().mean()) @ line.to_numpy()
+
+    clusters = pd.factorize(sources.copies([facets.time.column])[rows])[0]
+    groupings = [np.zeros(len(times), int), *(pd.factorize(facet.codes[rows])[0] for facet in facets.groups)]
+    p_values = np.zeros(shares.shape[1])
+    for levels in groupings:
+        within = times - pd.Series(times).groupby(levels).transform("mean")
+        if np.var(within) > (1 - MOSTLY_TIME) * np.var(times):
+            slope = np.eye(1, levels.max() + 2, levels.max() + 1)
+            estimates = LeastSquares(shares, levels, times[:, None], clusters).estimates(slope)
+            agrees = estimates.values[0] * slopes > 0
+            p_values = np.maximum(p_values, np.where(agrees, estimates.p_values()[0], 1))
+    return slopes, p_values
