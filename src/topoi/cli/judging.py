@@ -81,14 +81,14 @@ def compare(
         seed: The same seed gives the same split and fits.
     """
     from topoi.cli import steps
-    from topoi.models.preparing import rule_of_thumb
+    from topoi.models.preparing import announced, rule_of_thumb
     from topoi.models.registry import make_model
     from topoi.results import targets
 
     targets.check(out, "table", [input, reading.vocabulary, *cleaning.files])
     named = {name: make_model(name, random_state=seed, n_jobs=threads) for name in map(str.strip, models.split(","))}
     corpus = steps.read(reading.source(input, *cleaning.files), cleaning.recipe(), may_cut=cleaning.passages is None)
-    n_topics = n_topics or rule_of_thumb(corpus)
+    n_topics = n_topics or announced(rule_of_thumb(corpus))
     for model in named.values():
         model.set_params(**{"n_topics": n_topics} if "n_topics" in model.get_params() else {})
     with terminal.progress_bar("Comparing") as progress:

@@ -43,6 +43,7 @@ class Reading:
         sheet: The sheet of a workbook; by default the one with the most text.
         header: The line of a table that names its columns; 0 if none does. By default it is found.
         vocabulary: The words of a format that numbers them, one a line.
+        missing: Codes that stand for no answer, as in rating=6,7. Repeat it for more columns.
     """
 
     text: Annotated[list[str], Parameter(show_default=False, json_list=False)] = field(default_factory=list)
@@ -52,11 +53,25 @@ class Reading:
     sheet: str | None = None
     header: int | None = None
     vocabulary: Path | None = None
+    missing: Annotated[list[str], Parameter(show_default=False, json_list=False, metavar="COLUMN=VALUES")] = field(
+        default_factory=list
+    )
 
     def source(self, where: str, *option_files: Path | None) -> "Source":
         from topoi.corpus.reader_choice import Source
 
-        return Source(where, **vars(self), passed_over=[path.resolve() for path in option_files if path])
+        options = {name: value for name, value in vars(self).items() if name != "missing"}
+        passed_over = [path.resolve() for path in option_files if path]
+        return Source(where, **options, missing=self._codes(), passed_over=passed_over)
+
+    def _codes(self) -> dict[str, list[str]]:
+        codes: dict[str, list[str]] = {}
+        for entry in self.missing:
+            column, _, values = entry.rpartition("=")
+            if not (column and _items(values)):
+                raise InputError(f"Give a column and its values, as in --missing rating=6,7; got {entry!r}.")
+            codes.setdefault(column, []).extend(_items(values))
+        return codes
 
 
 @Parameter(name="*", group="Cleaning")

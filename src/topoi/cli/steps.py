@@ -78,7 +78,7 @@ def fit(
         elif not choose_k:
             model.fit(corpus, progress=progress, checkpoint=checkpoint if model.is_resumable else None, client=client)
     if model.converged_ and model.n_iter_ > 1:
-        terminal.say(f"Converged after {model.n_iter_:,} passes.")
+        terminal.say(model.fit_.ending)
     return model
 
 

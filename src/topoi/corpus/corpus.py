@@ -79,6 +79,7 @@ class Corpus:
         sheet: str | None = None,
         header: int | None = None,
         vocabulary: str | PathLike[str] | None = None,
+        missing: Mapping[str, Iterable[object]] | None = None,
         store: str | PathLike[str] | None = None,
         n_jobs: int | None = None,
         client: "Client | None" = None,
@@ -93,12 +94,13 @@ class Corpus:
             sheet: The sheet of a workbook. By default, the one with the most text.
             header: The line of a table that names its columns, counted from 1; 0 if none does. By default it is found.
             vocabulary: For a format that numbers its words, a file with one a line.
+            missing: Codes that stand for no answer, as in `{"rating": [6, 7]}`. Those cells are read as empty.
             store: A folder in which to keep the corpus, for one too large for memory. It is reused while
                 the files and settings stay the same, and can itself be read.
             n_jobs: The most processes that clean the text, if there is much of it. By default, one a core.
             client: With a store, a Dask client whose workers do so instead.
         """
-        described = Source(source, text, id, format, encoding, sheet, header, vocabulary)
+        described = Source(source, text, id, format, encoding, sheet, header, vocabulary, missing)
         return cls.of_source(described, recipe, store, n_jobs, client)
 
     @classmethod

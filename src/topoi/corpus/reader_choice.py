@@ -3,7 +3,7 @@
 import io
 import logging
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, groupby, islice
@@ -31,8 +31,8 @@ from topoi.corpus.reading import Reading
 from topoi.corpus.records import nexis, paragraphs
 from topoi.corpus.records.tabulating import Record, tables_of
 from topoi.errors import InputError, InputTypeError
-from topoi.metadata.names import name_key
-from topoi.metadata.values import typed
+from topoi.metadata.names import find_column, name_key
+from topoi.metadata.values import typed, without_codes
 from topoi.text.summary import counted, some
 
 logger = logging.getLogger(__name__)
@@ -52,6 +52,7 @@ class Source:
     sheet: str | None = None
     header: int | None = None
     vocabulary: str | PathLike[str] | None = None
+    missing: Mapping[str, Iterable[object]] | None = None
     usual: Reading | None = None  # How a model's own documents were read.
     passed_over: Collection[Path] = ()  # Files that may lie among the documents and are none, such as stop words.
     piped: list[bytes] = field(default_factory=list, repr=False)  # A pipe is read once, so copies share this.
@@ -60,6 +61,8 @@ class Source:
         if not is_frame(self.where) and (not isinstance(self.where, str | PathLike) or self.where == ""):
             raise InputTypeError(f"Give a path or a data frame, not {self.where!r:.60}. For strings, use from_texts.")
         checks.one_of("format", self.format, [None, *FORMATS])
+        if not isinstance(self.missing, Mapping | None):
+            raise InputTypeError(f"missing must be a dict such as {{'rating': [6, 7]}}; got {self.missing!r:.60}.")
         if self.encoding is not None:
             check_encoding(self.encoding)
         if self.header is not None:
@@ -137,6 +140,7 @@ class Source:
             "encoding": self.encoding,
             "sheet": self.sheet,
             **({} if self.header is None else {"header": self.header}),  # A store from before the option stays valid.
+            **({"missing": self._missing} if self._missing else {}),
             "files": folders.stamp_of(self._paths),
         }
 
@@ -147,11 +151,18 @@ class Source:
 
     @property
     def has_options(self) -> bool:
-        return bool(self.format or self._options_given)
+        return bool(self.format or self.missing or self._options_given)
 
     @property
     def _options_given(self) -> list[str]:
         return [option for option in _OPTIONS if getattr(self, option) not in (None, "", [], ())]
+
+    @cached_property
+    def _missing(self) -> dict[str, list[str]]:
+        """By default, the model's."""
+        if not self.missing:
+            return (self.usual.missing if self.usual else None) or {}
+        return {str(name): list(map(str, checks.as_list("missing", own))) for name, own in self.missing.items()}
 
     @property
     def _named_text(self) -> list[str]:
@@ -253,7 +264,11 @@ class Source:
             sheet=self.sheet,
             header=self.header,
             kind=self.kind,
+            missing=self._missing or None,
         )
+        for name in self.missing or ():  # A model's own columns need not be there.
+            find_column(part.metadata, str(name), self.name)
+        part = replace(part, metadata=without_codes(part.metadata, self._missing))
         labels = ids_in(index_of(self.where))
         if labels and reading.id is None and is_frame(self.where):
             columns = {name_key(str(name)) for name in self.where.columns}

@@ -18,6 +18,7 @@ class Reading:
     sheet: str | None = None
     header: int | None = None
     kind: str | None = None  # What it was read as. A model from before files of records were known has none.
+    missing: dict[str, list[str]] | None = None  # For some columns, the values that stand for no answer.
 
     def require_text(self, found: Collection[str], source: str) -> None:
         """A table with none of the columns is of another kind. One with only some would lose text in silence."""

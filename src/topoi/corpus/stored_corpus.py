@@ -22,7 +22,7 @@ from topoi.text.sequences import Sequences
 from topoi.text.summary import Cleaning
 from topoi.text.tokens import Tokenizer
 
-FORMAT = Format("corpus", 2, "Remove it, and read the documents again.")
+FORMAT = Format("corpus", 3, "Remove it, and read the documents again.")
 HEADER = "topoi-corpus.json"
 LABELS = "labels.bin"
 ARRAYS = {

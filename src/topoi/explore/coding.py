@@ -65,7 +65,7 @@ class Tally:
         topics = tables.leading_topics(tables.by_source(scored), model.fit_.notes)[0][:, 0]
         lengths = scored.lengths * (1 if scored.background_shares is None else 1 - scored.background_shares)
         # The fit itself has counted the words of its training documents.
-        is_training = model.fit_.is_of(corpus)
+        is_training = model.fit_.fingerprint == corpus.fingerprint
         n_words = lengths.sum() * model.topic_shares_ if is_training else lengths @ np.abs(scored.shares)
         return cls(Sources.of(corpus, scored.shares), topics, n_words)
 

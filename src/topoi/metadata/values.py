@@ -2,13 +2,13 @@
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from topoi.metadata import dates, numerals
-from topoi.metadata.names import find_column, is_identifier
+from topoi.metadata.names import column_if_any, find_column, is_identifier
 from topoi.metadata.placeholders import is_no_text, is_no_value
 from topoi.text.summary import counted, some
 
@@ -31,6 +31,18 @@ def typed(metadata: pd.DataFrame) -> pd.DataFrame:
     for position, column in enumerate(columns):
         values = _of_text(column, usual_mark) if _is_text(column) else _of_objects(column)
         table.isetitem(position, dates.if_times(values.rename(column.name)))
+    return table
+
+
+def without_codes(metadata: pd.DataFrame, codes: Mapping[str, list[str]]) -> pd.DataFrame:
+    """With no value where a column has one of its codes for a missing answer, as text or as a number."""
+    table = metadata.copy(deep=False)
+    for name, listed in codes.items():
+        if (cells := column_if_any(metadata, name)) is not None:
+            spelled = as_strings(cells).str.strip().str.casefold()
+            numbers = pd.to_numeric(pd.Series(listed), errors="coerce").dropna()
+            is_code = spelled.isin(map(str.casefold, listed)) | pd.to_numeric(spelled, errors="coerce").isin(numbers)
+            table[cells.name] = cells.mask(is_code)
     return table
 
 

@@ -289,7 +289,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
             require_whole(corpus.counts, "Gibbs sampling")
         n_topics = self._n_topics(corpus)
         preparing.require_room(n_topics, self._memory_needed(corpus, n_topics))
-        return n_topics
+        return preparing.announced(n_topics) if self.get_params().get("n_topics", 1) is None else n_topics
 
     def features_for(self, corpus: Corpus, earlier: Features | None = None) -> Features | None:
         """A refit keeps the earlier ones, unless the model has a way to bring them up to date."""

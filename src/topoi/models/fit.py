@@ -237,6 +237,7 @@ class Procedure:
     description: str | None = None
     choice: Curves | None = None
     consensus_runs: int | None = None
+    is_refit: bool = False  # It made a fixed number of passes, and `converged` is that of the first fit.
 
 
 @storable
@@ -272,6 +273,14 @@ class Fit:
     @cached_property
     def names(self) -> list[str]:
         return [str(note.name) for note in self.notes]
+
+    @property
+    def ending(self) -> str:
+        """How the fit stopped."""
+        passes = f"{len(self.trace):,} {'pass' if len(self.trace) == 1 else 'passes'}"
+        if self.procedure.is_refit:
+            return f"Refitted in {passes}, from the topics of an earlier fit."
+        return f"{'Converged' if self.converged else 'Stopped, with no test of convergence passed,'} after {passes}."
 
     @property
     def dropped_words(self) -> list[str]:

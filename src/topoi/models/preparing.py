@@ -27,9 +27,13 @@ MOST_TOPICS = 2**16 - 1  # A token's topic is a uint16.
 
 def rule_of_thumb(corpus: Corpus) -> int:
     """A number of topics that grows slowly with the text and stays few enough to read."""
-    chosen = min(max(round(0.6 * float(corpus.lengths.sum()) ** 0.25), 2), 50, max(len(corpus), 2))
-    logger.info("Using %d topics, by a rule of thumb for this much text. Set -k (n_topics) for another number.", chosen)
-    return int(chosen)
+    return min(max(round(0.6 * float(corpus.lengths.sum()) ** 0.25), 2), 50, max(len(corpus), 2))
+
+
+def announced(n_topics: int) -> int:
+    """A number that the user did not give."""
+    logger.info("Using %d topics, by a rule of thumb. Set -k (n_topics) for another number.", n_topics)
+    return n_topics
 
 
 def require_room(n_topics: int, n_bytes: float) -> None:

@@ -29,6 +29,8 @@ def _fit(
     names: list[str], notes: list[SimpleNamespace], history: list[str], meaning: Embedder | None, **unchanged: Any
 ) -> Fit:
     fit = Fit(notes=[], record=list(map(_edit, history)), embedder=meaning, **unchanged)
+    if fit.changes is not None:
+        fit = replace(fit, procedure=replace(fit.procedure, is_refit=True))
     seed_words = _seed_words(fit.record)
     for topic, (name, stored) in enumerate(zip(names, notes, strict=True)):
         note = Note(

@@ -20,11 +20,10 @@ SCORES = {
 
 
 def account_of(model: TopicModel, scores: pd.DataFrame, with_text: bool) -> Account:
-    ending = "Converged" if model.converged_ else "Stopped, with no test of convergence passed,"
     prior = model.fit_.topics.prior
     settings = all_settings(model) if with_text else wordless_settings(model)
     account: Account = {
-        "ending": f"{ending} after {model.n_iter_:,} {'pass' if model.n_iter_ == 1 else 'passes'}.",
+        "ending": model.fit_.ending,
         "scores": [(title, f"{scores[name].mean():.3f}") for name, title in SCORES.items()],
         "priors": _priors(model),
         "charts": [charts.convergence(model)] if model.n_iter_ > 1 else [],

@@ -6,6 +6,7 @@ from dataclasses import fields
 from topoi.models.base import TopicModel
 from topoi.report import shareable
 from topoi.text.languages import stop_words_of
+from topoi.text.summary import n_phrases_in
 
 
 def all_settings(model: TopicModel) -> dict[str, str]:
@@ -14,7 +15,7 @@ def all_settings(model: TopicModel) -> dict[str, str]:
     if recipe := model.recipe_:
         own = sorted(set(recipe.stop_words) - stop_words_of(recipe.language or "none"))
         settings |= {"Cleaning": repr(recipe), "Added stop words": ", ".join(own) or "none"}
-        settings["Phrases"] = f"{0 if isinstance(recipe.phrases, bool) else len(recipe.phrases):,}"
+        settings["Phrases"] = f"{n_phrases_in(model.vocabulary_):,}"
     return settings | {"Digest of the counts": model.fit_.fingerprint}
 
 

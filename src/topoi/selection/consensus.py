@@ -15,7 +15,6 @@ from topoi.models.base import TopicModel
 from topoi.models.fit import Procedure
 from topoi.models.inputs import AnyDocuments
 from topoi.models.plsa import PLSA
-from topoi.models.preparing import rule_of_thumb
 from topoi.selection.refitting import fit_to_most, refits, require_choice
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ def consensus(
     )
     corpus, n_runs = inputs.as_corpus(documents), checks.whole_number("n_runs", n_runs, 2)
     inputs.require_words(corpus)
-    result = clone(model).set_params(n_topics=rule_of_thumb(corpus) if model.n_topics is None else model.n_topics)
+    result = clone(model).set_params(n_topics=model.n_topics_for(corpus))
     n_pooled = n_runs * checks.whole_number("n_topics", result.n_topics, 1)
     checks.enough_memory(
         n_pooled * (8.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."

@@ -15,7 +15,7 @@ from topoi.errors import InputError
 from topoi.models import inputs
 from topoi.models.editing import Model, topic_number
 from topoi.models.edits import AddSeedWords, DropWords, Edit, Refit
-from topoi.models.fit import Fit
+from topoi.models.fit import Fit, Procedure
 from topoi.models.inputs import AnyDocuments
 from topoi.models.start.neighbourhoods import sample_rows
 from topoi.models.starting import NEW
@@ -123,7 +123,8 @@ def _refitted(
     before = handover.before
     workers = client if handover.model.is_distributable else None
     model = handover.fitted(_layout(handover, subjects), edit, progress, n_passes=PASSES, client=workers)
-    return model.with_fit(replace(model.fit_, converged=before.converged, changes=changes.between(before, model.fit_)))
+    fit = replace(model.fit_, converged=before.converged, procedure=Procedure(is_refit=True))
+    return model.with_fit(replace(fit, changes=changes.between(before, fit)))
 
 
 def _layout(handover: Handover[Model], subjects: list[np.ndarray]) -> Layout:

@@ -9,7 +9,7 @@ from topoi.text import hashes, pruning
 from topoi.text.conventions import is_emoji
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
-from topoi.text.summary import Cleaning
+from topoi.text.summary import Cleaning, n_phrases_in
 
 N_LISTED = 20
 
@@ -99,7 +99,7 @@ class Census:
             n_rare=int(rare.sum()),
             min_documents=min_documents,
             common=list(words[common]),
-            n_phrases=sum(" " in word for word in vocabulary),
+            n_phrases=n_phrases_in(vocabulary),
             n_duplicates=len(fingerprints) - len(np.unique(fingerprints)),
         )
         return vocabulary, kept_forms, account

@@ -32,6 +32,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def n_phrases_in(vocabulary: list[str]) -> int:
+    return sum(" " in word for word in vocabulary)
+
+
 def some(names: list[str], limit: int = 5) -> str:
     """The first few names, for a message."""
     return ", ".join(names[:limit]) + (", ..." if len(names) > limit else "")
