@@ -3,12 +3,14 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
+import corpora
 import numpy as np
 import pandas as pd
 import pytest
 import reference
 import samples
 from samples import assert_same_fit
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import clone
 
@@ -205,3 +207,19 @@ def test_a_refit_keeps_terms_groups_and_numbers(truth, model, caplog):
 def test_bad_covariates_are_named(truth, settings, cause):
     with pytest.raises(TopoiError, match=cause):
         STM(4, **settings).fit(truth.corpus)
+
+
+@samples.needs_data
+def test_a_group_that_spells_words_its_own_way_gets_no_topics_of_its_own():
+    counts = topoi.Corpus.from_texts([record["text"] for record in corpora.records("agnews")][:3000]).counts.tocoo()
+    n_documents, n_words = counts.shape
+    differences = []
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        groups = rng.integers(2, size=n_documents)
+        is_respelled = (rng.random(n_words) < 0.3)[counts.col] & (groups[counts.row] == 1)
+        cells = counts.row, counts.col + n_words * is_respelled
+        corpus = topoi.Corpus.from_counts(sparse.csr_matrix((counts.data, cells)), metadata={"group": groups})
+        model = STM(10, "~ group", "group").fit(corpus)
+        differences.extend(topoi.explore.effects(model, corpus, "~ group")["p_value"].dropna())
+    assert np.mean(np.array(differences) < 0.01) < 0.05
