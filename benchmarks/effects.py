@@ -37,7 +37,7 @@ def planted(seed: int, length: int, treated_prior: np.ndarray) -> tuple[topoi.Co
 def trial(model: TopicModel, seed: int, length: int, treated_prior: np.ndarray) -> pd.DataFrame:
     corpus, topic_word = planted(seed, length, treated_prior)
     model.fit(corpus)
-    partners, _ = matching.match(matching.cosines(model.topic_word_, topic_word))
+    partners, _ = matching.match(matching.marks(model.topic_word_) @ matching.marks(topic_word).T)
     truth = (treated_prior / treated_prior.sum() - PRIOR / PRIOR.sum())[partners]
     table = explore.effects(model, corpus, "~ treated").query("term == 'treated'")
     plain = model.doc_topic_[1::2].mean(axis=0) - model.doc_topic_[::2].mean(axis=0)

@@ -35,7 +35,7 @@ def planted(seed, n_documents, length, has_effect=True):
 
 
 def truth_for(model):
-    return TRUTH[matching.match(matching.cosines(model.topic_word_, TOPICS))[0]]
+    return TRUTH[matching.match(matching.marks(model.topic_word_) @ matching.marks(TOPICS).T)[0]]
 
 
 def of_term(table, term):

@@ -148,7 +148,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def topics(self, n_words: int = 10) -> pd.DataFrame:
         """A row for each topic: its name, share of the corpus's words, commonest words and flags."""
         words = tables.top_words(self.topic_word_, self.vocabulary_, checks.whole_number("n_words", n_words, 1))
-        flags = diagnostics.flags(self.topic_word_, self.topic_shares_, self.doc_topic_, self.n_words_)
+        flags = diagnostics.flags(
+            self.topic_word_, self.topic_shares_, self.doc_topic_, self.n_words_, self.fit_.by_chance
+        )
         return tables.topics(self.fit_.names, self.topic_shares_, words, tables.with_own_flags(flags, self.fit_))
 
     def documents(self, new: AnyDocuments | None = None, *, embeddings: ArrayLike | None = None) -> pd.DataFrame:
@@ -368,6 +370,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
             embedder=start.embedder,
             record=start.work.record,
             codes=start.work.codes,
+            like_chance=self._like_chance(topics, start.batch),
         )
         shares = self.with_fit(fit).shares_of(corpus.counts, corpus.metadata, corpus.folder, embeddings, True)
         if len(start.batch) > len(corpus):  # Stand-ins are no part of any share.
@@ -403,6 +406,11 @@ class TopicModel(TransformerMixin, BaseEstimator):
         fit = self.require_fitted()
         groups = self._word_groups
         return groups.as_edited(fit) if groups and fit.features and groups.words in fit.topics.parameters else None
+
+    def _like_chance(self, topics: Topics, batch: Batch) -> list[int]:
+        if len(topics) == 1 or not self.is_additive:
+            return []
+        return np.flatnonzero(diagnostics.like_chance(topics.topic_word, topics.shares, batch.counts)).tolist()
 
     def _with_absent_topics(self, topics: Topics, start: Start) -> Topics:
         """The few documents that fell to such a topic were its nearest misses, and would turn it a little each time."""

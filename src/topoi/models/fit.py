@@ -264,6 +264,7 @@ class Fit:
     trace: np.ndarray
     converged: bool
     procedure: Procedure = field(default_factory=Procedure)
+    like_chance: list[int] = field(default_factory=list)  # Of the topics as they were fitted.
     embedder: Embedder | None = None
     changes: Mapping[str, list[float] | list[str]] | None = None  # The columns of what a refit found.
     # A person's work, with what `notes` has of it.
@@ -273,6 +274,13 @@ class Fit:
     @cached_property
     def names(self) -> list[str]:
         return [str(note.name) for note in self.notes]
+
+    @property
+    def by_chance(self) -> list[int]:
+        """The topics that come only from ones which were no better than those of shuffled words."""
+        if self.edited is None:
+            return self.like_chance
+        return np.flatnonzero(~np.delete(self.edited.lineage, self.like_chance, axis=1).any(axis=1)).tolist()
 
     @property
     def ending(self) -> str:

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from topoi import checks
 from topoi.engine.job import Progress, silent
+from topoi.measures import matching
 from topoi.models import inputs
 from topoi.models.base import TopicModel
 from topoi.models.fit import Procedure
@@ -47,14 +48,16 @@ def consensus(
     result = clone(model).set_params(n_topics=model.n_topics_for(corpus))
     n_pooled = n_runs * checks.whole_number("n_topics", result.n_topics, 1)
     checks.enough_memory(
-        n_pooled * (8.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
+        n_pooled * (16.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
     )
     quick = PLSA(result.n_topics, max_iter=PASSES, tol=None, random_state=model.random_state, n_jobs=model.n_jobs)
     fits = refits(quick, corpus, range(n_runs), progress, client, fit_to_most)
-    pool = np.concatenate([fit.topic_word_.astype(np.float32) for fit in fits])
+    runs = [(fit.topic_word_.astype(np.float32), fit.topic_shares_) for fit in fits]
+    pool = np.concatenate([topic_word for topic_word, _ in runs])
+    marks = np.concatenate([matching.marks(*run).astype(np.float32) for run in runs])
     result.fit(
         corpus,
-        start=_group_means(pool, result.n_topics),
+        start=_group_means(pool, marks, result.n_topics),
         progress=progress,
         client=client if result.is_distributable else None,
     )
@@ -65,13 +68,12 @@ def consensus(
     return result.with_fit(replace(result.fit_, procedure=Procedure(description, earlier.choice, n_runs)))
 
 
-def _group_means(pool: np.ndarray, n_topics: int) -> np.ndarray:
-    """The means of the best grouping of topics by Hellinger distance."""
+def _group_means(pool: np.ndarray, marks: np.ndarray, n_topics: int) -> np.ndarray:
+    """The means of the best grouping of topics by the words that mark them out."""
     from sklearn.cluster import KMeans  # Slow to import, and seldom needed.
 
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # That some topics are equal.
-        roots = np.sqrt(pool)
-        values, axes = np.linalg.eigh(roots @ roots.T)
+        values, axes = np.linalg.eigh(marks @ marks.T)
         points = (axes * np.sqrt(np.abs(values)))[:, -DIMENSIONS_PER_TOPIC * n_topics :]
         groups = KMeans(n_topics, n_init=N_GROUPINGS, random_state=0).fit_predict(points)
     return np.array([pool[groups == group].sum(axis=0) + 1e-12 for group in range(n_topics)])

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
@@ -22,18 +23,29 @@ if TYPE_CHECKING:
 
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 200_000  # Words.
-MOST_OF_DOCUMENTS = 0.85
+MOST_OF_DOCUMENTS = 0.8
 
 
 def plain_fit(model: TopicModel, corpus: Corpus, *, progress: Progress) -> TopicModel:
     return model.fit(corpus, progress=progress)
 
 
-def fit_to_most(model: TopicModel, corpus: Corpus, *, progress: Progress) -> TopicModel:
-    """A fit to most of the documents, picked by the seed. The same documents would give the same start."""
-    wanted = np.random.default_rng(seed_of(model.random_state)).random(len(corpus)) < MOST_OF_DOCUMENTS
-    wanted[corpus.lengths.argmax()] = True
-    return model.fit(replace(corpus, texts=None, ordered=None).select(wanted), progress=progress)
+def fit_to_most(
+    model: TopicModel, corpus: Corpus, *, progress: Progress, fit: Callable[..., TopicModel] = plain_fit
+) -> TopicModel:
+    """A fit to most of the documents, picked by the seed. Passages and copies go with their document."""
+    sources = corpus.source_numbers
+    firsts = np.unique(sources, return_index=True)[1]
+    units = pd.factorize(np.add.reduceat(corpus.document_hashes, firsts))[0][sources]
+    is_wanted = np.random.default_rng(seed_of(model.random_state)).random(units.max() + 1) < MOST_OF_DOCUMENTS
+    is_wanted[units[corpus.lengths.argmax()]] = True
+    rows = is_wanted[units]
+    embeddings = model.get_params().get("embeddings")
+    if isinstance(embeddings, np.ndarray):
+        model.set_params(embeddings=embeddings[rows])
+    elif not embeddings:  # Only an encoder needs the text.
+        corpus = replace(corpus, texts=None, ordered=None)
+    return fit(model, corpus.select(rows), progress=progress)
 
 
 def refits(

@@ -1,9 +1,8 @@
 """What a refit changed: the topics that grew, shrank, drifted and appeared."""
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
-from topoi.measures.matching import SAME_TOPIC
+from topoi.measures.matching import SAME_TOPIC, marks
 from topoi.measures.ranking import top_columns
 from topoi.models.fit import Fit
 from topoi.steering.handover import in_vocabulary
@@ -20,7 +19,9 @@ def between(before: Fit, after: Fit) -> dict[str, list[float] | list[str]]:
     n_old = len(before.topics)
     n_new = len(after.topics) - n_old
     shares = np.pad(before.topics.shares, (0, n_new))
-    cosines = np.sum(normalize(carried) * normalize(after.topics.topic_word[:n_old]), axis=1)
+    # Both are set against the earlier mix of topics, so that one which only grew has not drifted.
+    earlier, later = (marks(words, before.topics.shares) for words in (carried, after.topics.topic_word[:n_old]))
+    cosines = np.sum(earlier * later, axis=1)
     old_words = [*top_columns(carried, 2 * N_WORDS), *[np.empty(0)] * n_new]
     changes = []
     risen = []
