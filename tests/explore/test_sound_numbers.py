@@ -54,6 +54,13 @@ def test_an_arrow_describes_the_periods_and_not_the_order_within_one(six):
     assert explore.summary(six, frame)["trend"][topic_of(six, 0)] in ("rising", "steady")
 
 
+def test_a_rise_is_found_along_dates_as_along_years(six):
+    rng = np.random.default_rng(0)
+    subjects = np.where(rng.random(500) < np.arange(500) / 900, 0, rng.integers(1, 6, 500))
+    for times in {"date": pd.date_range("2020-01-01", periods=500)}, {"year": 1500 + np.arange(500)}:
+        assert explore.summary(six, of_subjects(subjects, **times))["trend"][topic_of(six, 0)] == "rising"
+
+
 def test_a_change_in_the_mix_of_groups_is_no_trend(six):
     """The canteen's answers stop halfway, and a subject grows among those of the wards."""
     rng = np.random.default_rng(0)

@@ -47,8 +47,11 @@ def test_given_vectors_go_with_their_documents_into_each_run():
 
 
 @samples.needs_data
-@pytest.mark.parametrize(("name", "n_topics", "least", "most"), [("reviews", 10, 0, 0.4), ("agnews", 4, 0.8, 1)])
+@pytest.mark.parametrize(("name", "n_topics", "least", "most"), [("reviews", 4, 0, 0.4), ("agnews", 4, 0.8, 1)])
 def test_shuffled_reviews_are_unstable_and_the_sections_of_the_news_stable(name, n_topics, least, most):
-    corpus = Corpus.from_texts([record["text"] for record in corpora.records(name)])
-    corpus = shuffled(corpus) if name == "reviews" else corpus
+    texts = [record["text"] for record in corpora.records(name)]
+    if name == "reviews":
+        words = iter(np.random.default_rng(0).permutation(" ".join(texts).split()))
+        texts = [" ".join(next(words) for _ in text.split()) for text in texts]
+    corpus = Corpus.from_texts(texts)
     assert least <= topoi.stability(LDA(n_topics).fit(corpus), corpus, 3).topics["stability"].mean() <= most

@@ -36,7 +36,7 @@ def slope_tests(sources: Sources) -> tuple[np.ndarray, np.ndarray] | None:
         return None
     shares = np.abs(sources.shares[rows])
     starts = pd.to_numeric(pd.Series(facets.time.starts)).to_numpy(float)
-    times = (starts - starts[0])[facets.time.codes[rows]]
+    times = ((starts - starts[0]) / np.ptp(starts))[facets.time.codes[rows]]
     line = pd.DataFrame(shares).groupby(times).mean()
     if len(line) < 2:
         return None
