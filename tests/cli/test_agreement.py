@@ -74,6 +74,9 @@ def test_codes_off_the_scale_are_missing_in_every_later_step(run):
     assert pd.read_csv("o/documents.csv")["stars"].equals(expected)
     assert run(*FIT, "--from", "o/model.topoi").code == 0
     assert pd.read_csv("o/documents.csv")["stars"].equals(expected)
+    topoi.name_topics(topoi.load("o/model.topoi"), {0: "Mine"}).save("o/model.topoi")
+    for again in ["-k", 7], ["--from", "o/model.topoi", "--missing", "shop=north"]:
+        assert run(*FIT, *again).code == 0 and pd.read_csv("o/documents.csv")["stars"].equals(expected)
     assert topoi.Corpus.read(FRAME.astype({"stars": float}), missing={"stars": [9]}).metadata["stars"].equals(expected)
     assert "no single column 'stairs'" in run(*FIT, "--missing", "stairs=9").err
     assert "--missing rating=6,7" in run(*FIT, "--missing", "9").err

@@ -12,6 +12,7 @@ from topoi.explore.view import View
 from topoi.measures import matching
 from topoi.measures.regression import LeastSquares
 from topoi.measures.unshrunk import unshrunk, without_background
+from topoi.models.naming import model_id
 from topoi.selection.stability import Stability
 
 PRIORS = np.array([[0.5, 0.5, 0.5], [0.8, 0.5, 0.2]])
@@ -213,7 +214,7 @@ def test_passages_count_as_their_documents():
 
 
 def test_topics_that_other_runs_miss_are_marked(fitted, corpus):
-    found = Stability(pd.DataFrame({"stability": [1, 0.2, 0.8]}), pd.DataFrame(), True, "")
+    found = Stability(pd.DataFrame({"stability": [1, 0.2, 0.8]}), pd.DataFrame(), True, "", model_id(fitted))
     table = explore.effects(fitted, corpus, "~ party", stability=found)
     assert (table["unstable"] == (table["topic"] == 1)).all()
 

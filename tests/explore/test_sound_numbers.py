@@ -128,3 +128,40 @@ def test_a_topic_has_one_share_of_words():
     assert explore.summary(model, texts)["share_of_words"].tolist() == pytest.approx(model.topics()["share"].tolist())
     assert explore.summary(model, texts[1:])["share_of_words"].tolist() == pytest.approx(model.topic_shares_, abs=0.02)
     assert topoi.quality(model, texts)["share"].tolist() == model.topics()["share"].tolist()
+
+
+def test_a_models_codes_for_no_answer_hold_for_a_corpus_and_beside_further_ones():
+    frame = pd.DataFrame({"text": TEXTS[:300], "stars": [1, 5, 9] * 100, "age": [30, 40, 50, 99] * 75})
+    model = LDA(6).fit(Corpus.read(frame, missing={"stars": 9}))
+    refitted = topoi.refit(model, Corpus.read(frame, missing={"age": [99]}))
+    for own, documents in (model, Corpus.read(frame)), (refitted, frame):
+        assert explore.profiles(own, documents, "stars")["group"].max() == 5
+    assert explore.profiles(refitted, frame, "age")["group"].max() == 50
+
+
+def test_the_stability_of_another_model_is_refused(six):
+    frame = pd.DataFrame({"text": TEXTS, "age": np.arange(1200) % 7})
+    result = topoi.stability(six, frame, 1)
+    assert not explore.effects(topoi.name_topics(six, {0: "Mine"}), frame, "~ age", stability=result)["unstable"].any()
+    with pytest.raises(topoi.TopoiError, match="for this model"):
+        explore.effects(topoi.NMF(6).fit(frame), frame, "~ age", stability=result)
+
+
+def test_lists_are_groups_in_any_order(six):
+    frame = pd.DataFrame({"text": TEXTS, "tags": [["a", "b"], ["b", "a"], ["c"]] * 400})
+    assert explore.profiles(six, frame, "tags")["group"].unique().tolist() == ["a; b", "c"]
+
+
+def test_a_group_of_one_document_has_a_difference_if_nothing_is_held(six):
+    frame = pd.DataFrame({"text": TEXTS, "group": [f"g{min(row, 200)}" for row in range(1200)]})
+    frame = frame[(frame.index < 200) | (SUBJECTS == 0)]
+    assert explore.differences(six, frame, "group")["difference"].notna().all()
+
+
+def test_copies_bring_no_more_words_into_the_test_of_wording(six):
+    frame = pd.DataFrame({"text": TEXTS[:120], "group": ["a"] * 60 + ["b"] * 60})
+    once, again = (explore.wording(six, pd.concat([frame] * n), 0, "group", n=999, q_value=1) for n in (1, 3))
+    assert set(again["word"]) >= set(once["word"]) and again["q_value"].min() == pytest.approx(
+        once["q_value"].min(), 0.05
+    )
+    assert again["count"].min() >= 3 * once["count"].min() - 1e-6

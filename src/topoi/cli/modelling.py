@@ -90,7 +90,7 @@ def fit(
     """
     from topoi import checks
     from topoi.cli import steps, workspace
-    from topoi.models.inputs import without_words
+    from topoi.models.inputs import with_codes_missing, without_words
     from topoi.models.registry import make_model
     from topoi.results import locking, replacing, targets
     from topoi.steering import repeating
@@ -151,6 +151,8 @@ def fit(
         if replaced and replaced.recipe_ and cleaning.stop_words is None:
             dropped += [word for word in replaced.recipe_.stop_words if word not in recipe.keep_words]
         corpus = read(recipe, before, list(dict.fromkeys(dropped)), client)
+        if replaced:
+            corpus = with_codes_missing(corpus, replaced.fit_.reading)
         is_repeated = replaced and not before and repeating.can_repeat(replaced, unfitted, corpus)
         if replaced and is_repeated and n_topics is None:
             unfitted.set_params(n_topics=replaced.n_topics_)

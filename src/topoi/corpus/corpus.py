@@ -79,7 +79,7 @@ class Corpus:
         sheet: str | None = None,
         header: int | None = None,
         vocabulary: str | PathLike[str] | None = None,
-        missing: Mapping[str, Iterable[object]] | None = None,
+        missing: Mapping[str, object] | None = None,
         store: str | PathLike[str] | None = None,
         n_jobs: int | None = None,
         client: "Client | None" = None,

@@ -52,7 +52,7 @@ class Source:
     sheet: str | None = None
     header: int | None = None
     vocabulary: str | PathLike[str] | None = None
-    missing: Mapping[str, Iterable[object]] | None = None
+    missing: Mapping[str, object] | None = None
     usual: Reading | None = None  # How a model's own documents were read.
     passed_over: Collection[Path] = ()  # Files that may lie among the documents and are none, such as stop words.
     piped: list[bytes] = field(default_factory=list, repr=False)  # A pipe is read once, so copies share this.
@@ -159,10 +159,9 @@ class Source:
 
     @cached_property
     def _missing(self) -> dict[str, list[str]]:
-        """By default, the model's."""
-        if not self.missing:
-            return (self.usual.missing if self.usual else None) or {}
-        return {str(name): list(map(str, checks.as_list("missing", own))) for name, own in self.missing.items()}
+        """With the model's."""
+        own = {str(name): _as_texts(codes) for name, codes in (self.missing or {}).items()}
+        return ((self.usual and self.usual.missing) or {}) | own
 
     @property
     def _named_text(self) -> list[str]:
@@ -347,3 +346,7 @@ class Source:
                     yield from token_lines.read_mallet(bare_lines(stream, file.name), file.name)
                 else:
                     yield from ({"text": part} for part in in_parts(bare_lines(stream, file.name), len))
+
+
+def _as_texts(codes: object) -> list[str]:
+    return [str(codes)] if np.isscalar(codes) else list(map(str, checks.as_list("A column's missing codes", codes)))

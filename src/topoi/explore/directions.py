@@ -6,9 +6,11 @@ import pandas as pd
 from topoi.explore.sources import Sources
 from topoi.measures.regression import LeastSquares, q_values
 from topoi.metadata.facets import Facets
+from topoi.metadata.values import row_numbers
 
 LEVEL = 0.05  # The false discovery rate over all topics.
 FEWEST_DATED = 20
+MOST_CROSSED = 0.5  # Of the variance of the time.
 MOSTLY_TIME = 0.8  # A column that explains so much of the time, as "president" does, is the time by another name.
 
 
@@ -24,8 +26,7 @@ def directions(sources: Sources) -> np.ndarray | None:
 def slope_tests(sources: Sources) -> tuple[np.ndarray, np.ndarray] | None:
     """Each topic's slope through the periods that a report shows, and its p-value.
 
-    The documents must show that slope as they are, and also within the groups of each column of the report. So the
-    p-value is the largest of those.
+    The test is of the same slope within the groups of the report's columns, so that no change in their mix passes it.
     """
     has_words = sources.lengths > 0
     facets = Facets.of(sources.metadata, np.flatnonzero(has_words))
@@ -43,13 +44,26 @@ def slope_tests(sources: Sources) -> tuple[np.ndarray, np.ndarray] | None:
     slopes = (line.index.to_numpy() - line.index.to_numpy().mean()) @ line.to_numpy()
 
     clusters = pd.factorize(sources.copies([facets.time.column])[rows])[0]
-    groupings = [np.zeros(len(times), int), *(pd.factorize(facet.codes[rows])[0] for facet in facets.groups)]
     p_values = np.zeros(shares.shape[1])
-    for levels in groupings:
-        within = times - pd.Series(times).groupby(levels).transform("mean")
-        if np.var(within) > (1 - MOSTLY_TIME) * np.var(times):
-            slope = np.eye(1, levels.max() + 2, levels.max() + 1)
-            estimates = LeastSquares(shares, levels, times[:, None], clusters).estimates(slope)
-            agrees = estimates.values[0] * slopes > 0
-            p_values = np.maximum(p_values, np.where(agrees, estimates.p_values()[0], 1))
+    for levels in _strata([facet.codes[rows] for facet in facets.groups], times):
+        slope = np.eye(1, levels.max() + 2, levels.max() + 1)
+        estimates = LeastSquares(shares, levels, times[:, None], clusters).estimates(slope)
+        agrees = estimates.values[0] * slopes > 0
+        p_values = np.maximum(p_values, np.where(agrees, estimates.p_values()[0], 1))
     return slopes, p_values
+
+
+def _strata(columns: list[np.ndarray], times: np.ndarray) -> list[np.ndarray]:
+    """The groups of the columns, crossed with each other as far as that leaves most of the time to compare."""
+    strata = [np.zeros(len(times), int)]
+    for codes in columns:
+        crossed = row_numbers(pd.DataFrame({"so far": strata[-1], "next": codes}))
+        if _explained(times, crossed) < MOST_CROSSED:
+            strata[-1] = crossed
+        elif _explained(times, codes) < MOSTLY_TIME:
+            strata.append(pd.factorize(codes)[0])
+    return strata
+
+
+def _explained(times: np.ndarray, groups: np.ndarray) -> float:
+    return float(np.var(pd.Series(times).groupby(groups).transform("mean")) / np.var(times))

@@ -15,6 +15,7 @@ from topoi.metadata.formula_syntax import columns_in
 from topoi.metadata.formulas import Formula
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
+from topoi.models.naming import model_id
 from topoi.selection.stability import Stability
 
 MOST_TERMS = 1000
@@ -136,7 +137,7 @@ def _marked(table: pd.DataFrame, model: TopicModel, stability: Stability | None)
     if stability is None:
         return table
     checks.require(
-        isinstance(stability, Stability) and len(stability.topics) == model.n_topics_,
+        isinstance(stability, Stability) and stability.model_id == model_id(model),
         "stability must be the result of topoi.stability for this model.",
     )
     found = stability.topics["stability"].to_numpy()

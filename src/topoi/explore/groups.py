@@ -18,7 +18,7 @@ from topoi.explore.view import View
 from topoi.measures.ranking import as_distributions, largest
 from topoi.metadata.formulas import Formula
 from topoi.metadata.round_periods import in_periods
-from topoi.metadata.values import is_quantity, row_numbers
+from topoi.metadata.values import is_quantity, row_numbers, values_of
 from topoi.metadata.variables import FactorVariable, SplineVariable, Variable
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
@@ -30,7 +30,10 @@ MOST_DEGREES = 25  # Of freedom, in a curve.
 def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:
     """Each group's mean `share` of each topic, with a 95% interval and its number of documents."""
     sample = Sample.of(View.of(model, documents), [by], is_unshrunk=False)
-    return _means(sample, sample.metadata[by].rename("group"))
+    groups = sample.metadata[by].rename("group")
+    if groups.dtype == object:  # A list is a group of its own.
+        groups = groups.map(lambda cell: cell if pd.api.types.is_scalar(cell) else "; ".join(values_of(cell)))
+    return _means(sample, groups)
 
 
 def similar_groups(

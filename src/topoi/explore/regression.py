@@ -64,6 +64,7 @@ class Regression:
         estimates = self._fit.estimates(from_first(rows))
         # An unsure difference that is larger than shares allow is an extrapolation.
         is_wild = (np.abs(estimates.values) > np.ptp(self.sample.bounds)) & ~(estimates.p_values() < 1 - LEVEL)
+        is_wild &= len(self.formula.products) > 1 or not len(self._absorbed)  # Plain means of groups cannot be one.
         differences = _where_known(from_first(self._possible(rows)), estimates.values)
         return replace(estimates, values=np.where(is_wild, np.nan, differences))
 

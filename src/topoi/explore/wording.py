@@ -25,7 +25,7 @@ from topoi.models.base import CELLS_AT_ONCE, TopicModel
 from topoi.models.editing import topic_number
 from topoi.models.inputs import AnyDocuments
 
-LEAST_COUNT = 5  # Tokens of a word in the topic. With fewer, it is not tested.
+LEAST_COUNT = 5  # Tokens of a word in the topic, without those of copies. With fewer, it is not tested.
 LEAST_FIT = 0.15  # The topic's mean part in a word's tokens, against the most that any word has.
 LEAST_RATIO = 1.25  # In a large corpus, errors in the documents' shares make smaller differences look sure.
 SHRINKAGE = 2  # Independent uses of a word, at the topic's own rate, that every group is given.
@@ -65,8 +65,11 @@ class Usage:
         metadata = view.corpus.metadata
         column = column_of(metadata, by)
         if cluster is None:
-            units = Sources.of(view.corpus, view.doc_topic).copies([str(column.name)])[view.corpus.source_numbers]
+            units = Sources.of(view.corpus, view.doc_topic).copies([str(column.name)])
+            self._part_of_original = 1 / np.bincount(units)[units][view.corpus.source_numbers]
+            units = units[view.corpus.source_numbers]
         else:
+            self._part_of_original = np.ones(len(column))
             units = pd.factorize(as_strings(column_of(metadata, cluster)))[0]
         members = Members.of(in_periods(column.where(view.usable & (units >= 0)), n_periods))
         checks.require(len(members.names) > 1, f"{by!r} needs two or more groups whose documents have words.")
@@ -102,7 +105,7 @@ class Usage:
         totals = matrices.column_totals(counts)
         # What a topic has of another topic's word has leaked from there, and tells of that topic's share.
         fit = totals / np.maximum(view.corpus.word_totals, 1)
-        words = np.flatnonzero((totals >= LEAST_COUNT) & (fit >= LEAST_FIT * fit.max()))
+        words = np.flatnonzero((self._part_of_original @ counts >= LEAST_COUNT) & (fit >= LEAST_FIT * fit.max()))
         return words, _Counts(counts[:, words], matrices.row_totals(counts))
 
 

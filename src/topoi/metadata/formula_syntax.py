@@ -107,7 +107,8 @@ def _parts(expression: str) -> tuple[str | None, str, dict[str, object]]:
         return None, quoted[1], {}
     refusal = InputError(
         f"A formula cannot hold {expression!r}. It takes columns, and these functions of one column: C, s, bs, shrunk, "
-        f"{', '.join(OF_NUMBERS)}. Compute anything else as a column first."
+        f"{', '.join(OF_NUMBERS)}. C(x, baseline='a') sets a baseline, and bs(x, degree=2) is a polynomial. "
+        "Compute anything else as a column first."
     )
     function, bracket, rest = expression.partition("(")
     if function not in _OPTIONS:

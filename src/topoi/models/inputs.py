@@ -19,6 +19,7 @@ from topoi.corpus.frames import has_text, is_frame
 from topoi.corpus.reader_choice import Source
 from topoi.corpus.reading import Reading
 from topoi.errors import InputError, InputTypeError
+from topoi.metadata.values import without_codes
 from topoi.models.embedder import as_vectors
 from topoi.models.fit import Fit
 from topoi.text.census import commonest_forms
@@ -35,10 +36,24 @@ def as_corpus(documents: AnyDocuments, n_jobs: int | None = None) -> Corpus:
     return given if isinstance(given, Corpus) else Corpus.of(given, n_jobs=n_jobs)
 
 
+def with_codes_missing(corpus: Corpus, usual: Reading | None) -> Corpus:
+    """A corpus that was read without a model's codes for no answer, as if it had been read with them."""
+    if usual is None or not usual.missing:
+        return corpus
+    own = (corpus.reading and corpus.reading.missing) or {}
+    codes = usual.missing | own
+    if codes == own:
+        return corpus
+    reading = corpus.reading or usual
+    return replace(corpus, metadata=without_codes(corpus.metadata, codes), reading=replace(reading, missing=codes))
+
+
 def read_like(documents: AnyDocuments, usual: Reading | None) -> AnyDocuments:
     """A frame of text, read as a model's own documents were. So is a corpus whose text column was only guessed."""
     if is_frame(documents) and has_text(documents):
         return Source(documents).like(usual).load()
+    if isinstance(documents, Corpus):
+        documents = with_codes_missing(documents, usual)
     if not (isinstance(documents, Corpus) and usual and documents.reading and documents.reading.is_guess):
         return documents
     guessed = documents.reading.text
@@ -139,7 +154,10 @@ def without_words(corpus: Corpus, words: list[str]) -> Corpus:
 
 def cleaned_like(documents: AnyDocuments, fit: Fit) -> Corpus:
     """A corpus as it is, or raw text cleaned by the model's recipe into a vocabulary of its own."""
-    given = _classified(documents if isinstance(documents, Corpus) else read_like(documents, fit.reading))
+    if isinstance(documents, Corpus):
+        given = _classified(with_codes_missing(documents, fit.reading))
+    else:
+        given = _classified(read_like(documents, fit.reading))
     if isinstance(given, Documents):
         return Corpus.of(given, text_recipe(fit.vocabulary, fit.recipe).without(fit.dropped_forms))
     return in_vocabulary(given, Columns(fit.vocabulary, None), "The model") if is_numbered(given.vocabulary) else given

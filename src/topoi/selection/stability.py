@@ -1,6 +1,6 @@
 """Whether fits to other samples of the documents find the same topics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from topoi.engine.job import Progress, silent
 from topoi.measures import matching
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
+from topoi.models.naming import model_id
 from topoi.selection.consensus import consensus
 from topoi.selection.refitting import fit_to_most, plain_fit, refits
 from topoi.text.cleaning import columns_of
@@ -32,6 +33,7 @@ class Stability:
     runs: pd.DataFrame
     converged: bool
     verdict: str
+    model_id: str = field(default="", repr=False)  # Of the model that it is about.
 
     def __str__(self) -> str:
         return self.verdict
@@ -63,7 +65,7 @@ def stability(
     topics = model.topics()[["topic", "name"]].assign(
         stability=found.mean(axis=0), similarity=np.mean(similarities[1:], 0)
     )
-    return Stability(topics, runs, bool(runs["converged"].all()), _verdict(runs, found.mean()))
+    return Stability(topics, runs, bool(runs["converged"].all()), _verdict(runs, found.mean()), model_id(model))
 
 
 def align(first: TopicModel, second: TopicModel) -> pd.DataFrame:
