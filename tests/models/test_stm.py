@@ -210,7 +210,8 @@ def test_bad_covariates_are_named(truth, settings, cause):
 
 
 @samples.needs_data
-def test_a_group_that_spells_words_its_own_way_gets_no_topics_of_its_own():
+@pytest.mark.parametrize("model", [STM(10, "~ group", "group"), topoi.DynamicTopics(10, time="group")], ids=repr)
+def test_a_group_that_spells_words_its_own_way_gets_no_topics_of_its_own(model):
     counts = topoi.Corpus.from_texts([record["text"] for record in corpora.records("agnews")][:3000]).counts.tocoo()
     n_documents, n_words = counts.shape
     differences = []
@@ -220,6 +221,6 @@ def test_a_group_that_spells_words_its_own_way_gets_no_topics_of_its_own():
         is_respelled = (rng.random(n_words) < 0.3)[counts.col] & (groups[counts.row] == 1)
         cells = counts.row, counts.col + n_words * is_respelled
         corpus = topoi.Corpus.from_counts(sparse.csr_matrix((counts.data, cells)), metadata={"group": groups})
-        model = STM(10, "~ group", "group").fit(corpus)
+        model.fit(corpus)
         differences.extend(topoi.explore.effects(model, corpus, "~ group")["p_value"].dropna())
     assert np.mean(np.array(differences) < 0.01) < 0.05

@@ -35,7 +35,8 @@ from topoi.models.lda.fold_in import FoldIn
 from topoi.models.preparing import RandomState
 from topoi.models.priors import Dirichlet
 from topoi.models.scoring import Inference
-from topoi.models.start.subjects import INITS, with_start
+from topoi.models.start.across_groups import rough_fit_across_groups
+from topoi.models.start.subjects import INITS
 from topoi.models.starting import FitJob
 from topoi.models.word_groups import WordGroups, in_groups, side_by_side
 from topoi.storage.scratch import Scratch
@@ -121,8 +122,7 @@ class DynamicTopics(TopicModel):
         n_columns = (len(gaps) + 2) * batch.n_words
         checks.enough_memory(BYTES_PER_CELL * n_columns * job.n_topics, "This fit", "Use fewer periods or topics.")
         self._warn_of_times(batch[: len(corpus)], len(gaps) + 1)
-        job = with_start(batch, job, self.init)
-        rough = plsa.rough_fit(batch, job, ROUGH_PASSES)
+        rough = rough_fit_across_groups(batch, job, self.init, ROUGH_PASSES)
         shards = Shards(in_groups(batch, len(gaps) + 1, job.scratch), job)
         shards.set_rows(rough.shards.rows())
         em = DynamicEM(shards, rough.word_counts, gaps, float(self.beta))

@@ -1,7 +1,6 @@
 """The estimator, and what it shows of a fit."""
 
 import logging
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -18,11 +17,11 @@ from topoi.models.fit import Fit, FromFit, Topics
 from topoi.models.preparing import RandomState
 from topoi.models.priors import LogisticNormal, RegressedLogisticNormal
 from topoi.models.scoring import Inference
+from topoi.models.start.across_groups import rough_fit_across_groups
 from topoi.models.start.subjects import with_start
 from topoi.models.starting import FitJob
 from topoi.models.stm.covariates import Covariates, Groups, terms_in
 from topoi.models.stm.em import StructuralEM
-from topoi.models.stm.start import start_across_groups
 from topoi.models.word_groups import WordGroups, numbers_in
 
 logger = logging.getLogger(__name__)
@@ -88,12 +87,11 @@ class STM(ctm.CTM):
             logger.warning("These documents do not differ in the model's metadata, so the refit finds no effects.")
         n_bytes = 80.0 * (covariates.n_groups + 1) * batch.n_words * job.n_topics
         checks.enough_memory(n_bytes, "A topic's words for each group", "Use fewer groups or topics.")
-        if covariates.n_groups and job.start is None:
-            job = replace(job, start=start_across_groups(batch, job, self.init))
-        job = with_start(batch, job, self.init)
-        # A rough fit knows no groups, and more passes would bend the topics towards them.
-        n_passes = 1 if covariates.n_groups and job.start is not None else ctm.ROUGH_PASSES
-        em = StructuralEM(plsa.rough_fit(batch, job, n_passes), float(self.beta), batch, covariates)
+        if covariates.n_groups:
+            rough = rough_fit_across_groups(batch, job, self.init, ctm.ROUGH_PASSES)
+        else:
+            rough = plsa.rough_fit(batch, with_start(batch, job, self.init), ctm.ROUGH_PASSES)
+        em = StructuralEM(rough, float(self.beta), batch, covariates)
         trace = em.run(job)
         counts = em.counts_by_group
         topics = Topics.of_counts(counts.sum(axis=0), self.beta, em.prior)

@@ -1,4 +1,4 @@
-"""A start for `content`, from the words that the groups share.
+"""A start for topics with words by group, from the words that the groups share.
 
 Groups that word things differently look like different subjects, and a fit that starts so gives each its own topics.
 """
@@ -12,7 +12,7 @@ from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Checkpoint
 from topoi.engine.job import Job
 from topoi.measures.hat import indicators
-from topoi.models import ctm, plsa
+from topoi.models import plsa
 from topoi.models.start.neighbourhoods import sample_rows
 from topoi.models.start.subjects import Subjects, with_start
 from topoi.models.word_groups import numbers_in
@@ -20,9 +20,19 @@ from topoi.models.word_groups import numbers_in
 LEAST_RATIO = 4  # Of a group's use of a word to that of the others, for the word to be that group's own.
 
 
-def start_across_groups(batch: Batch, job: Job, init: str) -> np.ndarray | None:
+def rough_fit_across_groups(batch: Batch, job: Job, init: str, n_passes: int) -> plsa.PlsaEM:
+    """A rough fit knows no groups, so on all words it makes one pass. More would bend the topics towards them."""
+    start = _of_shared_words(batch, job, init, n_passes) if job.start is None else job.start
+    if start is None:
+        return plsa.rough_fit(batch, with_start(batch, job, init), n_passes)
+    return plsa.rough_fit(batch, replace(job, start=start), 1)
+
+
+def _of_shared_words(batch: Batch, job: Job, init: str, n_passes: int) -> np.ndarray | None:
     """Topics x words. A group's own words join the topics that the documents with them have by their other words."""
     sample = batch[sample_rows(batch)]
+    if not np.ptp(numbers_in(sample)):
+        return None
     shared = sparse.csr_matrix(sample.counts.multiply(~_are_own(sample)))
     shared.eliminate_zeros()
     has_words = shared.getnnz(axis=1) > 0
@@ -30,7 +40,7 @@ def start_across_groups(batch: Batch, job: Job, init: str) -> np.ndarray | None:
         return None
     blind = replace(sample, counts=shared)[np.flatnonzero(has_words)]
     aside = replace(job.aside(), checkpoint=Checkpoint())
-    rough = plsa.rough_fit(blind, with_start(blind, aside, init), ctm.ROUGH_PASSES)
+    rough = plsa.rough_fit(blind, with_start(blind, aside, init), n_passes)
     sizes = np.vstack(rough.shards.rows())[:, : job.n_topics]
     return Subjects(sample[np.flatnonzero(has_words)], sizes / sizes.sum(axis=1, keepdims=True)).topics
 
