@@ -6,6 +6,7 @@ import pandas as pd
 from topoi.explore.sources import Sources
 from topoi.measures.regression import LeastSquares, q_values
 from topoi.metadata.facets import Facets
+from topoi.metadata.names import is_rating
 from topoi.metadata.values import row_numbers
 
 LEVEL = 0.05  # The false discovery rate over all topics.
@@ -45,7 +46,9 @@ def slope_tests(sources: Sources) -> tuple[np.ndarray, np.ndarray] | None:
 
     clusters = pd.factorize(sources.copies([facets.time.column])[rows])[0]
     p_values = np.zeros(shares.shape[1])
-    for levels in _strata([facet.codes[rows] for facet in facets.groups], times):
+    # A rating follows from what is said: if complaints about a fault grow, low ratings grow with them.
+    held = [facet.codes[rows] for facet in facets.groups if not is_rating(facet.column)]
+    for levels in _strata(held, times):
         slope = np.eye(1, levels.max() + 2, levels.max() + 1)
         estimates = LeastSquares(shares, levels, times[:, None], clusters).estimates(slope)
         agrees = estimates.values[0] * slopes > 0

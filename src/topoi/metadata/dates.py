@@ -153,7 +153,7 @@ def as_dates(cells: pd.Series) -> pd.Series:
 def as_numbers(times: pd.Series, like: float) -> pd.Series:
     """For a model that was fitted on numbers, of which `like` is one: years, 20241231 or a Unix time."""
     if like < FIRST_COMPACT:
-        return times.dt.year + (times.dt.dayofyear - 1) / (365 + times.dt.is_leap_year)
+        return times.dt.year + (times.dt.day_of_year - 1) / (365 + times.dt.is_leap_year)
     if like <= LAST_COMPACT:
         return times.dt.year * 10_000.0 + times.dt.month * 100 + times.dt.day
     return (times - pd.Timestamp(0)) / pd.Timedelta(1, "s" if like <= UNIX_SECONDS[1] else "ms")
@@ -162,7 +162,7 @@ def as_numbers(times: pd.Series, like: float) -> pd.Series:
 def _from_numbers(numbers: pd.Series) -> pd.Series:
     """Each of 20241231, and of seconds or milliseconds since 1970. The three do not overlap."""
     compact = numbers.where(numbers.between(FIRST_COMPACT, LAST_COMPACT) & (numbers % 1 == 0))
-    times = pd.to_datetime(compact, format="%Y%m%d", errors="coerce").dt.as_unit("us")
+    times = pd.to_datetime(compact.astype("Int64").astype(str), format="%Y%m%d", errors="coerce").dt.as_unit("us")
     for unit, in_second in ("s", 1), ("ms", 1000):
         unix = numbers.where((numbers / in_second).between(*UNIX_SECONDS))
         times = times.fillna(pd.to_datetime(unix, unit=unit).dt.as_unit("us"))

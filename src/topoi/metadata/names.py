@@ -56,6 +56,10 @@ def is_identifier(name: str) -> bool:
     return not _OF_IDENTIFIERS.isdisjoint(words_in(name)[-1:])
 
 
+def is_rating(name: str) -> bool:
+    return re.search("rating|stars|score|satisf|nps", name, re.IGNORECASE) is not None
+
+
 def find_column(names: Iterable[str], wanted: str, source: str) -> str:
     names = list(names)
     matches = _matching(names, wanted)

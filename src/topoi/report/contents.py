@@ -1,6 +1,5 @@
 """What a page shows of a model and its documents. The report and the workbench have the same."""
 
-import re
 import warnings
 from collections import Counter
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from topoi.explore.coding import Tally
 from topoi.explore.view import View
 from topoi.measures.ranking import largest
 from topoi.metadata.facets import Facets
+from topoi.metadata.names import is_rating
 from topoi.models import tables
 from topoi.models.base import TopicModel
 from topoi.models.codes import NO_TOPIC
@@ -37,7 +37,6 @@ N_TOPICS_OF_WORD = 4
 N_TYPICAL = 5
 N_MEASURES = 2
 PRIOR_KEYS = ("kind", "alpha", "mean", "covariance")  # All that the page draws. Effects come from the metadata.
-_RATING = re.compile("rating|stars|score|satisf|nps", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -160,7 +159,7 @@ def _add_documents(data: PageData, view: View, own_topics: np.ndarray, tally: Ta
 def _measures(summary: pd.DataFrame, metadata: pd.DataFrame) -> list[str]:
     """The numeric columns whose means the overview shows. Ratings come first."""
     numeric = [name for name in metadata if f"mean_{name}" in summary and metadata[name].nunique() > 1]
-    return sorted(numeric, key=lambda name: not _RATING.search(name))[:N_MEASURES]
+    return sorted(numeric, key=lambda name: not is_rating(name))[:N_MEASURES]
 
 
 def _background(model: TopicModel, wording: Wording) -> tuple[float, str] | None:

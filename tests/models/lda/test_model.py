@@ -105,7 +105,7 @@ def test_one_topic_is_the_smoothed_unigram_even_past_the_range_of_float32_and_ui
 
 def test_topics_that_go_unused_are_marked():
     model = LDA(60).fit(samples.FIVE_SENTENCES)
-    assert model.topics()["flags"].iloc[[0, -1]].tolist() == ["", "unused"]
+    assert model.topics()["flags"].iloc[[0, -1]].tolist() == ["like chance", "unused"]
 
 
 def test_fractional_counts_are_refused_and_whole_floats_are_not():

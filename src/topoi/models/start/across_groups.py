@@ -10,7 +10,7 @@ from scipy import sparse
 
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Checkpoint
-from topoi.engine.job import Job
+from topoi.engine.job import Job, silent
 from topoi.measures.hat import indicators
 from topoi.models import plsa
 from topoi.models.start.neighbourhoods import sample_rows
@@ -39,7 +39,7 @@ def _of_shared_words(batch: Batch, job: Job, init: str, n_passes: int) -> np.nda
     if has_words.mean() < 0.5:  # Then the groups have too little in common to align their topics.
         return None
     blind = replace(sample, counts=shared)[np.flatnonzero(has_words)]
-    aside = replace(job.aside(), checkpoint=Checkpoint())
+    aside = replace(job.aside(), checkpoint=Checkpoint(), progress=silent)
     rough = plsa.rough_fit(blind, with_start(blind, aside, init), n_passes)
     sizes = np.vstack(rough.shards.rows())[:, : job.n_topics]
     return Subjects(sample[np.flatnonzero(has_words)], sizes / sizes.sum(axis=1, keepdims=True)).topics
