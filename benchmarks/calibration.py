@@ -56,16 +56,19 @@ def size() -> None:
             groups = rng.choice(["a", "b"], len(originals), p=[0.7, 0.3])[originals]
             dates = np.datetime64("2024-01-01") + rng.integers(365, size=len(originals))[originals]
             view = having(whole, np.arange(len(originals)), group=groups, date=dates)
+            usage = Usage(view, "group")
+            topic = draw % model.n_topics_
             p_values = {
                 "differences by group": explore.differences(model, view, "group")["p_value"],
                 "differences by date": explore.differences(model, view, "date")["p_value"],
                 "effects": explore.effects(model, view, "~ group + date")["p_value"],
                 "contrasts": explore.contrasts(model, view, "~ group + s(date)", "group")["p_value"],
                 "trend": pd.Series(slope_tests(Sources.of(view.corpus, view.doc_topic))[1]),
+                "wording": pd.Series(usage.tests(topic)[1]["p_value"].ravel()),
             }
             for test, own in p_values.items():
                 hits[test].extend(own.dropna() < 0.05)
-            hits["a topic with any wording"].append(len(Usage(view, "group").table(draw % model.n_topics_)) > 0)
+            hits["a topic with any wording"].append(len(usage.table(topic)) > 0)
         show(f"{name}, {model.n_topics_} topics", hits)
 
 

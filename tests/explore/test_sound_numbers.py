@@ -1,5 +1,8 @@
 """Shares stay possible, arrows describe their lines, and copies are no evidence."""
 
+import re
+from pathlib import Path
+
 import corpora
 import numpy as np
 import pandas as pd
@@ -165,3 +168,25 @@ def test_copies_bring_no_more_words_into_the_test_of_wording(six):
         once["q_value"].min(), 0.05
     )
     assert again["count"].min() >= 3 * once["count"].min() - 1e-6
+
+
+def test_a_groups_coefficient_and_the_intercept_have_intervals_that_shares_allow(six):
+    frame = of_subjects([0] * 6 + [1] * 6, group=["a"] * 6 + ["b"] * 6)
+    table = explore.effects(six, frame, "~ group")
+    assert table[["low", "estimate", "high"]].abs().max().max() == 1
+    assert table.query("term == 'Intercept'")["low"].min() == 0
+    assert table["estimate"].between(table["low"], table["high"]).all()
+
+
+def test_a_constant_column_in_a_formula_is_named_as_such(six, caplog):
+    frame = of_subjects([0, 1] * 10, group=["a", "b"] * 10, wave=3)
+    explore.effects(six, frame, "~ group + wave")
+    assert "'wave' has only one value" in caplog.text
+
+
+def test_the_guide_maps_stms_correlation_to_that_of_the_shares():
+    guide = (Path(__file__).parents[2] / "docs/from-stm.md").read_text(encoding="utf-8")
+    call = re.search(r"^\| `topicCorr` \| `(.*?)`", guide, re.MULTILINE)[1]
+    model = topoi.STM(3, max_iter=5, tol=None).fit(TEXTS[:200])
+    found = eval(call, {"explore": explore, "model": model})
+    assert np.asarray(found) == pytest.approx(np.corrcoef(model.doc_topic_.T), abs=1e-6)

@@ -55,3 +55,13 @@ def test_shuffled_reviews_are_unstable_and_the_sections_of_the_news_stable(name,
         texts = [" ".join(next(words) for _ in text.split()) for text in texts]
     corpus = Corpus.from_texts(texts)
     assert least <= topoi.stability(LDA(n_topics).fit(corpus), corpus, 3).topics["stability"].mean() <= most
+
+
+def test_even_a_run_on_three_documents_leaves_one_out(monkeypatch):
+    corpus = Corpus.from_tokens([["red", "green"] * 5, ["cat", "dog"] * 5, ["oak", "elm"] * 5])
+    model = LDA(3).fit(corpus)
+    sizes = []
+    fit = LDA.fit
+    monkeypatch.setattr(LDA, "fit", lambda self, part, **how: sizes.append(len(part)) or fit(self, part, **how))
+    assert "use fewer topics, more documents" in topoi.stability(model, corpus).verdict
+    assert sizes == [2] * 5

@@ -39,7 +39,7 @@ def apply(model: TopicModel, source: Source, out: Path | None, client: "Client |
     tallies: list[Tally] = []
 
     def scored() -> Iterator[pd.DataFrame]:
-        score = partial(_score, model.with_fit(model.fit_.without_documents()), excerpts)
+        score = partial(_score, model.with_fit(model.fit_.without_documents()), excerpts, is_workbook)
         columns = None
         for table, own, tally, found in run_all(score, parts, client=client):
             statuses.update(table["status"])
@@ -47,7 +47,7 @@ def apply(model: TopicModel, source: Source, out: Path | None, client: "Client |
             # A field that only later records have cannot join a table that is already begun.
             columns = own.columns if columns is None else columns
             own = own.reindex(columns=columns)
-            if is_workbook:
+            if tally is not None:
                 tallies.append(tally)
             yield outputs.documents_table(table, own, model.n_topics_)
 
@@ -69,13 +69,13 @@ def apply(model: TopicModel, source: Source, out: Path | None, client: "Client |
 
 
 def _score(
-    model: TopicModel, excerpts: bool, documents: AnyDocuments
-) -> tuple[pd.DataFrame, pd.DataFrame, Tally, list[str]]:
+    model: TopicModel, excerpts: bool, with_tally: bool, documents: AnyDocuments
+) -> tuple[pd.DataFrame, pd.DataFrame, Tally | None, list[str]]:
     """Their table, their own columns, their tally, and a sentence if they do not fit the model."""
     corpus = model.corpus_of(documents)
     scored = model.scored(corpus)
     table = documents_table(by_source(scored), model.fit_)
-    tally = Tally.of(model, corpus, scored)
+    tally = Tally.of(model, corpus, scored) if with_tally else None
     own = coding.own_columns(corpus) if excerpts else pd.DataFrame(index=range(len(table)))
     if model.fit_.familiarity is None:
         return table, own, tally, []

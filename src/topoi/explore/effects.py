@@ -1,22 +1,23 @@
 """One formula for all topics: its coefficients, the shares that it predicts, and contrasts between those."""
 
+import logging
 from collections.abc import Hashable, Sequence
 
-import numpy as np
 import pandas as pd
 
 from topoi import checks
 from topoi.explore.grids import Axes, Grid, label_of, spelled
 from topoi.explore.regression import Regression
-from topoi.explore.sample import LEVEL, Sample, explain_gaps
+from topoi.explore.sample import Sample, explain_gaps
 from topoi.explore.view import View
-from topoi.measures.regression import q_values
 from topoi.metadata.formula_syntax import columns_in
 from topoi.metadata.formulas import Formula
 from topoi.models.base import TopicModel
 from topoi.models.inputs import AnyDocuments
 from topoi.models.naming import model_id
 from topoi.selection.stability import Stability
+
+logger = logging.getLogger(__name__)
 
 MOST_TERMS = 1000
 LEAST_STABILITY = 0.6  # The share of other runs that must find a topic.
@@ -46,14 +47,9 @@ def effects(
     """
     regression = _regression(model, documents, formula, cluster, weights)
     terms = regression.formula.terms
-    estimates = regression.coefficients()
-    low, high = estimates.interval(LEVEL)
-    explain_gaps(terms, estimates.values, low, NO_ESTIMATE)
-    p_values = estimates.p_values()
-    p_values[0] = np.nan  # That a share is above zero is no finding, and would lower the q-values of the rest.
-    columns = {"estimate": estimates.values, "low": low, "high": high, "p_value": p_values}
-    table = regression.sample.table(pd.DataFrame({"term": terms}), {**columns, "q_value": q_values(p_values)})
-    return _marked(table, model, stability)
+    columns = regression.coefficients()
+    explain_gaps(terms, columns["estimate"], columns["low"], NO_ESTIMATE)
+    return _marked(regression.sample.table(pd.DataFrame({"term": terms}), columns), model, stability)
 
 
 def predicted_shares(
@@ -130,6 +126,9 @@ def _regression(
         f"The formula has {len(formula.terms):,} terms for {len(sample.shares):,} documents. It can have no more "
         f"than there are documents, nor over {MOST_TERMS:,}. Merge rare groups, or give that column as cluster.",
     )
+    for column in formula.columns:
+        if sample.metadata[column].astype(str).nunique() == 1:
+            logger.warning("%r has only one value, so it has no effect to estimate. Leave it out.", column)
     return Regression(sample, formula)
 
 

@@ -45,7 +45,7 @@ class Axes:
 
     def ends_of(self, column: str) -> list[Hashable]:
         cells = self.metadata[column]
-        return self._groups_of(column) or span_of(cells)
+        return self._groups_of(column) or _span_of(cells)
 
     def checked(self, column: str, values: Sequence[Hashable]) -> list[Hashable]:
         """The formula would take an unknown value for the mean, which is no answer to a question about that value."""
@@ -86,7 +86,7 @@ def label_of(point: Point) -> str:
     return ", ".join(f"{name} = {spelled(value)}" for name, value in point.items())
 
 
-def span_of(cells: pd.Series) -> list[Hashable]:
+def _span_of(cells: pd.Series) -> list[Hashable]:
     """The 10th and the 90th percentile, where a curve still has documents on both sides."""
     checks.require(cells.nunique() > 1, f"{cells.name!r} has only one value, so there is nothing to compare.")
     low, high = _percentile(cells, 0.1), _percentile(cells, 0.9)

@@ -83,10 +83,7 @@ class Usage:
     def table(self, topic: int, n: int = 10, q_value: float = 0.05) -> pd.DataFrame:
         n = checks.whole_number("n", n, 1)
         q_value = checks.number("q_value", q_value, 0, 1)
-        words, counts = self._counts_in(topic)
-        columns, scores = _compared(counts, self._layout)
-        columns["p_value"] = stats.norm.sf(scores)
-        columns["q_value"] = q_values(columns["p_value"])
+        words, columns, scores = self.tests(topic)
         is_listed = (columns["ratio"] >= LEAST_RATIO) & (columns["q_value"] <= q_value)
         best = [np.flatnonzero(listed)[largest(own[listed], n)] for own, listed in zip(scores, is_listed, strict=True)]
         groups = np.repeat(np.arange(len(best)), list(map(len, best)))
@@ -94,6 +91,14 @@ class Usage:
         spelled = pd.Series([self._view.corpus.vocabulary[word] for word in words[chosen]], dtype="str")
         table = pd.DataFrame({"group": self._groups[groups], "word": spelled})
         return table.assign(**{name: values[groups, chosen] for name, values in columns.items()})
+
+    def tests(self, topic: int) -> tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]:
+        """The words that are tested and, as groups x words, the columns of the table and the z scores."""
+        words, counts = self._counts_in(topic)
+        columns, scores = _compared(counts, self._layout)
+        columns["p_value"] = stats.norm.sf(scores)
+        columns["q_value"] = q_values(columns["p_value"])
+        return words, columns, scores
 
     def _counts_in(self, topic: int) -> tuple[np.ndarray, "_Counts"]:
         """The words to test, and their expected counts."""

@@ -7,7 +7,8 @@ both too low, which t takes for a sure difference. So, as in Wilson's interval f
 with the variance that goes with that value, and not with the estimate.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy import sparse, stats
@@ -29,6 +30,10 @@ class Estimates:
     pooled_variances: np.ndarray
     pooled_thirds: np.ndarray
     own_thirds: np.ndarray  # Its third cumulant by its own residuals.
+
+    def without(self, contrasts: np.ndarray) -> Self:
+        """With no estimate for the contrasts of a mask."""
+        return replace(self, values=np.where(contrasts[:, None], np.nan, self.values))
 
     def p_values(self) -> np.ndarray:
         variances = self.errors**2

@@ -84,9 +84,10 @@ def write_fit(
         targets.REPORT: _report(model, corpus, excerpts if excerpts_in_report is None else excerpts_in_report),
     }
     if excerpts:
-        outputs[targets.SUMMARY] = fit_table(coding.summary(model, corpus))
+        summary = coding.summary(model, corpus)
+        outputs[targets.SUMMARY] = fit_table(summary)
         if with_workbook:
-            outputs[targets.WORKBOOK] = Output("fit", workbook(model, corpus), quotes=True)
+            outputs[targets.WORKBOOK] = Output("fit", workbook(model, corpus, summary), quotes=True)
     if model.changes_ is not None:
         outputs["changes.csv"] = fit_table(model.changes_.assign(name=model.topic_names_))
     if model.sources_ is not None:
@@ -98,9 +99,9 @@ def write_fit(
     return list(outputs)
 
 
-def workbook(model: TopicModel, corpus: Corpus) -> Writer:
+def workbook(model: TopicModel, corpus: Corpus, summary: pd.DataFrame) -> Writer:
     parts = _documents(model, corpus, excerpts=True)
-    return tables.writer(parts, Path(targets.WORKBOOK), partial(coding.summary, model, corpus))
+    return tables.writer(parts, Path(targets.WORKBOOK), lambda: summary)
 
 
 def documents_table(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> pd.DataFrame:

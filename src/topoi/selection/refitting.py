@@ -37,8 +37,9 @@ def fit_to_most(
     sources = corpus.source_numbers
     firsts = np.unique(sources, return_index=True)[1]
     units = pd.factorize(np.add.reduceat(corpus.document_hashes, firsts))[0][sources]
-    is_wanted = np.random.default_rng(seed_of(model.random_state)).random(units.max() + 1) < MOST_OF_DOCUMENTS
-    is_wanted[units[corpus.lengths.argmax()]] = True
+    draws = np.random.default_rng(seed_of(model.random_state)).random(units.max() + 1)
+    draws[units[corpus.lengths.argmax()]] = 0  # So that the sample has words.
+    is_wanted = draws < min(MOST_OF_DOCUMENTS, draws.max() or 1)  # Of two or more, one at least is left out.
     rows = is_wanted[units]
     embeddings = model.get_params().get("embeddings")
     if isinstance(embeddings, np.ndarray):

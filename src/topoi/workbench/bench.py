@@ -17,6 +17,7 @@ from topoi.corpus.corpus import Corpus
 from topoi.corpus.reader_choice import Source
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
+from topoi.explore.coding import summary
 from topoi.models import model_file
 from topoi.models.base import TopicModel
 from topoi.models.edits import Edit, NameTopics
@@ -115,7 +116,7 @@ class Bench:
     def download(self, name: str) -> bytes:
         corpus = self._corpus_of(self.model)
         writers: dict[str, Callable[[BinaryIO], object]] = {
-            targets.WORKBOOK: lambda file: outputs.workbook(self.model, corpus)(file),
+            targets.WORKBOOK: lambda file: outputs.workbook(self.model, corpus, summary(self.model, corpus))(file),
             targets.REPORT: lambda file: file.write(page.render(self.model, corpus, with_text=True)),
             targets.MODEL: partial(model_file.write, self.model),
             "steps.py": lambda file: file.write(self._script().encode()),
