@@ -63,5 +63,5 @@ def test_even_a_run_on_three_documents_leaves_one_out(monkeypatch):
     sizes = []
     fit = LDA.fit
     monkeypatch.setattr(LDA, "fit", lambda self, part, **how: sizes.append(len(part)) or fit(self, part, **how))
-    assert "use fewer topics, more documents" in topoi.stability(model, corpus).verdict
+    assert "use fewer topics or more documents" in topoi.stability(model, corpus).verdict
     assert sizes == [2] * 5

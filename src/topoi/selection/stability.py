@@ -89,7 +89,7 @@ def _similarities(first: TopicModel, second: TopicModel) -> np.ndarray:
 
 def _verdict(runs: pd.DataFrame, shared: float) -> str:
     topics = f"Fits to other samples of the documents share {shared:.0%} of the topics"
-    topics += "." if shared >= MOST_TOPICS else ": use fewer topics, more documents or a consensus fit."
+    topics += "." if shared >= MOST_TOPICS else ": use fewer topics or more documents."
     if n_unfinished := (~runs["converged"]).sum():
         return f"Not converged: {n_unfinished} of {len(runs)} runs never levelled off. Raise max_iter. {topics}"
     return f"Converged: all {len(runs)} runs levelled off. {topics}"
