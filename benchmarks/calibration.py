@@ -13,10 +13,10 @@ from scipy import sparse
 
 import topoi
 from topoi import explore
-from topoi.explore.directions import slope_tests
-from topoi.explore.sample import unshrunk_shares
-from topoi.explore.sources import Sources
-from topoi.explore.view import View
+from topoi.explore.regression.observations import unshrunk_shares
+from topoi.explore.regression.source_documents import Sources
+from topoi.explore.regression.trend_tests import slope_tests
+from topoi.explore.scored_corpus import View
 from topoi.explore.wording import Usage
 
 CORPORA = {"agnews": "label", "reviews": "rating", "sotu": "label"}  # With the columns of their labels.

@@ -16,7 +16,7 @@ import pandas as pd
 from sklearn.base import clone
 
 import topoi
-from topoi.measures.held_out import halve
+from topoi.metrics.held_out import halve
 
 N_TOPICS = 20
 N_PERIODS = 12

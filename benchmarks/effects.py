@@ -13,7 +13,7 @@ import pandas as pd
 
 import topoi
 from topoi import explore
-from topoi.measures import matching
+from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
 
 MODELS = {"lda": topoi.LDA(4, method="variational", n_jobs=1), "stm": topoi.STM(4, prevalence="~ treated", n_jobs=1)}
@@ -37,7 +37,9 @@ def planted(seed: int, length: int, treated_prior: np.ndarray) -> tuple[topoi.Co
 def trial(model: TopicModel, seed: int, length: int, treated_prior: np.ndarray) -> pd.DataFrame:
     corpus, topic_word = planted(seed, length, treated_prior)
     model.fit(corpus)
-    partners, _ = matching.match(matching.marks(model.topic_word_) @ matching.marks(topic_word).T)
+    partners, _ = topic_similarity.match(
+        topic_similarity.marks(model.topic_word_) @ topic_similarity.marks(topic_word).T
+    )
     truth = (treated_prior / treated_prior.sum() - PRIOR / PRIOR.sum())[partners]
     table = explore.effects(model, corpus, "~ treated").query("term == 'treated'")
     plain = model.doc_topic_[1::2].mean(axis=0) - model.doc_topic_[::2].mean(axis=0)

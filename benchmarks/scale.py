@@ -16,7 +16,7 @@ from machine import AnonymousPeak
 from scipy import sparse
 
 import topoi
-from topoi.engine.cluster import DaskExecutor
+from topoi.engine.dask.dask_executor import DaskExecutor
 
 N_TOPICS, N_WORDS, LENGTH, AT_ONCE = 100, 20_000, 100, 20_000
 TOPICS = np.random.default_rng(0).dirichlet(np.full(N_WORDS, 0.01), N_TOPICS)

@@ -17,7 +17,7 @@ from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
 import topoi
-from topoi.metadata.formulas import Formula
+from topoi.metadata.formulas.design_matrix import Formula
 
 N_TOPICS = 20
 FORMULA = "~ label + bs(day, df=7)"

@@ -16,12 +16,12 @@ from machine import peak_megabytes
 from peers import TEXTBOOK
 
 import topoi
-from topoi.engine import vectors
+from topoi.engine import simd
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.tiles import GROUP
-from topoi.models.lda import dense
 from topoi.models.lda.fold_in import FoldIn
+from topoi.models.lda.sampler import dense
 from topoi.models.priors import Dirichlet
 
 SKIPPED, TIMED = 200, 30
@@ -46,7 +46,7 @@ def peer_of(task: measure.Task, n_topics: int, n_iterations: int) -> tomotopy.LD
 def cached_rate(n_topics: int, n_tokens: int = 1 << 20, n_rows: int = 16) -> float:
     """Tokens a second for one thread when every row is in the first-level cache."""
     rows, topics = (np.arange(n_tokens) % n_rows).astype(np.uint32), np.zeros(n_tokens, np.uint16)
-    state = dense.State(rows, rows, topics, *(vectors.aligned_zeros(n_rows, n_topics, np.int32) for _ in range(2)))
+    state = dense.State(rows, rows, topics, *(simd.aligned_zeros(n_rows, n_topics, np.int32) for _ in range(2)))
     topics[:] = np.random.default_rng(0).integers(n_topics, size=n_tokens)
     for counts in state[3:]:
         np.add.at(counts, (rows, topics), 1)

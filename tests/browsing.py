@@ -19,8 +19,8 @@ from playwright.sync_api import expect
 import topoi
 from topoi import Corpus, Recipe
 from topoi.results import outputs
-from topoi.workbench.desk import Desk
 from topoi.workbench.server import Server, listen
+from topoi.workbench.shared_state import Desk
 
 expect.set_options(timeout=20_000)
 

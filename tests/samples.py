@@ -28,6 +28,8 @@ SUBJECTS = [
     "violin melody concert piano rhythm choir tempo opera",
 ]
 
+DATA = Path(__file__).parent / "data"
+CASES = DATA / "cases"
 IMPORT_PATH = os.pathsep.join(os.path.dirname(file) for file in (__file__, corpora.__file__))
 
 needs_data = pytest.mark.skipif(not corpora.DATA.is_dir(), reason="the real corpora are absent; see TOPOI_DATA")

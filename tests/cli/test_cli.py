@@ -12,8 +12,8 @@ import samples
 import topoi
 from topoi.cli import terminal
 from topoi.models.registry import by_name
-from topoi.results import outputs, tables
-from topoi.storage.written import RECORD
+from topoi.results import outputs, table_files
+from topoi.storage.output_record import RECORD
 
 WRITTEN = [RECORD, "documents.csv", "model.topoi", "report.html", "summary.csv", "topics.csv"]
 
@@ -78,7 +78,7 @@ def test_a_failure_among_the_files_leaves_the_whole_earlier_set(run, table, mode
 
     outputs.write_fit(model, samples.texts(), Path("topoi-out"), True)
     before = contents("topoi-out")
-    monkeypatch.setattr(tables, "as_csv", fail)
+    monkeypatch.setattr(table_files, "as_csv", fail)
     assert run("fit", table, "-k", 2).code != 0
     assert contents("topoi-out") == before
 
@@ -97,7 +97,7 @@ def test_ctrl_c_stops_a_fit_quietly_and_writes_nothing(tmp_path):
 
 def test_formulas_stay_text_and_other_ids_stay_as_typed():
     risky, plain = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1"], ["00123", "1e5", "NA", "-5", "a\rb", "</script>"]
-    tables.as_csv([pd.DataFrame({"id": risky + plain})], file := io.BytesIO())
+    table_files.as_csv([pd.DataFrame({"id": risky + plain})], file := io.BytesIO())
     cells = [row[0] for row in csv.reader(io.StringIO(file.getvalue().decode("utf-8-sig"), newline=""))]
     assert cells == ["id", *(f"'{cell}" for cell in risky), *plain]
 
@@ -273,6 +273,6 @@ def test_csv_is_as_pandas_would_write_it(separator):
         }
     )
     for part in table, table.iloc[:, :1], table.iloc[:0]:
-        tables.as_csv([part], written := io.BytesIO(), separator)
+        table_files.as_csv([part], written := io.BytesIO(), separator)
         expected = part.to_csv(sep=separator, index=False, float_format="%.6g", lineterminator="\r\n")
         assert written.getvalue().decode("utf-8-sig") == expected

@@ -9,7 +9,7 @@ import pytest
 import samples
 
 import topoi
-from topoi.models import naming
+from topoi.core import topic_names
 
 MODEL = "o/model.topoi"
 FIT = ["fit", "in.csv", "-k", 3, "--threads", 1, "--out", "o"]
@@ -37,10 +37,10 @@ def fitted(run, table):
 def test_only_a_persons_names_count_as_given(model):
     seeded = topoi.LDA(4, seed_words={"Sky": ["comet"], "Food": ["bread"]}).fit(samples.texts())
     for unnamed in model, seeded, topoi.LSA(3).fit(samples.texts()), topoi.merge_topics(model, [[1, 2]]):
-        assert naming.given_names(unnamed) == {}
+        assert topic_names.given_names(unnamed) == {}
         named = topoi.name_topics(unnamed, {1: "bread / oven / mine"})
-        assert naming.given_names(named) == {1: "bread / oven / mine"}
-        assert naming.model_id(named) == naming.model_id(unnamed)
+        assert topic_names.given_names(named) == {1: "bread / oven / mine"}
+        assert topic_names.model_id(named) == topic_names.model_id(unnamed)
     assert topoi.merge_topics(seeded, [["Sky", "Food"]]).topic_names_[0] in ("Sky + Food", "Food + Sky")
 
 
@@ -123,7 +123,7 @@ def test_a_second_file_of_names_does_not_reset_the_first(run, fitted):
     listed = dict(enumerate(fitted.topic_names_))
     edit(run, listed | {0: "First"})
     edit(run, listed | {1: "Second"})
-    edit(run, {"model": naming.model_id(fitted), "names": {"2": "Third", "0": ""}})
+    edit(run, {"model": topic_names.model_id(fitted), "names": {"2": "Third", "0": ""}})
     assert names() == ["First", "Second", "Third"]
 
 
@@ -136,7 +136,7 @@ def test_another_models_names_are_refused(run, fitted):
     before = Path(MODEL).read_bytes()
     first, second, third = fitted.topic_names_
     for content in (
-        {"model": naming.model_id(topoi.NMF(3).fit(samples.texts())), "names": {"0": "Mine"}},
+        {"model": topic_names.model_id(topoi.NMF(3).fit(samples.texts())), "names": {"0": "Mine"}},
         {0: "Mine", 1: "tax / vote / law", 2: "goal / team / match"},
         {0: "Mine", 1: third, 2: second},
         {0: first, 1: second, 2: third, 3: "Mine"},

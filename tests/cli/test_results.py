@@ -10,7 +10,7 @@ import pytest
 import samples
 
 import topoi
-from topoi.cli import steps
+from topoi.cli import common
 from topoi.engine import checkpoints
 from topoi.models.lda import gibbs
 
@@ -192,7 +192,7 @@ def test_no_excerpts_leaves_no_copy_of_the_text(run, private, earlier, how, monk
     succeed(run, f"fit private.txt {QUICK} --out o {earlier}")
     assert "texts.bin" in holding_text("o") or not earlier
     if how == "large":
-        monkeypatch.setattr(steps, "LARGEST_IN_MEMORY", 100)
+        monkeypatch.setattr(common, "LARGEST_IN_MEMORY", 100)
     succeed(run, f"fit private.txt {QUICK} --out o --no-excerpts {how if how == '--on-disk' else ''}")
     assert holding_text("o") == [] and not Path("o/corpus").exists()
     assert '"documents":[]' in Path("o/report.html").read_text("utf-8")
@@ -226,7 +226,7 @@ def test_a_stopped_fit_leaves_no_text_and_resumes(run, private, monkeypatch):
     monkeypatch.setattr(checkpoints, "LEAST_SECONDS", 0)
     monkeypatch.setattr(gibbs, "MOST_CHAINS", 1)
     with monkeypatch.context() as patch:
-        patch.setattr(steps, "finish", stop)
+        patch.setattr(common, "finish", stop)
         assert run(*command.split()).code == 130
     assert holding_text("o") == []
     assert "Resuming" in succeed(run, command).err

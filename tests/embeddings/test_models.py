@@ -8,9 +8,9 @@ from sklearn.preprocessing import normalize
 
 import topoi
 from topoi import LDA, Corpus, Recipe, TopoiError, explore
+from topoi.clustering.nearest_neighbours import neighbour_graph
 from topoi.engine import executors
 from topoi.engine.executors import Threads
-from topoi.models.start.neighbours import neighbour_graph
 
 RNG = np.random.default_rng(0)
 SUBJECTS = np.arange(480) % 4

@@ -17,23 +17,24 @@ import pandas as pd
 import pytest
 import samples
 from distributed import Client, LocalCluster
-from samples import assert_same_fit
+from samples import DATA, assert_same_fit
 from sklearn.base import clone
 
 import topoi
 from topoi import CTM, LDA, PLSA, Corpus, Recipe, TopoiError
-from topoi.cli import steps
-from topoi.corpus import chunking, store_builder, stored_corpus
-from topoi.engine import checkpoints, cluster, matrices, parcels, tiles
+from topoi.cli import common
+from topoi.corpus import disk_reader, disk_writer
+from topoi.engine import checkpoints, matrices, tiles
 from topoi.engine.batch import Batch
+from topoi.engine.dask import dask_executor, serialization
 from topoi.engine.tiles import Grid, Strip
+from topoi.io import chunking
 from topoi.models.lda import gibbs
-from topoi.models.lda.dense import DenseCounts
 from topoi.models.lda.hyperparameters import Conditions
-from topoi.storage import archives, scratch
+from topoi.models.lda.sampler.dense import DenseCounts
+from topoi.storage import containers, scratch
 from topoi.text import cleaning
 
-DATA = Path(__file__).parents[1] / "data"
 QUICK = {"max_iter": 12, "tol": None}
 SHARED = [LDA(5, **QUICK), LDA(250, **QUICK), LDA(5, method="variational", **QUICK), PLSA(5, **QUICK), CTM(5, **QUICK)]
 SHARED += [topoi.STM(5, prevalence="~ year", content="year", **QUICK)]
@@ -48,7 +49,7 @@ def small_parts(monkeypatch):
     monkeypatch.setattr(chunking, "CHARACTERS_IN_PART", 20_000)
     monkeypatch.setattr(cleaning, "CHARACTERS_LEARNED_FROM", 50_000)
     monkeypatch.setattr(scratch, "SMALLEST_ON_DISK", 1)
-    monkeypatch.setattr(archives, "SMALLEST_MAPPED", 1000)
+    monkeypatch.setattr(containers, "SMALLEST_MAPPED", 1000)
     monkeypatch.setattr(gibbs, "MOST_CHAINS", 1)
     monkeypatch.setattr(checkpoints, "LEAST_SECONDS", 0)
     monkeypatch.setattr(checkpoints, "MOST_OVERHEAD", np.inf)
@@ -60,7 +61,7 @@ def source(tmp_path_factory):
     texts = [f"New York \ud800 {text}. Sent from my phone" if n % 3 == 0 else text for n, text in enumerate(texts)]
     path = tmp_path_factory.mktemp("source") / "in.jsonl"
     table = pd.DataFrame({"text": pd.Series(["", *texts[1:]], dtype=object), "id": map("d{}".format, range(500))})
-    path.write_text("\n".join(map(archives.as_json, table.assign(year=np.arange(500) % 7).to_dict("records"))))
+    path.write_text("\n".join(map(containers.as_json, table.assign(year=np.arange(500) % 7).to_dict("records"))))
     return path
 
 
@@ -164,10 +165,10 @@ def test_the_far_end_of_a_matrix_of_three_billion_entries_is_sampled():
 
 
 def test_a_store_writes_offsets_past_two_billion(tmp_path):
-    with store_builder._Appender(tmp_path, "row_starts", "token_starts") as out:
+    with disk_writer._Appender(tmp_path, "row_starts", "token_starts") as out:
         for name in ["row_starts", "token_starts"] * 3:
             out.add_ends(name, np.array([2**30], np.int32))
-    assert stored_corpus.mapped(tmp_path, "row_starts").tolist() == [0, 2**30, 2**31, 3 * 2**30]
+    assert disk_reader.mapped(tmp_path, "row_starts").tolist() == [0, 2**30, 2**31, 3 * 2**30]
 
 
 def test_a_checkpoint_goes_on_with_its_own_grid(corpus, tmp_path, monkeypatch):
@@ -266,7 +267,7 @@ def test_a_killed_command_resumes_and_a_second_one_is_kept_out(source, run):
 
 
 def test_the_command_line_takes_large_input_to_the_disk_and_apply_streams(source, run, monkeypatch):
-    monkeypatch.setattr(steps, "LARGEST_IN_MEMORY", 1000)
+    monkeypatch.setattr(common, "LARGEST_IN_MEMORY", 1000)
     monkeypatch.setattr("topoi.report.page.MOST_ROWS", 100)
     assert run("fit", source, "-k", 5, "--threads", 1).code == 0
     assert "random sample" in Path("topoi-out/report.html").read_text("utf-8")
@@ -292,7 +293,7 @@ def test_earlier_results_among_the_documents_are_not_documents(run):
 @pytest.mark.parametrize("n_workers", [1, 2, 3])
 def test_any_number_of_workers_gives_the_same_arrays(corpus, client, n_workers, monkeypatch):
     monkeypatch.setattr(client, "nthreads", lambda every=client.nthreads: dict(list(every().items())[:n_workers]))
-    monkeypatch.setattr(cluster, "LEAST_SECONDS", 0.3)
+    monkeypatch.setattr(dask_executor, "LEAST_SECONDS", 0.3)
     for model in [*SHARED, GROUPED] if n_workers == 3 else SHARED[::3]:
         assert_same_fit(clone(model).fit(corpus, client=client), clone(model).fit(corpus))
 
@@ -331,7 +332,7 @@ def test_retiring_killing_and_adding_workers_changes_nothing(model, corpus, own_
             client.cluster.scale(3)
         elif n_done == 8:
             wait_for(3)
-            held = client.run(lambda: len(getattr(sys.modules.get("topoi.engine.posts"), "_posts", ())))
+            held = client.run(lambda: len(getattr(sys.modules.get("topoi.engine.dask.worker_state"), "_posts", ())))
             busiest = max(held, key=held.get)
             threading.Timer(0.01, os.kill, [client.run(os.getpid)[busiest], signal.SIGKILL]).start()
 
@@ -357,23 +358,23 @@ def test_a_task_that_runs_twice_changes_nothing(model, corpus, client, monkeypat
 @pytest.mark.xdist_group("cluster")
 def test_blocks_and_a_store_do_not_pass_through_the_client(source, client, tmp_path, monkeypatch):
     stored = Corpus.read(source, store=tmp_path / "c", n_jobs=1)
-    run, traffic = cluster.DaskExecutor._run, []
+    run, traffic = executor.DaskExecutor._run, []
 
     def counted(executor, parcels):
         results = run(executor, parcels)
         traffic.append((sum(map(len, parcels.values())), len(pickle.dumps(results))))
         return results
 
-    monkeypatch.setattr(cluster.DaskExecutor, "_run", counted)
+    monkeypatch.setattr(executor.DaskExecutor, "_run", counted)
     model = LDA(40, init="random", background=False, **QUICK)
     shared = clone(model).fit(stored, client=client)
     (sent_to_load, _), (sent_to_sweep, _) = traffic[0], traffic[4]
     assert sent_to_load < stored.counts.data.nbytes and sent_to_sweep < 10_000 and len(traffic) < 30
 
-    monkeypatch.setattr(parcels, "_stamp_of", lambda path: (0, 0))  # As if the workers had other files.
+    monkeypatch.setattr(serialization, "_stamp_of", lambda path: (0, 0))  # As if the workers had other files.
     assert_same_fit(shared, clone(model).fit(stored, client=client))
     assert max(sent for sent, _ in traffic[-30:]) > stored.counts.data.nbytes / 3
-    assert not any(client.run(lambda: len(sys.modules["topoi.engine.posts"]._posts)).values())
+    assert not any(client.run(lambda: len(sys.modules["topoi.engine.dask.worker_state"]._posts)).values())
 
 
 @pytest.mark.xdist_group("cluster")

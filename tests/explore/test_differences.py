@@ -8,8 +8,8 @@ from scipy import sparse, stats
 
 import topoi
 from topoi import LDA, Corpus, TopoiError, explore
-from topoi.explore.view import View
-from topoi.measures.regression import LeastSquares
+from topoi.explore.scored_corpus import View
+from topoi.statistics.least_squares import LeastSquares
 
 TEXTS = samples.texts()
 METADATA = {"subject": ["bread", "sky", "music"] * 20, "year": range(1900, 1960)}

@@ -7,13 +7,13 @@ from scipy import sparse, stats
 
 import topoi
 from topoi import LDA, Corpus, TopoiError, explore
-from topoi.explore.sample import unshrunk_shares
-from topoi.explore.view import View
-from topoi.measures import matching
-from topoi.measures.regression import LeastSquares
-from topoi.measures.unshrunk import unshrunk, without_background
-from topoi.models.naming import model_id
-from topoi.selection.stability import Stability
+from topoi.core.topic_names import model_id
+from topoi.evaluation.stability import Stability
+from topoi.explore.regression.observations import unshrunk_shares
+from topoi.explore.scored_corpus import View
+from topoi.metrics import topic_similarity
+from topoi.statistics.least_squares import LeastSquares
+from topoi.statistics.unshrunk import unshrunk, without_background
 
 PRIORS = np.array([[0.5, 0.5, 0.5], [0.8, 0.5, 0.2]])
 TRUTH = np.array([0.2, 0, -0.2])
@@ -36,7 +36,9 @@ def planted(seed, n_documents, length, has_effect=True):
 
 
 def truth_for(model):
-    return TRUTH[matching.match(matching.marks(model.topic_word_) @ matching.marks(TOPICS).T)[0]]
+    return TRUTH[
+        topic_similarity.match(topic_similarity.marks(model.topic_word_) @ topic_similarity.marks(TOPICS).T)[0]
+    ]
 
 
 def of_term(table, term):

@@ -16,7 +16,7 @@ from topoi import Corpus, DynamicTopics, TopoiError
 from topoi.engine import checkpoints, executors, matrices
 from topoi.engine.executors import Threads
 from topoi.metadata.periods import Periods
-from topoi.models import drift
+from topoi.models.dynamic import drift
 from topoi.storage import scratch
 
 N_TOPICS, N_PERIODS, N_WORDS = 4, 6, 200

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 import topoi
 from topoi import CTM, LDA, NMF, PLSA, MixtureOfUnigrams
 from topoi.engine.batch import Batch
+from topoi.engine.e_step import Shard
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import Shard
-from topoi.engine.vectors import aligned_copy
+from topoi.engine.simd import aligned_copy
 from topoi.models import ctm
 from topoi.models.lda import variational
 from topoi.models.priors import Dirichlet

@@ -16,11 +16,12 @@ from sklearn.base import clone
 
 import topoi
 from topoi import CTM, STM, Corpus, TopoiError
+from topoi.core import training
 from topoi.engine import checkpoints, matrices
+from topoi.engine.e_step import Shard
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import Shard
-from topoi.engine.vectors import aligned_copy
-from topoi.models import ctm, preparing
+from topoi.engine.simd import aligned_copy
+from topoi.models import ctm
 from topoi.models.stm import em
 from topoi.storage import scratch
 
@@ -61,7 +62,7 @@ def with_metadata(corpus, **columns):
 
 
 def test_shares_and_the_e_step_reach_the_optimum_that_scipy_finds(truth, model):
-    batch = preparing.batch_of(truth.corpus, model.fit_.features)[:8]
+    batch = training.batch_of(truth.corpus, model.fit_.features)[:8]
     prior, by_group = model.fit_.topics.prior, model.topic_word_by_group_
     given = ctm.Given.of(aligned_copy(np.hstack([*by_group, model.topic_word_]).T), prior.mean, prior.covariance)
     posteriors = np.stack([np.zeros((8, 4)), np.ones((8, 4))], axis=1)

@@ -15,8 +15,8 @@ from playwright.sync_api import expect, sync_playwright
 
 import topoi
 from topoi import LDA, Corpus, figures
-from topoi.models.naming import model_id
-from topoi.report import packing
+from topoi.core.topic_names import model_id
+from topoi.report import embedded_documents
 from topoi.report.page import render
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -71,7 +71,7 @@ def test_past_its_size_a_report_holds_a_sample_and_says_so(show, fitted, monkeyp
     whole = data_of(render(fitted, corpus, True).decode())
     assert [text for block in whole["documents"] for text in unpacked(block["packed"])["texts"]] == corpus.texts
     assert "all 3,000 documents" in whole["holds"]
-    monkeypatch.setattr(packing, "MOST_BYTES", 60_000)
+    monkeypatch.setattr(embedded_documents, "MOST_BYTES", 60_000)
     data = data_of(render(fitted, corpus, True).decode())
     ids = unpacked(data["catalogue"])["ids"]
     assert 30_000 < len(data["catalogue"]) + sum(len(block["packed"]) for block in data["documents"]) < 60_000

@@ -10,7 +10,7 @@ from browsing import data_of, unpacked
 
 import topoi
 from topoi import LDA, Corpus, Recipe
-from topoi.report import contents
+from topoi.report import page_contents
 from topoi.results import outputs
 
 MARKER = "zqxjkv"
@@ -134,15 +134,15 @@ def test_the_commands_write_the_same_safe_page(run, tmp_path):
 
 
 def test_no_column_or_encoder_is_named(page, monkeypatch):
-    monkeypatch.setattr("topoi.models.embedder.Embedder.learned", lambda *_: (None, None))
+    monkeypatch.setattr("topoi.core.embedder.Embedder.learned", lambda *_: (None, None))
     frame = pd.DataFrame({"text": samples.texts(), MARKER: ["Food", "Sky"] + [""] * 58})
     model = LDA(3, labels=MARKER, embeddings=f"encoders/{MARKER}").fit(frame)
     assert found_in(safe := page(model, frame)) == [] and "method='gibbs'" in safe
 
 
 def test_a_field_that_the_page_gains_is_left_out_until_it_is_listed(page, model, monkeypatch):
-    topics = contents._topics
-    monkeypatch.setattr(contents, "_topics", lambda *given: [own | {"later": MARKER} for own in topics(*given)])
+    topics = page_contents._topics
+    monkeypatch.setattr(page_contents, "_topics", lambda *given: [own | {"later": MARKER} for own in topics(*given)])
     assert found_in(page(model, samples.texts())) == []
 
 

@@ -1,17 +1,14 @@
 """Reviews, messages and transcripts."""
 
-from pathlib import Path
-
 import pytest
 import samples
+from samples import CASES
 
 import topoi
 from topoi import Corpus, Recipe, TopoiError
 from topoi.cli.options import Cleaning
 from topoi.explore.passages import typical_documents
 from topoi.report.catalogue import records_of
-
-CASES = Path(__file__).parents[1] / "data" / "cases"
 
 
 def words(text, *conventions, language="en"):

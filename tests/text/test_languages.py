@@ -1,16 +1,14 @@
 """A language for each document."""
 
-from pathlib import Path
-
 import pandas as pd
 import pytest
+from samples import CASES
 
 import topoi
 from topoi import Corpus, Recipe, TopoiError
 from topoi.cli.options import Cleaning
-from topoi.text import dictionaries
+from topoi.text.languages import dictionaries
 
-CASES = Path(__file__).parents[1] / "data" / "cases"
 ENGLISH = [f"The {plant} will die in the frost if it is left out" for plant in ("fern", "rose", "vine", "palm")] * 24
 GERMAN = [
     "Die Häuser und der Garten sind nicht mehr zu sehen",

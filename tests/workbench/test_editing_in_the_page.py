@@ -13,8 +13,8 @@ from browsing import MARKUP, fitted, number_of, saved, visit
 from playwright.sync_api import expect, sync_playwright
 
 import topoi
-from topoi.workbench import start
-from topoi.workbench.desk import Desk
+from topoi.workbench import first_fit
+from topoi.workbench.shared_state import Desk
 
 pytestmark = pytest.mark.xdist_group("workbench")
 
@@ -143,7 +143,7 @@ def test_a_tab_that_is_behind_cannot_overwrite_the_other(browser, page, server, 
 
 
 def test_with_no_model_it_starts_from_a_file(browser, tmp_path, table, monkeypatch):
-    monkeypatch.setattr(start, "MOST_BYTES", 20_000)
+    monkeypatch.setattr(first_fit, "MOST_BYTES", 20_000)
     (folder := tmp_path / "new").mkdir()
     with browsing.serving(folder) as server, browsing.watched(browser, server.guard.address) as page:
 

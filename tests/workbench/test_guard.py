@@ -8,7 +8,7 @@ import browsing
 import pytest
 
 import topoi
-from topoi.workbench import start
+from topoi.workbench import first_fit
 
 pytestmark = pytest.mark.xdist_group("guard")
 RENAME = {"revision": 0, "step": {"action": "rename", "topic": 0, "text": "Theirs"}}
@@ -102,7 +102,7 @@ def test_a_query_is_only_ever_text(server):
 
 
 def test_an_upload_past_the_limit_is_refused_and_leaves_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(start, "MOST_BYTES", 1000)
+    monkeypatch.setattr(first_fit, "MOST_BYTES", 1000)
     with browsing.serving(tmp_path) as server:
         assert (
             ask(server, "/upload", b"x" * 1001).status == ask(server, "/upload", iter([b"x" * 600] * 2)).status == 413

@@ -9,7 +9,15 @@ import sys
 from cyclopts import App, CycloptsError, Parameter
 
 import topoi
-from topoi.cli import editing, exploring, judging, modelling, opening, preparing, terminal
+from topoi.cli import (
+    corpus_commands,
+    edit_command,
+    evaluate_command,
+    explore_command,
+    fit_command,
+    open_command,
+    terminal,
+)
 
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -20,17 +28,17 @@ app = App(
     help_format="plaintext",
     default_parameter=Parameter(negative=()),
 )
-app.command(modelling.demo, sort_key=0)
-app.command(preparing.inspect, sort_key=1)
-app.command(modelling.fit, sort_key=2)
-app.command(opening.open, sort_key=3)
-app.command(modelling.apply, sort_key=4)
-app.command(modelling.report, sort_key=5)
-app.command(editing.edit, sort_key=6)
-app.command(exploring.explore)
-app.command(judging.evaluate, sort_key=8)
-app.command(judging.compare, sort_key=9)
-app.command(preparing.convert, sort_key=10)
+app.command(fit_command.demo, sort_key=0)
+app.command(corpus_commands.inspect, sort_key=1)
+app.command(fit_command.fit, sort_key=2)
+app.command(open_command.open, sort_key=3)
+app.command(fit_command.apply, sort_key=4)
+app.command(fit_command.report, sort_key=5)
+app.command(edit_command.edit, sort_key=6)
+app.command(explore_command.explore)
+app.command(evaluate_command.evaluate, sort_key=8)
+app.command(evaluate_command.compare, sort_key=9)
+app.command(corpus_commands.convert, sort_key=10)
 
 
 def main() -> None:

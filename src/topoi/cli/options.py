@@ -9,7 +9,7 @@ from cyclopts import Parameter, validators
 from topoi.errors import InputError
 
 if TYPE_CHECKING:
-    from topoi.corpus.reader_choice import Source
+    from topoi.io.source import Source
     from topoi.text.recipe import Recipe
 
 Input = Annotated[
@@ -58,7 +58,7 @@ class Reading:
     )
 
     def source(self, where: str, *option_files: Path | None) -> "Source":
-        from topoi.corpus.reader_choice import Source
+        from topoi.io.source import Source
 
         options = {name: value for name, value in vars(self).items() if name != "missing"}
         passed_over = [path.resolve() for path in option_files if path]
@@ -170,6 +170,6 @@ def _lines(path: Path | None) -> list[str]:
 
 
 def read_text(path: Path) -> str:
-    from topoi.corpus.file_contents import File, decode
+    from topoi.io.files.opening import File, decode
 
     return decode(File.at(path).read(), str(path), None)

@@ -1,1 +1,1 @@
-"""The Corpus, and a reader for each file format."""
+"""The Corpus: documents as counted words, in memory or on the disk."""

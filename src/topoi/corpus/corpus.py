@@ -16,23 +16,23 @@ from scipy import sparse
 
 from topoi import checks
 from topoi.corpus import digests, statuses
-from topoi.corpus.counts import as_counts, require_whole
-from topoi.corpus.documents import Counted, Documents, Id, Metadata, labels, with_languages
-from topoi.corpus.formats.count_lines import matrix_of
-from topoi.corpus.formats.exporting import write_corpus
-from topoi.corpus.frames import Frame, ids_in, index_of
-from topoi.corpus.reader_choice import Source
-from topoi.corpus.reading import Reading
-from topoi.corpus.store_builder import ensure_store
-from topoi.corpus.stored_corpus import open_store
+from topoi.corpus.count_matrix import as_counts, require_whole
+from topoi.corpus.disk_reader import open_store
+from topoi.corpus.disk_writer import ensure_store
 from topoi.engine import matrices
-from topoi.engine.parallel import n_workers
+from topoi.engine.tasks import n_workers
 from topoi.errors import InputError, InputTypeError
-from topoi.metadata.values import typed
+from topoi.io.counts.count_lines import matrix_of
+from topoi.io.counts.exporting import write_corpus
+from topoi.io.documents import Counted, Documents, Id, Metadata, labels, with_languages
+from topoi.io.frames import Frame, ids_in, index_of
+from topoi.io.options import Reading
+from topoi.io.source import Source
+from topoi.metadata.column_types import typed
 from topoi.text.cleaning import clean
+from topoi.text.cleaning_summary import Cleaning, counted
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences
-from topoi.text.summary import Cleaning, counted
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -15,7 +15,7 @@ import numpy as np
 
 from topoi.corpus import digests
 from topoi.corpus.corpus import Corpus
-from topoi.corpus.documents import Id
+from topoi.io.documents import Id
 from topoi.storage.values import storable
 
 # Of a row's own text, and of the whole document's text and words.

@@ -9,8 +9,8 @@ from time import monotonic
 import numpy as np
 
 from topoi.errors import InputError
-from topoi.storage.archives import Format, as_json
-from topoi.storage.writing import write_files
+from topoi.storage.atomic import write_files
+from topoi.storage.containers import Format, as_json
 
 logger = logging.getLogger(__name__)
 

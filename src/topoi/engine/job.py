@@ -42,7 +42,7 @@ class Job:
         """Workers that will hold data and a state of these types."""
         if self.client is None:
             return Executor(self.threads, self.scratch)
-        from topoi.engine.cluster import DaskExecutor  # It needs the extra.
+        from topoi.engine.dask.dask_executor import DaskExecutor
 
         return self.held.enter_context(closing(DaskExecutor[Data, State](self.client, self.scratch)))
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
+from topoi.engine.e_step import Shard
 from topoi.engine.executors import Threads, Worker
-from topoi.engine.expectation import Shard
 from topoi.engine.job import Job
 
 # Sufficient statistics: a named tuple whose fields add up over shards.

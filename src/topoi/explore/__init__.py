@@ -1,15 +1,15 @@
 """From topics to findings. Each function takes a fitted model, and those about documents take them too."""
 
 from topoi.explore.authors import interests, likely_authors, similar_authors
-from topoi.explore.coding import coded, summary
-from topoi.explore.documents import clusters, neighbours, search, similar_documents
 from topoi.explore.effects import contrasts, effects, predicted_shares
 from topoi.explore.groups import differences, profiles, similar_groups, trends
-from topoi.explore.news import what_is_new
+from topoi.explore.new_batch import what_is_new
 from topoi.explore.passages import annotate, senses, typical_documents
-from topoi.explore.topics import topic_correlation, topic_hierarchy, topic_map, topic_similarity
+from topoi.explore.retrieval import clusters, neighbours, search, similar_documents
+from topoi.explore.summary_table import coded, summary
+from topoi.explore.topic_relations import topic_correlation, topic_hierarchy, topic_map, topic_similarity
+from topoi.explore.word_queries import pyldavis_arguments, related_words, top_words, word_topics, words_by_language
 from topoi.explore.wording import wording
-from topoi.explore.words import pyldavis_arguments, related_words, top_words, word_topics, words_by_language
 
 __all__ = [
     "annotate",

@@ -13,16 +13,16 @@ import pandas as pd
 from scipy import sparse, stats
 
 from topoi import checks
+from topoi.core import tables
+from topoi.core.fit import Scored, Shares
+from topoi.core.inputs import AnyDocuments
 from topoi.engine import matrices
-from topoi.explore.sample import LEVEL, unshrunk_shares
-from topoi.explore.view import View
-from topoi.measures.ranking import as_distributions, largest
-from topoi.metadata.members import Members
-from topoi.metadata.values import column_of
-from topoi.models import tables
+from topoi.explore.regression.observations import LEVEL, unshrunk_shares
+from topoi.explore.scored_corpus import View
+from topoi.metadata.column_types import column_of
+from topoi.metadata.memberships import Members
+from topoi.metrics.ranking import as_distributions, largest
 from topoi.models.base import TopicModel
-from topoi.models.fit import Scored, Shares
-from topoi.models.inputs import AnyDocuments
 
 N_PASSES = 60
 TINY = 1e-6

@@ -6,16 +6,16 @@ from collections.abc import Hashable, Sequence
 import pandas as pd
 
 from topoi import checks
-from topoi.explore.grids import Axes, Grid, label_of, spelled
-from topoi.explore.regression import Regression
-from topoi.explore.sample import Sample, explain_gaps
-from topoi.explore.view import View
-from topoi.metadata.formula_syntax import columns_in
-from topoi.metadata.formulas import Formula
+from topoi.core.inputs import AnyDocuments
+from topoi.core.topic_names import model_id
+from topoi.evaluation.stability import Stability
+from topoi.explore.regression.estimates import Regression
+from topoi.explore.regression.grids import Axes, Grid, label_of, spelled
+from topoi.explore.regression.observations import Sample, explain_gaps
+from topoi.explore.scored_corpus import View
+from topoi.metadata.formulas.design_matrix import Formula
+from topoi.metadata.formulas.syntax import columns_in
 from topoi.models.base import TopicModel
-from topoi.models.inputs import AnyDocuments
-from topoi.models.naming import model_id
-from topoi.selection.stability import Stability
 
 logger = logging.getLogger(__name__)
 

@@ -10,17 +10,17 @@ import pandas as pd
 from sklearn.preprocessing import normalize
 
 from topoi import checks
-from topoi.explore.adjustment import adjusted_formula, lack_overlap
-from topoi.explore.grids import Axes, spelled
-from topoi.explore.regression import Regression
-from topoi.explore.sample import LEVEL, Sample, explain_gaps
-from topoi.explore.view import View
-from topoi.measures.ranking import as_distributions, largest
-from topoi.metadata.round_periods import in_periods
-from topoi.metadata.values import is_quantity, values_of
-from topoi.metadata.variables import FactorVariable, Variable
+from topoi.core.inputs import AnyDocuments
+from topoi.explore.regression.adjustment import adjusted_formula, lack_overlap
+from topoi.explore.regression.estimates import Regression
+from topoi.explore.regression.grids import Axes, spelled
+from topoi.explore.regression.observations import LEVEL, Sample, explain_gaps
+from topoi.explore.scored_corpus import View
+from topoi.metadata.calendar_periods import in_periods
+from topoi.metadata.column_types import is_quantity, values_of
+from topoi.metadata.formulas.variables import FactorVariable, Variable
+from topoi.metrics.ranking import as_distributions, largest
 from topoi.models.base import TopicModel
-from topoi.models.inputs import AnyDocuments
 
 _CONFOUNDED = (
     "The effect of {!r} cannot be told apart. It needs more values, groups that overlap in what is held fixed, or less "

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
+from topoi.core.decisions.codes import NO_TOPIC
+from topoi.core.inputs import AnyDocuments
+from topoi.editing.merging import topic_number
 from topoi.engine import matrices
-from topoi.explore.view import View, column_of
-from topoi.measures.ranking import largest
+from topoi.explore.scored_corpus import View, column_of
+from topoi.metrics.ranking import largest
 from topoi.models.base import TopicModel
-from topoi.models.codes import NO_TOPIC
-from topoi.models.editing import topic_number
-from topoi.models.inputs import AnyDocuments
-from topoi.text.noise import without_entities
+from topoi.text.noise.markup import without_entities
 from topoi.text.passages import split_passages
 
 PASSAGE_WORDS = 60

@@ -13,17 +13,17 @@ import pandas as pd
 from scipy import sparse, stats
 
 from topoi import checks
+from topoi.core.inputs import AnyDocuments
+from topoi.editing.merging import topic_number
 from topoi.engine import matrices
-from topoi.explore.sources import Sources
-from topoi.explore.view import View
-from topoi.measures.ranking import largest
-from topoi.measures.regression import q_values
-from topoi.metadata.members import Members
-from topoi.metadata.round_periods import in_periods
-from topoi.metadata.values import as_strings, column_of
+from topoi.explore.regression.source_documents import Sources
+from topoi.explore.scored_corpus import View
+from topoi.metadata.calendar_periods import in_periods
+from topoi.metadata.column_types import as_strings, column_of
+from topoi.metadata.memberships import Members
+from topoi.metrics.ranking import largest
 from topoi.models.base import CELLS_AT_ONCE, TopicModel
-from topoi.models.editing import topic_number
-from topoi.models.inputs import AnyDocuments
+from topoi.statistics.least_squares import q_values
 
 LEAST_COUNT = 5  # Tokens of a word in the topic, without those of copies. With fewer, it is not tested.
 LEAST_FIT = 0.15  # The topic's mean part in a word's tokens, against the most that any word has.

@@ -14,7 +14,7 @@ import pandas as pd
 from dateutil import parser
 
 from topoi.errors import InputError
-from topoi.metadata.names import is_identifier
+from topoi.metadata.column_names import is_identifier
 
 if TYPE_CHECKING:
     from dateparser.date import DateDataParser

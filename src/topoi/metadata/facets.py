@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from topoi.metadata import round_periods
-from topoi.metadata.times import time_columns
+from topoi.metadata import calendar_periods
+from topoi.metadata.time_columns import time_columns
 
 N_PERIODS = 25
 MOST_GROUPS = 200
@@ -74,7 +74,7 @@ def _groups(name: str, column: pd.Series) -> Facet:
 
 
 def _time(name: str, times: pd.Series) -> Time:
-    cut = round_periods.cut(times, N_PERIODS)
+    cut = calendar_periods.cut(times, N_PERIODS)
     codes, starts = pd.factorize(cut.starts, sort=True)
     unit, labels = _wording(starts, cut.length)
     return Time(name, labels, codes, unit, starts, pd.factorize(times, sort=True)[0] + 1)

@@ -1,1 +1,1 @@
-"""One module a model, what they share, and the model file."""
+"""The estimators: their base class, their priors, and a file or a folder for each."""

@@ -20,23 +20,26 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from topoi import checks
+from topoi.core import inference, inputs, tables, topic_names, training, word_groups
+from topoi.core.decisions import edit_log
+from topoi.core.embedder import Embedder
+from topoi.core.fit import Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
+from topoi.core.inference import Inference, Scorer
+from topoi.core.inputs import AnyDocuments
+from topoi.core.start import FitJob, Start, Work
+from topoi.core.training import RandomState
 from topoi.corpus.corpus import Corpus
-from topoi.corpus.counts import require_whole
+from topoi.corpus.count_matrix import require_whole
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.job import Progress, silent
 from topoi.engine.loop import Trace
-from topoi.engine.parallel import check_client, n_workers
+from topoi.engine.tasks import check_client, n_workers
 from topoi.errors import InputError
-from topoi.measures import diagnostics, held_out
-from topoi.models import edits, inputs, model_file, naming, preparing, registry, scoring, tables, word_groups
-from topoi.models.embedder import Embedder
-from topoi.models.fit import Features, Fit, FromFit, NotFittedError, Scored, Shares, Topics
-from topoi.models.inputs import AnyDocuments
-from topoi.models.preparing import RandomState
-from topoi.models.scoring import Inference, Scorer
-from topoi.models.starting import FitJob, Start, Work
+from topoi.metrics import diagnostics, held_out
+from topoi.model_file import current_version
+from topoi.models import registry
 from topoi.storage.scratch import Scratch
 
 if TYPE_CHECKING:
@@ -69,7 +72,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
     background_share_ = FromFit(lambda fit: 0.0 if fit.topics.background is None else fit.topics.background.share)
     merges_ = FromFit(lambda fit: fit.edited and fit.edited.numbers)
     parents_ = FromFit(lambda fit: [list(map(str, note.parents)) for note in fit.notes])
-    edits_ = FromFit(lambda fit: edits.sentences(fit.record))
+    edits_ = FromFit(lambda fit: edit_log.sentences(fit.record))
     changes_ = FromFit(lambda fit: None if fit.changes is None else pd.DataFrame(fit.changes))
     vocabulary_ = FromFit(lambda fit: fit.vocabulary)
     n_features_in_ = FromFit(lambda fit: len(fit.vocabulary))
@@ -92,11 +95,11 @@ class TopicModel(TransformerMixin, BaseEstimator):
     @property
     def topic_names_(self) -> list[str]:
         """The name of each topic. Setting any of them renames the topic, as `topoi.name_topics` would."""
-        return naming.TopicNames(self)
+        return topic_names.TopicNames(self)
 
     @topic_names_.setter
     def topic_names_(self, names: Iterable[str]) -> None:
-        naming.TopicNames(self)[:] = checks.as_list("topic_names_", names)
+        topic_names.TopicNames(self)[:] = checks.as_list("topic_names_", names)
 
     def fit(
         self,
@@ -123,7 +126,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         features = self.features_for(corpus)
         topics = inputs.as_topics(start, n_topics, len(corpus.vocabulary))
         embedder, embeddings = self.embedder_for(corpus, progress)
-        batch = preparing.batch_of(corpus, features, embeddings)
+        batch = training.batch_of(corpus, features, embeddings)
         return self.fit_from(Start(n_topics, batch, features, embedder, topics), corpus, progress, checkpoint, client)
 
     def transform(self, X: AnyDocuments, *, embeddings: ArrayLike | None = None) -> np.ndarray:
@@ -170,7 +173,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to one file, which `topoi.load` opens."""
-        model_file.save(self, Path(path).expanduser())
+        current_version.save(self, Path(path).expanduser())
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         return np.array(tables.topic_columns(self.n_topics_), dtype=object)
@@ -211,7 +214,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """
         fit = self.require_fitted()
         read = inputs.read_like(documents, fit.reading)
-        corpus = inputs.in_vocabulary(read, scoring.columns_of(fit), type(self).__name__, self.n_jobs)
+        corpus = inputs.in_vocabulary(read, inference.columns_of(fit), type(self).__name__, self.n_jobs)
         return inputs.with_embeddings(corpus, embeddings, fit)
 
     def shares_of(
@@ -290,8 +293,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
         if self.is_sampled:
             require_whole(corpus.counts, "Gibbs sampling")
         n_topics = self._n_topics(corpus)
-        preparing.require_room(n_topics, self._memory_needed(corpus, n_topics))
-        return preparing.announced(n_topics) if self.get_params().get("n_topics", 1) is None else n_topics
+        training.require_room(n_topics, self._memory_needed(corpus, n_topics))
+        return training.announced(n_topics) if self.get_params().get("n_topics", 1) is None else n_topics
 
     def features_for(self, corpus: Corpus, earlier: Features | None = None) -> Features | None:
         """A refit keeps the earlier ones, unless the model has a way to bring them up to date."""
@@ -313,7 +316,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         client: "Client | None" = None,
     ) -> Self:
         """The one path of every fit."""
-        seed = preparing.seed_of(self.random_state)
+        seed = training.seed_of(self.random_state)
         max_iter, tol = self._stopping() if start.n_passes is None else (start.n_passes, None)
         with self.threads() as threads:
             job = FitJob(
@@ -324,7 +327,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 threads,
                 client,
                 Scratch(corpus.folder),
-                preparing.checkpoint_of(checkpoint, self, seed, corpus, start.batch, start.topics),
+                training.checkpoint_of(checkpoint, self, seed, corpus, start.batch, start.topics),
                 progress,
                 start.topics,
                 features=start.features,
@@ -352,7 +355,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         fit = Fit(
             topics=topics,
             edited=None,
-            notes=naming.completed(start.work.notes, topics, corpus),
+            notes=topic_names.completed(start.work.notes, topics, corpus),
             reading=corpus.reading,
             recipe=corpus.recipe,
             vocabulary=list(corpus.vocabulary),
@@ -387,7 +390,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         embeddings = self.embeddings_of(known)
         codes = fit.codes_in(known, self.shares_in(known, with_gains=True)).renewed() if fit.codes else []
         embedder = fit.embedder and fit.embedder.remembering(corpus, embeddings)
-        batch = preparing.batch_of(corpus, fit.features, embeddings)
+        batch = training.batch_of(corpus, fit.features, embeddings)
         return Start(len(fit.topics), batch, fit.features, embedder, work=Work(fit.notes, codes, fit.record)), corpus
 
     def predict_words(self, shown: sparse.csr_matrix, hidden: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
@@ -427,7 +430,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         # A copy with no fit, since the scorer must not keep that alive.
         unfitted = object.__new__(type(self))
         unfitted.__dict__.update(settings)
-        return scoring.scorer_of(self.fit_, settings, unfitted._inference, self.threads(), self.is_probabilistic)
+        return inference.scorer_of(self.fit_, settings, unfitted._inference, self.threads(), self.is_probabilistic)
 
     # What a model supplies.
 
@@ -458,7 +461,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
             checks.number("tol", tol, 0)
 
     def _n_topics(self, corpus: Corpus) -> int:
-        return preparing.rule_of_thumb(corpus) if self.n_topics is None else int(self.n_topics)
+        return training.rule_of_thumb(corpus) if self.n_topics is None else int(self.n_topics)
 
     def _stopping(self) -> tuple[int, float | None]:
         return self.max_iter, self.tol

@@ -21,24 +21,24 @@ from scipy import sparse
 from scipy.special import softmax
 
 from topoi import checks
+from topoi.clustering.initial_topics import INITS, with_start
+from topoi.core.fit import FromFit, Topics
+from topoi.core.inference import Inference
+from topoi.core.start import FitJob
+from topoi.core.training import RandomState
 from topoi.corpus.corpus import Corpus
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
+from topoi.engine.e_step import FLOOR, Rows, Shard, expect, work_of
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import FLOOR, Rows, Shard, expect, work_of
 from topoi.engine.jit import inlined, kernel
 from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
-from topoi.engine.vectors import aligned_copy, aligned_zeros
+from topoi.engine.simd import aligned_copy, aligned_zeros
 from topoi.models import plsa
 from topoi.models.base import TopicModel
-from topoi.models.fit import FromFit, Topics
-from topoi.models.preparing import RandomState
 from topoi.models.priors import LogisticNormal
-from topoi.models.scoring import Inference
-from topoi.models.start.subjects import INITS, with_start
-from topoi.models.starting import FitJob
 
 ROUGH_PASSES = 40
 PRIOR_DOCUMENTS = 2.0  # The covariance is estimated as if so many more documents had had the identity.

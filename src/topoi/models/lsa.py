@@ -6,18 +6,18 @@ from scipy.sparse.linalg import ArpackNoConvergence, svds
 from sklearn.utils.extmath import randomized_svd
 
 from topoi import checks
+from topoi.core.fit import FromFit, Topics
+from topoi.core.inference import Inference
+from topoi.core.start import FitJob
+from topoi.core.training import RandomState
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.job import Job
 from topoi.engine.loop import Trace
 from topoi.errors import InputError
-from topoi.models import weighting
+from topoi.models import tfidf
 from topoi.models.base import TopicModel
-from topoi.models.fit import FromFit, Topics
-from topoi.models.preparing import RandomState
-from topoi.models.scoring import Inference
-from topoi.models.starting import FitJob
 
 ROUNDING = 1e-9
 MOST_PAST_RANK = 100  # Topics. They are all zero, and only keep the shape that a pipeline expects.
@@ -67,7 +67,7 @@ class LSA(TopicModel):
 
     def _check_settings(self) -> None:
         super()._check_settings()
-        checks.one_of("weighting", self.weighting, weighting.WEIGHTINGS)
+        checks.one_of("weighting", self.weighting, tfidf.WEIGHTINGS)
 
     def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         if job.start is not None:
@@ -78,8 +78,8 @@ class LSA(TopicModel):
                 f"LSA finds at most {rank:,} topics in {len(batch):,} documents with {batch.n_words:,} "
                 f"distinct words. Ask for fewer than {job.n_topics:,}."
             )
-        word_weights = weighting.word_weights(batch.counts, self.weighting)
-        matrix = weighting.weighted(batch.counts, self.weighting, word_weights)
+        word_weights = tfidf.word_weights(batch.counts, self.weighting)
+        matrix = tfidf.weighted(batch.counts, self.weighting, word_weights)
         values, axes, converged = _decompose(matrix, job)
         kept = [axis for axis in np.argsort(-values, kind="stable") if values[axis] > ROUNDING * values.max()]
         singular_values = np.zeros(job.n_topics)
@@ -98,7 +98,7 @@ class LSA(TopicModel):
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
         word_weights = topics.parameters["word_weights"]
         axes = np.ascontiguousarray(topics.topic_word.T)
-        return lambda batch: weighting.weighted(batch.counts, self.weighting, word_weights) @ axes
+        return lambda batch: tfidf.weighted(batch.counts, self.weighting, word_weights) @ axes
 
 
 def _decompose(matrix: sparse.csr_matrix, job: Job) -> tuple[np.ndarray, np.ndarray, bool]:

@@ -17,24 +17,24 @@ from scipy import sparse
 from scipy.special import gammaln, logsumexp
 
 from topoi import checks
+from topoi.clustering.initial_topics import INITS, with_start
+from topoi.core.fit import FromFit, Topics
+from topoi.core.inference import Inference
+from topoi.core.start import FitJob
+from topoi.core.training import RandomState
 from topoi.corpus.corpus import Corpus
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
-from topoi.engine.draws import uniform
+from topoi.engine.e_step import Rows
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import Rows
 from topoi.engine.jit import inlined, kernel
 from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace, has_levelled
+from topoi.engine.random_numbers import uniform
 from topoi.models import plsa
 from topoi.models.base import TopicModel
-from topoi.models.dirichlet import Histogram
-from topoi.models.fit import FromFit, Topics
-from topoi.models.preparing import RandomState
 from topoi.models.priors import Categorical
-from topoi.models.scoring import Inference
-from topoi.models.start.subjects import INITS, with_start
-from topoi.models.starting import FitJob
+from topoi.statistics.dirichlet import Histogram
 
 ROUGH_PASSES = 40
 SWEEPS_COMPARED = 10

@@ -11,21 +11,21 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from topoi import checks
+from topoi.clustering.initial_topics import INITS, with_start
+from topoi.core.fit import FromFit, Topics
+from topoi.core.inference import Inference
+from topoi.core.start import NEW, FitJob
+from topoi.core.training import RandomState
 from topoi.corpus.corpus import Corpus
-from topoi.engine import vectors
+from topoi.engine import simd
 from topoi.engine.batch import Batch
+from topoi.engine.e_step import AHEAD, Rows
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import AHEAD, Rows
 from topoi.engine.jit import inlined, kernel
 from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
-from topoi.models import weighting
+from topoi.models import tfidf
 from topoi.models.base import TopicModel
-from topoi.models.fit import FromFit, Topics
-from topoi.models.preparing import RandomState
-from topoi.models.scoring import Inference
-from topoi.models.start.subjects import INITS, with_start
-from topoi.models.starting import NEW, FitJob
 
 MOST_STEPS = 200  # Over one row's topics.
 STEPS_IN_PASS = 2
@@ -72,12 +72,12 @@ class NMF(TopicModel):
     def _check_settings(self) -> None:
         super()._check_settings()
         checks.one_of("init", self.init, ("svd", *INITS))
-        checks.one_of("weighting", self.weighting, weighting.WEIGHTINGS)
+        checks.one_of("weighting", self.weighting, tfidf.WEIGHTINGS)
 
     def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         job = with_start(batch, job, self.init)
-        word_weights = weighting.word_weights(batch.counts, self.weighting)
-        matrix = weighting.weighted(batch.counts, self.weighting, word_weights)
+        word_weights = tfidf.word_weights(batch.counts, self.weighting)
+        matrix = tfidf.weighted(batch.counts, self.weighting, word_weights)
         size = np.sum(matrix.data**2)
         by_word = matrix.T.tocsr()
         amounts, word_topic = self._first_factors(matrix, job)
@@ -117,7 +117,7 @@ class NMF(TopicModel):
         sizes = word_topic.sum(axis=0)
 
         def infer(batch: Batch) -> np.ndarray:
-            matrix = weighting.weighted(batch.counts, self.weighting, topics.parameters["word_weights"])
+            matrix = tfidf.weighted(batch.counts, self.weighting, topics.parameters["word_weights"])
             amounts = np.zeros((len(batch), len(gram)))
             _improve(amounts, matrix, word_topic, gram, MOST_STEPS, threads)
             return _shares(amounts, sizes)
@@ -193,5 +193,5 @@ def _add_row(sums: np.ndarray, factor: float, matrix: np.ndarray, row: int) -> N
 
 @inlined
 def _prefetch_row(matrix: np.ndarray, row: int) -> None:
-    for column in range(0, matrix.shape[1], vectors.CACHE_LINE // 8):
-        vectors.prefetch(matrix, row * matrix.shape[1] + column)
+    for column in range(0, matrix.shape[1], simd.CACHE_LINE // 8):
+        simd.prefetch(matrix, row * matrix.shape[1] + column)

@@ -19,25 +19,25 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from topoi import checks
+from topoi.clustering.initial_topics import INITS, with_start
+from topoi.core.fit import Topics
+from topoi.core.inference import Inference
+from topoi.core.start import FitJob
+from topoi.core.training import RandomState
 from topoi.corpus.corpus import Corpus
-from topoi.engine import matrices, vectors
+from topoi.engine import matrices, simd
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays, Checkpoint
-from topoi.engine.draws import STEP
+from topoi.engine.e_step import FLOOR, Rows, Shard, column_sums, expect, moved, work_of
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import FLOOR, Rows, Shard, column_sums, expect, moved, work_of
 from topoi.engine.jit import inlined, kernel
 from topoi.engine.job import Job, silent
 from topoi.engine.loop import Loop, Trace
+from topoi.engine.random_numbers import STEP
 from topoi.engine.shards import Shards
-from topoi.engine.vectors import aligned_copy, aligned_zeros, padded_row
+from topoi.engine.simd import aligned_copy, aligned_zeros, padded_row
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
-from topoi.models.fit import Topics
-from topoi.models.preparing import RandomState
-from topoi.models.scoring import Inference
-from topoi.models.start.subjects import INITS, with_start
-from topoi.models.starting import FitJob
 
 MOST_STARTS = 8
 WORK_FOR_STARTS = 20_000_000  # Cells that one pass of every start may visit.
@@ -270,8 +270,8 @@ def _scale_words(
     """p(w | z), given for each topic one over its total."""
     for row in range(start, stop):
         for column in range(uint64(0), uint64(len(scales)), STEP):
-            weight = (vectors.load(expected[row], column) + vectors.broadcast(beta)) * vectors.load(scales, column)
-            vectors.store(weights[row], column, vectors.maximum(weight, vectors.broadcast(FLOOR)))
+            weight = (simd.load(expected[row], column) + simd.broadcast(beta)) * simd.load(scales, column)
+            simd.store(weights[row], column, simd.maximum(weight, simd.broadcast(FLOOR)))
 
 
 @kernel
@@ -292,16 +292,16 @@ def _sum_of_logs(probabilities: np.ndarray, n_topics: int) -> float:
 @inlined
 def _normalise(expected: np.ndarray, alpha: np.ndarray, in_use: np.ndarray, shares: np.ndarray) -> None:
     width = uint64(len(alpha))
-    floor = vectors.broadcast(FLOOR)
-    total = vectors.zeros()
+    floor = simd.broadcast(FLOOR)
+    total = simd.zeros()
     for column in range(uint64(0), width, STEP):
-        smoothed = (vectors.load(expected, column) + vectors.load(alpha, column) + floor) * vectors.load(in_use, column)
-        vectors.store(shares, column, smoothed)
+        smoothed = (simd.load(expected, column) + simd.load(alpha, column) + floor) * simd.load(in_use, column)
+        simd.store(shares, column, smoothed)
         total = total + smoothed
-    scale = vectors.broadcast(np.float32(1) / vectors.total(total))
+    scale = simd.broadcast(np.float32(1) / simd.total(total))
     for column in range(uint64(0), width, STEP):
-        share = vectors.maximum(vectors.load(shares, column) * scale, floor)
-        vectors.store(shares, column, share * vectors.load(in_use, column))
+        share = simd.maximum(simd.load(shares, column) * scale, floor)
+        simd.store(shares, column, share * simd.load(in_use, column))
 
 
 @inlined

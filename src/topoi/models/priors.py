@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logsumexp, softmax
 
+from topoi.clustering.document_prior import Locator
 from topoi.engine.batch import Batch
-from topoi.models.start.places import Locator
 from topoi.storage.values import storable
 
 N_DRAWS = 20_000  # For moments that have no closed form.

@@ -10,14 +10,14 @@ import pandas as pd
 from scipy import optimize, sparse
 
 from topoi import checks
+from topoi.core.fit import FromFit, Topics
+from topoi.core.inputs import AnyDocuments
+from topoi.core.start import FitJob
+from topoi.core.training import RandomState
 from topoi.corpus.corpus import Corpus
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.loop import Trace
-from topoi.models.fit import FromFit, Topics
-from topoi.models.inputs import AnyDocuments
-from topoi.models.preparing import RandomState
-from topoi.models.starting import FitJob
 from topoi.models.unigram import OneTopicModel
 
 MU_SEARCHED = (1e-2, 1e6)

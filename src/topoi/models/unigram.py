@@ -6,16 +6,16 @@ import numpy as np
 from scipy.special import gammaln, xlogy
 
 from topoi import checks
+from topoi.core.fit import FromFit, Topics
+from topoi.core.inference import Inference
+from topoi.core.inputs import AnyDocuments
+from topoi.core.start import FitJob
+from topoi.core.training import RandomState
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.loop import Trace
 from topoi.models.base import TopicModel
-from topoi.models.fit import FromFit, Topics
-from topoi.models.inputs import AnyDocuments
-from topoi.models.preparing import RandomState
-from topoi.models.scoring import Inference
-from topoi.models.starting import FitJob
 
 
 class OneTopicModel(TopicModel):

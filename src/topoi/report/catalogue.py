@@ -4,14 +4,14 @@ from typing import TypedDict
 
 import numpy as np
 
+from topoi.core import tables
+from topoi.core.decisions.codes import NO_TOPIC
+from topoi.core.fit import Scored
 from topoi.corpus.corpus import Corpus
-from topoi.explore.view import View
+from topoi.explore.scored_corpus import View
 from topoi.metadata.facets import Facet, Facets, as_text
-from topoi.models import tables
-from topoi.models.codes import NO_TOPIC
-from topoi.models.fit import Scored
 from topoi.report.page_data import Largest, largest_of, thousandths
-from topoi.text.noise import without_entities
+from topoi.text.noise.markup import without_entities
 
 N_SHARES = 5
 MOST_FIELDS = 50

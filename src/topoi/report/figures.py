@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks, explore
+from topoi.core.inputs import AnyDocuments
+from topoi.editing.merging import topic_number
 from topoi.errors import InputError
-from topoi.explore.view import View, column_of
-from topoi.metadata.formulas import Formula
-from topoi.metadata.values import is_quantity
+from topoi.explore.scored_corpus import View, column_of
+from topoi.metadata.column_types import is_quantity
+from topoi.metadata.formulas.design_matrix import Formula
 from topoi.models.base import TopicModel
-from topoi.models.dynamic import DynamicTopics
-from topoi.models.editing import topic_number
-from topoi.models.inputs import AnyDocuments
-from topoi.report import charts, plots
-from topoi.report.breakdowns import without_curves
+from topoi.models.dynamic.estimator import DynamicTopics
+from topoi.report import charts, plotly_charts
+from topoi.report.metadata_charts import without_curves
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -27,24 +27,24 @@ IN_TRIANGLE = 0.5  # The share that three topics must have of a document for it 
 def topic_map(model: TopicModel) -> "Figure":
     """Topics with like words are near. Area follows share."""
     model.require_fitted()
-    return plots.topic_map(explore.topic_map(model), model.topic_shares_, model.topic_names_)
+    return plotly_charts.topic_map(explore.topic_map(model), model.topic_shares_, model.topic_names_)
 
 
 def words(
     model: TopicModel, topic: int | str, by: str = "relevance", *, n: int = 10, weight: float | None = None
 ) -> "Figure":
     """A topic's words. The options are those of `explore.top_words`."""
-    return plots.figure(charts.words(explore.top_words(model, topic, by, n=n, weight=weight)))
+    return plotly_charts.figure(charts.words(explore.top_words(model, topic, by, n=n, weight=weight)))
 
 
 def trend(model: TopicModel, documents: AnyDocuments | View, topic: int | str, time: str) -> "Figure":
     table = explore.trends(model, documents, time)
-    return plots.figure(charts.trend(table[table["topic"] == topic_number(model, topic)], time))
+    return plotly_charts.figure(charts.trend(table[table["topic"] == topic_number(model, topic)], time))
 
 
 def groups(model: TopicModel, documents: AnyDocuments | View, topic: int | str, by: str) -> "Figure":
     table = explore.profiles(model, documents, by)
-    return plots.figure(charts.groups(table[table["topic"] == topic_number(model, topic)], by))
+    return plotly_charts.figure(charts.groups(table[table["topic"] == topic_number(model, topic)], by))
 
 
 def effects(
@@ -64,13 +64,13 @@ def effects(
     table = without_curves(table, Formula.learned(formula, view.corpus.metadata))
     checks.require(len(table), "This formula has only curves. Draw them with smooth_trend.")
     if topic is not None:
-        return plots.figure(charts.effects(table[table["topic"] == topic_number(model, topic)], formula))
+        return plotly_charts.figure(charts.effects(table[table["topic"] == topic_number(model, topic)], formula))
     terms = table["term"].unique().tolist()
     term = terms[0] if term is None else term
     checks.one_of("term", term, terms)
     rows = table[table["term"] == term].sort_values("estimate", ascending=False)
     named = rows.assign(name=rows["topic"].astype(str) + " " + rows["name"])
-    return plots.figure(charts.effects(named, term, "name", len(rows)))
+    return plotly_charts.figure(charts.effects(named, term, "name", len(rows)))
 
 
 def smooth_trend(
@@ -89,7 +89,7 @@ def smooth_trend(
     varied = [over] if by is None else [over, by]
     table = explore.predicted_shares(model, documents, formula, varied, cluster=cluster, weights=weights)
     checks.require(is_quantity(table.iloc[:, 2]), f"{over!r} must hold numbers or dates. For groups, use effects.")
-    return plots.figure(charts.smooth_trend(table[table["topic"] == number]))
+    return plotly_charts.figure(charts.smooth_trend(table[table["topic"] == number]))
 
 
 def wording(
@@ -102,7 +102,7 @@ def wording(
     cluster: str | None = None,
 ) -> "Figure":
     """The words of `explore.wording`, for up to eight groups or periods."""
-    return plots.figure(charts.wording(explore.wording(model, documents, topic, by, n=n, cluster=cluster), by))
+    return plotly_charts.figure(charts.wording(explore.wording(model, documents, topic, by, n=n, cluster=cluster), by))
 
 
 def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | None = None) -> "Figure":
@@ -112,14 +112,14 @@ def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | 
     by_period = model.topic_word_by_period_[:, topic_number(model, topic)]
     probabilities = pd.DataFrame(by_period, model.periods_, model.vocabulary_)
     if words is None:
-        return plots.figure(charts.words_over_time(probabilities))
+        return plotly_charts.figure(charts.words_over_time(probabilities))
     columns = sorted({column_of(model, word) for word in checks.as_list("words", words)})
-    return plots.figure(charts.words_over_time(probabilities.iloc[:, columns], len(columns)))
+    return plotly_charts.figure(charts.words_over_time(probabilities.iloc[:, columns], len(columns)))
 
 
 def convergence(model: TopicModel) -> "Figure":
     model.require_fitted()
-    return plots.figure(charts.convergence(model))
+    return plotly_charts.figure(charts.convergence(model))
 
 
 def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
@@ -127,7 +127,7 @@ def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
     if model.choice_ is None:
         raise InputError("This model's number of topics was given. Use choose_k for its curves.")
     checks.one_of("measure", measure, charts.MEASURES)
-    return plots.figure(charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], measure))
+    return plotly_charts.figure(charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], measure))
 
 
 def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[int | str]) -> "Figure":
@@ -136,7 +136,7 @@ def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[
     corners = _corners(model, topics)
     shares = view.shares[view.usable][:, corners]
     in_triangle = shares.sum(axis=1) >= IN_TRIANGLE
-    return plots.simplex(shares[in_triangle], _titles(model, corners))
+    return plotly_charts.simplex(shares[in_triangle], _titles(model, corners))
 
 
 def prior(model: TopicModel, topics: Sequence[int | str]) -> "Figure":
@@ -146,7 +146,7 @@ def prior(model: TopicModel, topics: Sequence[int | str]) -> "Figure":
     densities = None if whole is None else whole.reordered(np.array(corners)).log_density(charts.simplex_grid())
     if densities is None:
         raise InputError(f"{type(model).__name__} has no prior on shares. Use LDA or CTM.")
-    return plots.simplex(charts.simplex_grid(), _titles(model, corners), densities)
+    return plotly_charts.simplex(charts.simplex_grid(), _titles(model, corners), densities)
 
 
 def _corners(model: TopicModel, topics: Sequence[int | str]) -> list[int]:

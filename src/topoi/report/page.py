@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from topoi.core.inputs import AnyDocuments
 from topoi.corpus.corpus import Corpus
 from topoi.models.base import TopicModel
-from topoi.models.inputs import AnyDocuments
-from topoi.report import packing, shareable, shell
-from topoi.report.contents import Contents
-from topoi.report.wording import FEWEST_DOCUMENTS
-from topoi.storage.writing import write_files
-from topoi.text.summary import counted
+from topoi.report import embedded_documents, shareable, shell
+from topoi.report.page_contents import Contents
+from topoi.report.shown_words import FEWEST_DOCUMENTS
+from topoi.storage.atomic import write_files
+from topoi.text.cleaning_summary import counted
 
 MOST_ROWS = 250_000
 MOST_WORDS = 10_000_000
@@ -51,11 +51,11 @@ def _add_documents(contents: Contents, corpus: Corpus) -> str:
     """Returns what the page then holds, in words."""
     data = contents.data
     typical = np.array([row for topic in data["topics"] for row in topic["typical"]], int)
-    rows, data["documents"] = packing.packed_documents(contents.view, typical)
+    rows, data["documents"] = embedded_documents.packed_documents(contents.view, typical)
     for topic in data["topics"]:
         topic["typical"] = np.searchsorted(rows, topic["typical"]).tolist()
     catalogue = contents.catalogue(rows, len(corpus))
-    data["catalogue"] = packing.pack(catalogue)
+    data["catalogue"] = embedded_documents.pack(catalogue)
     whole = counted(len(corpus), catalogue["unit"])
     if len(rows) == len(corpus):
         return f"This file contains the text and metadata of all {whole}. {ON_SHARING}"

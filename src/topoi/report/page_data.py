@@ -7,8 +7,8 @@ from typing import TypeAlias, TypedDict
 
 import numpy as np
 
+from topoi.core.topic_names import model_id
 from topoi.models.base import TopicModel
-from topoi.models.naming import model_id
 from topoi.report.charts import Chart
 
 _ELEMENT = re.compile(rb'<script id="data" type="application/json">([^<]*)</script>')

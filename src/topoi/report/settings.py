@@ -5,8 +5,8 @@ from dataclasses import fields
 
 from topoi.models.base import TopicModel
 from topoi.report import shareable
-from topoi.text.languages import stop_words_of
-from topoi.text.summary import n_phrases_in
+from topoi.text.cleaning_summary import n_phrases_in
+from topoi.text.languages.supported import stop_words_of
 
 
 def all_settings(model: TopicModel) -> dict[str, str]:

@@ -6,8 +6,8 @@ from typing import TypedDict
 import numpy as np
 
 from topoi.corpus.corpus import Corpus
-from topoi.measures.ranking import largest
-from topoi.text.languages import NAMES
+from topoi.metrics.ranking import largest
+from topoi.text.languages.supported import NAMES
 
 N_WORDS = 20
 N_SAMPLES = 3

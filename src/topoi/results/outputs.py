@@ -9,14 +9,14 @@ import pandas as pd
 
 from topoi.corpus.corpus import Corpus
 from topoi.errors import file_error
-from topoi.explore import coding
-from topoi.models import model_file
+from topoi.explore import summary_table
+from topoi.model_file import current_version
 from topoi.models.base import TopicModel
 from topoi.report import page
-from topoi.results import tables, targets
-from topoi.storage import journal, written
-from topoi.storage.writing import Writer, put_in_place, staged
-from topoi.storage.written import Entry, Kind, Record
+from topoi.results import overwrite_rules, table_files
+from topoi.storage import journal, output_record
+from topoi.storage.atomic import Writer, put_in_place, staged
+from topoi.storage.output_record import Entry, Kind, Record
 
 DOCUMENTS_AT_ONCE = 50_000
 
@@ -45,25 +45,25 @@ def write(outputs: Mapping[Path, Output], stale: Collection[Path] = ()) -> None:
 def note(path: Path, kind: Kind, quotes: bool, content: Path | None = None) -> None:
     """Record a file as ours. `content` is where its bytes are, if not yet in place."""
     path = path.resolve()
-    Record(path.parent).add(Entry(path.name, written.digest(content or path), kind, quotes))
+    Record(path.parent).add(Entry(path.name, output_record.digest(content or path), kind, quotes))
 
 
 def write_table(
     parts: Iterable[pd.DataFrame], path: Path, quotes: bool = False, summary: Callable[[], pd.DataFrame] | None = None
 ) -> None:
-    targets.check(path, "table")  # Again, since it may have changed during the work.
-    write({path: Output("table", tables.writer(parts, path, summary), quotes)})
+    overwrite_rules.check(path, "table")  # Again, since it may have changed during the work.
+    write({path: Output("table", table_files.writer(parts, path, summary), quotes)})
 
 
 def write_report(model: TopicModel, corpus: Corpus, path: Path, excerpts: bool) -> None:
     report = _report(model, corpus, excerpts)
-    targets.check(path, "report")
+    overwrite_rules.check(path, "report")
     write({path: report})
 
 
 def write_model(model: TopicModel, path: Path) -> None:
-    targets.check(path, "model")
-    write({path: Output("model", partial(model_file.write, model))})
+    overwrite_rules.check(path, "model")
+    write({path: Output("model", partial(current_version.write, model))})
 
 
 def write_fit(
@@ -75,38 +75,42 @@ def write_fit(
     excerpts_in_report: bool | None = None,
 ) -> list[str]:
     """Returns the names of the files. By default the report has the text if the tables do."""
-    targets.check_fit(folder)
+    overwrite_rules.check_fit(folder)
     corpus = model.corpus_of(corpus)
     outputs = {
-        targets.MODEL: Output("fit", partial(model_file.write, model)),
-        targets.TOPICS: fit_table(model.topics()),
-        targets.DOCUMENTS: Output("fit", partial(tables.as_csv, _documents(model, corpus, excerpts)), excerpts),
-        targets.REPORT: _report(model, corpus, excerpts if excerpts_in_report is None else excerpts_in_report),
+        overwrite_rules.MODEL: Output("fit", partial(current_version.write, model)),
+        overwrite_rules.TOPICS: fit_table(model.topics()),
+        overwrite_rules.DOCUMENTS: Output(
+            "fit", partial(table_files.as_csv, _documents(model, corpus, excerpts)), excerpts
+        ),
+        overwrite_rules.REPORT: _report(model, corpus, excerpts if excerpts_in_report is None else excerpts_in_report),
     }
     if excerpts:
-        summary = coding.summary(model, corpus)
-        outputs[targets.SUMMARY] = fit_table(summary)
+        summary = summary_table.summary(model, corpus)
+        outputs[overwrite_rules.SUMMARY] = fit_table(summary)
         if with_workbook:
-            outputs[targets.WORKBOOK] = Output("fit", workbook(model, corpus, summary), quotes=True)
+            outputs[overwrite_rules.WORKBOOK] = Output("fit", workbook(model, corpus, summary), quotes=True)
     if model.changes_ is not None:
         outputs["changes.csv"] = fit_table(model.changes_.assign(name=model.topic_names_))
     if model.sources_ is not None:
         outputs["passages.csv"] = fit_table(model.passages())
     if model.choice_ is not None:
         outputs["choice.csv"] = fit_table(pd.DataFrame(model.choice_["table"]))
-    stale = [folder / name for name in targets.FIT_FILES if name not in outputs]  # Of an earlier fit.
+    stale = [folder / name for name in overwrite_rules.FIT_FILES if name not in outputs]  # Of an earlier fit.
     write({folder / name: output for name, output in outputs.items()}, stale)
     return list(outputs)
 
 
 def workbook(model: TopicModel, corpus: Corpus, summary: pd.DataFrame) -> Writer:
     parts = _documents(model, corpus, excerpts=True)
-    return tables.writer(parts, Path(targets.WORKBOOK), lambda: summary)
+    return table_files.writer(parts, Path(overwrite_rules.WORKBOOK), lambda: summary)
 
 
 def documents_table(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> pd.DataFrame:
     """The user's numbers go as objects, which CSV does not round."""
-    return coding.with_own_columns(table, own.astype(dict.fromkeys(own.select_dtypes("float"), object)), n_topics)
+    return summary_table.with_own_columns(
+        table, own.astype(dict.fromkeys(own.select_dtypes("float"), object)), n_topics
+    )
 
 
 def _documents(model: TopicModel, corpus: Corpus, excerpts: bool) -> Iterator[pd.DataFrame]:
@@ -116,12 +120,12 @@ def _documents(model: TopicModel, corpus: Corpus, excerpts: bool) -> Iterator[pd
         yield table
         return
     for first in range(0, len(table), DOCUMENTS_AT_ONCE):
-        own = coding.own_columns(corpus, slice(first, first + DOCUMENTS_AT_ONCE))
+        own = summary_table.own_columns(corpus, slice(first, first + DOCUMENTS_AT_ONCE))
         yield documents_table(table.iloc[first : first + DOCUMENTS_AT_ONCE], own, model.n_topics_)
 
 
 def fit_table(table: pd.DataFrame) -> Output:
-    return Output("fit", partial(tables.as_csv, [table]))
+    return Output("fit", partial(table_files.as_csv, [table]))
 
 
 def make_folder(folder: Path) -> None:

@@ -7,45 +7,46 @@ from typing import BinaryIO
 
 import pandas as pd
 
+from topoi.core import topic_names
+from topoi.core.tables import LEADING_COLUMNS
 from topoi.corpus.corpus import Corpus
-from topoi.models import model_file, naming
+from topoi.model_file import current_version
 from topoi.models.base import TopicModel
-from topoi.models.tables import LEADING_COLUMNS
 from topoi.report import page_data
-from topoi.results import outputs, tables, targets
+from topoi.results import outputs, overwrite_rules, table_files
 from topoi.results.outputs import Output
 
 logger = logging.getLogger(__name__)
 
-NAMING_TABLES = (targets.DOCUMENTS, targets.SUMMARY, "passages.csv", "changes.csv")
+NAMING_TABLES = (overwrite_rules.DOCUMENTS, overwrite_rules.SUMMARY, "passages.csv", "changes.csv")
 
 
 def save_renamed(model: TopicModel, path: Path, names_file: Path | None) -> list[Path]:
     """Returns the files that were written."""
     path = path.resolve() if path.is_symlink() else path
-    is_of_fit = targets.is_of_fit(path)
-    files = {path: Output("fit" if is_of_fit else "model", partial(model_file.write, model))}
-    if is_of_fit and not _has_topics_of(path.with_name(targets.TOPICS), model):
+    is_of_fit = overwrite_rules.is_of_fit(path)
+    files = {path: Output("fit" if is_of_fit else "model", partial(current_version.write, model))}
+    if is_of_fit and not _has_topics_of(path.with_name(overwrite_rules.TOPICS), model):
         logger.warning("The tables and the report are of an earlier step. To write them again, also give the INPUT.")
     elif is_of_fit:
-        topics = path.with_name(targets.TOPICS)
+        topics = path.with_name(overwrite_rules.TOPICS)
         if topics.exists() and not (
             names_file and topics.samefile(names_file)
         ):  # The table that the names came from has them.
-            targets.check(topics, "fit")
+            overwrite_rules.check(topics, "fit")
             files[topics] = outputs.fit_table(model.topics())
-        has_text = targets.has_text_in_tables(path.parent)
+        has_text = overwrite_rules.has_text_in_tables(path.parent)
         for table in map(path.with_name, NAMING_TABLES):
-            if table.exists() and targets.kind_of(table) == "fit":
+            if table.exists() and overwrite_rules.kind_of(table) == "fit":
                 files[table] = Output(
-                    "fit", partial(_write_renamed, table, model), has_text and table.name == targets.DOCUMENTS
+                    "fit", partial(_write_renamed, table, model), has_text and table.name == overwrite_rules.DOCUMENTS
                 )
-        if (workbook := path.with_name(targets.WORKBOOK)).exists():
+        if (workbook := path.with_name(overwrite_rules.WORKBOOK)).exists():
             logger.warning("%s keeps the old names. topoi apply writes a new one.", workbook)
         # A suggested name stays as the page has it, which may be without its rare words.
         names = {topic: note.name.text for topic, note in enumerate(model.fit_.notes) if note.name.origin == "person"}
         for report in sorted(path.parent.glob("*.htm*")):
-            if targets.kind_of(report) != "report":
+            if overwrite_rules.kind_of(report) != "report":
                 continue
             renamed = page_data.renamed(report.read_bytes(), model, names)
             if renamed is not None:
@@ -56,37 +57,37 @@ def save_renamed(model: TopicModel, path: Path, names_file: Path | None) -> list
 
 def save_with_results(model: TopicModel, corpus: Corpus, folder: Path, input: str | None) -> list[Path]:
     """Write all that its fit wrote again: with text only if that had it."""
-    excerpts = targets.has_text_in_tables(folder)
-    report = folder / targets.REPORT
-    in_report = targets.has_excerpts(report) if report.exists() else excerpts
-    targets.check_fit(folder, [input])
-    names = outputs.write_fit(model, corpus, folder, excerpts, (folder / targets.WORKBOOK).exists(), in_report)
+    excerpts = overwrite_rules.has_text_in_tables(folder)
+    report = folder / overwrite_rules.REPORT
+    in_report = overwrite_rules.has_excerpts(report) if report.exists() else excerpts
+    overwrite_rules.check_fit(folder, [input])
+    names = outputs.write_fit(model, corpus, folder, excerpts, (folder / overwrite_rules.WORKBOOK).exists(), in_report)
     return [folder / name for name in names]
 
 
 def _has_topics_of(table: Path, model: TopicModel) -> bool:
     """The workbench saves a step at once and its results later, and Python saves no results."""
-    if not table.exists() or targets.kind_of(table) != "fit":
+    if not table.exists() or overwrite_rules.kind_of(table) != "fit":
         return True
     written = pd.read_csv(table, dtype=object, keep_default_na=False)["top_words"]
-    return written.tolist() == list(map(tables.as_text, model.topics()["top_words"]))
+    return written.tolist() == list(map(table_files.as_text, model.topics()["top_words"]))
 
 
 def _write_renamed(table: Path, model: TopicModel, file: BinaryIO) -> None:
     """Every other cell stays as it is, but for what a language model wrote of a topic that a person has now named."""
     names = model.topic_names_
-    proposed = list(map(str, naming.proposals(model)))
+    proposed = list(map(str, topic_names.proposals(model)))
 
     def renamed(part: pd.DataFrame) -> pd.DataFrame:
         for number, name, _ in LEADING_COLUMNS:
             if {number, name} <= set(part.columns):
                 part[name] = part[number].map({str(topic): given for topic, given in enumerate(names)})
-        if table.name == targets.SUMMARY and "named_by" in part:
+        if table.name == overwrite_rules.SUMMARY and "named_by" in part:
             part.loc[~part["topic"].isin(proposed), ["named_by", "description"]] = ""
         return part
 
     with pd.read_csv(table, dtype=object, keep_default_na=False, chunksize=outputs.DOCUMENTS_AT_ONCE) as parts:
-        tables.as_csv(map(renamed, parts), file)
+        table_files.as_csv(map(renamed, parts), file)
 
 
 def _report(content: bytes) -> Output:

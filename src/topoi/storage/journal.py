@@ -5,8 +5,8 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from topoi.storage.archives import Format
-from topoi.storage.writing import TEMPORARY, put_in_place, remove, require_closed, write_files
+from topoi.storage.atomic import TEMPORARY, put_in_place, remove, require_closed, write_files
+from topoi.storage.containers import Format
 
 logger = logging.getLogger(__name__)
 

@@ -9,11 +9,14 @@ from itertools import compress, repeat
 import numpy as np
 import pandas as pd
 
-from topoi.text import boilerplate, conventions, hashes, languages, phrases, pruning
-from topoi.text.census import Census, commonest_forms
+from topoi.text import hashes, phrases
+from topoi.text.cleaning_summary import Cleaning
+from topoi.text.languages import supported
+from topoi.text.noise import boilerplate, conventions
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import DROP, Sequences
-from topoi.text.summary import Cleaning
+from topoi.text.vocabulary import pruning
+from topoi.text.vocabulary.word_counts import Census, commonest_forms
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +64,7 @@ def settled(recipe: Recipe, texts: Sequence[str]) -> Recipe:
     """The recipe with its languages, conventions and stop lists in full, so that no later list can change it."""
     suited = recipe.suited_to(_glance(texts))
     if recipe.language is None:
-        names = ", ".join(languages.NAMES[code] for code in suited.languages)
+        names = ", ".join(supported.NAMES[code] for code in suited.languages)
         logger.info("Language: %s, detected. Set --language (Recipe(language=...)) for another.", names)
     if recipe.conventions is None and suited.conventions:
         effects = "; ".join(conventions.EFFECTS[name] for name in suited.conventions)
@@ -116,7 +119,7 @@ def _phrases(recipe: Recipe, written: Sequences) -> list[str]:
     shown = commonest_forms(written.words, keys, np.bincount(written.tokens[content], minlength=len(keys)))
     least = recipe.min_documents or pruning.usual_min_documents(len(written))
     found = [" ".join(shown[keyed.words[word]] for word in run) for run in phrases.learn(keyed, content, least)]
-    set_phrases = languages.SET_PHRASES.get(recipe.languages[0], ()) if recipe.edition > 1 else ()
+    set_phrases = supported.SET_PHRASES.get(recipe.languages[0], ()) if recipe.edition > 1 else ()
     return [*found, *set_phrases]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 from statistics import fmean
 
-from topoi.text.segmenting import HAN, KANA
+from topoi.text.languages.word_boundaries import HAN, KANA
 
 MOST_DOCUMENTS = 1000  # With more, whole documents say enough about which words go together.
 LONG_DOCUMENT = 1000  # Words, before cleaning.

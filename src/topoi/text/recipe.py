@@ -11,13 +11,15 @@ import numpy as np
 
 from topoi import checks
 from topoi.errors import InputError, InputTypeError
-from topoi.text import boilerplate, conventions, detection, dictionaries, languages, negation, phrases, stems
+from topoi.text import negation, phrases
+from topoi.text.languages import detection, dictionaries, stems, supported
+from topoi.text.noise import boilerplate, conventions
+from topoi.text.parallel_tokenizing import Splitting
 from topoi.text.phrases import Phrases
 from topoi.text.rules import EDITION, Rules
 from topoi.text.sequences import Sequences
-from topoi.text.splitting import Splitting
-from topoi.text.stopping import StopList
-from topoi.text.tokens import Splitter, Tokenizer
+from topoi.text.stop_words import StopList
+from topoi.text.tokenizer import Splitter, Tokenizer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +68,7 @@ class Recipe:
     edition: int = field(default=EDITION, repr=False)
 
     def __post_init__(self) -> None:
-        checks.one_of("language", self.language, [None, *sorted(languages.NAMES)])
+        checks.one_of("language", self.language, [None, *sorted(supported.NAMES)])
         for name in "builtin_stop_words", "stem", "strip_boilerplate":
             checks.one_of(name, getattr(self, name), [True, False])
         if not isinstance(self.replacements, Mapping):
@@ -74,7 +76,7 @@ class Recipe:
         if not (self.tokenizer is None or callable(self.tokenizer)):
             raise InputTypeError(f"tokenizer must be a function from a text to its words; got {self.tokenizer!r}.")
         settings: dict[str, object] = {"replacements": {str(old): str(new) for old, new in self.replacements.items()}}
-        others = _choices("other_languages", self.other_languages, languages.NAMES)
+        others = _choices("other_languages", self.other_languages, supported.NAMES)
         checks.require(self.language or not others, "other_languages needs a language too: give the commonest.")
         settings["other_languages"] = tuple(code for code in others if code != self.language)
         if self.conventions is not None:
@@ -226,7 +228,7 @@ class Recipe:
         """A language's stop words: those that the recipe was fitted with, or else today's."""
         if not self.builtin_stop_words:
             return ()
-        return self.stop_lists[language] if language in self.stop_lists else languages.stop_words_of(language)
+        return self.stop_lists[language] if language in self.stop_lists else supported.stop_words_of(language)
 
     def spelled(self, entries: Collection[str], language: str | None = None) -> list[str]:
         """Words and phrases that a user typed, as they would be spelled in a text's tokens."""
@@ -250,7 +252,7 @@ class Recipe:
     def _phrases(self) -> Phrases:
         given = () if isinstance(self.phrases, bool) else self.phrases
         if self.phrases is True and self.edition > 1:
-            given = languages.SET_PHRASES.get(self._language, ())
+            given = supported.SET_PHRASES.get(self._language, ())
         typed = [*given, *self.keep_words, *self.stop_words]
         spellings = (self.spelled([*typed, *self.builtin_list(code)], code) for code in self.languages)
         entries = [entry for spelled in spellings for entry in spelled if " " in entry]
@@ -284,7 +286,7 @@ class Recipe:
 
     @property
     def _is_stemmed(self) -> bool:
-        return self.stem and any(code not in languages.UNSTEMMED for code in self.languages)
+        return self.stem and any(code not in supported.UNSTEMMED for code in self.languages)
 
     @property
     def _language(self) -> str:
@@ -303,7 +305,7 @@ def holding_any(entries: Sequence[str], words: Sequence[str], recipe: Recipe | N
 
 
 def _bare_forms(language: str, words: list[str]) -> list[str]:
-    return [word if word.isalnum() else languages.bare_form(word, language) for word in words]
+    return [word if word.isalnum() else supported.bare_form(word, language) for word in words]
 
 
 def _choices(name: str, given: object, allowed: Iterable[str]) -> tuple[str, ...]:

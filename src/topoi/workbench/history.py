@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from topoi.models import model_file
+from topoi.core.decisions.codes import NO_TOPIC
+from topoi.core.decisions.edit_log import Edit
+from topoi.core.topic_names import model_id
+from topoi.model_file import current_version
 from topoi.models.base import TopicModel
-from topoi.models.codes import NO_TOPIC
-from topoi.models.edits import Edit
-from topoi.models.naming import model_id
-from topoi.storage.archives import Format, Header, as_json
+from topoi.storage.atomic import Writer, write_files
+from topoi.storage.containers import Format, Header, as_json
 from topoi.storage.values import Decoder, Encoder
-from topoi.storage.writing import Writer, write_files
 from topoi.workbench.steps import Step
 
 FORMAT = Format("history", 2, "Move it away. model.topoi has the latest step.")
@@ -63,7 +63,7 @@ class History:
         content = as_json(FORMAT.stamp() | vars(self) | {"entries": entries}).encode()
         files: dict[Path, Writer] = {}
         if self.present.snapshot and not (folder / self.present.snapshot).exists():
-            files[folder / self.present.snapshot] = partial(model_file.write, model)
+            files[folder / self.present.snapshot] = partial(current_version.write, model)
         write_files(files | {folder / FILE: lambda file: file.write(content)})
 
     @property
@@ -93,7 +93,7 @@ def _entries(stored: Header, folder: Path) -> list[Entry]:
         edits = [Decoder({}, {}).decode(entry["edit"]) for entry in stored["entries"]]
     else:
         # Version 1 has the page's requests. Today's fits would not repeat its own, so their snapshots stand for them.
-        ids = model_file.load(folder / stored["entries"][0]["snapshot"]).ids_
+        ids = current_version.load(folder / stored["entries"][0]["snapshot"]).ids_
         edits = [None if entry["snapshot"] else Step(**entry["step"]).as_edit(ids) for entry in stored["entries"]]
     entries = []
     for edit, entry in zip(edits, stored["entries"], strict=True):

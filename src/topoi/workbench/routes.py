@@ -14,14 +14,14 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from topoi import checks
+from topoi.core.decisions.edit_log import MergeTopics
 from topoi.errors import InputError, TooLargeError, TopoiError
-from topoi.models.edits import MergeTopics
 from topoi.report import page_data, shell
 from topoi.report.catalogue import records_of
 from topoi.results.outputs import make_folder
-from topoi.workbench import index, start
-from topoi.workbench.desk import CancelledError, ConflictError, Desk
-from topoi.workbench.start import Options
+from topoi.workbench import first_fit, search_index
+from topoi.workbench.first_fit import Options
+from topoi.workbench.shared_state import CancelledError, ConflictError, Desk
 from topoi.workbench.steps import Step, topic_of
 
 Body = dict[str, object]
@@ -44,7 +44,7 @@ def application(desk: Desk) -> Starlette:
         make_folder(desk.start.uploads)
         with tempfile.TemporaryDirectory(dir=desk.start.uploads) as folder:
             with Path(folder, "upload").open("wb") as file:
-                async for chunk in _chunks(request, start.MOST_BYTES):
+                async for chunk in _chunks(request, first_fit.MOST_BYTES):
                     file.write(chunk)
             await run_in_threadpool(_receive, desk, Path(file.name), dict(request.query_params))
         return _response({})
@@ -78,7 +78,7 @@ def _read(desk: Desk, body: Body) -> object:
 
 
 def _search(desk: Desk, body: Body) -> object:
-    checks.one_of("place", body.get("place"), index.PLACES)
+    checks.one_of("place", body.get("place"), search_index.PLACES)
     return desk.bench.index.rows_with(_items(body, "phrases", str), str(body["place"]))
 
 

@@ -6,9 +6,9 @@ from types import FrameType
 import uvicorn
 
 from topoi.errors import InputError
-from topoi.workbench.desk import Desk
-from topoi.workbench.guard import LOOPBACK, Guard
+from topoi.workbench.access import LOOPBACK, Guard
 from topoi.workbench.routes import application
+from topoi.workbench.shared_state import Desk
 
 
 def listen(port: int) -> socket.socket:

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from topoi import checks
+from topoi.core.decisions import edit_log
+from topoi.core.decisions.edit_log import Edit
+from topoi.core.decisions.notes import Name
 from topoi.corpus.corpus import Corpus
-from topoi.corpus.documents import Id
+from topoi.editing.merging import bring_back, code_documents, merge_topics, set_aside
+from topoi.editing.renaming import name_topics
+from topoi.editing.splitting import split_topic
 from topoi.engine.job import Progress
 from topoi.errors import InputError
-from topoi.explore.naming import name_topics
-from topoi.models import edits
+from topoi.io.documents import Id
 from topoi.models.base import TopicModel
-from topoi.models.editing import bring_back, code_documents, merge_topics, set_aside
-from topoi.models.edits import Edit
-from topoi.models.notes import Name
-from topoi.steering.afresh import fit_afresh
-from topoi.steering.refitting import add_seed_words, drop_words, refit
-from topoi.steering.splitting import split_topic
+from topoi.refitting.fresh_fit import fit_afresh
+from topoi.refitting.warm_start import add_seed_words, drop_words, refit
 
 LONGEST_TEXT = 1000
 
@@ -54,27 +54,27 @@ class Step:
         match self.action, self.topic:
             case "rename", int(topic):
                 checks.require(self.text.strip(), "A name cannot be blank. Type one.")
-                return edits.NameTopics([topic], [Name(self.text.strip(), "person")])
+                return edit_log.NameTopics([topic], [Name(self.text.strip(), "person")])
             case "set aside", int(topic):
-                return edits.SetAside([topic])
+                return edit_log.SetAside([topic])
             case "bring back", int(topic):
-                return edits.BringBack([topic])
+                return edit_log.BringBack([topic])
             case "merge", int(topic):
                 checks.require(topic != self.number, "A topic cannot be merged with itself. Choose another.")
-                return edits.MergeTopics([[topic, self.number]])
+                return edit_log.MergeTopics([[topic, self.number]])
             case "code", _:
                 checks.require(self.number < len(ids), "There is no such document. Reload the page.")
-                return edits.CodeDocuments([ids[self.number]], [self.topic])
+                return edit_log.CodeDocuments([ids[self.number]], [self.topic])
             case "split", int(topic):
-                return edits.SplitTopic(topic, self.number)
+                return edit_log.SplitTopic(topic, self.number)
             case "drop", _:
-                return edits.DropWords(words_in(self.text))
+                return edit_log.DropWords(words_in(self.text))
             case "seed", int(topic):
-                return edits.AddSeedWords(topic, words_in(self.text))
+                return edit_log.AddSeedWords(topic, words_in(self.text))
             case "refit", _:
-                return edits.Refit(self.number)
+                return edit_log.Refit(self.number)
             case "afresh", _:
-                return edits.FitAfresh(self.number)
+                return edit_log.FitAfresh(self.number)
         raise InputError(f"There is no step {self.action!r}, or it needs a topic. Reload the page.")
 
 
@@ -93,11 +93,11 @@ def take(edit: Edit, model: TopicModel, corpus: Callable[[], Corpus], progress: 
 def topic_of(edit: Edit) -> int | None:
     """The one that the edit was about, by its number until then."""
     match edit:
-        case edits.SplitTopic(topic) | edits.AddSeedWords(topic):
+        case edit_log.SplitTopic(topic) | edit_log.AddSeedWords(topic):
             return topic
-        case edits.NameTopics([topic], _) | edits.SetAside([topic]) | edits.MergeTopics([[topic, *_]]):
+        case edit_log.NameTopics([topic], _) | edit_log.SetAside([topic]) | edit_log.MergeTopics([[topic, *_]]):
             return topic
-        case edits.CodeDocuments(_, [code]):
+        case edit_log.CodeDocuments(_, [code]):
             return code
     return None
 
@@ -107,11 +107,11 @@ def description(edit: Edit, before: TopicModel) -> str:
     names = before.fit_.names
     sentence = " ".join(edit.sentences(with_words=True))
     match edit:
-        case edits.NameTopics([topic], [name]):
+        case edit_log.NameTopics([topic], [name]):
             return f"Named topic {topic} {str(name)!r}."
-        case edits.CodeDocuments([id], [code]):
+        case edit_log.CodeDocuments([id], [code]):
             return f"Took the code from {id}." if code is None else f"Coded {id} as {names[code]!r}."
-        case edits.MergeTopics([parts]):
+        case edit_log.MergeTopics([parts]):
             is_back = len({before.fit_.notes[part].is_set_aside for part in parts}) > 1
             listed = " and ".join(repr(names[part]) for part in parts)
             return f"{sentence} They were {listed}.{' What was set aside is in use again.' * is_back}"

@@ -17,12 +17,12 @@ from topoi.engine.executors import Threads
 from topoi.engine.job import Job
 from topoi.engine.loop import WINDOW, has_levelled
 from topoi.engine.tiles import Grid, Strip, grid_size
-from topoi.models.lda import dense
-from topoi.models.lda.chain_part import Plan
-from topoi.models.lda.dense import DenseCounts
 from topoi.models.lda.gibbs import Chain
 from topoi.models.lda.hyperparameters import Conditions, Hyperparameters
-from topoi.models.lda.sparse import SparseCounts
+from topoi.models.lda.sampler import dense
+from topoi.models.lda.sampler.chain_part import Plan
+from topoi.models.lda.sampler.dense import DenseCounts
+from topoi.models.lda.sampler.sparse import SparseCounts
 from topoi.models.priors import Dirichlet
 from topoi.storage.scratch import Scratch
 

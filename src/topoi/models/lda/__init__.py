@@ -1,5 +1,5 @@
 """Latent Dirichlet allocation: the model, and a fitter for each method."""
 
-from topoi.models.lda.model import LDA
+from topoi.models.lda.estimator import LDA
 
 __all__ = ["LDA"]

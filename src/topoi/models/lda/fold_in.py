@@ -13,13 +13,13 @@ from functools import partial
 import numpy as np
 from numpy import uint64
 
-from topoi.engine import vectors
+from topoi.engine import simd
 from topoi.engine.batch import Batch
-from topoi.engine.draws import STEP
+from topoi.engine.e_step import FLOOR, Rows, moved, work_of
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import FLOOR, Rows, moved, work_of
 from topoi.engine.jit import inlined, kernel
-from topoi.engine.vectors import aligned_copy, aligned_zeros
+from topoi.engine.random_numbers import STEP
+from topoi.engine.simd import aligned_copy, aligned_zeros
 from topoi.models.priors import Dirichlet
 
 MOST_WEIGHED = 256  # Topics.
@@ -78,7 +78,7 @@ def _among_likely(
                 listed[n_listed] = topic
                 n_listed += out[row, topic] >= least and alpha[topic] > 0
             least /= 4
-        width = -(-n_listed // vectors.LANES) * vectors.LANES
+        width = -(-n_listed // simd.LANES) * simd.LANES
         table, places = np.zeros((len(words), width), np.float32), np.empty(len(words), np.int32)
         prior, expected = np.zeros(width, np.float32), np.zeros(width, np.float32)
         for entry, word in enumerate(words):
@@ -126,23 +126,23 @@ def _weigh(
     gamma: np.ndarray,
     weights: np.ndarray,
 ) -> np.float32:
-    sums = vectors.zeros()
+    sums = simd.zeros()
     for column in range(uint64(0), uint64(len(weights)), STEP):
         # Rounding can take the difference just below zero.
-        others = vectors.maximum(vectors.load(expected, column) - vectors.load(gamma, column), vectors.zeros())
-        weight = vectors.load(word_topic, word_row + column) * (others + vectors.load(alpha, column))
-        vectors.store(weights, column, weight)
+        others = simd.maximum(simd.load(expected, column) - simd.load(gamma, column), simd.zeros())
+        weight = simd.load(word_topic, word_row + column) * (others + simd.load(alpha, column))
+        simd.store(weights, column, weight)
         sums = sums + weight
-    return np.float32(vectors.total(sums))
+    return np.float32(simd.total(sums))
 
 
 @inlined
 def _replace(
     gamma: np.ndarray, weights: np.ndarray, total: np.float32, count: np.float32, expected: np.ndarray
 ) -> None:
-    scale = vectors.broadcast(np.float32(1) / total)
+    scale = simd.broadcast(np.float32(1) / total)
     for column in range(uint64(0), uint64(len(weights)), STEP):
-        updated = vectors.load(weights, column) * scale
-        change = (updated - vectors.load(gamma, column)) * vectors.broadcast(count)
-        vectors.store(expected, column, vectors.load(expected, column) + change)
-        vectors.store(gamma, column, updated)
+        updated = simd.load(weights, column) * scale
+        change = (updated - simd.load(gamma, column)) * simd.broadcast(count)
+        simd.store(expected, column, simd.load(expected, column) + change)
+        simd.store(gamma, column, updated)

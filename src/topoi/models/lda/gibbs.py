@@ -8,19 +8,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from topoi.core.fit import Topics
 from topoi.engine import shards
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays, Checkpoint
 from topoi.engine.executors import Result
 from topoi.engine.job import Job
 from topoi.engine.loop import WINDOW, Loop, Trace, has_levelled
-from topoi.models import dirichlet
-from topoi.models.dirichlet import DocumentTerms, Histogram
-from topoi.models.fit import Topics
-from topoi.models.lda.annealing import Annealing
-from topoi.models.lda.chain_part import ChainPart, Documents, Plan, cut_strips, work_of
 from topoi.models.lda.hyperparameters import Conditions, Hyperparameters
+from topoi.models.lda.sampler.annealing import Annealing
+from topoi.models.lda.sampler.chain_part import ChainPart, Documents, Plan, cut_strips, work_of
 from topoi.models.priors import LeaningDirichlet
+from topoi.statistics import dirichlet
+from topoi.statistics.dirichlet import DocumentTerms, Histogram
 from topoi.storage.scratch import Scratch, is_mapped
 
 TINY_CORPUS = 500  # Tokens. Up to here topics trade places as the chain runs, and an average would blur them.

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from topoi import checks
+from topoi.core.fit import Background, Topics
 from topoi.engine.batch import Batch
-from topoi.engine.vectors import aligned_copy
+from topoi.engine.simd import aligned_copy
 from topoi.errors import InputError
-from topoi.models.fit import Background, Topics
 from topoi.models.priors import Dirichlet
 
 DEFAULT_BETA = 0.01

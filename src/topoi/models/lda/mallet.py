@@ -7,14 +7,14 @@ import numpy as np
 
 from topoi import checks
 from topoi.corpus.corpus import Corpus
-from topoi.corpus.documents import Counted
-from topoi.corpus.formats import importing, states
-from topoi.corpus.reader_choice import Source
 from topoi.errors import InputError
+from topoi.io.counts import importing, sampler_states
+from topoi.io.documents import Counted
+from topoi.io.source import Source
 from topoi.models.base import TopicModel
-from topoi.models.lda.model import LDA
+from topoi.models.lda.estimator import LDA
 from topoi.models.priors import Dirichlet
-from topoi.storage.writing import write_files
+from topoi.storage.atomic import write_files
 
 
 def import_state(path: str | PathLike[str]) -> LDA:
@@ -42,5 +42,5 @@ def export_state(model: TopicModel, corpus: Corpus, path: str | PathLike[str]) -
     if corpus.vocabulary != model.vocabulary_ or not fit.is_of(corpus):
         raise InputError("This is not the corpus that the model was fitted on. Give that one, cleaned the same way.")
     alpha = fit.topics.with_background().prior_of(Dirichlet).before_reading().alpha
-    state = states.State(corpus.tokens, corpus.ids, fit.topics.token_topics, alpha, model.beta_)
-    write_files({Path(path).expanduser(): lambda file: states.write_mallet_state(state, file)})
+    state = sampler_states.State(corpus.tokens, corpus.ids, fit.topics.token_topics, alpha, model.beta_)
+    write_files({Path(path).expanduser(): lambda file: sampler_states.write_mallet_state(state, file)})

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from topoi.core.fit import Topics
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
+from topoi.engine.e_step import Shard, column_sums
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import Shard, column_sums
 from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
-from topoi.engine.vectors import aligned_copy
+from topoi.engine.simd import aligned_copy
 from topoi.models import plsa
-from topoi.models.dirichlet import SMALLEST_PRIOR
-from topoi.models.fit import Topics
 from topoi.models.lda import variational
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.priors import Dirichlet
+from topoi.statistics.dirichlet import SMALLEST_PRIOR
 
 DOCUMENTS_IN_ROUGH_FIT = 8192  # It never passes over everything at once.
 DOCUMENTS_IN_UPDATE = 1024

@@ -21,22 +21,22 @@ import numpy as np
 from numpy import uint64
 from scipy.special import digamma, gammaln
 
-from topoi.engine import shards, vectors
+from topoi.core.fit import Topics
+from topoi.engine import shards, simd
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
-from topoi.engine.draws import STEP
+from topoi.engine.e_step import FLOOR, Rows, Shard, column_sums, expect, moved, work_of
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import FLOOR, Rows, Shard, column_sums, expect, moved, work_of
 from topoi.engine.jit import inlined, kernel
 from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
+from topoi.engine.random_numbers import STEP
 from topoi.engine.shards import Shards
-from topoi.engine.vectors import Vector, aligned_copy, aligned_zeros, padded_row
+from topoi.engine.simd import Vector, aligned_copy, aligned_zeros, padded_row
 from topoi.models import plsa
-from topoi.models.dirichlet import SMALLEST_PRIOR, quick_digamma
-from topoi.models.fit import Topics
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.priors import Dirichlet
+from topoi.statistics.dirichlet import SMALLEST_PRIOR, quick_digamma
 
 ROUGH_PASSES = 30
 STEPS_IN_PASS = 3
@@ -229,24 +229,24 @@ def _dirichlet_terms(expected: np.ndarray, weights: np.ndarray, priors: np.ndarr
 @inlined
 def _weigh(expected: np.ndarray, prior: np.ndarray, scales: np.ndarray, out: np.ndarray) -> None:
     width = uint64(len(out))
-    largest = vectors.zeros()
+    largest = simd.zeros()
     for column in range(uint64(0), width, STEP):
-        largest = vectors.maximum(largest, vectors.load(expected, column) + vectors.load(prior, column))
+        largest = simd.maximum(largest, simd.load(expected, column) + simd.load(prior, column))
     peak = np.float32(FLOOR)
-    for lane in range(vectors.LANES):
-        peak = max(peak, vectors.lane(largest, lane))
-    shift = vectors.broadcast(np.float32(1) / peak)
+    for lane in range(simd.LANES):
+        peak = max(peak, simd.lane(largest, lane))
+    shift = simd.broadcast(np.float32(1) / peak)
     for column in range(uint64(0), width, STEP):
-        x = vectors.maximum(vectors.load(expected, column) + vectors.load(prior, column), vectors.broadcast(FLOOR))
-        vectors.store(out, column, _exp_digamma(x, shift) * vectors.load(scales, column))
+        x = simd.maximum(simd.load(expected, column) + simd.load(prior, column), simd.broadcast(FLOOR))
+        simd.store(out, column, _exp_digamma(x, shift) * simd.load(scales, column))
 
 
 @inlined
 def _exp_digamma(x: Vector, shift: Vector) -> Vector:
     """exp(digamma(x) + shift). Four steps of the recurrence bring x to where a short series is exact enough."""
-    one = vectors.broadcast(1.0)
-    steps = one / (x + one) + one / (x + vectors.broadcast(2.0)) + one / (x + vectors.broadcast(3.0))
-    z = x + vectors.broadcast(3.5)
+    one = simd.broadcast(1.0)
+    steps = one / (x + one) + one / (x + simd.broadcast(2.0)) + one / (x + simd.broadcast(3.0))
+    z = x + simd.broadcast(3.5)
     square = one / (z * z)
-    tail = vectors.broadcast(1 / 24) - square * (vectors.broadcast(37 / 5760) - square * vectors.broadcast(0.0031))
-    return z * (one + square * tail) * vectors.exp(vectors.maximum(shift - one / x - steps, vectors.broadcast(-30.0)))
+    tail = simd.broadcast(1 / 24) - square * (simd.broadcast(37 / 5760) - square * simd.broadcast(0.0031))
+    return z * (one + square * tail) * simd.exp(simd.maximum(shift - one / x - steps, simd.broadcast(-30.0)))

@@ -10,10 +10,10 @@ more group.
 
 import numpy as np
 
+from topoi.core.word_groups import numbers_in
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
-from topoi.engine.expectation import FLOOR
-from topoi.models.word_groups import numbers_in
+from topoi.engine.e_step import FLOOR
 
 STANDARD_ERRORS = 1.5  # By which a group's count must differ from what is expected, for the word to have an effect.
 LEAST_PENALTY = 1.0  # In tokens.

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from topoi.errors import InputError
-from topoi.metadata.formulas import Formula
-from topoi.metadata.names import column_if_any, find_column
-from topoi.metadata.values import values_of
+from topoi.metadata.column_names import column_if_any, find_column
+from topoi.metadata.column_types import values_of
+from topoi.metadata.formulas.design_matrix import Formula
 from topoi.storage.values import storable
 
 MOST_GROUPS = 100

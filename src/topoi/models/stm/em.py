@@ -4,16 +4,16 @@ from functools import partial
 
 import numpy as np
 
+from topoi.core.word_groups import in_groups
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
+from topoi.engine.e_step import FLOOR, Shard
 from topoi.engine.executors import Threads
-from topoi.engine.expectation import FLOOR, Shard
-from topoi.engine.vectors import aligned_copy
+from topoi.engine.simd import aligned_copy
 from topoi.models import ctm, plsa
 from topoi.models.priors import RegressedLogisticNormal
 from topoi.models.stm import content, prevalence
 from topoi.models.stm.covariates import Covariates, terms_in
-from topoi.models.word_groups import in_groups
 from topoi.storage.scratch import Scratch
 
 

@@ -2,9 +2,9 @@
 
 import { amend, here, to } from "topoi/address.js";
 import { byId, fill, heading, make, note } from "topoi/dom.js";
-import { restoreNames } from "topoi/names.js";
 import { packedTexts, unpack } from "topoi/packed.js";
-import { study } from "topoi/study.js";
+import { study } from "topoi/page_state.js";
+import { restoreNames } from "topoi/saved_names.js";
 import { compare } from "topoi/views/compare.js";
 import { documents } from "topoi/views/documents.js";
 import { fit } from "topoi/views/fit.js";

@@ -2,11 +2,11 @@
 
 import { to } from "topoi/address.js";
 import { joined, link, make, note } from "topoi/dom.js";
-import { facets } from "topoi/finding.js";
-import { percent } from "topoi/format.js";
+import { facets } from "topoi/filtering.js";
+import { percent } from "topoi/numbers.js";
+import { shareOf, study } from "topoi/page_state.js";
 import { hitsIn } from "topoi/query.js";
-import { shareOf, study } from "topoi/study.js";
-import { tinted, title } from "topoi/topics.js";
+import { tinted, title } from "topoi/topic_labels.js";
 import { topicFinder, topicsOf, wordsIn } from "topoi/vocabulary.js";
 
 const EXCERPT = 420; // Characters.

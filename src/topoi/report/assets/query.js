@@ -1,6 +1,6 @@
 // What a search asks for. A document must have every term, in any of its forms. Quotes make words one term.
 
-import { study } from "topoi/study.js";
+import { study } from "topoi/page_state.js";
 import { formsOf, LETTER } from "topoi/vocabulary.js";
 
 const MOST_TERMS = 12;

@@ -1,6 +1,6 @@
 // The model's words, and where they stand in a text.
 
-import { largestOf, remembered, study } from "topoi/study.js";
+import { largestOf, remembered, study } from "topoi/page_state.js";
 
 // These scripts have no spaces, or join endings to words, so each character stands alone. So it is in index.py.
 const UNSPACED = "[\\u0e00-\\u0e7f\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af]";

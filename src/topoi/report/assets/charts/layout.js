@@ -2,7 +2,7 @@
 // Each topic is a disc. Its clearest documents are in the middle, and the others lie towards their other topics.
 
 import { extentOf } from "topoi/charts/scales.js";
-import { largestOf, remembered, shareOf, study } from "topoi/study.js";
+import { largestOf, remembered, shareOf, study } from "topoi/page_state.js";
 
 const COVERED = 0.75; // The discs' area, against that of the unit square that they start in.
 const GAP = 1.06;

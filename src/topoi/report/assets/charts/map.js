@@ -1,13 +1,13 @@
 // The map of documents: points on a canvas, under labels in SVG.
 
 import { amend, go, to } from "topoi/address.js";
-import { fitted, framed, text, whenSized, widthOf } from "topoi/charts/figure.js";
+import { fitted, framed, text, whenSized, widthOf } from "topoi/charts/frame.js";
 import { layout } from "topoi/charts/layout.js";
 import { extentOf } from "topoi/charts/scales.js";
 import { box, button, fill, make, shape } from "topoi/dom.js";
+import { study } from "topoi/page_state.js";
 import { cut } from "topoi/passages.js";
-import { study } from "topoi/study.js";
-import { hue, title } from "topoi/topics.js";
+import { hue, title } from "topoi/topic_labels.js";
 
 const MOST_ZOOM = 200;
 const STEP = 1.6;

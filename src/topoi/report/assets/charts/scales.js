@@ -1,6 +1,6 @@
 // From values to places, and the round numbers along an axis.
 
-import { rounded } from "topoi/format.js";
+import { rounded } from "topoi/numbers.js";
 
 const asPercent = (share) => `${rounded(100 * share)}%`;
 

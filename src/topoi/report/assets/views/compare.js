@@ -1,13 +1,13 @@
 // Two topics side by side.
 
 import { changed, go, to } from "topoi/address.js";
-import { chart } from "topoi/charts/chart.js";
+import { chart } from "topoi/charts/lines_and_bars.js";
 import { box, field, heading, link, make, menu, subheading } from "topoi/dom.js";
-import { find, SOME } from "topoi/finding.js";
-import { counted, percent } from "topoi/format.js";
+import { find, SOME } from "topoi/filtering.js";
+import { counted, percent } from "topoi/numbers.js";
+import { study, topicIn } from "topoi/page_state.js";
 import { cards } from "topoi/passages.js";
-import { study, topicIn } from "topoi/study.js";
-import { title, topicLink, topicOptions } from "topoi/topics.js";
+import { title, topicLink, topicOptions } from "topoi/topic_labels.js";
 import { facts, topWords, wordChart } from "topoi/views/topic.js";
 import { mergeButton } from "topoi/workbench/editing.js";
 

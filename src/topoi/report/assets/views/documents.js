@@ -2,12 +2,12 @@
 
 import { changed, go, to } from "topoi/address.js";
 import { box, field, heading, joined, link, make, menu, note, subheading } from "topoi/dom.js";
-import { cornersIn, facets, find, SOME, settingOf } from "topoi/finding.js";
-import { counted, percent, whole } from "topoi/format.js";
+import { cornersIn, facets, find, SOME, settingOf } from "topoi/filtering.js";
+import { counted, percent, whole } from "topoi/numbers.js";
+import { study, topicIn } from "topoi/page_state.js";
 import { cards } from "topoi/passages.js";
 import { termsOf } from "topoi/query.js";
-import { study, topicIn } from "topoi/study.js";
-import { title, topicLink, topicList, topicOptions } from "topoi/topics.js";
+import { title, topicLink, topicList, topicOptions } from "topoi/topic_labels.js";
 import { columnOf, topicsOf } from "topoi/vocabulary.js";
 
 export const PAGE = 20;

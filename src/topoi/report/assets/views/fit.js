@@ -1,9 +1,9 @@
 // How the fit went, and how to repeat it.
 
-import { chart } from "topoi/charts/chart.js";
+import { chart } from "topoi/charts/lines_and_bars.js";
 import { box, definitions, heading, make, note, subheading } from "topoi/dom.js";
-import { study } from "topoi/study.js";
-import { title } from "topoi/topics.js";
+import { study } from "topoi/page_state.js";
+import { title } from "topoi/topic_labels.js";
 
 export function fit() {
   const { ending, scores, priors, charts, choice, choice_charts, edits, settings } = study.data.fit;

@@ -4,9 +4,9 @@ import { changed, to } from "topoi/address.js";
 import { mapFigure } from "topoi/charts/map.js";
 import { extentOf, scale } from "topoi/charts/scales.js";
 import { box, heading, link, make, note, quiet, shape } from "topoi/dom.js";
-import { capitalised, counted, percent, rounded, whole } from "topoi/format.js";
-import { study } from "topoi/study.js";
-import { flagOf, proposalOf, topicLink } from "topoi/topics.js";
+import { capitalised, counted, percent, rounded, whole } from "topoi/numbers.js";
+import { study } from "topoi/page_state.js";
+import { flagOf, proposalOf, topicLink } from "topoi/topic_labels.js";
 
 const SPARK = { width: 84, height: 24 };
 const ARROWS = { rising: "↗", falling: "↘" };

@@ -2,11 +2,11 @@
 
 import { changed, go, to } from "topoi/address.js";
 import { box, definitions, field, heading, link, make, menu, note, subheading } from "topoi/dom.js";
-import { find } from "topoi/finding.js";
-import { counted, whole } from "topoi/format.js";
+import { find } from "topoi/filtering.js";
+import { counted, whole } from "topoi/numbers.js";
+import { largestOf, study } from "topoi/page_state.js";
 import { marked } from "topoi/passages.js";
-import { largestOf, study } from "topoi/study.js";
-import { topicList } from "topoi/topics.js";
+import { topicList } from "topoi/topic_labels.js";
 import { PAGE } from "topoi/views/documents.js";
 import { codeMenu } from "topoi/workbench/editing.js";
 

@@ -1,13 +1,13 @@
 // Documents in the triangle of three topics, beside the prior's density.
 
 import { changed, go, to } from "topoi/address.js";
-import { figure, fitted, text } from "topoi/charts/figure.js";
+import { figure, fitted, text } from "topoi/charts/frame.js";
 import { extentOf, scale } from "topoi/charts/scales.js";
 import { box, field, heading, link, menu, note, shape } from "topoi/dom.js";
-import { cornersIn, find, placeAmong } from "topoi/finding.js";
-import { counted, whole } from "topoi/format.js";
-import { study } from "topoi/study.js";
-import { title, topicOptions } from "topoi/topics.js";
+import { cornersIn, find, placeAmong } from "topoi/filtering.js";
+import { counted, whole } from "topoi/numbers.js";
+import { study } from "topoi/page_state.js";
+import { title, topicOptions } from "topoi/topic_labels.js";
 
 const HEIGHT = 380;
 const MARGIN = 26;

@@ -1,13 +1,13 @@
 // One topic: its words, its typical documents, and its place among the metadata and the other topics.
 
 import { amend, go, to } from "topoi/address.js";
-import { chart } from "topoi/charts/chart.js";
+import { chart } from "topoi/charts/lines_and_bars.js";
 import { box, byId, field, fill, heading, joined, link, make, menu, note, subheading } from "topoi/dom.js";
-import { percent } from "topoi/format.js";
-import { rename } from "topoi/names.js";
+import { percent } from "topoi/numbers.js";
+import { study, topicIn } from "topoi/page_state.js";
 import { cards } from "topoi/passages.js";
-import { study, topicIn } from "topoi/study.js";
-import { documentsLink, flagOf, proposalOf, title, topicList, topicOptions } from "topoi/topics.js";
+import { rename } from "topoi/saved_names.js";
+import { documentsLink, flagOf, proposalOf, title, topicList, topicOptions } from "topoi/topic_labels.js";
 import { editPanel, renameForm } from "topoi/workbench/editing.js";
 
 const N_WORDS = 15;

@@ -1,11 +1,11 @@
 // The topics, joined in the order of how alike their words are.
 
 import { to } from "topoi/address.js";
-import { figure, fitted, pointable, text, widthOf } from "topoi/charts/figure.js";
+import { figure, fitted, pointable, text, widthOf } from "topoi/charts/frame.js";
 import { scale } from "topoi/charts/scales.js";
 import { heading, shape } from "topoi/dom.js";
-import { study } from "topoi/study.js";
-import { hue, title } from "topoi/topics.js";
+import { study } from "topoi/page_state.js";
+import { hue, title } from "topoi/topic_labels.js";
 
 const ROW = 24;
 

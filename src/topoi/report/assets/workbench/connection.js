@@ -2,7 +2,7 @@
 
 import { go, here } from "topoi/address.js";
 import { button, byId, fill, make } from "topoi/dom.js";
-import { redraw, study } from "topoi/study.js";
+import { redraw, study } from "topoi/page_state.js";
 import { askFor, servedTexts } from "topoi/workbench/server.js";
 
 const LOOK_WHEN_BUSY = 250; // Milliseconds.

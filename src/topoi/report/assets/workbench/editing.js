@@ -2,8 +2,8 @@
 
 import { go, to } from "topoi/address.js";
 import { box, button, field, form, make, menu, note } from "topoi/dom.js";
-import { study } from "topoi/study.js";
-import { topicOptions } from "topoi/topics.js";
+import { study } from "topoi/page_state.js";
+import { topicOptions } from "topoi/topic_labels.js";
 import { change } from "topoi/workbench/connection.js";
 
 export const take = (step, then) => change("Working", "step", { step }, then);

@@ -1,8 +1,8 @@
 // Before there is a model: a file, its cleaning, and the first fit.
 
 import { box, byId, definitions, field, form, heading, make, note, subheading } from "topoi/dom.js";
-import { whole } from "topoi/format.js";
-import { study } from "topoi/study.js";
+import { whole } from "topoi/numbers.js";
+import { study } from "topoi/page_state.js";
 import { change, work } from "topoi/workbench/connection.js";
 import { submit } from "topoi/workbench/editing.js";
 import { askFor } from "topoi/workbench/server.js";

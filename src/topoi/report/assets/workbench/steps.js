@@ -2,7 +2,7 @@
 
 import { go } from "topoi/address.js";
 import { box, button, download, field, form, heading, make, note, quiet, subheading } from "topoi/dom.js";
-import { study } from "topoi/study.js";
+import { study } from "topoi/page_state.js";
 import { move, work } from "topoi/workbench/connection.js";
 import { submit, take } from "topoi/workbench/editing.js";
 import { ask } from "topoi/workbench/server.js";

@@ -1,0 +1,158 @@
+"""The command that changes a saved model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+import topoi
+from topoi.cli import terminal
+from topoi.cli.options import AT_HOME, ModelFile, Reading, as_topic
+from topoi.errors import InputError
+
+if TYPE_CHECKING:
+    from topoi.corpus.corpus import Corpus
+    from topoi.models.base import TopicModel
+    from topoi.naming.language_model import Server
+
+Repeated = Annotated[list[str] | None, Parameter(json_list=False)]
+
+
+def edit(
+    model: ModelFile,
+    input: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    /,
+    *,
+    names: Path | None = None,
+    set_aside: Repeated = None,
+    bring_back: Repeated = None,
+    split: Repeated = None,
+    parts: int = 2,
+    drop_word: Repeated = None,
+    merge: Repeated = None,
+    namer: str | None = None,
+    namer_model: str | None = None,
+    out: Annotated[Path | None, AT_HOME] = None,
+    reading: Reading = Reading(),
+) -> None:
+    """Name, set aside, split or merge the topics of a saved model, or drop a word. They are done in that order.
+
+    Args:
+        input: The documents that it was fitted on. With them, all the results beside the model are written again.
+        names: The file that the report saves, a topics.csv with names typed in, or a file with lines such as: 3 = Space
+        set_aside: A topic that is junk, by its number or name.
+        bring_back: A topic that was set aside, to use again.
+        split: A topic to split. This needs INPUT.
+        parts: The number of parts to split into.
+        drop_word: A word to refit without. This needs INPUT.
+        merge: Topics to make one, as in 3,7. Repeat it for more groups. Topics are then renumbered by size.
+        namer: The address of an OpenAI-compatible server, which is sent words and passages and names the topics that
+            you have not. It comes last, and needs INPUT. Any key is read from TOPOI_NAMER_KEY.
+        namer_model: The language model that the server is to use.
+        out: The model file to write. By default, and but for a merge, MODEL itself and the results beside it change.
+    """
+    from topoi.cli import common
+    from topoi.core.topic_names import given_names
+    from topoi.editing.names_file import read_names
+    from topoi.naming.language_model import Server
+    from topoi.results import locking, model_backup, outputs, overwrite_rules, refreshing
+
+    if namer_model and not namer:
+        raise InputError("--namer-model needs the address of its server. Give that with --namer.")
+    has_own_edits = bool(names or set_aside or bring_back or split or drop_word or merge)
+    if not (has_own_edits or namer) or (merge and not out):
+        raise InputError(
+            "Give --names, --namer, --set-aside, --bring-back, --split, --drop-word, or --merge with --out. "
+            "Merging renumbers topics, so it writes a new model."
+        )
+    model = model.expanduser()
+    in_place = not merge and (out is None or (out.exists() and out.samefile(model)))
+    changes_results = (set_aside or bring_back) and in_place and overwrite_rules.is_of_fit(model)
+    if input is None and (split or drop_word or namer or changes_results):
+        raise InputError("That needs the model's documents. Give them after the model: topoi edit MODEL INPUT.")
+    server = Server.at(namer, namer_model) if namer else None
+    if out is not None and not in_place:  # Before any text is sent.
+        overwrite_rules.check(out, "model", [model, names, input])
+    folder = model.resolve().parent if in_place or out is None else out.resolve().parent
+    asked_of = common.load_model(model)
+    outputs.make_folder(folder)
+    with locking.changing(folder):
+        original = _as_it_is_now(model, asked_of)
+        has_results = in_place and input is not None and overwrite_rules.is_of_fit(model)
+        if has_results:
+            overwrite_rules.check_fit(model.parent, [input])
+        corpus = None if input is None else common.documents_of(original, reading.source(input))
+        if corpus is not None and original.fit_.is_of(corpus):
+            original = original.with_fit(original.fit_.knowing(corpus))
+        edited = topoi.name_topics(original, read_names(names, original) if names else {})
+        edited = topoi.set_aside(edited, list(map(as_topic, set_aside or [])))
+        edited = topoi.bring_back(edited, list(map(as_topic, bring_back or [])))
+        if corpus is not None:
+            edited, corpus = _reshaped(edited, corpus, split or [], parts, drop_word or [])
+        if merge:
+            edited = topoi.merge_topics(edited, [list(map(as_topic, group.split(","))) for group in merge])
+        if server and corpus is not None:
+            edited = _named_by(server, edited, corpus, must_succeed=not has_own_edits)
+
+        if out is not None and not in_place:
+            edited = model_backup.with_work_of(model_backup.model_with_work(out), edited, out)
+            outputs.write_model(edited, out)
+            files = [out]
+        elif has_results and corpus is not None:
+            files = refreshing.save_with_results(edited, corpus, model.parent, input)
+        else:
+            files = refreshing.save_renamed(edited, model, names)
+    for topic, name in given_names(original).items():
+        if in_place and name != edited.topic_names_[topic]:
+            terminal.say(f"Topic {topic} was called {name!r}.")
+    terminal.print_topics(edited.topics())
+    terminal.say(f"Wrote {', '.join(map(str, files))}")
+
+
+def _as_it_is_now(path: Path, asked_of: "TopicModel") -> "TopicModel":
+    """Another run may have changed the file meanwhile. The user's numbers must still mean the same topics."""
+    from topoi.core.decisions.edit_log import FitAfresh, MergeTopics
+    from topoi.core.topic_names import model_id
+
+    model = topoi.load(path)
+    before, now = asked_of.fit_.record, model.fit_.record
+    since = now[len(before) :]
+    goes_on = since and now[: len(before)] == before and not any(isinstance(e, MergeTopics | FitAfresh) for e in since)
+    if not goes_on and model_id(model) != model_id(asked_of):
+        raise InputError(f"Another run has just given {path} other topics, so nothing was changed. Check them first.")
+    return model
+
+
+def _named_by(server: "Server", model: "TopicModel", corpus: "Corpus", must_succeed: bool) -> "TopicModel":
+    from topoi.core.topic_names import unnamed_topics
+    from topoi.editing.renaming import N_PASSAGES, N_WORDS
+    from topoi.text.cleaning_summary import counted
+
+    n_asked = len(unnamed_topics(model))
+    if not n_asked:
+        terminal.say("Every topic in use has a name of yours, so nothing was sent.")
+        return model
+    sent = f"{N_WORDS} words and up to {N_PASSAGES} passages of your documents"
+    terminal.say(f"Sending {sent} to {server.origin}, for each of {counted(n_asked, 'topic')}.")
+    if server.address.scheme == "http" and not server.is_local:
+        terminal.say("That address is not encrypted, so others on the network can read them and any key.")
+    named = topoi.name_topics(model, server, corpus)
+    n_named = sum(new != old for new, old in zip(named.fit_.notes, model.fit_.notes, strict=True))
+    if must_succeed and not n_named:
+        raise InputError("No topic was named, and nothing was changed. The warnings above say why.")
+    terminal.say(
+        f"A language model named {n_named} of {counted(n_asked, 'topic')}. Check the names before you use them."
+    )
+    return named
+
+
+def _reshaped(
+    model: "TopicModel", corpus: "Corpus", split: list[str], n_parts: int, words: list[str]
+) -> tuple["TopicModel", "Corpus"]:
+    if not model.fit_.is_of(corpus):
+        raise InputError("These are not the documents that the model was fitted on. For others, use topoi fit --from.")
+    for topic in split:
+        model = topoi.split_topic(model, corpus, as_topic(topic), n_parts)
+    if words:
+        model = topoi.drop_words(model, corpus, words)
+    return model, model.corpus_of(corpus)

@@ -1,0 +1,79 @@
+"""A document's place among the subjects, from its own words alone. So a new document needs no neighbours."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from topoi.clustering.membership_regression import Regression, logistic, on_embeddings
+from topoi.engine import matrices
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
+from topoi.storage.values import storable
+
+# In a few words, one that is rare would decide alone who the neighbours are. So rarity counts for less there.
+LENGTHS = (5, 20)
+POWERS_OF_RARITY = (0.5, 1.0)
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class WordWeights:
+    """TF-IDF with logarithmic counts."""
+
+    rarities: np.ndarray
+
+    @classmethod
+    def of(cls, batch: Batch) -> Self:
+        power = np.interp(np.median(batch.lengths), LENGTHS, POWERS_OF_RARITY)
+        return cls((TfidfTransformer().fit(batch.counts).idf_ ** power).astype(np.float32))
+
+    def vectors(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+        """Words that joined the vocabulary later have no weight."""
+        vectors = counts.copy() if counts.shape[1] <= len(self.rarities) else counts[:, : len(self.rarities)]
+        values = vectors.data.astype(np.float32)
+        damped = np.minimum(values, 1) + np.log(np.maximum(values, 1))  # A count may be a fraction.
+        vectors.data = damped * self.rarities[vectors.indices]
+        return matrices.with_unit_rows(vectors)
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Locator:
+    """A regression of the memberships that neighbourhoods gave, on each document's own words."""
+
+    word_weights: WordWeights
+    coefficients: np.ndarray  # Words x subjects.
+    offsets: np.ndarray
+    usual: np.ndarray  # The mean membership.
+    by_meaning: np.ndarray | None = None  # Dimensions of the embeddings x subjects.
+
+    @classmethod
+    def trained(
+        cls,
+        sample: Batch,
+        memberships: np.ndarray,
+        threads: Threads,
+        regression: Regression = logistic,
+        word_weights: WordWeights | None = None,
+    ) -> Self:
+        word_weights = word_weights or WordWeights.of(sample)
+        coefficients, offsets = regression(word_weights.vectors(sample.counts), memberships.astype(np.float32), threads)
+        by_meaning = None if sample.embeddings is None else on_embeddings(sample.embeddings, memberships)
+        return cls(word_weights, coefficients, offsets, memberships.mean(axis=0, dtype=float), by_meaning)
+
+    def places(self, batch: Batch) -> np.ndarray:
+        """Documents x subjects; each row sums to one."""
+        scores = self.word_weights.vectors(batch.counts) @ self.coefficients + self.offsets
+        if self.by_meaning is not None and batch.embeddings is not None:
+            # Unlike BLAS, einsum gives a row the same bits alone.
+            scores += np.einsum("nd,dk->nk", batch.embeddings, self.by_meaning)
+        return softmax(scores, axis=1)
+
+    def reordered(self, order: np.ndarray) -> Self:
+        coefficients = np.ascontiguousarray(self.coefficients[:, order])
+        by_meaning = None if self.by_meaning is None else np.ascontiguousarray(self.by_meaning[:, order])
+        return type(self)(self.word_weights, coefficients, self.offsets[order], self.usual[order], by_meaning)

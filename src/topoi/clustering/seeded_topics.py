@@ -1,0 +1,82 @@
+"""Subjects that a user has named, by seed words or by coding some documents.
+
+Evidence for a subject is spread over the neighbourhoods. The subject reaches as far as that stays dense, so it has its
+own size, however small. The documents that no subject reaches are grouped into the free topics.
+"""
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from topoi.clustering import k_means
+from topoi.clustering.document_prior import Locator
+from topoi.clustering.graph import Neighbourhoods
+from topoi.clustering.initial_topics import Subjects
+from topoi.engine.batch import Batch
+from topoi.engine.job import Job
+
+OWN_WEIGHT = 0.05  # Of a document's own hints, beside its neighbourhood's.
+DAMPING = 0.75  # Densities have a long tail.
+REACH = 0.7  # Of the density that best parts the documents in two.
+REACH_OF_EXAMPLES = 0.4  # Of the density of coded documents about those documents.
+VOTING_STEPS = 2
+
+
+def guided(sample: Batch, hints: np.ndarray, coded: np.ndarray, job: Job) -> Subjects:
+    """The named subjects are the first. Both arrays are documents x those subjects.
+
+    Args:
+        hints: How strongly a document's words speak for each.
+        coded: A person's own coding, in rows that sum to one or are zero.
+    """
+    job.progress("Finding neighbours", 1)
+    around = Neighbourhoods.of(sample, job.n_topics, job.threads)
+    by_hints = density_of_hints(around, hints)
+    is_coded = coded.sum(axis=1) > 0
+    n_named = coded.shape[1]
+    n_free = job.n_topics - n_named
+
+    is_hinted = by_hints.max(axis=1) > 1
+    named = np.where(is_coded[:, None], coded, _largest(by_hints) * is_hinted[:, None])
+    is_reached = is_hinted | is_coded | among_examples(around, is_coded) | (n_free == 0)
+    is_known = named.sum(axis=1) > 0
+    if is_known.any():
+        locator = Locator.trained(sample[np.flatnonzero(is_known)], named[is_known], job.threads)
+        votes = around.smoothed(np.where(is_coded[:, None], coded, locator.places(sample)), VOTING_STEPS)
+        votes /= np.sqrt(votes.mean(axis=0) + 1e-9)  # Or subjects with few examples would lose to their neighbours.
+        named = np.where(is_known[:, None], named, _largest(votes))
+
+    memberships = np.zeros((len(sample), job.n_topics), np.float32)
+    memberships[is_reached, :n_named] = named[is_reached]
+    if not is_reached.all():
+        free = k_means.memberships(around.points()[~is_reached], n_free, job.threads)
+        memberships[~is_reached, n_named : n_named + free.shape[1]] = free
+    return Subjects(sample, normalize(memberships + 1e-12, "l1"))
+
+
+def density_of_hints(around: Neighbourhoods, hints: np.ndarray) -> np.ndarray:
+    """Scaled so that a subject reaches the documents in which it is over one."""
+    densities = around.smoothed(hints) + OWN_WEIGHT * hints
+    cuts = np.array([_best_cut(column**DAMPING) ** (1 / DAMPING) for column in densities.T])
+    return densities / (REACH * cuts + 1e-12)
+
+
+def _best_cut(values: np.ndarray) -> float:
+    """The one that leaves the most variance between the two sides (Otsu, 1979)."""
+    rising = np.sort(np.append(values, 0.0))
+    n_below = np.arange(1, len(rising))
+    n_above = len(rising) - n_below
+    below = np.cumsum(rising)[:-1]
+    best = np.argmax(n_below * n_above * (below / n_below - (rising.sum() - below) / n_above) ** 2)
+    return float(rising[best : best + 2].mean())
+
+
+def among_examples(around: Neighbourhoods, is_coded: np.ndarray) -> np.ndarray:
+    """A mask of the documents about which the coded ones are dense."""
+    if not is_coded.any():
+        return is_coded
+    density = around.smoothed(is_coded.astype(np.float32))
+    return density > REACH_OF_EXAMPLES * np.median(density[is_coded])
+
+
+def _largest(scores: np.ndarray) -> np.ndarray:
+    return np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]

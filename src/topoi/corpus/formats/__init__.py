@@ -1,1 +1,0 @@
-"""The corpus formats of other topic-modelling tools."""

@@ -1,1 +1,0 @@
-"""Files of records: references, news, mail, chats, subtitles and paragraphs. A record is its fields by name."""

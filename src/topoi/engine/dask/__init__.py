@@ -1,0 +1,1 @@
+"""Running a fit on the workers of a Dask cluster."""

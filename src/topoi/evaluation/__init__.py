@@ -1,0 +1,1 @@
+"""Judging a fitted model, and whatever fits many: stability, consensus and the number of topics."""

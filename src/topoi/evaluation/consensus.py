@@ -1,0 +1,79 @@
+"""One model from the topics that many runs agree on."""
+
+import warnings
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from sklearn.base import clone
+from threadpoolctl import threadpool_limits
+
+from topoi import checks
+from topoi.core import inputs
+from topoi.core.fit import Procedure
+from topoi.core.inputs import AnyDocuments
+from topoi.engine.job import Progress, silent
+from topoi.evaluation.resampling import fit_to_most, refits, require_choice
+from topoi.metrics import topic_similarity
+from topoi.models.base import TopicModel
+from topoi.models.plsa import PLSA
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+PASSES = 20
+N_GROUPINGS = 30
+DIMENSIONS_PER_TOPIC = 6
+
+
+def consensus(
+    model: TopicModel,
+    documents: AnyDocuments,
+    n_runs: int = 20,
+    *,
+    progress: Progress = silent,
+    client: "Client | None" = None,
+) -> TopicModel:
+    """An ordinary fit with the settings of `model`, started from the topics that recur in `n_runs` quick ones.
+
+    Each of those has most of the documents, so the result depends less on which happen to be in the corpus.
+    """
+    require_choice(model, "A consensus fit")
+    checks.require(
+        not (getattr(model, "seed_words", None) or getattr(model, "labels", None)),
+        "Seed words and labels choose the start, as a consensus does. Use one.",
+    )
+    corpus, n_runs = inputs.as_corpus(documents), checks.whole_number("n_runs", n_runs, 2)
+    inputs.require_words(corpus)
+    result = clone(model).set_params(n_topics=model.n_topics_for(corpus))
+    n_pooled = n_runs * checks.whole_number("n_topics", result.n_topics, 1)
+    checks.enough_memory(
+        n_pooled * (16.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
+    )
+    quick = PLSA(result.n_topics, max_iter=PASSES, tol=None, random_state=model.random_state, n_jobs=model.n_jobs)
+    fits = refits(quick, corpus, range(n_runs), progress, client, fit_to_most)
+    runs = [(fit.topic_word_.astype(np.float32), fit.topic_shares_) for fit in fits]
+    pool = np.concatenate([topic_word for topic_word, _ in runs])
+    marks = np.concatenate([topic_similarity.marks(*run).astype(np.float32) for run in runs])
+    result.fit(
+        corpus,
+        start=_group_means(pool, marks, result.n_topics),
+        progress=progress,
+        client=client if result.is_distributable else None,
+    )
+    earlier = model.fit_.procedure if hasattr(model, "fit_") else Procedure()
+    description = f"consensus(n_runs={n_runs}), or --consensus"
+    if earlier.choice is not None:
+        description = f"{earlier.description}; then {description}"
+    return result.with_fit(replace(result.fit_, procedure=Procedure(description, earlier.choice, n_runs)))
+
+
+def _group_means(pool: np.ndarray, marks: np.ndarray, n_topics: int) -> np.ndarray:
+    """The means of the best grouping of topics by the words that mark them out."""
+    from sklearn.cluster import KMeans  # Slow to import, and seldom needed.
+
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # That some topics are equal.
+        values, axes = np.linalg.eigh(marks @ marks.T)
+        points = (axes * np.sqrt(np.abs(values)))[:, -DIMENSIONS_PER_TOPIC * n_topics :]
+        groups = KMeans(n_topics, n_init=N_GROUPINGS, random_state=0).fit_predict(points)
+    return np.array([pool[groups == group].sum(axis=0) + 1e-12 for group in range(n_topics)])

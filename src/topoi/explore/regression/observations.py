@@ -1,0 +1,154 @@
+"""The rows of a regression on topics: source documents, with their shares, metadata and clusters."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from topoi import checks
+from topoi.core.reshaping import Merge
+from topoi.explore.regression.source_documents import Sources
+from topoi.explore.scored_corpus import View
+from topoi.metadata.column_types import column_of
+from topoi.statistics.least_squares import Estimates, LeastSquares
+from topoi.statistics.unshrunk import unshrunk, without_background
+
+logger = logging.getLogger(__name__)
+
+LEVEL = 0.95
+
+
+@dataclass(frozen=True)
+class Sample:
+    names: list[str]  # Of the topics.
+    shares: np.ndarray
+    bounds: tuple[float, float]  # The least and the most that a true share can be.
+    metadata: pd.DataFrame  # Under the names by which the columns were asked for.
+    clusters: np.ndarray
+    weights: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls,
+        view: View,
+        columns: Sequence[str],
+        cluster: str | None = None,
+        weights: str | None = None,
+        *,
+        is_unshrunk: bool = True,
+    ) -> Self:
+        """The documents that have words and all those values. Only a model of probabilities has unshrunk shares."""
+        shares = unshrunk_shares(view) if is_unshrunk and view.model.is_probabilistic else view.doc_topic
+        sources = Sources.of(view.corpus, shares)
+        cells = {name: column_of(sources.metadata, name) for name in [*columns, *filter(None, [cluster, weights])]}
+        metadata = pd.DataFrame(cells, sources.metadata.index)
+        rows = _complete(metadata, sources.lengths)
+        if weights:
+            column = metadata[weights][rows]
+            is_valid = column.dtype.kind in "iuf" and column.between(0, np.inf, "left").all() and column.any()
+            checks.require(is_valid, f"The weights in {weights!r} must be numbers, 0 or more, and not all 0.")
+            rows[rows] = column > 0
+        compared = [str(cells[name].name) for name in columns]
+        clusters = metadata[cluster].astype(str).to_numpy() if cluster else sources.copies(compared)
+        return cls(
+            view.model.topic_names_,
+            sources.shares[rows],
+            bounds_of(view.doc_topic),
+            metadata[rows].reset_index(drop=True),
+            pd.factorize(clusters[rows])[0],
+            metadata[weights][rows].to_numpy(float) if weights else None,
+        )
+
+    def least_squares(self, levels: np.ndarray, covariates: np.ndarray) -> LeastSquares:
+        return LeastSquares(self.shares, levels, covariates, self.clusters, self.weights)
+
+    def means(self, groups: np.ndarray) -> Estimates:
+        """Of groups that are numbered from 0 with no gaps. Two documents are enough for an interval."""
+        fit = self.least_squares(groups, np.empty((len(groups), 0)))
+        return fit.estimates(sparse.eye_array(groups.max() + 1, format="csr"), least_degrees=1)
+
+    def possible(self, predicted: np.ndarray) -> np.ndarray:
+        """The nearest rows that could be shares. An estimate that is right on average is sometimes below zero."""
+        return _on_simplex(predicted) if self._add_up else np.clip(predicted, *self.bounds)
+
+    @cached_property
+    def _add_up(self) -> bool:
+        return self.bounds == (0, 1) and np.allclose(self.shares.sum(axis=1), 1, atol=1e-3)
+
+    def table(self, labels: pd.DataFrame, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+        """A row for each topic and row of `labels`, from columns that are labels x topics."""
+        topics = np.repeat(np.arange(len(self.names)), len(labels))
+        own = {"topic": topics, "name": [self.names[topic] for topic in topics]}
+        # A column of metadata may itself be called "name" or "share".
+        labels = labels.rename(columns=lambda name: f"{name}_" if name in own or name in columns else name)
+        repeated = labels.iloc[np.tile(np.arange(len(labels)), len(self.names))].reset_index(drop=True)
+        return pd.DataFrame({**own, **repeated, **{name: column.T.ravel() for name, column in columns.items()}})
+
+
+def unshrunk_shares(view: View) -> np.ndarray:
+    """Estimates of each row's shares that no prior has drawn towards itself."""
+    fit = view.model.fit_
+    if (wordings := view.model.words_by_group()) is not None:
+        return _in_own_wording(view, wordings)
+    # A merged topic is no one distribution of words, so its parts are estimated and then added up.
+    only_merged = fit.edited is not None and all(isinstance(step, Merge) for step in fit.edited.steps)
+    topics = (fit.unedited if only_merged else fit.topics).with_background()
+    estimates = unshrunk(view.corpus.counts, topics.topic_word, topics.shares)
+    if fit.edited is not None and only_merged:
+        numbers = np.append(fit.edited.numbers, len(fit.topics))[: len(topics)]  # Any background stays last.
+        estimates = estimates @ np.eye(numbers.max() + 1)[numbers]
+    if view.background_shares is None:
+        return estimates
+    return without_background(estimates, view.doc_topic, view.background_shares)
+
+
+def _in_own_wording(view: View, wordings: np.ndarray) -> np.ndarray:
+    """Under the overall topics, a change of words would pass for a change of shares."""
+    fit = view.model.fit_
+    counts = view.corpus.counts
+    assert fit.features is not None
+    # The last feature is the number of the group or period. With none, it is the number after the last.
+    numbers = fit.features.of(counts, view.corpus.metadata)[:, -1]
+    estimates = np.zeros(view.doc_topic.shape)
+    for number, topic_word in enumerate([*wordings, fit.topics.topic_word]):
+        if (rows := numbers == number).any():
+            estimates[rows] = unshrunk(counts[rows], topic_word, fit.topics.shares)
+    return estimates
+
+
+def _complete(metadata: pd.DataFrame, lengths: np.ndarray) -> np.ndarray:
+    complete = (lengths > 0) & metadata.notna().all(axis=1).to_numpy()
+    names = ", ".join(metadata)
+    checks.require(complete.any(), f"No document has both words and a value for {names}.")
+    if n_lacking := np.count_nonzero(lengths) - complete.sum():
+        logger.info("%d of %d documents have no value for %s, and are not compared.", n_lacking, len(complete), names)
+    return complete
+
+
+def _on_simplex(rows: np.ndarray) -> np.ndarray:
+    """The Euclidean projection: every share gives up the same amount, or all that it has."""
+    descending = -np.sort(-rows, axis=1)
+    surpluses = (descending.cumsum(axis=1) - 1) / np.arange(1, rows.shape[1] + 1)
+    return np.maximum(rows - surpluses.max(axis=1, keepdims=True), 0)
+
+
+def bounds_of(shares: np.ndarray) -> tuple[float, float]:
+    """The least and the most that a share can be. LSA's coordinates are not shares."""
+    return (0, 1) if shares.min() >= 0 and shares.max() <= 1 + 1e-6 else (-np.inf, np.inf)
+
+
+def explain_gaps(labels: list[str], values: np.ndarray, tested: np.ndarray, no_value: str) -> None:
+    """Warn of what is NaN. `no_value` says why an estimate is."""
+    gaps = {
+        no_value: np.isnan(values),
+        "no p-value, since too few independent documents show their spread": np.isnan(tested) & ~np.isnan(values),
+    }
+    for cause, missing in gaps.items():
+        if missing.any():
+            example = labels[missing.sum(axis=1).argmax()]
+            logger.warning("%d of %d rows have %s, as in %r.", missing.sum(), missing.size, cause, example)

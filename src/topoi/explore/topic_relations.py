@@ -1,0 +1,73 @@
+"""How topics relate to each other."""
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
+
+from topoi.metrics.ranking import as_distributions
+from topoi.models.base import TopicModel
+
+MAP_STEPS = 100
+
+
+def topic_similarity(model: TopicModel) -> pd.DataFrame:
+    """Topics x topics: how far their words overlap, from 0 to 1 (the Bhattacharyya coefficient)."""
+    roots = np.sqrt(as_distributions(model.components_))
+    return pd.DataFrame(np.minimum(roots @ roots.T, 1))
+
+
+def topic_correlation(model: TopicModel) -> pd.DataFrame:
+    """Topics x topics: the correlation of their shares in the training documents.
+
+    Shares sum to one, so unrelated topics are slightly negative.
+    """
+    model.require_fitted()
+    n_parts = model.doc_topic_.size // 10**6 + 1
+    sums = np.zeros(model.n_topics_)
+    products = 0
+    share_parts = np.array_split(model.doc_topic_, n_parts)
+    length_parts = np.array_split(model.n_words_, n_parts)
+    for shares, lengths in zip(share_parts, length_parts, strict=True):
+        sums = sums + shares[lengths > 0].sum(axis=0)
+        products = products + shares[lengths > 0].T @ shares[lengths > 0]
+    scatter = products - np.outer(sums, sums) / max(int(np.count_nonzero(model.n_words_)), 1)
+    sizes = np.sqrt(np.maximum(scatter.diagonal(), 1e-9))
+    return pd.DataFrame(np.where(np.eye(model.n_topics_), 1, scatter / np.outer(sizes, sizes)))
+
+
+def topic_hierarchy(model: TopicModel) -> pd.DataFrame:
+    """A row for each merge of average-linkage clustering, closest first: the topics on each side, and how far."""
+    distances = squareform(_distances(model), checks=False)
+    groups = [[topic] for topic in range(model.n_topics_)]
+    rows = []
+    for left, right, distance, _ in hierarchy.linkage(distances, "average") if len(distances) else ():
+        rows.append((groups[int(left)], groups[int(right)], distance))
+        groups.append(groups[int(left)] + groups[int(right)])
+    return pd.DataFrame(rows, columns=["left", "right", "distance"])
+
+
+def topic_map(model: TopicModel) -> pd.DataFrame:
+    """A point for each topic, so that topics with like words are near (multidimensional scaling)."""
+    distances = _distances(model) ** 4  # Topics are all far apart, and this draws out which are less so.
+    squares = distances**2 - np.mean(distances**2, axis=0)
+    values, axes = np.linalg.eigh(-(squares - squares.mean(axis=1, keepdims=True)) / 2)
+    points = np.pad(axes * np.sqrt(np.abs(values)), [(0, 0), (1, 0)])[:, :-3:-1]
+    points *= np.sign(points[np.abs(points).argmax(axis=0), [0, 1]])
+    if 3 < len(points) <= 500 and distances.any():
+        points = _less_stressed(points, distances)
+    return pd.DataFrame({"topic": range(len(points)), "x": points[:, 0], "y": points[:, 1]})
+
+
+def _less_stressed(points: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """Guttman's transform, again and again (SMACOF). scikit-learn's takes longer to import than a map to draw."""
+    for _ in range(MAP_STEPS):
+        ratios = distances / np.maximum(squareform(pdist(points)), 1e-5)
+        points = (ratios.sum(axis=1, keepdims=True) * points - ratios @ points) / len(points)
+    return points
+
+
+def _distances(model: TopicModel) -> np.ndarray:
+    """Hellinger's."""
+    distances = np.sqrt(1 - topic_similarity(model).to_numpy())
+    return np.where(np.eye(len(distances)), 0, (distances + distances.T) / 2)

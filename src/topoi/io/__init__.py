@@ -1,0 +1,1 @@
+"""Reading files as documents, and writing a corpus for other tools."""

@@ -1,0 +1,1 @@
+"""The corpus formats of other topic-modelling tools, whose words are already counted."""

@@ -1,0 +1,1 @@
+"""Finding files in folders and archives, and opening them as bytes or text."""

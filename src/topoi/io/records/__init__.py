@@ -1,0 +1,1 @@
+"""Files of records with named fields: JSON, references, news, mail, chats, subtitles and paragraphs."""

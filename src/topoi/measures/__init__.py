@@ -1,1 +1,0 @@
-"""Held-out likelihood, coherence and diagnostics: arrays in, numbers out."""

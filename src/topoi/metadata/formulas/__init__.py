@@ -1,0 +1,1 @@
+"""Formulas such as "~ treatment * party + s(day)": their syntax, variables and design matrices."""

@@ -1,0 +1,1 @@
+"""Saving and opening a model, with migrations from the file's earlier versions."""

@@ -1,0 +1,263 @@
+"""Latent Dirichlet allocation (Blei, Ng and Jordan, 2003).
+
+Each topic is a distribution over words, phi_k ~ Dirichlet(beta). Each document has shares of the
+topics, theta_d ~ Dirichlet(alpha). Each token picks a topic z ~ theta_d, then a word w ~ phi_z.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.preprocessing import normalize
+from sklearn.utils.metaestimators import available_if
+
+from topoi import checks
+from topoi.clustering.graph import sample_rows
+from topoi.clustering.initial_topics import INITS, Subjects, with_start
+from topoi.clustering.membership_regression import Regression, least_squares, logistic
+from topoi.clustering.seeded_topics import guided
+from topoi.core.decisions.labels import Labels
+from topoi.core.fit import Features, FromFit, Topics
+from topoi.core.inference import Inference
+from topoi.core.inputs import AnyDocuments
+from topoi.core.start import FitJob, Start
+from topoi.core.training import RandomState
+from topoi.corpus.corpus import Corpus
+from topoi.engine.batch import Batch
+from topoi.engine.executors import Threads
+from topoi.engine.job import Job
+from topoi.engine.loop import Trace
+from topoi.errors import InputError
+from topoi.models.base import TopicModel
+from topoi.models.lda import codebook, gibbs, online, variational
+from topoi.models.lda.fold_in import FoldIn
+from topoi.models.lda.hyperparameters import Hyperparameters
+from topoi.models.lda.start import planning
+from topoi.models.priors import Dirichlet
+
+Fitter = Callable[[Batch, Hyperparameters, Job], tuple[Topics, Trace]]
+
+
+class Method(NamedTuple):
+    fit: Fitter
+    tol: float
+    is_sampled: bool = False
+    is_online: bool = False
+
+
+METHODS = {
+    "gibbs": Method(gibbs.fit, 4e-4, is_sampled=True),
+    "variational": Method(variational.fit, 2e-4),
+    "online": Method(online.fit, 3e-3, is_online=True),
+}
+
+
+class LDA(TopicModel):
+    """Latent Dirichlet allocation.
+
+    Args:
+        n_topics: The number of topics, K. `None` picks one from the size of the corpus.
+        method: `"gibbs"` is collapsed Gibbs sampling, and finds the best topics. `"variational"` is
+            variational EM. `"online"` is its stochastic form, which has `partial_fit`.
+        init: `"neighbours"` starts from the subjects that documents share with those like them; `"random"` does not.
+        background: Whether one more topic, outside the K, takes the words that belong to no subject. `"auto"` has
+            one if Gibbs sampling has a use for it. With `False` and `init="random"` this is the textbook model.
+        alpha: The prior on each document's shares: one number, or one a topic.
+        beta: The prior on each topic's words.
+        learn_priors: `"auto"` learns the priors that were not given; `True` learns both, starting
+            from any given; `False` learns neither. The online method learns only alpha.
+        seed_words: A codebook, `{"name": ["word", "a phrase", "pattern*"]}`. Each name is a topic.
+        labels: A column of the metadata in which some documents are coded. Each label is a topic.
+        embeddings: `True` for an encoder that suits the corpus's languages; or a model's name or folder, a function
+            of texts, an object with `encode`, or an array with a row for each document.
+        max_iter: The most passes over the corpus.
+        tol: Stop when a pass (for Gibbs sampling, 20 to 50 passes) raises the objective by at most
+            this fraction. `"auto"` suits the method. `None` runs exactly `max_iter` passes.
+        random_state: The seed.
+        n_jobs: The number of threads, by default one a core. It does not change the result.
+    """
+
+    names = {"lda": {}, "lda-variational": {"method": "variational"}, "lda-online": {"method": "online"}}
+    is_resumable = True
+
+    alpha_ = FromFit(lambda fit: fit.topics.prior_of(Dirichlet).alpha)
+    beta_ = FromFit(lambda fit: float(fit.topics.parameters["beta"]))
+    token_topics_ = FromFit(lambda fit: fit.topics.token_topics)
+    source_topics_ = FromFit(lambda fit: fit.topics.parameters.get("source_topics"))
+
+    def __init__(
+        self,
+        n_topics: int | None = None,
+        *,
+        method: str = "gibbs",
+        init: str = "neighbours",
+        background: bool | str = "auto",
+        alpha: ArrayLike | None = None,
+        beta: float | None = None,
+        learn_priors: bool | str = "auto",
+        seed_words: Mapping[str, Sequence[str]] | None = None,
+        labels: str | None = None,
+        embeddings: object = None,
+        max_iter: int = 2000,
+        tol: float | Literal["auto"] | None = "auto",
+        random_state: RandomState = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_topics = n_topics
+        self.method = method
+        self.init = init
+        self.background = background
+        self.alpha = alpha
+        self.beta = beta
+        self.learn_priors = learn_priors
+        self.seed_words = seed_words
+        self.labels = labels
+        self.embeddings = embeddings
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def is_sampled(self) -> bool:
+        return self._method.is_sampled
+
+    @property
+    def is_distributable(self) -> bool:
+        return not self._method.is_online
+
+    @available_if(lambda self: self._method.is_online)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: AnyDocuments, y: object = None) -> Self:
+        """Learn from more documents, in one pass. Their new words join the vocabulary, and the tables then list them.
+
+        Topics keep their numbers and names.
+        """
+        if not hasattr(self, "fit_") or "n_updates" not in self.fit_.topics.parameters:
+            return self.fit(X)
+        earlier = self.fit_
+        if earlier.edited is not None:
+            raise InputError("A model with merged or split topics cannot learn more in parts. Use topoi.refit.")
+        start, corpus = self.start_for_more(X)
+        priors = self._hyperparameters(start.batch, self.n_topics_)
+        with self.threads() as threads:
+            topics, bound = online.update(earlier.topics, start.batch, priors, self.seed_, threads)
+        self.keep(start, corpus, topics, Trace([*self.trace_, bound], self.converged_), self.seed_)
+        return self
+
+    def features_for(self, corpus: Corpus, earlier: Features | None = None) -> Features | None:
+        """A refit takes in new labels."""
+        return earlier.extended(corpus.metadata) if isinstance(earlier, Labels) else self._features(corpus)
+
+    def adopt(
+        self, corpus: Corpus, counts: np.ndarray, token_topics: np.ndarray, alpha: np.ndarray, beta: float
+    ) -> Self:
+        """Take another sampler's words x topics counts, token topics and priors as this model's fit."""
+        priors = Hyperparameters.from_settings(len(alpha), alpha, beta, learn=False, enough_text=False)
+        topics = priors.topics(counts, priors.prior.alpha, priors.beta, token_topics)
+        assert topics.origins is not None
+        start = Start(len(topics), Batch(corpus.counts))
+        self.keep(start, corpus, topics.having(source_topics=topics.origins), Trace([], converged=False), seed=0)
+        return self
+
+    @property
+    def _method(self) -> Method:
+        """A name that is none is refused by `fit`, since scikit-learn asks for tags before any check."""
+        return METHODS.get(str(self.method), METHODS["gibbs"])
+
+    def _check_settings(self) -> None:
+        checks.one_of("method", self.method, METHODS)
+        checks.one_of("learn_priors", self.learn_priors, ["auto", True, False])
+        checks.one_of("init", self.init, INITS)
+        checks.one_of("background", self.background, ["auto", True, False])
+        if self.background is True and not self.is_sampled:
+            raise InputError(f"Only Gibbs sampling has a background. Leave that out for method={self.method!r}.")
+        has_embeddings = self.embeddings is not None and self.embeddings is not False
+        if has_embeddings and self.init != "neighbours":
+            raise InputError('Embeddings work through the start. Leave out init="random".')
+        super()._check_settings()
+
+    def _stopping(self) -> tuple[int, float | None]:
+        return self.max_iter, self._method.tol if self.tol == "auto" else self.tol
+
+    def _n_topics(self, corpus: Corpus) -> int:
+        if self.n_topics is not None or not (n_named := len(self._named(self._features(corpus)))):
+            return super()._n_topics(corpus)
+        usual = super()._n_topics(corpus)
+        if self.seed_words:  # A codebook seldom covers everything.
+            return max(usual, n_named + usual // 2)
+        return n_named if 2 * n_named >= usual else usual
+
+    def _features(self, corpus: Corpus) -> Labels | None:
+        return None if self.labels is None else Labels.found_in(corpus.metadata, str(self.labels))
+
+    def _named(self, features: Features | None) -> list[str]:
+        labels = features.names if isinstance(features, Labels) else []
+        return list(dict.fromkeys([*labels, *codebook.by_name(self.seed_words)]))
+
+    def _memory_needed(self, corpus: Corpus, n_topics: int) -> float:
+        if not self.is_sampled:
+            return super()._memory_needed(corpus, n_topics)
+        for_documents = 0 if corpus.folder else 40.0 * corpus.lengths.sum() + 12.0 * len(corpus) * n_topics
+        return for_documents + 24.0 * len(corpus.vocabulary) * n_topics
+
+    def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
+        if job.earlier is None:
+            return self._method.fit(batch, *self._planned(corpus, batch, job))
+        priors = self._hyperparameters(batch, job.n_topics, is_continued=True)
+        priors = planning.with_labels(priors, job.earlier.seeded, job.features, job.earlier)
+        if job.earlier.is_alike:
+            return self._method.fit(batch, *planning.continued(batch, priors, job, job.earlier))
+        return self._method.fit(batch, *self._leaning(batch, priors, job, job.earlier.subjects.sharpened(), logistic))
+
+    def _planned(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Hyperparameters, Job]:
+        """For a fit that goes on from no other."""
+        names = self._named(job.features)
+        priors = self._hyperparameters(batch, job.n_topics)
+        seeded = {name: topic for topic, name in enumerate(names)}
+        if self.is_sampled and not job.checkpoint.knows("init"):
+            return replace(priors, seeded=seeded), job  # A checkpoint of version 1 goes on as the textbook model.
+        if names:
+            subjects = self._named_subjects(corpus, batch, job, names)
+            priors = planning.with_labels(priors, seeded, job.features)
+            return self._leaning(batch, priors, replace(job, start=subjects.topics), subjects, logistic)
+        if batch.embeddings is not None and job.start is None and (found := Subjects.find(batch, job)):
+            return self._leaning(batch, priors, replace(job, start=found.topics), found, least_squares)
+        if self.is_sampled:
+            return planning.planned(batch, priors, job, self.init, self.background)
+        return priors, with_start(batch, job, self.init)
+
+    def _leaning(
+        self, batch: Batch, priors: Hyperparameters, job: Job, subjects: Subjects, regression: Regression
+    ) -> tuple[Hyperparameters, Job]:
+        priors = planning.leaning(priors, subjects, job, regression)
+        return planning.for_leaning(batch, priors, job, subjects, self.background) if self.is_sampled else (priors, job)
+
+    def _named_subjects(self, corpus: Corpus, batch: Batch, job: FitJob, names: list[str]) -> Subjects:
+        if job.start is not None:
+            raise InputError("seed_words and labels choose the start, so no other can be given. Leave one out.")
+        if len(names) > job.n_topics:
+            raise InputError(f"{len(names)} topics are named, but there are only {job.n_topics}. Ask for more topics.")
+        sample = batch[sample_rows(batch, None if batch.features is None else batch.features.sum(axis=1) > 0)]
+        coded = np.zeros((len(sample), len(names)), np.float32)
+        if sample.features is not None:
+            coded[:, : sample.features.shape[1]] = normalize(sample.features, "l1")
+        seeds = codebook.by_name(self.seed_words)
+        descriptions = codebook.descriptions(seeds, names)
+        described = job.embedder.of_texts(descriptions, job.threads) if job.embedder and seeds else None
+        if described is None or sample.embeddings is None:
+            hints = codebook.hints(seeds, names, corpus, sample.counts)
+        else:
+            hints = codebook.hints_by_meaning(sample.embeddings, described) * np.isin(names, list(seeds))
+        return guided(sample, hints, coded, job)
+
+    def _inference(self, topics: Topics, threads: Threads) -> Inference:
+        return FoldIn(topics.topic_word, topics.prior_of(Dirichlet), threads)
+
+    def _hyperparameters(self, batch: Batch, n_topics: int, is_continued: bool = False) -> Hyperparameters:
+        alpha = self.alpha
+        if is_continued and alpha is not None:  # Values for each topic were those of the first fit's topics.
+            alpha = float(np.mean(np.asarray(alpha)))
+        enough_text = bool(batch.lengths.sum() > gibbs.TINY_CORPUS)
+        return Hyperparameters.from_settings(n_topics, alpha, self.beta, self.learn_priors, enough_text)

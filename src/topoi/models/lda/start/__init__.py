@@ -1,0 +1,1 @@
+"""How a Gibbs fit begins."""

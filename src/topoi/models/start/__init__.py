@@ -1,1 +1,0 @@
-"""Where a fit begins: the subjects that the documents' neighbourhoods show."""

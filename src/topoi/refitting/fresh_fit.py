@@ -1,0 +1,154 @@
+"""Another number of topics. Those that hold a person's work start the fit, and only the others are found again."""
+
+import logging
+from dataclasses import replace
+from os import PathLike
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.preprocessing import normalize
+
+from topoi import checks
+from topoi.clustering import k_means
+from topoi.clustering.graph import Neighbourhoods, sample_rows
+from topoi.core import inputs
+from topoi.core.decisions.edit_log import FitAfresh
+from topoi.core.decisions.labels import Labels
+from topoi.core.fit import Fit
+from topoi.core.inputs import AnyDocuments
+from topoi.core.start import NEW
+from topoi.corpus.corpus import Corpus
+from topoi.editing.merging import Model
+from topoi.engine.job import Progress, silent
+from topoi.errors import InputError
+from topoi.models.base import TopicModel
+from topoi.refitting import discovery, transfer, user_work
+from topoi.refitting.handover import Handover, Layout, successor
+from topoi.text.cleaning_summary import counted, some
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+logger = logging.getLogger(__name__)
+
+LEAST_SIZE = 0.5  # Of the topics that are found again, against an even share of the documents.
+
+
+def fit_afresh(
+    model: Model,
+    corpus: AnyDocuments,
+    n_topics: int,
+    *,
+    embeddings: ArrayLike | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """A model with the same settings and cleaning, and this number of topics.
+
+    The topics that are named, coded, seeded or set aside go on, under their numbers if there are still so many. So do
+    those that were merged or split, if there is room. Asking for fewer topics than hold such work is an error.
+
+    Args:
+        corpus: As for `refit`.
+        embeddings: For a model that was fitted with an array of them, a row for each of these documents.
+    """
+    fit = model.require_fitted()
+    checks.require("n_topics" in model.get_params(), f"{type(model).__name__} has no number of topics to change.")
+    fresh = successor(model).set_params(n_topics=checks.whole_number("n_topics", n_topics, 1))
+    require_room(fit, n_topics)
+    documents = inputs.with_embeddings(inputs.cleaned_like(corpus, fit), embeddings, fit)
+    if model.is_additive:
+        return from_kept_topics(model, fresh, documents, progress)
+    return _on_the_same_axes(model, fresh, documents, progress)
+
+
+def require_room(fit: Fit, n_topics: int, n_new_labels: int = 0) -> None:
+    held = user_work.topics_with_work(fit)
+    if len(held) + n_new_labels > n_topics:
+        labels = f"The new labels need {n_new_labels} more. " if n_new_labels else ""
+        raise InputError(
+            f"{counted(len(held), 'topic')} hold your work, as a name, a code, a seed word or being set aside: "
+            f"{some([repr(fit.names[topic]) for topic in held], 20)}. {labels}"
+            f"Ask for {len(held) + n_new_labels} topics or more, or merge some of these first."
+        )
+
+
+def from_kept_topics(
+    earlier: TopicModel,
+    model: Model,
+    corpus: Corpus,
+    progress: Progress,
+    is_alike: bool = True,
+    checkpoint: str | PathLike[str] | None = None,
+    client: "Client | None" = None,
+) -> Model:
+    """Fit `model`, whose settings may be other than the earlier one's."""
+    before = earlier.fit_
+    labels = before.features if isinstance(before.features, Labels) else None  # Other features are found again.
+    handover = Handover.of(earlier, model, corpus, progress, features=labels, is_alike=is_alike)
+    require_room(before, model.n_topics, len(handover.new_labels))
+    kept = _kept(before, model.n_topics - len(handover.new_labels))
+    layout = _layout(handover, kept, model.n_topics, progress) if kept else None
+    return handover.fitted(layout, FitAfresh(int(model.n_topics)), progress, checkpoint=checkpoint, client=client)
+
+
+def _kept(fit: Fit, room: int) -> list[int]:
+    held = user_work.topics_with_work(fit)
+    reshaped = [topic for topic, note in enumerate(fit.notes) if note.is_reshaped and topic not in held]
+    if len(held) + len(reshaped) <= room:
+        return sorted([*held, *reshaped])
+    names = some([repr(fit.names[topic]) for topic in reshaped], 20)
+    logger.warning("There is no room to keep the unnamed topics that you merged or split: %s.", names)
+    return held
+
+
+def _layout(handover: Handover[Model], kept: list[int], n_topics: int, progress: Progress) -> Layout:
+    """The kept topics keep their documents, and the others are grouped anew."""
+    sources = _sources(kept, n_topics)
+    rows = sample_rows(handover.batch, handover.is_decided)
+    shares = handover.scored.shares[rows]
+    memberships = np.where(sources == NEW, 0, shares[:, sources])
+    labels = dict(zip(handover.new_labels, np.flatnonzero(sources == NEW).tolist(), strict=False))
+    found = np.flatnonzero(sources == NEW)[len(labels) :]
+    if len(found):
+        progress("Finding neighbours", 1)
+        regrouped, groups = _regrouped(handover, rows, ~np.isin(shares.argmax(axis=1), kept), len(found), n_topics)
+        memberships[regrouped] = 0
+        memberships[np.ix_(regrouped, found[: groups.shape[1]])] = groups
+    for label, topic in labels.items():
+        memberships[np.isin(rows, handover.new_labels[label])] = np.arange(n_topics) == topic
+    return Layout(sources, rows, normalize(memberships + 1e-12, "l1"), labels, is_regrouped=True)
+
+
+def _sources(kept: list[int], n_topics: int) -> np.ndarray:
+    """A kept topic whose number is gone takes the lowest that is free."""
+    sources = np.where(np.isin(np.arange(n_topics), kept), np.arange(n_topics), NEW)
+    moved = [topic for topic in kept if topic >= n_topics]
+    sources[np.flatnonzero(sources == NEW)[: len(moved)]] = moved
+    return sources
+
+
+def _regrouped(
+    handover: Handover[Model], rows: np.ndarray, is_free: np.ndarray, n_found: int, n_topics: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which of the rows are grouped anew, and their memberships, with the largest group first.
+
+    If too few documents are outside the kept topics, those that fit theirs worst join them.
+    """
+    with handover.model.threads() as threads:
+        around = Neighbourhoods.of(handover.batch[rows], n_topics, threads)
+        misfit = around.smoothed(discovery.misfit(handover.before, handover.scored, handover.corpus)[rows])
+        n_wanted = max(np.count_nonzero(is_free), int(LEAST_SIZE * len(rows) * n_found / n_topics), n_found)
+        regrouped = np.sort(np.lexsort([-misfit, ~is_free])[:n_wanted])
+        groups = k_means.memberships(around.points()[regrouped], n_found, threads)
+    return regrouped, groups[:, np.argsort(-groups.sum(axis=0), kind="stable")]
+
+
+def _on_the_same_axes(earlier: Model, model: Model, corpus: Corpus, progress: Progress) -> Model:
+    """LSA takes no start, but the first axes of the same documents are the same however many there are."""
+    before = earlier.fit_
+    if past := [repr(before.names[topic]) for topic in user_work.topics_with_work(before) if topic >= model.n_topics]:
+        raise InputError(f"Your work on {some(past)} would be lost with the later axes. Ask for more topics.")
+    fresh, lost = transfer.carry(earlier, model.fit(corpus, progress=progress))
+    checks.require(not lost, f"These documents have other axes, so nothing would take {some(lost)}. Fit a new model.")
+    return fresh.with_fit(replace(fresh.fit_, record=[*before.record, FitAfresh(int(model.n_topics))]))

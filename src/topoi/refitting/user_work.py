@@ -1,0 +1,27 @@
+"""Which parts of a model are a person's work."""
+
+from topoi.core.decisions.codes import NO_TOPIC
+from topoi.core.fit import Fit
+from topoi.core.topic_names import given_names
+from topoi.models.base import TopicModel
+from topoi.text.cleaning_summary import counted
+
+
+def topics_with_work(fit: Fit) -> list[int]:
+    """Those that are named, coded, seeded or set aside."""
+    held = {code.topic for code in fit.codes} | set(fit.topics.seeded.values())
+    return [topic for topic, note in enumerate(fit.notes) if topic in held or note.is_decided]
+
+
+def described(model: TopicModel) -> str:
+    """Such as "3 names, 1 code". It is empty if the same settings and documents would lose nothing."""
+    fit = model.require_fitted()
+    numbers = {
+        "name": len(given_names(model)),
+        "code": sum(code.topic != NO_TOPIC for code in fit.codes),
+        "dropped word": len(fit.dropped_words),
+        "seed word": sum(len(note.seed_words) for note in fit.notes),
+        "set-aside topic": sum(note.is_set_aside for note in fit.notes),
+        "merged or split topic": sum(note.is_reshaped for note in fit.notes),
+    }
+    return ", ".join(counted(number, kind) for kind, number in numbers.items() if number)

@@ -1,0 +1,162 @@
+"""Fitting again from a model, on other documents or with other cleaning. Topics keep their numbers and names."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from topoi import checks
+from topoi.clustering.graph import sample_rows
+from topoi.core import inputs
+from topoi.core.decisions.edit_log import AddSeedWords, DropWords, Edit, Refit
+from topoi.core.fit import Fit, Procedure
+from topoi.core.inputs import AnyDocuments
+from topoi.core.start import NEW
+from topoi.corpus.corpus import Corpus
+from topoi.editing.merging import Model, topic_number
+from topoi.engine.batch import Batch
+from topoi.engine.job import Progress, silent
+from topoi.errors import InputError
+from topoi.refitting import changes, discovery
+from topoi.refitting.handover import Handover, Layout, successor
+from topoi.text.cleaning import columns_of
+from topoi.text.recipe import holding_any
+from topoi.text.sequences import DROP
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+PASSES = 24  # The topics begin where a whole fit ended.
+
+
+def refit(
+    model: Model,
+    corpus: AnyDocuments,
+    new_topics: int | Literal["auto"] = "auto",
+    *,
+    embeddings: ArrayLike | None = None,
+    progress: Progress = silent,
+    client: "Client | None" = None,
+) -> Model:
+    """A model of these documents whose topics go on from those of `model`. Its `changes_` says how they moved.
+
+    Names, codes, seed words, dropped words and topics set aside all stay. A topic that these documents have little or
+    nothing of keeps its words.
+
+    Args:
+        corpus: A `Corpus` keeps its own cleaning. Raw text is cleaned as the model's was, and its new words join.
+        new_topics: How many to add after the last. `"auto"` adds one for each subject that is new. A label that is new
+            always gets one.
+        embeddings: For a model that was fitted with an array of them, a row for each of these documents.
+    """
+    n_new = None if new_topics == "auto" else checks.whole_number('new_topics, if not "auto",', new_topics, 0)
+    fit = model.require_fitted()
+    documents = inputs.with_embeddings(inputs.cleaned_like(corpus, fit), embeddings, fit)
+    handover = _handover(model, documents, progress, n_new=n_new or 0)
+    subjects = _new_subjects(handover, n_new)
+    edit = Refit(n_new, handover.corpus.describe(), len(handover.new_labels) + len(subjects))
+    return _refitted(handover, subjects, edit, progress, client)
+
+
+def drop_words(model: Model, corpus: AnyDocuments, words: Iterable[str], *, progress: Progress = silent) -> Model:
+    """The model refitted without these words, in any of their forms and in any phrase.
+
+    They become stop words of its recipe, so new documents and every later fit lose them too.
+    """
+    fit = model.require_fitted()
+    documents = model.corpus_of(corpus)
+    dropped = _as_in_vocabulary(fit, words, or_within=documents)
+    edit = DropWords(dropped, fit.recipe.forms_of(dropped) if fit.recipe else [])
+    return _refitted(_handover(model, documents, progress, [*edit.words, *edit.forms]), [], edit, progress)
+
+
+def add_seed_words(
+    model: Model, corpus: AnyDocuments, topic: int | str, words: Iterable[str], *, progress: Progress = silent
+) -> Model:
+    """The model refitted from a start in which these words, and the documents that have them, are a topic's.
+
+    Every later fit starts so too.
+    """
+    edit = AddSeedWords(topic_number(model, topic), _as_in_vocabulary(model.fit_, words))
+    return _refitted(_handover(model, model.corpus_of(corpus), progress), [], edit, progress)
+
+
+def _as_in_vocabulary(fit: Fit, words: Iterable[str], or_within: Corpus | None = None) -> list[str]:
+    """With a corpus, a word may also be part of a phrase, or too rare in it to be known."""
+    listed = list(map(str, checks.as_list("words", words)))
+    checks.require(listed, "There are no words. Give at least one.")
+    spelled = fit.recipe.spelled(listed) if fit.recipe else listed
+    found = []
+    for word, spelling, column in zip(listed, spelled, columns_of(spelled, fit.vocabulary, fit.recipe), strict=True):
+        if column == DROP and not (or_within is not None and _has_word(fit, or_within, word)):
+            was_dropped = holding_any([spelling], fit.dropped_forms, fit.recipe)[0]
+            checks.require(not was_dropped, f"You dropped the word {word!r}, so the model no longer has it.")
+            raise InputError(f"The model does not know the word {word!r}. It is a stop word, rare or misspelt.")
+        found.append(spelling if column == DROP else fit.vocabulary[column])
+    return found
+
+
+def _has_word(fit: Fit, corpus: Corpus, word: str) -> bool:
+    if holding_any(fit.vocabulary, [word], fit.recipe).any():
+        return True
+    return bool(holding_any(discovery.with_unknown_words(fit, corpus)[1], [word], fit.recipe).any())
+
+
+def _handover(
+    model: Model, corpus: Corpus, progress: Progress, dropping: list[str] | None = None, n_new: int = 0
+) -> Handover[Model]:
+    if "n_topics" not in model.get_params() or not model.is_additive:
+        raise InputError(f"A refit does not apply to {type(model).__name__}. Fit a new model.")
+    fresh = successor(model).set_params(n_topics=model.n_topics_ + n_new)
+    return Handover.of(model, fresh, corpus, progress, features=model.fit_.features, dropping=dropping)
+
+
+def _refitted(
+    handover: Handover[Model],
+    subjects: list[np.ndarray],
+    edit: Edit,
+    progress: Progress,
+    client: "Client | None" = None,
+) -> Model:
+    before = handover.before
+    workers = client if handover.model.is_distributable else None
+    model = handover.fitted(_layout(handover, subjects), edit, progress, n_passes=PASSES, client=workers)
+    fit = replace(model.fit_, converged=before.converged, procedure=Procedure(is_refit=True))
+    return model.with_fit(replace(fit, changes=changes.between(before, fit)))
+
+
+def _layout(handover: Handover[Model], subjects: list[np.ndarray]) -> Layout:
+    """Every topic goes on. After the last come one for each new label, and one for each new subject."""
+    n_old = len(handover.before.topics)
+    groups = [*handover.new_labels.values(), *subjects]
+    group_of = np.full(len(handover.corpus), -1)
+    for number, rows in reversed(list(enumerate(groups))):
+        group_of[rows] = number
+    rows = sample_rows(handover.batch, (group_of >= 0) | handover.is_decided)
+    of_new = group_of[rows, None] == np.arange(len(groups))
+    of_old = handover.scored.shares[rows] * ~of_new.any(axis=1, keepdims=True)
+    labels = {label: topic for topic, label in enumerate(handover.new_labels, n_old)}
+    return Layout(np.append(np.arange(n_old), np.full(len(groups), NEW)), rows, np.hstack([of_old, of_new]), labels)
+
+
+def _new_subjects(handover: Handover[Model], n_new: int | None) -> list[np.ndarray]:
+    """The rows of each."""
+    if n_new == 0:
+        return []
+    before, scored, corpus = handover.before, handover.scored, handover.corpus
+    n_old = len(before.topics)
+    batch = Batch(corpus.counts)
+    with handover.model.threads() as threads:
+        if n_new is not None:
+            return discovery.least_fitting(batch, discovery.misfit(before, scored, corpus), n_old, n_new, threads)
+        surprise = discovery.surprises(before, scored, batch, corpus.vocabulary)
+        found = discovery.new_subjects(batch, surprise, n_old, threads)
+        if (
+            found and not corpus.folder
+        ):  # Other cleaning may have left in what the model never saw, such as a signature.
+            batch, words = discovery.with_unknown_words(before, corpus)
+            found = discovery.new_subjects(batch, discovery.surprises(before, scored, batch, words), n_old, threads)
+    with_labels = [row for rows in handover.new_labels.values() for row in rows]
+    return [rows for rows in found if np.isin(rows, with_labels).mean() < 0.5]

@@ -1,0 +1,53 @@
+"""What a page says of the fit itself."""
+
+import pandas as pd
+
+from topoi.core.decisions import edit_log
+from topoi.models.base import TopicModel
+from topoi.models.priors import Dirichlet
+from topoi.report import charts
+from topoi.report.page_data import Account
+from topoi.report.settings import all_settings, wordless_settings
+from topoi.version import __version__
+
+SCORES = {
+    "npmi": "NPMI coherence",
+    "umass": "UMass coherence",
+    "c_v": "C_v coherence",
+    "exclusivity": "Exclusivity",
+    "diversity": "Diversity",
+}
+
+
+def account_of(model: TopicModel, scores: pd.DataFrame, with_text: bool) -> Account:
+    prior = model.fit_.topics.prior
+    settings = all_settings(model) if with_text else wordless_settings(model)
+    account: Account = {
+        "ending": model.fit_.ending,
+        "scores": [(title, f"{scores[name].mean():.3f}") for name, title in SCORES.items()],
+        "priors": _priors(model),
+        "charts": [charts.convergence(model)] if model.n_iter_ > 1 else [],
+        "choice": None,
+        "choice_charts": [],
+        "edits": edit_log.sentences(model.fit_.record, with_words=with_text),
+        "settings": [("topoi", __version__), *settings.items()],
+    }
+    if isinstance(prior, Dirichlet):
+        account["charts"].append(charts.prior(prior))
+    if choice := model.choice_:
+        table = pd.DataFrame(choice["table"])
+        account["choice"] = f"Why {choice['n_topics']} topics", choice["reason"]
+        account["choice_charts"] = [charts.choice(table, choice["n_topics"], measure) for measure in charts.MEASURES]
+    return account
+
+
+def _priors(model: TopicModel) -> list[tuple[str, str]]:
+    topics = model.fit_.topics
+    priors = {}
+    if isinstance(topics.prior, Dirichlet):
+        priors["Alpha, summed over topics"] = float(topics.prior.alpha.sum())
+    if topics.background is not None:
+        priors["Alpha of the background"] = topics.background.alpha
+    if "beta" in topics.parameters:
+        priors["Beta, for each word"] = float(topics.parameters["beta"])
+    return [(name, f"{value:.3g}") for name, value in priors.items()]

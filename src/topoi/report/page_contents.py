@@ -1,0 +1,209 @@
+"""What a page shows of a model and its documents. The report and the workbench have the same."""
+
+import warnings
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from topoi import explore
+from topoi.core import tables
+from topoi.core.decisions.codes import NO_TOPIC
+from topoi.core.fit import Scored
+from topoi.core.topic_names import model_id, proposals
+from topoi.corpus.corpus import Corpus
+from topoi.evaluation.scores import quality
+from topoi.explore import passages
+from topoi.explore.scored_corpus import View
+from topoi.explore.summary_table import Tally
+from topoi.metadata.column_names import is_rating
+from topoi.metadata.facets import Facets
+from topoi.metrics.ranking import largest
+from topoi.models.base import TopicModel
+from topoi.report import charts
+from topoi.report.catalogue import Catalogue, catalogue_of
+from topoi.report.fit_summary import account_of
+from topoi.report.metadata_charts import breakdowns
+from topoi.report.page_data import ByTopic, PageData, Topic, Vocabulary, largest_of
+from topoi.report.shown_words import FEWEST_DOCUMENTS, Wording
+from topoi.text.cleaning_summary import counted
+
+N_WORDS = 15
+N_TOP_WORDS = 10
+N_RELATED = 5
+N_SEARCHABLE = 30_000
+N_TOPICS_OF_WORD = 4
+N_TYPICAL = 5
+N_MEASURES = 2
+PRIOR_KEYS = ("kind", "alpha", "mean", "covariance")  # All that the page draws. Effects come from the metadata.
+
+
+@dataclass(frozen=True)
+class Contents:
+    view: View
+    scored: Scored
+    facets: Facets | None  # A page without documents has none.
+    data: PageData
+
+    @classmethod
+    def of(cls, model: TopicModel, corpus: Corpus, with_text: bool, sampled: np.ndarray | None = None) -> "Contents":
+        """For a corpus in the model's words. With a mask, all but its description is of those rows."""
+        scored = model.recalled(corpus)
+        description = _description(corpus)
+        tally = Tally.of(model, corpus, scored) if with_text else None
+        own_topics = tables.leading_topics(scored, model.fit_.notes)[0][:, 0]
+        if sampled is not None:
+            corpus = corpus.select(sampled)
+            scored = scored.select(sampled)
+        view = View(model, corpus, scored.shares, scored.background_shares)
+        with model.threads(), warnings.catch_warnings(action="ignore"):
+            data = _of_model(view, description, with_text)
+            facets = None if tally is None else _facets(view)
+            if tally and facets:
+                _add_documents(data, view, own_topics, tally, facets)
+        return cls(view, scored, facets, data)
+
+    def catalogue(self, rows: np.ndarray, n_in_corpus: int) -> Catalogue:
+        assert self.facets is not None
+        return catalogue_of(self.view, self.scored, self.facets, rows, n_in_corpus)
+
+
+def _description(corpus: Corpus) -> str:
+    wordless = {"unknown_words": "with only unknown words"}
+    others = [
+        f"{n:,} {wordless.get(status, status)}" for status, n in Counter(corpus.statuses).items() if status != "ok"
+    ]
+    return "; ".join([corpus.describe(), *others]) + "."
+
+
+def _of_model(view: View, description: str, with_text: bool) -> PageData:
+    """What every page has. Nothing here is on a single document or from the metadata."""
+    model = view.model
+    wording = Wording.in_full(model) if with_text else Wording.without_rare_words(view)
+    scores = quality(model, view.corpus)
+    prior = model.fit_.topics.prior
+    shown = f"only the {counted(len(wording.words), 'word')}" if wording.words else "no word, since none is"
+    wordless = f"This page shows {shown} found in {FEWEST_DOCUMENTS} or more documents."
+    return {
+        "model": model_id(model),
+        "corpus": description,
+        "cleaning": model.fit_.cleaning if with_text else wordless,
+        "background": _background(model, wording),
+        "topics": _topics(view, scores, wording),
+        "tree": _tree(model),
+        "measures": [],
+        "vocabulary": _vocabulary(view, wording),
+        "prior": None if prior is None else {key: value for key, value in prior.to_json().items() if key in PRIOR_KEYS},
+        "fit": account_of(model, scores, with_text),
+        "holds": "",
+        "catalogue": None,
+        "documents": [],
+    }
+
+
+def _topics(view: View, scores: pd.DataFrame, wording: Wording) -> list[Topic]:
+    model = view.model
+    overall = view.word_probabilities[wording.columns] + 1e-300
+    similarity = explore.topic_similarity(model).to_numpy()
+    correlation = explore.topic_correlation(model).to_numpy()
+    places = explore.topic_map(model)[["x", "y"]].round(5).to_numpy().tolist()
+    top_words = tables.top_words(model.topic_word_[:, wording.columns], wording.words, N_TOP_WORDS)
+    return [
+        {
+            "share": row["share"],
+            "flags": row["flags"],
+            "npmi": row["npmi"],
+            "exclusivity": row["exclusivity"],
+            "similar": _related(similarity[topic], topic),
+            "together": _related(correlation[topic], topic),
+            "place": places[topic],
+            "name": wording.names[topic],
+            "named_by": "",
+            "description": "",
+            "top_words": ", ".join(top_words[topic]),
+            "words": _candidates(view.topic_word[topic, wording.columns], overall, wording.words),
+            "n_rows": None,
+            "means": [],
+            "trend": "",
+            "typical": [],
+            "charts": [],
+        }
+        for topic, row in enumerate(scores.to_dict("records"))
+    ]
+
+
+def _facets(view: View) -> Facets:
+    firsts = np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
+    return Facets.of(view.corpus.metadata, np.flatnonzero(view.usable)[firsts])
+
+
+def _add_documents(data: PageData, view: View, own_topics: np.ndarray, tally: Tally, facets: Facets) -> None:
+    """Add all that comes from single documents or their metadata. Counts and means are of all, also in a sample."""
+    model = view.model
+    for number, proposal in proposals(model).items():
+        data["topics"][number].update({"named_by": proposal.author, "description": proposal.sentence})
+    n_rows = np.bincount(own_topics[own_topics != NO_TOPIC], minlength=model.n_topics_)
+    summary = tally.summary(model)
+    data["measures"] = _measures(summary, tally.sources.metadata)
+    means = summary[[f"mean_{name}" for name in data["measures"]]].to_numpy(float)
+    by_metadata = breakdowns(view, facets)
+    for number, topic in enumerate(data["topics"]):
+        topic["n_rows"] = int(n_rows[number])
+        topic["means"] = [mean if np.isfinite(mean) else None for mean in means[number].tolist()]
+        topic["trend"] = str(summary["trend"][number]) if "trend" in summary else ""
+        topic["typical"] = passages.typical_rows(view, number, N_TYPICAL).tolist()
+        topic["charts"] = [chart_of(number) for chart_of in by_metadata]
+
+
+def _measures(summary: pd.DataFrame, metadata: pd.DataFrame) -> list[str]:
+    """The numeric columns whose means the overview shows. Ratings come first."""
+    numeric = [name for name in metadata if f"mean_{name}" in summary and metadata[name].nunique() > 1]
+    return sorted(numeric, key=lambda name: not is_rating(name))[:N_MEASURES]
+
+
+def _background(model: TopicModel, wording: Wording) -> tuple[float, str] | None:
+    if model.background_ is None:
+        return None
+    words = [wording.words[word] for word in largest(model.background_[wording.columns], N_TOP_WORDS)]
+    return model.background_share_, ", ".join(words)
+
+
+def _tree(model: TopicModel) -> list[tuple[int, int, float]]:
+    nodes = list(range(model.n_topics_))  # Each group is known by its first topic.
+    joins: list[tuple[int, int, float]] = []
+    for left, right, distance in explore.topic_hierarchy(model).itertuples(index=False):
+        joins.append((nodes[left[0]], nodes[right[0]], round(distance, 4)))
+        nodes[left[0]] = model.n_topics_ + len(joins) - 1
+    return joins
+
+
+def _vocabulary(view: View, wording: Wording) -> Vocabulary:
+    model = view.model
+    chosen = largest(view.word_probabilities[wording.columns], N_SEARCHABLE)
+    columns = wording.columns[chosen]
+    overall = view.word_probabilities[columns] + 1e-300
+    topics = view.topic_word[:, columns].T * model.topic_shares_ / overall[:, None]
+    background = model.background_
+    recipe = model.recipe_
+    return {
+        "words": [wording.words[word] for word in chosen],
+        "topics": largest_of(topics, N_TOPICS_OF_WORD),
+        "background": [] if background is None else (background[columns] / overall).round(2).tolist(),
+        "forms": recipe.word_forms if recipe else "",
+        "language": recipe.languages[0] if recipe else "en",
+    }
+
+
+def _candidates(own: np.ndarray, overall: np.ndarray, vocabulary: list[str]) -> list[tuple[str, float, float]]:
+    """Every word that the relevance slider can bring up, with its probability and lift."""
+    logs = np.log(own + 1e-300)
+    lifts = logs - np.log(overall)
+    columns = np.unique([largest(weight * logs + (1 - weight) * lifts, N_WORDS) for weight in np.linspace(0, 1, 11)])
+    words = [vocabulary[column] for column in columns]
+    return list(zip(words, charts.rounded(own[columns]), charts.rounded(np.exp(lifts[columns])), strict=True))
+
+
+def _related(values: np.ndarray, topic: int) -> ByTopic:
+    top = [other for other in largest(values, N_RELATED + 1).tolist() if other != topic and values[other] > 0.005]
+    return [(other, round(float(values[other]), 2)) for other in top[:N_RELATED]]

@@ -1,0 +1,96 @@
+"""The words and topic names that a page may show."""
+
+import re
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from topoi.core import tables
+from topoi.core.decisions.notes import Name
+from topoi.engine import matrices
+from topoi.explore.scored_corpus import View
+from topoi.models.base import TopicModel
+from topoi.naming.key_phrases import BETWEEN_PHRASES
+from topoi.text.recipe import holding_any
+
+FEWEST_DOCUMENTS = 5  # A word in fewer could point to the person that they are about.
+BETWEEN_WORDS = " / "  # In a suggested name.
+_BETWEEN = re.compile(rf"{BETWEEN_WORDS}|{BETWEEN_PHRASES}|: | \(\d+\)")
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Every word of the model reaches the page through this."""
+
+    columns: np.ndarray  # Of the model's vocabulary.
+    words: list[str]  # Those in these columns.
+    names: list[str]
+
+    @classmethod
+    def in_full(cls, model: TopicModel) -> "Wording":
+        return cls(np.arange(len(model.vocabulary_)), model.vocabulary_, model.topic_names_)
+
+    @classmethod
+    def without_rare_words(cls, view: View) -> "Wording":
+        model = view.model
+        # A model of 0.2.0 may have a dropped word within a phrase.
+        is_dropped = holding_any(model.vocabulary_, model.fit_.dropped_forms, model.recipe_)
+        columns = np.flatnonzero((_document_counts(view) >= FEWEST_DOCUMENTS) & ~is_dropped)
+        words = [model.vocabulary_[column] for column in columns]
+        rare = {word.casefold() for word in set(model.vocabulary_) - set(words)}
+        substitutes = ["unnamed"] * model.n_topics_
+        if words:
+            substitutes = tables.names(model.topic_word_[:, columns], model.topic_shares_, words)
+        common = {piece for word in words for piece in word.casefold().split()}
+        names = []
+        for note, substitute in zip(model.fit_.notes, substitutes, strict=True):
+            may_be_shown = _may_be_shown(note.name, common, rare)
+            names.append(str(note.name if may_be_shown else Name(substitute, "suggested", note.name.within)))
+        return cls(columns, words, names)
+
+
+def _may_be_shown(name: Name, common: set[str], rare: set[str]) -> bool:
+    """A person's name is shown as typed, a suggested one if its words are common, and a language model's never."""
+    if name.origin != "suggested":
+        return name.origin == "person"
+    phrases = filter(None, _BETWEEN.split(name.text))
+    return not _lists_any(name.text, rare) and all(_is_common(phrase, common, rare) for phrase in phrases)
+
+
+def _is_common(phrase: str, common: set[str], rare: set[str]) -> bool:
+    """Whether each of its words may be shown, and no run of them is a rare phrase."""
+    words = phrase.casefold().split()
+    runs = (" ".join(words[start:stop]) for start, stop in combinations(range(len(words) + 1), 2))
+    return common.issuperset(words) and rare.isdisjoint(runs)
+
+
+def _document_counts(view: View) -> np.ndarray:
+    """How many source documents have each word. Copies count once, and so do a document's passages."""
+    corpus = view.corpus
+    originals = np.flatnonzero(~pd.Series(corpus.document_hashes).duplicated())
+    cells = (corpus.source_numbers[originals], originals)
+    rows_of_sources = sparse.csc_matrix((np.ones(len(originals), bool), cells), (len(corpus), len(corpus)))
+    held = sparse.csr_matrix(corpus.counts.shape, dtype=bool)
+    for rows, counts in matrices.parts_of(corpus.counts):
+        held += rows_of_sources[:, rows] @ (_as_spelled(view, rows, counts) > 0)
+    return np.bincount(held.indices, minlength=len(corpus.vocabulary))
+
+
+def _as_spelled(view: View, rows: slice, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+    """The counts of the very forms that would be shown. `Harding` in one document may stand for `hard` in many."""
+    texts = view.corpus.texts
+    recipe = view.model.recipe_
+    if texts is None or recipe is None:
+        return counts
+    forms = recipe.words_of([texts[row] for row in range(rows.start, rows.stop)])
+    return forms.in_vocabulary(view.model.vocabulary_).counts()
+
+
+def _lists_any(name: str, words: set[str]) -> bool:
+    """Whether a name has one of these as an item, as a suggested name would. An item may hold the separator."""
+    parts = name.casefold().split(BETWEEN_WORDS)
+    runs = combinations(range(len(parts) + 1), 2)
+    return any(BETWEEN_WORDS.join(parts[start:stop]) in words for start, stop in runs)

@@ -1,0 +1,159 @@
+"""What a command may write over: only topoi's own earlier output of the same kind, unchanged and not now read."""
+
+import csv
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from topoi.corpus import disk_reader
+from topoi.errors import FileError, InputError
+from topoi.io.counts import sidecars
+from topoi.model_file import current_version
+from topoi.results import table_files
+from topoi.storage import output_record
+from topoi.storage.atomic import require_closed
+from topoi.storage.output_record import Kind, Record
+
+MODEL = "model.topoi"
+TOPICS = "topics.csv"
+DOCUMENTS = "documents.csv"
+SUMMARY = "summary.csv"
+WORKBOOK = "documents.xlsx"
+REPORT = "report.html"
+STORE = "corpus"
+WORKBENCH = "workbench"
+FIT_FILES: dict[str, Kind] = {
+    MODEL: "fit",
+    TOPICS: "fit",
+    DOCUMENTS: "fit",
+    SUMMARY: "fit",
+    WORKBOOK: "fit",
+    "changes.csv": "fit",
+    REPORT: "report",
+    "passages.csv": "fit",
+    "choice.csv": "fit",
+}
+_SUFFIXES = {"table": table_files.SUFFIXES, "report": (".html", ".htm")}
+_CALLED = {"fit": "one of the results of a fit", "names": "a file of names"}
+
+Inputs = Sequence[Path | str | None]
+
+
+def check(target: Path | None, kind: Kind, inputs: Inputs = ()) -> None:
+    """Refuse an output that cannot be written, or that would replace what it must not."""
+    if target is None:
+        return
+    nearest = next((folder for folder in target.absolute().parents if folder.exists()), target)
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise FileError(f"Cannot write {target}: {nearest} is not a writable folder. Choose another --out.")
+    if target.exists():
+        _check_replaceable(target, kind, inputs)
+        require_closed(target)
+    if kind in _SUFFIXES and target.suffix.lower() not in ("", *_SUFFIXES[kind]):
+        raise InputError(f"topoi writes no {kind} as {target.suffix}. End the name in {', '.join(_SUFFIXES[kind])}.")
+
+
+def check_fit(folder: Path, inputs: Inputs = ()) -> None:
+    for name, kind in FIT_FILES.items():
+        check(folder / name, kind, inputs)
+    if not folder.exists() and folder.suffix.lower() in table_files.SUFFIXES:
+        raise InputError(
+            f"A fit writes a folder of files, not {folder.name}. Name a folder; topoi apply writes a table."
+        )
+
+
+def require_no_text(folder: Path) -> None:
+    if quoting := _others_with_text(folder):
+        raise InputError(
+            f"{quoting[0]} holds text of the documents, which --no-excerpts keeps out of the results. "
+            "Move it, or choose another --out."
+        )
+
+
+def kind_of(path: Path) -> Kind | None:
+    """What topoi wrote this file as. None if it is a user's, or holds changes that would be lost with it."""
+    path = path.resolve()
+    record = Record(path.parent)
+    if entry := record.unchanged(path.name):
+        return entry.kind
+    # Results of 0.1.0 have no record, and a model may have been named and saved again in Python.
+    if path.name not in FIT_FILES or not output_record.looks_ours(path) or not is_of_fit(path.with_name(MODEL)):
+        return None
+    if path.name == TOPICS:
+        return "fit" if _adds_nothing_to_model(path) else None
+    return FIT_FILES[path.name] if path.name == MODEL or path.name not in record.entries else None
+
+
+def is_of_fit(model: Path) -> bool:
+    """Whether a model file lies among the other results of its fit."""
+    beside = [model.with_name(name) for name in FIT_FILES if name != MODEL]
+    return model.name == MODEL and output_record.looks_ours(model) and any(map(output_record.looks_ours, beside))
+
+
+def has_text_in_tables(folder: Path) -> bool:
+    """Whether a fit was written without --no-excerpts, whichever of its files have since been moved away."""
+    if (folder / SUMMARY).exists():
+        return True
+    entries = Record(folder).entries
+    report = folder / REPORT
+    was_written_so = bool(entries[SUMMARY] and entries[DOCUMENTS] and entries[DOCUMENTS][-1].quotes)
+    return was_written_so and (has_excerpts(report) or not report.exists())
+
+
+def has_excerpts(report: Path) -> bool:
+    return output_record.looks_ours(report) and b'"documents":[]' not in report.read_bytes()
+
+
+def _check_replaceable(target: Path, kind: Kind, inputs: Inputs) -> None:
+    if not target.is_file():
+        raise FileError(f"Cannot write {target}: it is a folder or a device. Give the name of a file.")
+    if any(map(target.samefile, _files_read(inputs))):
+        raise InputError(f"Writing {target} would replace the input. Choose another --out.")
+    found = kind_of(target)
+    if found is None and target.name == TOPICS and output_record.looks_ours(target):
+        raise FileError(
+            f"{target} was changed after topoi wrote it, so it is not replaced. If you typed names in it, put them "
+            f"in the model: topoi edit {target.with_name(MODEL)} --names {target}. Otherwise move it."
+        )
+    if found is None:
+        raise FileError(
+            f"{target} is not as topoi wrote it, or is not topoi's, so it is not replaced. "
+            "Move or remove it, or choose another --out."
+        )
+    if found != kind:
+        raise FileError(f"{target} is {_CALLED.get(found, f'a {found}')}, so it is not replaced. Choose another --out.")
+
+
+def _others_with_text(folder: Path) -> list[Path]:
+    """Outputs that hold text and that a fit does not replace. They were asked for, so they are not removed."""
+    recorded = [folder / name for name, entries in Record(folder).entries.items() if entries[-1].quotes]
+    quoting = filter(has_excerpts, folder.glob("*.htm*"))
+    stores = [header.parent for at in ("*", f"{WORKBENCH}/*") for header in folder.glob(f"{at}/{disk_reader.HEADER}")]
+    found = sorted([*recorded, *quoting, *stores])
+    return [path for path in found if path.exists() and path.name not in (*FIT_FILES, STORE)]
+
+
+def _files_read(inputs: Inputs) -> list[Path]:
+    """Those of a folder or a glob are not among them: they are a user's, since topoi's own are passed over."""
+    named = [Path(name).expanduser() for name in inputs if name]
+    files = [path for path in named if os.path.isfile(path)]
+    labels = [sidecars.beside(file, sidecars.LABELS) for file in files]
+    vocabularies = map(sidecars.find_vocabulary, files)
+    return [file for file in (*files, *labels, *vocabularies) if file and os.path.isfile(file)]
+
+
+def _adds_nothing_to_model(topics: Path) -> bool:
+    """Whether all that a table of topics says is in the model beside it."""
+    model = current_version.load(topics.with_name(MODEL))
+    rows = list(csv.reader(io.StringIO(topics.read_bytes().decode(errors="replace"), newline="")))[1:]
+    if len(rows) != model.n_topics_:
+        return False
+    expected = model.topics().itertuples()
+    for row, topic, note in zip(rows, expected, model.fit_.notes, strict=True):
+        names = {topic.name, *note.offered, *model.fit_.topics.seeded}
+        if row[3:] != [table_files.as_text(topic.top_words), topic.flags]:
+            return False
+        if row[1] not in {*names, *map(table_files.as_text, names)}:
+            return False
+    return True

@@ -1,1 +1,0 @@
-"""Judging a fitted model, and whatever fits many: stability, consensus, choosing K."""

@@ -1,0 +1,1 @@
+"""Statistical methods that know no model: least squares, unshrunk shares and Dirichlet likelihoods."""

@@ -1,0 +1,1 @@
+"""What depends on the language: telling which it is, its stop lists, word boundaries and stems."""

@@ -1,0 +1,1 @@
+"""Counting a corpus's words, and choosing those that a model gets."""
