@@ -1,6 +1,7 @@
 from . import explore as explore
 from .corpus.corpus import Corpus as Corpus
 from .corpus.demo import demo_corpus as demo_corpus
+from .corpus.demo import example_corpus as example_corpus
 from .editing.merging import bring_back as bring_back
 from .editing.merging import code_documents as code_documents
 from .editing.merging import merge_topics as merge_topics

@@ -358,14 +358,14 @@ def test_a_task_that_runs_twice_changes_nothing(model, corpus, client, monkeypat
 @pytest.mark.xdist_group("cluster")
 def test_blocks_and_a_store_do_not_pass_through_the_client(source, client, tmp_path, monkeypatch):
     stored = Corpus.read(source, store=tmp_path / "c", n_jobs=1)
-    run, traffic = executor.DaskExecutor._run, []
+    run, traffic = dask_executor.DaskExecutor._run, []
 
     def counted(executor, parcels):
         results = run(executor, parcels)
         traffic.append((sum(map(len, parcels.values())), len(pickle.dumps(results))))
         return results
 
-    monkeypatch.setattr(executor.DaskExecutor, "_run", counted)
+    monkeypatch.setattr(dask_executor.DaskExecutor, "_run", counted)
     model = LDA(40, init="random", background=False, **QUICK)
     shared = clone(model).fit(stored, client=client)
     (sent_to_load, _), (sent_to_sweep, _) = traffic[0], traffic[4]

@@ -43,3 +43,19 @@ def _prose(docstring: str) -> str:
     summary, *sections = _SECTION.split(docstring)
     notes = dict(zip(sections[::2], sections[1::2], strict=True)).get("Notes", "")
     return _MARKUP.sub(" ", f"{summary}\n{notes}")
+
+
+def example_corpus() -> Corpus:
+    """A small corpus for trying things out, which the examples in `help()` use.
+
+    Its 120 reviews are invented. They are about delivery, batteries and support.
+
+    Returns:
+        A corpus with the ids `r1` to `r120`, and the metadata `rating`, `shop`, `date` and `author`.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> len(corpus), list(corpus.metadata)
+        (120, ['rating', 'shop', 'date', 'author'])
+    """
+    return Corpus.read(Path(__file__).with_name("example_reviews.csv"), text="text", id="id")

@@ -23,6 +23,21 @@ if TYPE_CHECKING:
 
 IN_TRIANGLE = 0.5  # The share that three topics must have of a document for it to be drawn.
 
+__all__ = [
+    "choice",
+    "convergence",
+    "effects",
+    "groups",
+    "prior",
+    "simplex",
+    "smooth_trend",
+    "topic_map",
+    "trend",
+    "wording",
+    "words",
+    "words_over_time",
+]
+
 
 def topic_map(model: TopicModel) -> "Figure":
     """Topics with like words are near. Area follows share."""

@@ -1,8 +1,8 @@
 // The charts of report/charts.py: lines, or rows of dots or bars.
 
 import { to } from "topoi/address.js";
-import { figure, fitted, pointable, rule, text, widthOf } from "topoi/charts/frame.js";
 import { extentOf, FORMATS, scale, ticksOf } from "topoi/charts/scales.js";
+import { figure, fitted, pointable, rule, text, widthOf } from "topoi/charts/titled_drawing.js";
 import { shape } from "topoi/dom.js";
 import { settingOf } from "topoi/filtering.js";
 import { counted, whole } from "topoi/numbers.js";

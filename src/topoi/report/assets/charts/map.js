@@ -1,9 +1,9 @@
 // The map of documents: points on a canvas, under labels in SVG.
 
 import { amend, go, to } from "topoi/address.js";
-import { fitted, framed, text, whenSized, widthOf } from "topoi/charts/frame.js";
 import { layout } from "topoi/charts/layout.js";
 import { extentOf } from "topoi/charts/scales.js";
+import { fitted, framed, text, whenSized, widthOf } from "topoi/charts/titled_drawing.js";
 import { box, button, fill, make, shape } from "topoi/dom.js";
 import { study } from "topoi/page_state.js";
 import { cut } from "topoi/passages.js";

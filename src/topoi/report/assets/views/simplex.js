@@ -1,8 +1,8 @@
 // Documents in the triangle of three topics, beside the prior's density.
 
 import { changed, go, to } from "topoi/address.js";
-import { figure, fitted, text } from "topoi/charts/frame.js";
 import { extentOf, scale } from "topoi/charts/scales.js";
+import { figure, fitted, text } from "topoi/charts/titled_drawing.js";
 import { box, field, heading, link, menu, note, shape } from "topoi/dom.js";
 import { cornersIn, find, placeAmong } from "topoi/filtering.js";
 import { counted, whole } from "topoi/numbers.js";

@@ -1,8 +1,8 @@
 // The topics, joined in the order of how alike their words are.
 
 import { to } from "topoi/address.js";
-import { figure, fitted, pointable, text, widthOf } from "topoi/charts/frame.js";
 import { scale } from "topoi/charts/scales.js";
+import { figure, fitted, pointable, text, widthOf } from "topoi/charts/titled_drawing.js";
 import { heading, shape } from "topoi/dom.js";
 import { study } from "topoi/page_state.js";
 import { hue, title } from "topoi/topic_labels.js";
