@@ -16,6 +16,7 @@ import pandas as pd
 from sklearn.base import clone
 
 import topoi
+from topoi.core import inference
 from topoi.metrics.held_out import halve
 
 N_TOPICS = 20
@@ -72,7 +73,7 @@ def ours(model: topoi.DynamicTopics | topoi.LDA, data: Dated) -> Result:
     model.fit(corpus)
     seconds = clocks() - start
     years = pd.DataFrame({"year": data.starts[data.test_periods]})
-    logs = np.log(model.predict_words(data.task.shown, data.task.hidden, years))
+    logs = np.log(inference.predict_words(model, data.task.shown, data.task.hidden, years))
     note = f"{model.n_iter_} passes; {np.exp(-np.average(logs, weights=data.task.hidden.data)):.0f} by its own shares"
     if isinstance(model, topoi.LDA):
         return np.array([model.fit_.topics.with_background().topic_word] * N_PERIODS), seconds, note

@@ -13,6 +13,7 @@ import pandas as pd
 from machine import peak_megabytes
 
 from topoi import Corpus
+from topoi.core import inference
 from topoi.models.registry import by_name, make_model
 
 
@@ -23,7 +24,7 @@ def cells(name: str, n_topics: int, task: measure.Task) -> str:
     model.fit(Corpus.from_counts(task.train, task.vocabulary))
     seconds, megabytes, perplexity = perf_counter() - start, peak_megabytes(), ""
     if model.is_probabilistic:
-        logs = np.log(model.predict_words(task.shown, task.hidden, pd.DataFrame()))
+        logs = np.log(inference.predict_words(model, task.shown, task.hidden, pd.DataFrame()))
         perplexity = f"{np.exp(-np.average(logs, weights=task.hidden.data)):.0f}"
     return f"{perplexity} | {measure.npmi(model.topic_word_, task):.3f} | {seconds:.1f} | {megabytes:.0f}"
 

@@ -4,9 +4,11 @@ import doctest
 import inspect
 import re
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.base import BaseEstimator, TransformerMixin
 
 import topoi
 from topoi import explore, figures
@@ -60,3 +62,27 @@ def test_a_public_name_describes_its_arguments_and_result_and_its_example_runs(n
         columns = {re.sub(r"_\d+$", "_0", own) for own in example.globs["table"] if isinstance(own, str)}
         own_columns = columns - {*metadata, *(f"mean_{own}" for own in metadata)}
         assert [column for column in own_columns if f"`{column}`" not in text] == []
+
+
+MODELS = [value for value in PUBLIC.values() if inspect.isclass(value) and issubclass(value, TransformerMixin)]
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_a_model_cites_a_paper_and_shows_only_scikit_learns_names_and_documented_ones(kind):
+    assert re.search(r"References:\n.*\(\d{4}\)", kind.__doc__)
+    inherited = {*dir(BaseEstimator), *dir(TransformerMixin), "set_fit_request", "set_transform_request"}
+    shown = [name for name in dir(kind) if name[0] != "_" and name not in inherited and not name.endswith("_request")]
+    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[1] / "docs").rglob("*.md"))
+    assert [name for name in shown if not re.search(rf"[`.]{name}\b", manual)] == []
+    attributes = [inspect.getdoc(inspect.getattr_static(kind, name)) for name in shown if name.endswith("_")]
+    assert all(attributes) and len(set(attributes)) == len(attributes)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, value in PUBLIC.items() if inspect.isfunction(value) and name.islower()]
+)
+def test_functions_take_their_arguments_in_one_way(name):
+    arguments = inspect.signature(PUBLIC[name]).parameters.values()
+    assert {own.name for own in arguments if "Corpus" in str(own.annotation)} <= {"documents"}
+    by_position = [own.name for own in arguments if own.default is not own.empty and own.kind != own.KEYWORD_ONLY]
+    assert len(by_position) <= 1 and not {"cluster", "weights", "random_state", "progress"} & set(by_position)

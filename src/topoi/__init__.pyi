@@ -2,11 +2,11 @@ from . import explore as explore
 from .corpus.corpus import Corpus as Corpus
 from .corpus.demo import demo_corpus as demo_corpus
 from .corpus.demo import example_corpus as example_corpus
-from .editing.merging import bring_back as bring_back
-from .editing.merging import code_documents as code_documents
+from .editing.document_codes import code_documents as code_documents
 from .editing.merging import merge_topics as merge_topics
-from .editing.merging import set_aside as set_aside
 from .editing.renaming import name_topics as name_topics
+from .editing.setting_aside import bring_back as bring_back
+from .editing.setting_aside import set_aside as set_aside
 from .editing.splitting import split_topic as split_topic
 from .errors import TopoiError as TopoiError
 from .evaluation.consensus import consensus as consensus
@@ -17,7 +17,6 @@ from .evaluation.scores import held_out as held_out
 from .evaluation.scores import quality as quality
 from .evaluation.stability import align as align
 from .evaluation.stability import stability as stability
-from .model_file.current_version import load as load
 from .models.ctm import CTM as CTM
 from .models.dynamic.estimator import DynamicTopics as DynamicTopics
 from .models.lda import LDA as LDA
@@ -27,6 +26,7 @@ from .models.lsa import LSA as LSA
 from .models.mixture import MixtureOfUnigrams as MixtureOfUnigrams
 from .models.nmf import NMF as NMF
 from .models.plsa import PLSA as PLSA
+from .models.registry import load as load
 from .models.smoothed import SmoothedDocuments as SmoothedDocuments
 from .models.stm import STM as STM
 from .models.tfidf import TfIdf as TfIdf

@@ -8,16 +8,17 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from topoi import checks
-from topoi.core.fit import Fit, Shares
+from topoi.core.fit import Fit
 from topoi.core.reshaping import Split
+from topoi.core.shares import Shares
+from topoi.core.topics import Prior
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.errors import InputError
 from topoi.io.documents import Counted
 from topoi.models.base import TopicModel
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.priors import Categorical, LeaningDirichlet, LogisticNormal, Prior
-from topoi.models.smoothed import SmoothedDocuments
+from topoi.models.priors import Categorical, LeaningDirichlet, LogisticNormal
 from topoi.text.sequences import Sequences
 
 
@@ -39,13 +40,13 @@ def generate(
     model: TopicModel, n_documents: int, length: ArrayLike = 100, random_state: int | np.random.Generator | None = 0
 ) -> Generated:
     """Draw documents from a fitted model. `length` is their number of words: one for all, or one each."""
-    fit = model.require_fitted()
+    fit = model.fit_
     if not model.is_probabilistic:
         raise InputError(f"{type(model).__name__} has no generative story. Use a probabilistic model.")
     random = np.random.default_rng(random_state)
     lengths = _lengths(n_documents, length, model.n_topics_)
     shares = _draw_shares(fit, n_documents, random)
-    mu = model.mu_ if isinstance(model, SmoothedDocuments) else None
+    mu = float(fit.topics.parameters["mu"]) if "mu" in fit.topics.parameters else None
     drawn = _draw(fit.topics.with_background().topic_word, shares.whole(), lengths, model.vocabulary_, random, mu)
     return replace(drawn, topic_word=model.topic_word_, doc_topic=shares.topics, background=model.background_)
 

@@ -12,6 +12,7 @@ from samples import DATA
 
 import topoi
 from topoi import LDA, Corpus, explore
+from topoi.core import inference
 
 DOCUMENTS = DATA / "documents-version-2.csv"
 AS_WRITTEN = json.loads((DATA / "models-version-2.json").read_text())  # What 0.2.0 showed of each model.
@@ -91,7 +92,7 @@ def test_each_name_has_its_origin():
 def test_given_vectors_are_kept_by_a_refit():
     frame = pd.read_csv(DOCUMENTS)
     refitted = topoi.refit(load("vectors"), frame)
-    assert refitted.embeddings_of(refitted.corpus_of(frame[::-1]))[::-1] == pytest.approx(
+    assert inference.embeddings_of(refitted, refitted.corpus_of(frame[::-1]))[::-1] == pytest.approx(
         load("vectors").fit_.embedder.given
     )
 

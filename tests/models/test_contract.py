@@ -50,15 +50,11 @@ def fitted(prototype):
 
 
 def quick(model):
-    return clone(model).set_params(**{"max_iter": 12, "tol": None} if has_topics(model) else {})
-
-
-def has_topics(model):
-    return "n_topics" in model.get_params()
+    return clone(model).set_params(**{"max_iter": 12, "tol": None} if model.has_n_topics else {})
 
 
 def test_shapes_and_sums(fitted):
-    n_topics = 3 if has_topics(fitted) else 1
+    n_topics = 3 if fitted.has_n_topics else 1
     assert fitted.topic_word_.shape == fitted.components_.shape == (n_topics, len(fitted.vocabulary_))
     assert fitted.doc_topic_.shape == (len(TEXTS), n_topics)
     for matrix in [] if isinstance(fitted, LSA) else [fitted.topic_word_, fitted.doc_topic_]:
@@ -135,7 +131,7 @@ def test_the_seed_decides_the_result(unfitted):
         quick(unfitted).set_params(**seed).fit(counts) for seed in ({}, {"random_state": 0}, {"random_state": 1})
     )
     assert_same_fit(default, zero)
-    has_one_answer = isinstance(zero, LSA) or not has_topics(zero)
+    has_one_answer = isinstance(zero, LSA) or not zero.has_n_topics
     assert np.allclose(zero.topic_word_, one.topic_word_, rtol=0, atol=1e-5) == has_one_answer
 
 
@@ -233,3 +229,12 @@ def test_scikit_learn_conventions(estimator, check):
     if is_broken and estimator.is_sampled:
         pytest.skip("The check itself fails on whole numbers, before it reaches the model.")
     check(estimator)
+
+
+def test_predict_gives_the_topic_of_the_table_and_minus_one_for_none(fitted):
+    texts = [*TEXTS[:6], "", "xylophone zebra"]
+    assert fitted.predict(texts).tolist() == [*np.abs(fitted.transform(TEXTS[:6])).argmax(axis=1), -1, -1]
+    own = fitted.predict(TEXTS)
+    edited = topoi.set_aside(topoi.code_documents(fitted, {1: own[0]}), [own[2]])
+    assert edited.predict(TEXTS).tolist() == edited.documents()["topic"].fillna(-1).tolist()
+    assert edited.predict(TEXTS)[1] == own[0] and (edited.predict(TEXTS) != own).any()

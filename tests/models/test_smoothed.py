@@ -6,6 +6,7 @@ from scipy import sparse
 
 import topoi
 from topoi import SmoothedDocuments
+from topoi.core import inference
 
 COUNTS = np.array([[3, 1, 0], [2, 0, 1], [0, 0, 0], [0, 2, 1]])
 
@@ -14,7 +15,7 @@ def test_smoothing_follows_its_formula():
     model = SmoothedDocuments(mu=2).fit(COUNTS)
     expected = (COUNTS + 2 * np.array([0.5, 0.3, 0.2])) / (COUNTS.sum(axis=1, keepdims=True) + 2)
     assert model.word_probabilities(COUNTS) == pytest.approx(expected)
-    assert model.predict_words(*map(sparse.csr_matrix, (COUNTS, np.ones((4, 3)))), None) == pytest.approx(
+    assert inference.predict_words(model, *map(sparse.csr_matrix, (COUNTS, np.ones((4, 3)))), None) == pytest.approx(
         expected.ravel()
     )
 

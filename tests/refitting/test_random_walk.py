@@ -55,7 +55,7 @@ class Walk:
             **SETTINGS,
         }
         model = registry.make_model(kind.split()[0], n_jobs=1, **settings.get(kind, {}))
-        self.has_topics = "n_topics" in model.get_params()
+        self.has_topics = model.has_n_topics
         self.model = (model.set_params(n_topics=N_SUBJECTS) if self.has_topics else model).fit(self.frame(self.rows))
         if kind == "lda with labels":
             self.ledger.names = {self.model.topic_names_.index("Label"): {"Label"}}

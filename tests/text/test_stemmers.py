@@ -6,6 +6,7 @@ import samples
 
 import topoi
 from topoi import Corpus, Recipe
+from topoi.core.estimator import with_fit
 from topoi.text.cleaning import columns_of
 
 # A process of its own, since stems are cached.
@@ -28,7 +29,7 @@ def test_words_keep_their_columns_under_another_stemmer(tmp_path):
     model = topoi.LDA(2, random_state=0).fit(corpus)
     model.save(tmp_path / "new")
     recipe = Recipe(language="en", phrases=["vector machines"])  # As in a file that lists no forms.
-    model = model.with_fit(replace(model.fit_, recipe=recipe))
+    model = with_fit(model, replace(model.fit_, recipe=recipe))
     model.save(tmp_path / "old")
     text = "planet plankton studying. vector machining. universal"
     result = samples.python("-c", UNDER_ANOTHER_STEMMER, text, tmp_path / "new", tmp_path / "old", check=True)

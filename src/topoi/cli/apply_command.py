@@ -12,6 +12,8 @@ import pandas as pd
 
 from topoi import explore
 from topoi.cli import common, terminal
+from topoi.core import inference
+from topoi.core.estimator import with_fit
 from topoi.core.inputs import AnyDocuments
 from topoi.core.tables import by_source
 from topoi.core.tables import documents as documents_table
@@ -39,7 +41,7 @@ def apply(model: TopicModel, source: Source, out: Path | None, client: "Client |
     tallies: list[Tally] = []
 
     def scored() -> Iterator[pd.DataFrame]:
-        score = partial(_score, model.with_fit(model.fit_.without_documents()), excerpts, is_workbook)
+        score = partial(_score, with_fit(model, model.fit_.without_documents()), excerpts, is_workbook)
         columns = None
         for table, own, tally, found in run_all(score, parts, client=client):
             statuses.update(table["status"])
@@ -73,7 +75,7 @@ def _score(
 ) -> tuple[pd.DataFrame, pd.DataFrame, Tally | None, list[str]]:
     """Their table, their own columns, their tally, and a sentence if they do not fit the model."""
     corpus = model.corpus_of(documents)
-    scored = model.scored(corpus)
+    scored = inference.scored(model, corpus)
     table = documents_table(by_source(scored), model.fit_)
     tally = Tally.of(model, corpus, scored) if with_tally else None
     own = summary_table.own_columns(corpus) if excerpts else pd.DataFrame(index=range(len(table)))

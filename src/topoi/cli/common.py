@@ -9,12 +9,13 @@ import pandas as pd
 
 import topoi
 from topoi.cli import terminal
+from topoi.core.estimator import with_fit
 from topoi.core.inputs import AnyDocuments
-from topoi.core.tables import top_words
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.long_documents import cut_to_suit
 from topoi.io.source import Source
 from topoi.models.base import TopicModel
+from topoi.naming.word_ranking import top_words
 from topoi.refitting import repeat_fit, user_work
 from topoi.results import locking, outputs
 from topoi.text.cleaning_summary import counted
@@ -98,7 +99,7 @@ def repeat(
         n_topics = max(choice.n_topics, len(user_work.topics_with_work(earlier.fit_)))
         workers = client if model.is_distributable else None
         fitted = repeat_fit.repeat(earlier, model.set_params(n_topics=n_topics), corpus, progress, None, workers)
-    return fitted.with_fit(replace(fitted.fit_, procedure=choice.model.fit_.procedure))
+    return with_fit(fitted, replace(fitted.fit_, procedure=choice.model.fit_.procedure))
 
 
 def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool, workbook: bool = False) -> None:

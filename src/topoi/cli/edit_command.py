@@ -8,6 +8,7 @@ from cyclopts import Parameter
 import topoi
 from topoi.cli import terminal
 from topoi.cli.options import AT_HOME, ModelFile, Reading, as_topic
+from topoi.core.estimator import with_fit
 from topoi.errors import InputError
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def edit(
             overwrite_rules.check_fit(model.parent, [input])
         corpus = None if input is None else common.documents_of(original, reading.source(input))
         if corpus is not None and original.fit_.is_of(corpus):
-            original = original.with_fit(original.fit_.knowing(corpus))
+            original = with_fit(original, original.fit_.knowing(corpus))
         edited = topoi.name_topics(original, read_names(names, original) if names else {})
         edited = topoi.set_aside(edited, list(map(as_topic, set_aside or [])))
         edited = topoi.bring_back(edited, list(map(as_topic, bring_back or [])))

@@ -81,16 +81,17 @@ def compare(
         seed: The same seed gives the same split and fits.
     """
     from topoi.cli import common
-    from topoi.core.training import announced, rule_of_thumb
+    from topoi.core.training import n_topics_for
     from topoi.models.registry import make_model
     from topoi.results import overwrite_rules
 
     overwrite_rules.check(out, "table", [input, reading.vocabulary, *cleaning.files])
     named = {name: make_model(name, random_state=seed, n_jobs=threads) for name in map(str.strip, models.split(","))}
     corpus = common.read(reading.source(input, *cleaning.files), cleaning.recipe(), may_cut=cleaning.passages is None)
-    n_topics = n_topics or announced(rule_of_thumb(corpus))
+    n_topics = n_topics or n_topics_for(topoi.PLSA(), corpus)
     for model in named.values():
-        model.set_params(**{"n_topics": n_topics} if "n_topics" in model.get_params() else {})
+        if model.has_n_topics:
+            model.set_params(n_topics=n_topics)
     with terminal.progress_bar("Comparing") as progress:
         table = topoi.compare(corpus, named, random_state=seed, progress=progress)
     common.show(table, out)

@@ -1,15 +1,13 @@
 """What a fit found, as one frozen value."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
-from typing import Any, Generic, NamedTuple, Protocol, Self, TypedDict, TypeVar
+from typing import Protocol, Self, TypedDict
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn import exceptions
 
 from topoi.core.decisions import edit_log
 from topoi.core.decisions.codes import NO_TOPIC, Code, Placed
@@ -17,28 +15,17 @@ from topoi.core.decisions.labels import Labels
 from topoi.core.decisions.notes import Note
 from topoi.core.embedder import Embedder
 from topoi.core.reshaping import Merge, Split
+from topoi.core.shares import Scored, Shares
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.identity import NOT_FOUND, Roster
-from topoi.engine import matrices
 from topoi.engine.batch import Batch
-from topoi.errors import TopoiError
-from topoi.io.documents import Id
 from topoi.io.options import Reading
 from topoi.metrics import novelty
-from topoi.models.priors import Dirichlet, Prior
 from topoi.storage.values import storable
 from topoi.text.recipe import Recipe
 
-Value = TypeVar("Value")
-Kind = TypeVar("Kind", bound=Prior)
-
-TOPICS_AT_ONCE = 256
-
 storable(Reading)
-
-
-class NotFittedError(TopoiError, exceptions.NotFittedError):
-    """A result was asked of a model before `fit`."""
 
 
 class Features(Protocol):
@@ -46,150 +33,6 @@ class Features(Protocol):
 
     def of(self, counts: sparse.csr_matrix, metadata: pd.DataFrame) -> np.ndarray:
         """Documents x features. A row must depend on its own document alone."""
-
-
-@storable
-@dataclass(frozen=True, eq=False)
-class Background:
-    """One more topic of LDA, for the words that belong to no subject. Its tokens have the number after the last."""
-
-    words: np.ndarray  # Their probabilities.
-    share: float  # Of all words.
-    alpha: float
-
-
-@storable
-@dataclass(frozen=True, eq=False)
-class Topics:
-    """What inference finds."""
-
-    topic_word: np.ndarray
-    shares: np.ndarray  # Of the words that are not the background's.
-    prior: Prior | None = None
-    parameters: Mapping[str, np.ndarray] = field(default_factory=dict)  # The model's own. A number has no axes.
-    token_topics: np.ndarray | None = None
-    seeded: Mapping[str, int] = field(default_factory=dict)  # The topic of each label or list of seed words.
-    background: Background | None = None
-    origins: np.ndarray | None = None  # The number that each had during the fit, and has in `parameters`.
-
-    @classmethod
-    def of_counts(
-        cls,
-        word_counts: np.ndarray,
-        smoothing: float,
-        prior: Prior | None = None,
-        token_topics: np.ndarray | None = None,
-        seeded: Mapping[str, int] | None = None,
-    ) -> Self:
-        """Topics from words x topics counts, numbered by size. The other arguments are renumbered to match."""
-        sizes = word_counts.sum(axis=0, dtype=float)
-        order = np.argsort(-sizes, kind="stable")
-        topic_word = np.empty(word_counts.shape[::-1], np.result_type(word_counts, np.float32))
-        for first in range(0, len(order), TOPICS_AT_ONCE):
-            rows = word_counts[:, order[first : first + TOPICS_AT_ONCE]].T.astype(float, order="C") + smoothing
-            rows[rows.sum(axis=1) == 0] = 1
-            topic_word[first : first + TOPICS_AT_ONCE] = rows / rows.sum(axis=1, keepdims=True)
-        return cls(topic_word, sizes / max(sizes.sum(), 1e-300), prior, {}, token_topics, seeded or {})._in(order)
-
-    def in_first_order(self) -> Self:
-        """Numbered as the fit began, not by size."""
-        assert self.origins is not None
-        order = np.argsort(self.origins)
-        return replace(self._in(order), topic_word=self.topic_word[order], origins=None)
-
-    def _in(self, order: np.ndarray) -> Self:
-        """With all but `topic_word` in this order."""
-        numbers = np.append(np.argsort(order), len(order))  # Any background stays last.
-        if self.token_topics is not None:
-            for part in np.array_split(self.token_topics, len(self.token_topics) // matrices.ENTRIES_IN_PART + 1):
-                part[:] = numbers.astype(part.dtype)[part]  # In place, since they may be on the disk.
-        seeded = {name: int(numbers[topic]) for name, topic in self.seeded.items()}
-        prior = self.prior and self.prior.reordered(order)
-        return replace(self, shares=self.shares[order], prior=prior, seeded=seeded, origins=order)
-
-    def __len__(self) -> int:
-        return len(self.topic_word)
-
-    def with_background(self) -> "Topics":
-        """With any background as an ordinary topic, the last."""
-        if self.background is None:
-            return self
-        topic_word = np.vstack([self.topic_word, self.background.words])
-        shares = np.append(self.shares * (1 - self.background.share), self.background.share)
-        prior = self.prior_of(Dirichlet).with_background(self.background.alpha)
-        return replace(self, topic_word=topic_word, shares=shares, prior=prior, background=None)
-
-    def having(self, **parameters: np.ndarray | float) -> Self:
-        """With more of the model's own parameters."""
-        added = {name: np.asarray(value) for name, value in parameters.items()}
-        return replace(self, parameters={**self.parameters, **added})
-
-    def prior_of(self, kind: type[Kind]) -> Kind:
-        assert isinstance(self.prior, kind)
-        return self.prior
-
-
-class Shares(NamedTuple):
-    topics: np.ndarray  # Documents x topics. A row sums to one, whatever the background has.
-    background: np.ndarray | None = None  # Its share of each document's words.
-    gains: np.ndarray | None = None  # For novelty,
-    closeness: np.ndarray | None = None  # as is this, where there are embeddings. It is NaN for a row with none.
-
-    @classmethod
-    def apart(cls, whole: np.ndarray) -> "Shares":
-        """From shares whose last is the background's."""
-        return cls(whole[:, :-1] / whole[:, :-1].sum(axis=1, keepdims=True), whole[:, -1])
-
-    def whole(self) -> np.ndarray:
-        if self.background is None:
-            return self.topics
-        return np.column_stack([self.topics * (1 - self.background[:, None]), self.background])
-
-
-@storable
-@dataclass(frozen=True, eq=False)
-class Scored:
-    """Documents, or passages, with their shares."""
-
-    ids: list[Id]
-    statuses: list[str]
-    lengths: np.ndarray
-    shares: np.ndarray
-    sources: list[Id] | None = None
-    index: pd.Index | None = None
-    background_shares: np.ndarray | None = None
-    n_unknown: np.ndarray | None = None
-    novelty: np.ndarray | None = None
-    codes: np.ndarray | None = None  # The topic that a person gave each, or NO_TOPIC.
-    is_labelled: np.ndarray | None = None  # A label gives a document its topic, even with no words.
-    digests: np.ndarray | None = None  # Those of a `Roster`, for the training documents.
-
-    @classmethod
-    def of(cls, corpus: Corpus, shares: Shares, novelty: np.ndarray | None = None) -> Self:
-        return cls(
-            ids=list(corpus.ids),
-            statuses=list(corpus.statuses),
-            lengths=corpus.lengths,
-            shares=shares.topics,
-            sources=corpus.sources,
-            index=corpus.index,
-            background_shares=shares.background,
-            n_unknown=corpus.n_unknown,
-            novelty=novelty,
-        )
-
-    def select(self, wanted: np.ndarray) -> Self:
-        """The rows that a mask marks."""
-        columns: dict[str, Any] = {
-            own.name: list(compress(column, wanted)) if isinstance(column, list) else column[wanted]
-            for own in fields(self)
-            if (column := getattr(self, own.name)) is not None
-        }
-        return replace(self, **columns)
-
-    @cached_property
-    def roster(self) -> Roster:
-        return Roster(self.ids, self.sources, self.digests)
 
 
 @storable
@@ -447,22 +290,3 @@ def _alike(marks: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 def _have_same_neighbours(marks: np.ndarray, row: int, known: np.ndarray, known_row: int) -> bool:
     steps = np.arange(-min(known_row, 5), min(len(known) - known_row, 6))
     return np.allclose(marks.take(row + steps, 0, mode="clip"), known[known_row + steps], 1e-5, 1e-12, equal_nan=True)
-
-
-class _Fittable(Protocol):
-    def require_fitted(self) -> Fit: ...
-
-
-class FromFit(Generic[Value]):
-    """An attribute of a model, in scikit-learn's manner, that shows a part of its fit."""
-
-    def __init__(self, read: Callable[[Fit], Value]) -> None:
-        self._read = read
-
-    def __get__(self, model: _Fittable, owner: type | None = None) -> Value:
-        if model is None:
-            return self  # As a property does, for `help` and scikit-learn.
-        return self._read(model.require_fitted())
-
-    def __set__(self, model: _Fittable, value: Value) -> None:
-        raise AttributeError("What a fit found cannot be changed. Use merge_topics or name_topics.")

@@ -1,19 +1,16 @@
 """The two tables that every model gives."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.decisions.notes import Note
-from topoi.core.fit import Fit, Scored
+from topoi.core.fit import Fit
 from topoi.core.printing import TopicTable
+from topoi.core.shares import Scored
 from topoi.corpus.statuses import STATUSES
-from topoi.metrics.ranking import largest, top_columns
 from topoi.storage.scratch import is_mapped
 
-RELEVANCE = 0.6  # The weight of probability against lift (Sievert and Shirley, 2014).
 LEADING_COLUMNS = (("topic", "name", "share"), ("runner_up", "runner_up_name", "runner_up_share"))
 LEAST_RUNNER_UP = 0.05
 LEAST_BESIDE_JUNK = 0.15  # A document with less of every other topic is junk, and has none.
@@ -21,22 +18,6 @@ LEAST_BESIDE_JUNK = 0.15  # A document with less of every other topic is junk, a
 
 def topic_columns(n_topics: int) -> list[str]:
     return [f"topic_{topic}" for topic in range(n_topics)]
-
-
-def top_words(topic_word: np.ndarray, vocabulary: list[str], n_words: int) -> list[list[str]]:
-    return [[vocabulary[column] for column in columns] for columns in top_columns(topic_word, n_words)]
-
-
-def relevance(topic_word: np.ndarray, shares: np.ndarray) -> Iterator[np.ndarray]:
-    """For each topic, how far each word is common in it, and not just common everywhere."""
-    weights = shares.astype(topic_word.dtype) @ topic_word if topic_word.min() >= 0 else np.ones(topic_word.shape[1])
-    weights = (weights + 1e-30) ** (RELEVANCE - 1)
-    return (row * weights for row in topic_word)
-
-
-def names(topic_word: np.ndarray, shares: np.ndarray, vocabulary: list[str]) -> list[str]:
-    """Each topic's three most relevant words."""
-    return [" / ".join(vocabulary[column] for column in largest(row, 3)) for row in relevance(topic_word, shares)]
 
 
 def topics(names: list[str], shares: np.ndarray, words: list[list[str]], flags: list[str]) -> pd.DataFrame:

@@ -4,24 +4,27 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, TypeVar
+
+import numpy as np
 
 from topoi import checks
-from topoi.core import tables
 from topoi.core.decisions.edit_log import NameTopics
 from topoi.core.decisions.notes import Name, Note
-from topoi.core.fit import Fit, Topics
+from topoi.core.estimator import AnyEstimator, Estimator, with_fit
+from topoi.core.fit import Fit
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
-from topoi.naming import key_phrases
+from topoi.errors import InputError
+from topoi.naming import key_phrases, word_ranking
 
-if TYPE_CHECKING:
-    from topoi.models.base import TopicModel
+Topic = TypeVar("Topic", bound=int | str)
 
 
 def suggestions(topics: Topics, corpus: Corpus, in_use: Iterable[str]) -> list[str]:
     """By key phrases or, with no text, by three words."""
     if corpus.texts is None or corpus.ordered is None:
-        return tables.names(topics.topic_word, topics.shares, corpus.vocabulary)
+        return word_ranking.names(topics.topic_word, topics.shares, corpus.vocabulary)
     return key_phrases.names(topics.topic_word, topics.shares, corpus.ordered, corpus.texts, in_use)
 
 
@@ -54,44 +57,58 @@ def renamed(fit: Fit, names: Mapping[int, Name]) -> Fit:
     return replace(fit, notes=notes, record=[*fit.record, NameTopics(list(names), list(names.values()))])
 
 
-def model_id(model: "TopicModel") -> str:
+def topic_number(model: Estimator, topic: object) -> int:
+    """A topic's number, given that or its name."""
+    n_topics = len(model.fit_.topics)
+    if isinstance(topic, int | np.integer) and 0 <= topic < n_topics:
+        return int(topic)
+    named = [number for number, name in enumerate(model.fit_.names) if isinstance(topic, str) and name == topic]
+    if len(named) > 1:
+        raise InputError(f"Topics {named[0]} and {named[1]} are both named {topic!r}. Give the number of one.")
+    if named:
+        return named[0]
+    raise InputError(f"There is no topic {topic!r}. Give a name, or a number from 0 to {n_topics - 1}.")
+
+
+def rename(model: AnyEstimator, names: Mapping[Topic, str]) -> AnyEstimator:
+    """A copy of the model in which these topics have these names, as a person's."""
+    fit = model.fit_
+    given = {topic_number(model, topic): Name(str(name), "person") for topic, name in names.items()}
+    return with_fit(model, renamed(fit, given))
+
+
+def model_id(model: Estimator) -> str:
     """A short digest of the topics and the vocabulary. Naming does not change it."""
-    digest = hashlib.sha256(json.dumps(model.vocabulary_).encode())
-    for row in model.topic_word_:
+    digest = hashlib.sha256(json.dumps(model.fit_.vocabulary).encode())
+    for row in model.fit_.topics.topic_word:
         digest.update(row.astype("<f8"))
     return digest.hexdigest()[:16]
 
 
-def given_names(model: "TopicModel") -> dict[int, str]:
+def given_names(model: Estimator) -> dict[int, str]:
     """By topic, the names that a person gave in whole or in part. Those of labels and codebooks come with the fit."""
-    fit = model.require_fitted()
+    fit = model.fit_
     named = {topic: str(note.name) for topic, note in enumerate(fit.notes) if note.name.by_a_person}
     return {topic: name for topic, name in named.items() if fit.topics.seeded.get(name) != topic}
 
 
-def unnamed_topics(model: "TopicModel") -> list[int]:
+def unnamed_topics(model: Estimator) -> list[int]:
     """Those in use that no person, label or codebook has named."""
-    notes = model.require_fitted().notes
+    notes = model.fit_.notes
     return [topic for topic, note in enumerate(notes) if not (note.name.by_a_person or note.is_set_aside)]
 
 
-def proposals(model: "TopicModel") -> dict[int, Name]:
+def proposals(model: Estimator) -> dict[int, Name]:
     """The names that are a language model's, by topic."""
-    notes = model.require_fitted().notes
+    notes = model.fit_.notes
     return {topic: note.name for topic, note in enumerate(notes) if note.name.origin == "language model"}
-
-
-class _Named(Protocol):
-    fit_: Fit
-
-    def require_fitted(self) -> Fit: ...
 
 
 class TopicNames(list[str]):
     """A model's names. Setting one renames its topic in that model."""
 
-    def __init__(self, model: _Named) -> None:
-        super().__init__(model.require_fitted().names)
+    def __init__(self, model: Estimator) -> None:
+        super().__init__(model.fit_.names)
         self._model = model
 
     def __setitem__(self, place: Any, value: Any) -> None:  # An index and a name, or a slice and several.

@@ -1,45 +1,188 @@
-"""What is settled before a fit begins: its size, seed, batch and checkpoint."""
+"""The one path of every fit, from a model's settings and a corpus to its `Fit`."""
 
 import hashlib
 import logging
 import secrets
+import warnings
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
 
 from topoi import checks
-from topoi.core.fit import Features
+from topoi.core import inference, inputs, topic_names
+from topoi.core.embedder import Embedder
+from topoi.core.estimator import Estimator, RandomState, threads_of, with_fit
+from topoi.core.fit import Features, Fit
+from topoi.core.inputs import AnyDocuments
+from topoi.core.shares import Scored, Shares
+from topoi.core.start import FitJob, Start, Work
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
+from topoi.corpus.count_matrix import require_whole
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Checkpoint
+from topoi.engine.job import Progress
+from topoi.engine.loop import Trace
+from topoi.engine.tasks import check_client
 from topoi.errors import TooLargeError
+from topoi.metrics import diagnostics
 from topoi.storage.scratch import Scratch
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 logger = logging.getLogger(__name__)
 
-RandomState = int | np.random.RandomState | np.random.Generator | None
 
 MOST_TOPICS = 2**16 - 1  # A token's topic is a uint16.
 
 
-def rule_of_thumb(corpus: Corpus) -> int:
-    """A number of topics that grows slowly with the text and stays few enough to read."""
-    return min(max(round(0.6 * float(corpus.lengths.sum()) ** 0.25), 2), 50, max(len(corpus), 2))
+def check_options(model: Estimator, checkpoint: object = None, client: "Client | None" = None) -> None:
+    model._check_settings()
+    checks.require(checkpoint is None or model.is_resumable, f"{model!r} keeps no checkpoint. Leave that out.")
+    if client is not None:
+        checks.require(model.is_distributable, f"{model!r} cannot use a cluster. Leave that out.")
+        check_client(client)
 
 
-def announced(n_topics: int) -> int:
-    """A number that the user did not give."""
-    logger.info("Using %d topics, by a rule of thumb. Set -k (n_topics) for another number.", n_topics)
-    return n_topics
-
-
-def require_room(n_topics: int, n_bytes: float) -> None:
+def n_topics_for(model: Estimator, corpus: Corpus) -> int:
+    """The number of topics that the model would fit, once it is sure that it can."""
+    inputs.require_words(corpus)
+    if model.is_sampled:
+        require_whole(corpus.counts, "Gibbs sampling")
+    n_topics = model._n_topics(corpus)
+    n_bytes = model._memory_needed(corpus, n_topics)
     checks.enough_memory(n_bytes, f"Fitting {n_topics:,} topics", "Use fewer topics, or a corpus on the disk.")
     if n_topics > MOST_TOPICS:
         raise TooLargeError(f"The limit is {MOST_TOPICS:,} topics; these need {n_bytes / 1e9:,.1f} GB of memory.")
+    if model.has_n_topics and model.n_topics is None:
+        logger.info("Using %d topics, by a rule of thumb. Set -k (n_topics) for another number.", n_topics)
+    return n_topics
+
+
+def features_for(model: Estimator, corpus: Corpus, earlier: Features | None = None) -> Features | None:
+    return model._features(corpus) if earlier is None else model._renewed_features(corpus, earlier)
+
+
+def embedder_for(model: Estimator, corpus: Corpus, progress: Progress) -> tuple[Embedder | None, np.ndarray | None]:
+    """The one that its settings ask for, with the corpus's embeddings."""
+    if model.embeddings is None or model.embeddings is False:
+        return None, None
+    with threads_of(model) as threads:
+        return Embedder.learned(model.embeddings, corpus, threads, progress)
+
+
+def fit_from(
+    model: Estimator,
+    start: Start,
+    corpus: Corpus,
+    progress: Progress,
+    checkpoint: str | PathLike[str] | None = None,
+    client: "Client | None" = None,
+) -> None:
+    """The one path of every fit."""
+    seed = seed_of(model.random_state)
+    max_iter, tol = model._stopping() if start.n_passes is None else (start.n_passes, None)
+    with threads_of(model) as threads:
+        job = FitJob(
+            start.n_topics,
+            max_iter,
+            tol,
+            seed,
+            threads,
+            client,
+            Scratch(corpus.folder),
+            _checkpoint(checkpoint, model, seed, corpus, start.batch, start.topics),
+            progress,
+            start.topics,
+            features=start.features,
+            embedder=start.embedder,
+            earlier=start.earlier,
+        )
+        with job.held:
+            topics, trace = model._fit(corpus, start.batch, job)
+    if topics.token_topics is not None:
+        token_topics = topics.token_topics[: int(corpus.lengths.sum())]  # Without those of any stand-ins.
+        corpus.put_in_text_order(token_topics)
+        topics = replace(topics, token_topics=token_topics)
+    if start.earlier is not None:
+        topics = _with_absent_topics(model, topics.in_first_order(), start)
+    keep(model, start, corpus, topics, trace, seed)
+
+    if tol is not None and not trace.converged:
+        message = f"The fit reached max_iter={len(trace.objectives)} before it converged. Raise it for better topics."
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+def keep(model: Estimator, start: Start, corpus: Corpus, topics: Topics, trace: Trace, seed: int) -> None:
+    """Complete the fit with what follows from the training corpus. Until that is done, an earlier one stays."""
+    embeddings = start.batch[: len(corpus)].embeddings
+    fit = Fit(
+        topics=topics,
+        edited=None,
+        notes=topic_names.completed(start.work.notes, topics, corpus),
+        reading=corpus.reading,
+        recipe=corpus.recipe,
+        vocabulary=list(corpus.vocabulary),
+        too_common=corpus.cleaning.common if corpus.cleaning else [],
+        features=start.features,
+        training=Scored.of(corpus, Shares(np.empty(0))),
+        n_tokens=float(start.batch.lengths.sum()),
+        fingerprint=corpus.fingerprint,
+        document_hashes=np.unique(corpus.document_hashes),
+        cleaning=str(corpus.cleaning or ""),
+        familiarity=None,
+        seed=seed,
+        trace=np.array(trace.objectives, float),
+        converged=trace.converged,
+        embedder=start.embedder,
+        record=start.work.record,
+        codes=start.work.codes,
+        like_chance=_like_chance(model, topics, start.batch),
+    )
+    shares = inference.shares_of(with_fit(model, fit), corpus.counts, corpus.metadata, corpus.folder, embeddings, True)
+    if len(start.batch) > len(corpus):  # Stand-ins are no part of any share.
+        sizes = corpus.lengths @ shares.whole()[:, : len(topics)]
+        fit = replace(fit, topics=replace(topics, shares=sizes / sizes.sum()))
+        shares = inference.shares_of(
+            with_fit(model, fit), corpus.counts, corpus.metadata, corpus.folder, embeddings, True
+        )
+    model.fit_ = fit.trained_on(corpus, shares)
+
+
+def start_for_more(model: Estimator, documents: AnyDocuments) -> tuple[Start, Corpus]:
+    """For `partial_fit`: more training documents, in a vocabulary that is extended by their new words."""
+    fit = model.fit_
+    corpus = inputs.more_documents(documents, fit, type(model).__name__)
+    known = inputs.as_known_to(fit, corpus)
+    embeddings = inference.embeddings_of(model, known)
+    codes = fit.codes_in(known, inference.shares_in(model, known, with_gains=True)).renewed() if fit.codes else []
+    embedder = fit.embedder and fit.embedder.remembering(corpus, embeddings)
+    batch = batch_of(corpus, fit.features, embeddings)
+    return Start(len(fit.topics), batch, fit.features, embedder, work=Work(fit.notes, codes, fit.record)), corpus
+
+
+def _like_chance(model: Estimator, topics: Topics, batch: Batch) -> list[int]:
+    if len(topics) == 1 or not model.is_additive:
+        return []
+    return np.flatnonzero(diagnostics.like_chance(topics.topic_word, topics.shares, batch.counts)).tolist()
+
+
+def _with_absent_topics(model: Estimator, topics: Topics, start: Start) -> Topics:
+    """The few documents that fell to such a topic were its nearest misses, and would turn it a little each time."""
+    if not start.absent or start.topics is None:
+        return topics
+    words = normalize(start.topics[start.absent] + 1e-12, "l1")
+    topics.topic_word[start.absent] = words
+    if model._word_groups and model._word_groups.words in topics.parameters:
+        topics.parameters[model._word_groups.words][:, start.absent] = words
+    return topics
 
 
 def seed_of(random_state: RandomState) -> int:
@@ -64,9 +207,9 @@ def batch_of(corpus: Corpus, features: Features | None, embeddings: np.ndarray |
     return Batch(corpus.counts, values, embeddings, is_multilingual)
 
 
-def checkpoint_of(
+def _checkpoint(
     path: str | PathLike[str] | None,
-    model: BaseEstimator,
+    model: Estimator,
     seed: int,
     corpus: Corpus,
     batch: Batch,

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topoi.core.fit import Fit, Topics
+from topoi.core.fit import Fit
+from topoi.core.topics import Topics
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.e_step import FLOOR

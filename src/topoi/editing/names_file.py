@@ -8,7 +8,7 @@ from pathlib import Path
 
 from topoi.cli.options import as_topic, read_pairs, read_text
 from topoi.core import topic_names
-from topoi.editing.merging import topic_number
+from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
 from topoi.naming.key_phrases import BETWEEN_PHRASES

@@ -10,12 +10,13 @@ from typing import cast
 from topoi import checks
 from topoi.core import topic_names
 from topoi.core.decisions.notes import Name
+from topoi.core.estimator import with_fit
 from topoi.core.inputs import AnyDocuments
-from topoi.editing import merging
-from topoi.editing.merging import Model, Topic
+from topoi.core.topic_names import Topic
 from topoi.errors import InputTypeError, TopoiError
 from topoi.explore.passages import typical_documents
 from topoi.explore.scored_corpus import View
+from topoi.models.base import Model
 
 Namer = Callable[[str], str]  # From a prompt to a language model's reply.
 
@@ -52,10 +53,9 @@ def name_topics(model: Model, names: Mapping[Topic, str] | Namer, documents: Any
     """
     if hasattr(names, "items"):
         checks.require(documents is None, "documents are for a function that names topics. Leave them out.")
-        return merging.rename(model, cast("Mapping[Topic, str]", names))
+        return topic_names.rename(model, cast("Mapping[Topic, str]", names))
     if not callable(names):
         raise InputTypeError('names must be a mapping such as {3: "Space"}, or a function from a prompt to a reply.')
-    model.require_fitted()
     view = None if documents is None else View.of(model, documents)
     return _with_proposals(model, _ask(model, names, view), str(getattr(names, "model", "") or "a language model"))
 
@@ -128,4 +128,4 @@ def one_line(text: str, limit: int) -> str:
 def _with_proposals(model: Model, found: dict[int, tuple[str, str]], author: str) -> Model:
     author = one_line(author, LONGEST_NAME)
     names = {topic: Name(name, "language model", "", author, sentence) for topic, (name, sentence) in found.items()}
-    return model.with_fit(topic_names.renamed(model.fit_, names))
+    return with_fit(model, topic_names.renamed(model.fit_, names))

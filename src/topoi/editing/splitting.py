@@ -9,20 +9,24 @@ from topoi import checks
 from topoi.clustering import k_means
 from topoi.clustering.document_prior import Locator, WordWeights
 from topoi.clustering.graph import Neighbourhoods, sample_rows
-from topoi.core import topic_names, training
+from topoi.core import inference, topic_names, training
 from topoi.core.decisions.codes import Code
 from topoi.core.decisions.edit_log import SplitTopic
-from topoi.core.fit import Fit, Topics
+from topoi.core.estimator import threads_of, with_fit
+from topoi.core.fit import Fit
 from topoi.core.inputs import AnyDocuments
 from topoi.core.reshaping import Split
 from topoi.core.tables import largest_topics
+from topoi.core.topic_names import topic_number
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.identity import NOT_FOUND, positions
-from topoi.editing.merging import Model, require_additive, topic_number
+from topoi.editing.merging import require_additive
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.errors import InputError
+from topoi.models.base import Model
 
 LEAST_SHARE = 0.25  # Of the documents that a split is learned from, unless it is their largest topic.
 LEAST_PART = 0.04  # Of the parts' mean number of documents.
@@ -37,14 +41,14 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
     in any order.
     """
     require_additive(model, "Split")
-    fit = model.require_fitted()
+    fit = model.fit_
     number = topic_number(model, topic)
     checks.whole_number("n", n, 2)
     documents = model.corpus_of(corpus)
-    batch = training.batch_of(documents, None, model.embeddings_of(documents))
+    batch = training.batch_of(documents, None, inference.embeddings_of(model, documents))
     if not fit.is_of(documents):
         batch = batch[_training_rows(fit, documents)]
-    with model.threads() as threads:
+    with threads_of(model) as threads:
         split = _split(fit, batch, number, n, threads)
 
     shares = np.empty((len(batch), len(fit.topics) + n - 1), fit.training.shares.dtype)
@@ -70,7 +74,7 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
         record=[*fit.record, SplitTopic(number, int(n), parts)],
         changes=None,
     )
-    return model.with_fit(after.with_codes(_codes(after, parts)))
+    return with_fit(model, after.with_codes(_codes(after, parts)))
 
 
 def _training_rows(fit: Fit, corpus: Corpus) -> np.ndarray:

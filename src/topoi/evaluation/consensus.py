@@ -9,7 +9,8 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from topoi import checks
-from topoi.core import inputs
+from topoi.core import inputs, training
+from topoi.core.estimator import with_fit
 from topoi.core.fit import Procedure
 from topoi.core.inputs import AnyDocuments
 from topoi.engine.job import Progress, silent
@@ -40,12 +41,12 @@ def consensus(
     """
     require_choice(model, "A consensus fit")
     checks.require(
-        not (getattr(model, "seed_words", None) or getattr(model, "labels", None)),
+        not (model.seed_words or model.labels),
         "Seed words and labels choose the start, as a consensus does. Use one.",
     )
     corpus, n_runs = inputs.as_corpus(documents), checks.whole_number("n_runs", n_runs, 2)
     inputs.require_words(corpus)
-    result = clone(model).set_params(n_topics=model.n_topics_for(corpus))
+    result = clone(model).set_params(n_topics=training.n_topics_for(model, corpus))
     n_pooled = n_runs * checks.whole_number("n_topics", result.n_topics, 1)
     checks.enough_memory(
         n_pooled * (16.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
@@ -65,7 +66,7 @@ def consensus(
     description = f"consensus(n_runs={n_runs}), or --consensus"
     if earlier.choice is not None:
         description = f"{earlier.description}; then {description}"
-    return result.with_fit(replace(result.fit_, procedure=Procedure(description, earlier.choice, n_runs)))
+    return with_fit(result, replace(result.fit_, procedure=Procedure(description, earlier.choice, n_runs)))
 
 
 def _group_means(pool: np.ndarray, marks: np.ndarray, n_topics: int) -> np.ndarray:

@@ -15,6 +15,7 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.core import inputs
+from topoi.core.estimator import threads_of, with_fit
 from topoi.core.fit import Curves, Procedure
 from topoi.core.inputs import AnyDocuments
 from topoi.core.training import seed_of
@@ -75,7 +76,7 @@ def choose_k(
     """Recommend a number of topics for a person to read, and fit it. `model` has the settings; by default it is LDA."""
     model, corpus = clone(LDA() if model is None else model), inputs.as_corpus(documents)
     require_choice(model, "Choosing the number of topics")
-    if getattr(model, "seed_words", None) or getattr(model, "labels", None):
+    if model.seed_words or model.labels:
         raise InputError("With seed words or labels the number of topics is not searched for. Give a number.")
     inputs.require_words(corpus)
     # A copy of a training document is not held out, and would reward topics that learn documents by heart.
@@ -110,7 +111,7 @@ def _chosen(model: TopicModel, limits: tuple[int, int], reason: str, table: pd.D
     n_topics = model.n_topics_
     curves = Curves(n_topics=n_topics, range=list(limits), reason=reason, table=table.to_dict("list"))
     procedure = Procedure(f"choose_k(max_topics={max_topics}), or -k auto", curves)
-    return Choice(n_topics, limits, reason, table, model.with_fit(replace(model.fit_, procedure=procedure)))
+    return Choice(n_topics, limits, reason, table, with_fit(model, replace(model.fit_, procedure=procedure)))
 
 
 def _survey(fits: list[TopicModel], train: Corpus, test: Corpus) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -121,7 +122,7 @@ def _survey(fits: list[TopicModel], train: Corpus, test: Corpus) -> tuple[pd.Dat
     grid = set(np.round(top / GRID_RATIO ** np.arange(np.log(top) / np.log(GRID_RATIO) + 1)))
     unigram = normalize(train.counts.sum(axis=0).A + plsa.ROUGH_BETA, "l1")[0]
     rows, scores = [], {}
-    with fits[0].threads() as threads:
+    with threads_of(fits[0]) as threads:
         for runs in zip(*(merge_path(_counts(fit)) for fit in fits), strict=True):
             if (n_topics := len(runs[0])) in grid:
                 first, *others = topics = [normalize(counts.astype(float) + plsa.ROUGH_BETA, "l1") for counts in runs]

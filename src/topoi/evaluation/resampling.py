@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
+from topoi.core import inference
 from topoi.core.training import seed_of
 from topoi.corpus.corpus import Corpus
 from topoi.engine.job import Progress, silent
@@ -41,7 +42,7 @@ def fit_to_most(
     draws[units[corpus.lengths.argmax()]] = 0  # So that the sample has words.
     is_wanted = draws < min(MOST_OF_DOCUMENTS, draws.max() or 1)  # Of two or more, one at least is left out.
     rows = is_wanted[units]
-    embeddings = model.get_params().get("embeddings")
+    embeddings = model.embeddings
     if isinstance(embeddings, np.ndarray):
         model.set_params(embeddings=embeddings[rows])
     elif not embeddings:  # Only an encoder needs the text.
@@ -61,10 +62,10 @@ def refits(
     unfitted = clone(model).set_params(
         random_state=model.seed_ if hasattr(model, "fit_") else seed_of(model.random_state)
     )
-    if hasattr(model, "fit_") and "n_topics" in model.get_params():
+    if hasattr(model, "fit_") and model.has_n_topics:
         unfitted.set_params(n_topics=len(model.fit_.unedited))
     if hasattr(model, "fit_") and model.fit_.embedder and model.fit_.embedder.given is not None:
-        unfitted.set_params(embeddings=model.embeddings_of(corpus))
+        unfitted.set_params(embeddings=inference.embeddings_of(model, corpus))
     if client is not None:  # Workers need only the counts, and each fits a model of its own on one core.
         corpus, progress = replace(corpus, texts=None, ordered=None, folder=None), silent
         unfitted.set_params(n_jobs=1)
@@ -82,7 +83,7 @@ def _refit(
 
 
 def require_choice(model: TopicModel, purpose: str) -> None:
-    if "n_topics" not in model.get_params() or not model.is_additive:
+    if not model.has_n_topics or not model.is_additive:
         raise InputError(f"{purpose} does not apply to {type(model).__name__}. Use a model such as LDA.")
 
 

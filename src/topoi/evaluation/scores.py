@@ -2,11 +2,14 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from topoi import checks
+from topoi.core import inference
+from topoi.core.estimator import threads_of
 from topoi.core.inputs import AnyDocuments
 from topoi.core.training import batch_of
 from topoi.corpus.count_matrix import require_whole
@@ -43,14 +46,14 @@ def held_out(
         raise InputError(f"{type(model).__name__} gives no probabilities to score. Judge it by coherence.")
     corpus, seed = model.corpus_of(documents), checks.whole_number("random_state", random_state, 0) % 2**64
     if method == "completion":
-        score = estimates.complete(corpus, model.predict_words, seed)
+        score = estimates.complete(corpus, partial(inference.predict_words, model), seed)
     elif isinstance(model.fit_.topics.prior, Dirichlet):
         require_whole(corpus.counts, "The left-to-right estimate")
         particles = checks.whole_number("n_particles", n_particles, 1)
         checks.enough_memory(100.0 * particles * model.n_topics_, "This estimate", "Use fewer particles.")
         topics = model.fit_.topics.with_background()
         alphas = topics.prior_of(Dirichlet).before_reading().alphas(batch_of(corpus, model.fit_.features))
-        with model.threads() as threads:
+        with threads_of(model) as threads:
             score = estimates.left_to_right(corpus.counts, topics.topic_word, alphas, threads, particles, seed)
     else:
         raise InputError("The left-to-right estimate is for LDA. Use method='completion'.")

@@ -70,8 +70,6 @@ def stability(
 
 def align(first: TopicModel, second: TopicModel) -> pd.DataFrame:
     """Pair the topics of any two models one to one, by the cosine of the words that mark them out."""
-    first.require_fitted()
-    second.require_fitted()
     partners, values = topic_similarity.match(_similarities(first, second))
     left, right = first.topics()[["topic", "name"]], second.topics()[["topic", "name"]].add_prefix("other_")
     table = left.assign(other_topic=partners, similarity=values).merge(right, "outer", "other_topic")

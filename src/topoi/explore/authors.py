@@ -14,8 +14,8 @@ from scipy import sparse, stats
 
 from topoi import checks
 from topoi.core import tables
-from topoi.core.fit import Scored, Shares
 from topoi.core.inputs import AnyDocuments
+from topoi.core.shares import Scored, Shares
 from topoi.engine import matrices
 from topoi.explore.regression.observations import LEVEL, unshrunk_shares
 from topoi.explore.scored_corpus import View

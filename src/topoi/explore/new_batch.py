@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from topoi.core import inference
+from topoi.core.estimator import threads_of
 from topoi.core.inputs import AnyDocuments
 from topoi.errors import InputError
 from topoi.metrics.ranking import largest
@@ -38,7 +40,7 @@ class News:
 def what_is_new(model: TopicModel, documents: AnyDocuments) -> News:
     """A batch does not fit if too many of its documents are novel, or if it has a new subject."""
     corpus = model.corpus_of(documents)
-    scored = model.scored(corpus)
+    scored = inference.scored(model, corpus)
     novelty = scored.novelty
     if novelty is None:
         raise InputError("This model is from topoi 0.1.0, and has no measure of novelty. Refit it to get one.")
@@ -48,7 +50,7 @@ def what_is_new(model: TopicModel, documents: AnyDocuments) -> News:
 
     batch, words = discovery.with_unknown_words(model.fit_, corpus)
     surprise = discovery.surprises(model.fit_, scored, batch, words)
-    with model.threads() as threads:
+    with threads_of(model) as threads:
         for rows in discovery.new_subjects(batch, surprise, model.n_topics_, threads):
             is_novel[rows] = True
     if not is_novel.any():

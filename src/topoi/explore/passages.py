@@ -8,7 +8,7 @@ import pandas as pd
 from topoi import checks
 from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.inputs import AnyDocuments
-from topoi.editing.merging import topic_number
+from topoi.core.topic_names import topic_number
 from topoi.engine import matrices
 from topoi.explore.scored_corpus import View, column_of
 from topoi.metrics.ranking import largest

@@ -40,7 +40,11 @@ def similar_documents(
     checks.require(
         counts.nnz > 0 or embedding is not None, "That document has no words that the model knows. Give another."
     )
-    shares = view.doc_topic[own] if own else model.shares_of(counts, pd.DataFrame(index=[0]), None, embedding).topics
+    shares = (
+        view.doc_topic[own]
+        if own
+        else inference.shares_of(model, counts, pd.DataFrame(index=[0]), None, embedding).topics
+    )
     similarities = next(_similarities(view, counts, shares, embedding))[0]
     similarities[own] = -np.inf
     rows = _best(similarities, n)

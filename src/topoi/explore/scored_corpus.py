@@ -8,8 +8,9 @@ import pandas as pd
 
 from topoi.core import inference
 from topoi.core.decisions.codes import NO_TOPIC
-from topoi.core.fit import Scored, Shares
+from topoi.core.estimator import threads_of
 from topoi.core.inputs import AnyDocuments, text_recipe
+from topoi.core.shares import Scored, Shares
 from topoi.core.tables import leading_topics
 from topoi.corpus.corpus import Corpus
 from topoi.errors import InputError
@@ -34,7 +35,7 @@ class View:
         corpus = model.corpus_of(documents)
         if model.fit_.is_of(corpus) and corpus.embeddings is None:
             return cls(model, corpus, model.doc_topic_, model.fit_.training.background_shares)
-        shares = model.shares_in(corpus)
+        shares = inference.shares_in(model, corpus)
         return cls(model, corpus, shares.topics, shares.background)
 
     @cached_property
@@ -52,14 +53,14 @@ class View:
 
     @cached_property
     def embeddings(self) -> np.ndarray | None:
-        return self.model.embeddings_of(self.corpus)
+        return inference.embeddings_of(self.model, self.corpus)
 
     def embedding_of(self, text: str) -> np.ndarray | None:
         """One row, if the documents have embeddings to compare it with."""
         embedder = self.model.fit_.embedder
         if embedder is None or self.embeddings is None:
             return None
-        with self.model.threads() as threads:
+        with threads_of(self.model) as threads:
             return embedder.of_texts([text], threads)
 
     def joint(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -105,7 +106,6 @@ class View:
 
 def column_of(model: TopicModel, word: str) -> int:
     """The column of a word, in any of its forms."""
-    model.require_fitted()
     spelled = model.recipe_.spelled([word]) if model.recipe_ else [word]
     column = int(inference.columns_of(model.fit_).of(spelled)[0])
     if column == DROP:

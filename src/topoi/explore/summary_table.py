@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from topoi.core import tables, topic_names
+from topoi.core import inference, tables, topic_names
 from topoi.core.decisions.codes import NO_TOPIC
-from topoi.core.fit import Scored
 from topoi.core.inputs import AnyDocuments
+from topoi.core.shares import Scored
 from topoi.corpus.corpus import Corpus
 from topoi.explore.regression.source_documents import Sources
 from topoi.explore.regression.trend_tests import directions
@@ -21,7 +21,7 @@ from topoi.models.base import TopicModel
 def coded(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
     """`model.documents`, with each document's text and metadata. A column whose name is taken ends in `_input`."""
     corpus = model.corpus_of(documents)
-    table = tables.documents(tables.by_source(model.recalled(corpus)), model.fit_)
+    table = tables.documents(tables.by_source(inference.recalled(model, corpus)), model.fit_)
     return with_own_columns(table, own_columns(corpus), model.n_topics_)
 
 
@@ -49,7 +49,7 @@ def with_own_columns(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> p
 def summary(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
     """For each topic: its documents, its share of the words, the mean of each numeric column, and any trend."""
     corpus = model.corpus_of(documents)
-    return Tally.of(model, corpus, model.recalled(corpus)).summary(model)
+    return Tally.of(model, corpus, inference.recalled(model, corpus)).summary(model)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,6 @@ def topic_correlation(model: TopicModel) -> pd.DataFrame:
 
     Shares sum to one, so unrelated topics are slightly negative.
     """
-    model.require_fitted()
     n_parts = model.doc_topic_.size // 10**6 + 1
     sums = np.zeros(model.n_topics_)
     products = 0

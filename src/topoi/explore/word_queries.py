@@ -5,14 +5,14 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from topoi import checks
-from topoi.core import tables
 from topoi.core.embedder import language_numbers
 from topoi.core.inputs import AnyDocuments
-from topoi.core.tables import RELEVANCE
-from topoi.editing.merging import topic_number
+from topoi.core.topic_names import topic_number
 from topoi.explore.scored_corpus import View, column_of
 from topoi.metrics.ranking import as_distributions, largest
 from topoi.models.base import TopicModel
+from topoi.naming import word_ranking
+from topoi.naming.word_ranking import RELEVANCE
 
 DEFAULT_WEIGHTS = {"probability": 1.0, "relevance": RELEVANCE, "frex": 0.5}
 SHRINKAGE = 20  # Tokens. A word with fewer says little about where it belongs.
@@ -53,7 +53,7 @@ def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -
         counts = ((view.corpus.counts[own == number] > 0).T @ view.shares[own == number]).T + 1e-12
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
         marks = counts * np.log(counts / expected)
-        lists = tables.top_words(marks, model.vocabulary_, checks.whole_number("n", n, 1))
+        lists = word_ranking.top_words(marks, model.vocabulary_, checks.whole_number("n", n, 1))
         table[language] = [", ".join(words) if (own == number).any() else "" for words in lists]
     return pd.DataFrame(table).rename_axis("topic")
 
@@ -77,7 +77,6 @@ def related_words(model: TopicModel, word: str, n: int = 10) -> pd.DataFrame:
 
 def pyldavis_arguments(model: TopicModel) -> dict[str, object]:
     """For `pyLDAvis.prepare(**arguments)`, which keeps our order but counts from 1: its topic 1 is our 0."""
-    model.require_fitted()
     usable = model.n_words_ > 0
     return {
         "topic_term_dists": as_distributions(model.components_),

@@ -13,8 +13,9 @@ import pandas as pd
 from scipy import sparse, stats
 
 from topoi import checks
+from topoi.core.inference import CELLS_AT_ONCE
 from topoi.core.inputs import AnyDocuments
-from topoi.editing.merging import topic_number
+from topoi.core.topic_names import topic_number
 from topoi.engine import matrices
 from topoi.explore.regression.source_documents import Sources
 from topoi.explore.scored_corpus import View
@@ -22,7 +23,7 @@ from topoi.metadata.calendar_periods import in_periods
 from topoi.metadata.column_types import as_strings, column_of
 from topoi.metadata.memberships import Members
 from topoi.metrics.ranking import largest
-from topoi.models.base import CELLS_AT_ONCE, TopicModel
+from topoi.models.base import TopicModel
 from topoi.statistics.least_squares import q_values
 
 LEAST_COUNT = 5  # Tokens of a word in the topic, without those of copies. With fewer, it is not tested.

@@ -1,40 +1,30 @@
 """The model file. docs/file-formats.md gives the format."""
 
 import warnings
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from functools import partial
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
+from topoi.core.estimator import AnyEstimator, Estimator, with_fit
 from topoi.core.fit import Fit
 from topoi.errors import InputError
 from topoi.metadata import json_form
 from topoi.model_file import version_1, version_2
-from topoi.models import registry
-from topoi.storage.atomic import write_files
 from topoi.storage.containers import Format
 from topoi.storage.values import Decoder, Encoder
 from topoi.text.recipe import Recipe
 from topoi.text.tokenizer import Tokenizer
 
-if TYPE_CHECKING:
-    from topoi.models.base import TopicModel
-
 FORMAT = Format("model", 3, "Use another copy, or fit the model again.")
 
 
-def save(model: "TopicModel", path: Path) -> None:
-    model.require_fitted()
-    write_files({path: partial(write, model)})
-
-
-def write(model: "TopicModel", file: BinaryIO) -> None:
-    fit = model.require_fitted()
+def write(model: Estimator, file: BinaryIO) -> None:
+    fit = model.fit_
     if others := sorted(name for name in vars(model).keys() - {"fit_"} if name.endswith("_")):
         raise InputError(f"Cannot save {others[0]}, since it is not part of the fit. Keep it in Topics.parameters.")
     if fit.recipe and fit.recipe.tokenizer:
@@ -47,24 +37,25 @@ def write(model: "TopicModel", file: BinaryIO) -> None:
         settings["embeddings"] = None  # The fit has the array, and a function is given again.
     encoder = Encoder({}, {Recipe: Recipe.to_json, pd.Index: json_form.index_to_json})
     header = {
-        "model": registry.stored_name(type(model)),
+        "model": stored_name(type(model)),
         "settings": {name: encoder.encode(_plain(value), f"settings.{name}") for name, value in settings.items()},
         "fit": encoder.encode(fit, "fit"),
     }
     FORMAT.write(file, header, encoder.arrays)
 
 
-def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None, encoder: object = None) -> "TopicModel":
-    """Open a model written by `save`. No code in it is run, so your own tokenizer or encoder is given again."""
-    path = Path(path).expanduser()
+def read(
+    path: Path, classes: Iterable[type[AnyEstimator]], tokenizer: Tokenizer | None, encoder: object
+) -> AnyEstimator:
+    """The model in a file of any version, which must be of one of these classes."""
     header, arrays = FORMAT.read(path)
     read_recipe = partial(Recipe.from_json, tokenizer=tokenizer, source=path)
     with FORMAT.reading(path):
-        kind = _class_of(header["model"], header["settings"].keys(), path)
+        kind = _class_of(header["model"], header["settings"].keys(), classes, path)
         if header["version"] == 1:
             model = kind(**header["settings"])
             stored = header["fitted"] | arrays
-            return model.with_fit(version_1.fit_of(stored, read_recipe(header["recipe"]), header["settings"]))
+            return with_fit(model, version_1.fit_of(stored, read_recipe(header["recipe"]), header["settings"]))
         outdated = version_2.classes(header["names"]) if header["version"] == 2 else {}
         decoder = Decoder(arrays, {Recipe: read_recipe, pd.Index: json_form.index_from_json}, outdated)
         model = kind(**{name: decoder.decode(value) for name, value in header["settings"].items()})
@@ -76,11 +67,16 @@ def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None, encoder:
         if decoded.embedder is not None and encoder is not None:
             decoded = replace(decoded, embedder=decoded.embedder.with_function(encoder))
             model.set_params(embeddings=encoder)
-        return model.with_fit(decoded)
+        return with_fit(model, decoded)
 
 
-def _class_of(name: str, settings: Set[str], path: Path) -> type["TopicModel"]:
-    kind = registry.classes().get(name)
+def stored_name(kind: type[Estimator]) -> str:
+    """Other people's classes are marked, so that none can be taken for one of ours."""
+    return kind.__name__ if kind.__module__.startswith("topoi.") else f"custom {kind.__name__}"
+
+
+def _class_of(name: str, settings: Set[str], classes: Iterable[type[AnyEstimator]], path: Path) -> type[AnyEstimator]:
+    kind = {stored_name(kind): kind for kind in classes}.get(name)
     if kind is None and name.startswith("custom "):
         raise InputError(f"{path} holds a {name}. Import the file that defines it, then load again.")
     if kind is None or settings - set(kind._get_param_names()):

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from topoi.core import tables
 from topoi.core.decisions.notes import Name, Note
-from topoi.core.fit import Edited, Fit, Procedure, Scored, Topics
+from topoi.core.fit import Edited, Fit, Procedure
 from topoi.core.reshaping import Merge
-from topoi.models.priors import Categorical, Dirichlet, LogisticNormal, Prior
+from topoi.core.shares import Scored
+from topoi.core.topics import Prior, Topics
+from topoi.naming import word_ranking
+from topoi.storage.values import storable_class
 from topoi.text.recipe import Recipe
 
 Attributes = Mapping[str, Any]  # Arrays, and whatever JSON holds.
@@ -41,7 +43,7 @@ def fit_of(stored: Attributes, recipe: Recipe | None, settings: Attributes) -> F
         shares = (topics.shares / np.bincount(numbers))[numbers]
         original = replace(_topics({**stored, **earlier}, settings), shares=shares, token_topics=None, seeded={})
         edited = Edited(original, [Merge(numbers)])
-        if isinstance(original.prior, LogisticNormal):  # The one that was stored is wrong.
+        if original.prior and "covariance_" in stored:  # The one that was stored is wrong.
             topics = replace(topics, prior=original.prior.merged(np.eye(len(topics))[numbers].T))
     description = stored.get("procedure_")
     runs = re.search(r"consensus\(n_runs=(\d+)\)", description or "")
@@ -72,12 +74,12 @@ def fit_of(stored: Attributes, recipe: Recipe | None, settings: Attributes) -> F
 def _notes(topics: Topics, edited: Edited | None, vocabulary: list[str], given: list[str]) -> list[Note]:
     """The names that topoi gave were not marked, so they are found again."""
     if edited is None:
-        named = list(enumerate(tables.names(topics.topic_word, topics.shares, vocabulary)))
+        named = list(enumerate(word_ranking.names(topics.topic_word, topics.shares, vocabulary)))
     else:
         # The merged topics give each word's overall frequency, since the parts' shares were not kept.
         parts = edited.original.topic_word
         rows = np.vstack([topics.topic_word, parts]).astype(parts.dtype)
-        names = tables.names(rows, np.pad(topics.shares, (0, len(parts))), vocabulary)
+        names = word_ranking.names(rows, np.pad(topics.shares, (0, len(parts))), vocabulary)
         named = list(zip(edited.numbers, names[len(topics) :], strict=True))
     notes = []
     for topic, name in enumerate(given):
@@ -101,7 +103,7 @@ def _topics(stored: Attributes, settings: Attributes) -> Topics:
 
 def _prior(stored: Attributes) -> Prior | None:
     if "alpha_" in stored:
-        return Dirichlet(stored["alpha_"])
+        return storable_class("Dirichlet")(stored["alpha_"])
     if "covariance_" in stored:
-        return LogisticNormal(stored["mean_"], stored["covariance_"])
-    return Categorical(stored["weights_"]) if "weights_" in stored else None
+        return storable_class("LogisticNormal")(stored["mean_"], stored["covariance_"])
+    return storable_class("Categorical")(stored["weights_"]) if "weights_" in stored else None

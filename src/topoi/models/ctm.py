@@ -22,10 +22,9 @@ from scipy.special import softmax
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS, with_start
-from topoi.core.fit import FromFit, Topics
-from topoi.core.inference import Inference
+from topoi.core.estimator import FromFit, Inference, RandomState
 from topoi.core.start import FitJob
-from topoi.core.training import RandomState
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
@@ -50,19 +49,39 @@ LONGEST_LEAP = 1000.0  # In steps.
 
 
 class CTM(TopicModel):
-    """The correlated topic model, fitted by variational EM. Its prior is `mean_` and `covariance_`.
+    """The correlated topic model: as LDA, but some topics can tend to appear together.
+
+    A document's log-shares are normal, with `mean_` and `covariance_`. It is fitted by variational EM.
 
     Args:
+        n_topics: The number of topics. `None` picks one from the size of the corpus.
         beta: The pseudo-count added to each word in each topic.
+        init: `"neighbours"` starts from clusters of similar documents, and `"random"` from random topics.
+        max_iter: The most passes over the corpus.
+        tol: Stop when a pass improves the objective by at most this fraction. `None` runs exactly `max_iter` passes.
+        random_state: The seed.
+        n_jobs: The number of threads, by default one for each core. It does not change the result.
 
-    The other arguments are those of `LDA`.
+    References:
+        Blei and Lafferty (2007). A correlated topic model of Science. Annals of Applied Statistics 1.
+
+    Example:
+        >>> model = topoi.CTM(3).fit(topoi.example_corpus())
+        >>> model.topic_correlation_.shape
+        (3, 3)
     """
 
     names = {"ctm": {}}
     is_resumable = True
 
-    mean_ = FromFit(lambda fit: fit.topics.prior_of(LogisticNormal).mean)
-    covariance_ = FromFit(lambda fit: fit.topics.prior_of(LogisticNormal).covariance)
+    mean_ = FromFit(
+        lambda fit: fit.topics.prior_of(LogisticNormal).mean,
+        "For each topic, the mean of a document's log-share under the prior.",
+    )
+    covariance_ = FromFit(
+        lambda fit: fit.topics.prior_of(LogisticNormal).covariance,
+        "Topics x topics: the covariance of a document's log-shares under the prior.",
+    )
 
     def __init__(
         self,
@@ -85,9 +104,9 @@ class CTM(TopicModel):
 
     @property
     def topic_correlation_(self) -> np.ndarray:
-        """The correlation of log-shares about their mean, since adding to all of them changes no share.
+        """Topics x topics: the prior's correlation of log-shares. `explore.topic_correlation` is that of the shares.
 
-        Unrelated topics therefore have about -1 / (K - 1).
+        They are taken about their mean, since adding to all changes no share. So unrelated topics have -1 / (K - 1).
         """
         centring = np.eye(self.n_topics_) - 1 / self.n_topics_
         covariance = centring @ self.covariance_ @ centring if self.n_topics_ > 1 else np.ones((1, 1))

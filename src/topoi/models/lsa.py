@@ -6,10 +6,9 @@ from scipy.sparse.linalg import ArpackNoConvergence, svds
 from sklearn.utils.extmath import randomized_svd
 
 from topoi import checks
-from topoi.core.fit import FromFit, Topics
-from topoi.core.inference import Inference
+from topoi.core.estimator import FromFit, Inference, RandomState
 from topoi.core.start import FitJob
-from topoi.core.training import RandomState
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
@@ -24,25 +23,41 @@ MOST_PAST_RANK = 100  # Topics. They are all zero, and only keep the shape that 
 
 
 class LSA(TopicModel):
-    """Latent semantic analysis. Its matrices are signed coordinates, not probabilities.
+    """Latent semantic analysis: the truncated singular value decomposition U S V' of weighted counts.
 
-    `topic_word_` is V', `doc_topic_` is U S and `word_coordinates_` is V S. Each topic's largest loading is
-    positive, and its share is its part of the variance kept. Topics past the matrix's rank are zero.
+    Its matrices are signed coordinates, not probabilities: `topic_word_` is V' and `doc_topic_` is U S. Each topic's
+    largest loading is positive, and its share is its part of the variance kept. Topics past the matrix's rank are zero.
 
     Args:
-        weighting: `"tfidf"`, `"log-entropy"` or `"counts"`.
+        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        weighting: How counts are weighted: `"tfidf"`, `"log-entropy"` or `"counts"`.
         max_iter: The most restarts of the Lanczos method.
         tol: The precision of the singular values. `None` is that of the machine.
+        random_state: The seed.
+        n_jobs: The number of threads, by default one for each core. It does not change the result.
 
-    The other arguments are those of `LDA`.
+    References:
+        Deerwester, Dumais, Furnas, Landauer and Harshman (1990). Indexing by latent semantic analysis. Journal of the
+        American Society for Information Science 41.
+
+    Example:
+        >>> model = topoi.LSA(3).fit(topoi.example_corpus())
+        >>> explore.related_words(model, "battery", 3).shape[0]
+        3
     """
 
     names = {"lsa": {}}
     is_additive = False
     is_probabilistic = False
 
-    singular_values_ = FromFit(lambda fit: fit.topics.parameters["singular_values"])
-    word_weights_ = FromFit(lambda fit: fit.topics.parameters["word_weights"])
+    singular_values_ = FromFit(
+        lambda fit: fit.topics.parameters["singular_values"],
+        "The singular value of each topic, from the largest to the smallest.",
+    )
+    word_weights_ = FromFit(
+        lambda fit: fit.topics.parameters["word_weights"],
+        "The global weight of each word of `vocabulary_`, such as its inverse document frequency.",
+    )
 
     def __init__(
         self,
@@ -63,6 +78,7 @@ class LSA(TopicModel):
 
     @property
     def word_coordinates_(self) -> np.ndarray:
+        """Words x topics: V S, in which words that are used alike lie close together."""
         return self.components_.T * self.singular_values_
 
     def _check_settings(self) -> None:

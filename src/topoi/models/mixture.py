@@ -18,10 +18,9 @@ from scipy.special import gammaln, logsumexp
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS, with_start
-from topoi.core.fit import FromFit, Topics
-from topoi.core.inference import Inference
+from topoi.core.estimator import FromFit, Inference, RandomState
 from topoi.core.start import FitJob
-from topoi.core.training import RandomState
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
@@ -41,20 +40,38 @@ SWEEPS_COMPARED = 10
 
 
 class MixtureOfUnigrams(TopicModel):
-    """One topic a document. A document's shares are the probabilities of its having each topic.
+    """The mixture of unigrams: each document has one topic, which suits very short texts.
+
+    A document's shares are the probabilities of its having each topic.
 
     Args:
+        n_topics: The number of topics. `None` picks one from the size of the corpus.
         method: `"gibbs"` samples with the topics integrated out, and keeps the most probable state.
             `"em"` is expectation-maximisation.
-        alpha: The prior on `weights_`, how often documents pick each topic. For EM, a pseudo-count.
+        alpha: The prior on `weights_`, how often documents pick each topic. For EM, it is a pseudo-count.
         beta: The same for each topic's words.
+        init: `"neighbours"` starts from clusters of similar documents, and `"random"` from random topics.
+        max_iter: The most passes over the corpus.
+        tol: Stop when a pass improves the objective by at most this fraction. `None` runs exactly `max_iter` passes.
+        random_state: The seed.
+        n_jobs: The number of threads, by default one for each core. It does not change the result.
 
-    The other arguments are those of `LDA`.
+    References:
+        Nigam, McCallum, Thrun and Mitchell (2000). Text classification from labeled and unlabeled documents using EM.
+        Machine Learning 39.
+        Yin and Wang (2014). A Dirichlet multinomial mixture model-based approach for short text clustering. KDD.
+
+    Example:
+        >>> model = topoi.MixtureOfUnigrams(3).fit(topoi.example_corpus())
+        >>> model.transform(["The courier lost the parcel."]).max().round(2).item()
+        1.0
     """
 
     names = {"mixture": {}, "mixture-em": {"method": "em"}}
 
-    weights_ = FromFit(lambda fit: fit.topics.prior_of(Categorical).weights)
+    weights_ = FromFit(
+        lambda fit: fit.topics.prior_of(Categorical).weights, "For each topic, the probability that a document has it."
+    )
 
     def __init__(
         self,

@@ -12,10 +12,9 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS, with_start
-from topoi.core.fit import FromFit, Topics
-from topoi.core.inference import Inference
+from topoi.core.estimator import FromFit, Inference, RandomState
 from topoi.core.start import NEW, FitJob
-from topoi.core.training import RandomState
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
 from topoi.engine import simd
 from topoi.engine.batch import Batch
@@ -33,22 +32,37 @@ SETTLED = 1e-6
 
 
 class NMF(TopicModel):
-    """Non-negative matrix factorisation.
+    """Non-negative matrix factorisation: weighted counts as the product of two non-negative matrices.
 
-    The rows of H and W are scaled to sum to one, so they read like probabilities, but they have no likelihood.
+    The rows of both are scaled to sum to one, so they read like probabilities, but they have no likelihood.
     `trace_` is minus the squared error.
 
     Args:
-        weighting: `"tfidf"`, `"log-entropy"` or `"counts"`.
-        init: `"svd"`, `"neighbours"` or `"random"`.
+        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        weighting: How counts are weighted: `"tfidf"`, `"log-entropy"` or `"counts"`.
+        init: `"svd"` starts from the singular vectors, `"neighbours"` from clusters of similar documents, and
+            `"random"` from random topics.
+        max_iter: The most passes over the corpus.
+        tol: Stop when a pass improves the objective by at most this fraction. `None` runs exactly `max_iter` passes.
+        random_state: The seed.
+        n_jobs: The number of threads, by default one for each core. It does not change the result.
 
-    The other arguments are those of `LDA`.
+    References:
+        Lee and Seung (1999). Learning the parts of objects by non-negative matrix factorization. Nature 401.
+
+    Example:
+        >>> model = topoi.NMF(3).fit(topoi.example_corpus())
+        >>> len(set(model.predict(["A late parcel.", "A weak battery.", "A refund from support."])))
+        3
     """
 
     names = {"nmf": {}}
     is_probabilistic = False
 
-    word_weights_ = FromFit(lambda fit: fit.topics.parameters["word_weights"])
+    word_weights_ = FromFit(
+        lambda fit: fit.topics.parameters["word_weights"],
+        "The global weight of each word of `vocabulary_`, such as its inverse document frequency.",
+    )
 
     def __init__(
         self,

@@ -20,10 +20,9 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS, with_start
-from topoi.core.fit import Topics
-from topoi.core.inference import Inference
+from topoi.core.estimator import Inference, RandomState
 from topoi.core.start import FitJob
-from topoi.core.training import RandomState
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
 from topoi.engine import matrices, simd
 from topoi.engine.batch import Batch
@@ -51,14 +50,28 @@ FACTORS = 16  # FLOOR to this power is still a float64.
 
 
 class PLSA(TopicModel):
-    """pLSA, fitted by EM over the non-zero counts.
+    """Probabilistic latent semantic analysis: each document is a mixture of topics, fitted by EM.
+
+    It is LDA without a generative story for new documents, and quick to fit.
 
     Args:
+        n_topics: The number of topics. `None` picks one from the size of the corpus.
         alpha: The pseudo-count added to each topic in each document.
         beta: The pseudo-count added to each word in each topic. With both at 0 the fit is plain
             maximum likelihood, which overfits.
+        init: `"neighbours"` starts from clusters of similar documents, and `"random"` from random topics.
+        max_iter: The most passes over the corpus.
+        tol: Stop when a pass improves the objective by at most this fraction. `None` runs exactly `max_iter` passes.
+        random_state: The seed.
+        n_jobs: The number of threads, by default one for each core. It does not change the result.
 
-    The other arguments are those of `LDA`.
+    References:
+        Hofmann (1999). Probabilistic latent semantic analysis. Uncertainty in Artificial Intelligence 15.
+
+    Example:
+        >>> model = topoi.PLSA(3).fit(topoi.example_corpus())
+        >>> len(set(model.predict(["A late parcel.", "A weak battery.", "A refund from support."])))
+        3
     """
 
     names = {"plsa": {}}
@@ -86,7 +99,20 @@ class PLSA(TopicModel):
         self.n_jobs = n_jobs
 
     def responsibilities(self, document: int, word: str) -> np.ndarray:
-        """p(z | d, w), for the training document in this row."""
+        """Say which topics account for one word in one training document.
+
+        Args:
+            document: The document's row in `doc_topic_`.
+            word: A word of `vocabulary_`.
+
+        Returns:
+            p(topic | document, word) for each topic.
+
+        Example:
+            >>> model = topoi.PLSA(3).fit(topoi.example_corpus())
+            >>> bool(model.responsibilities(0, "courier").max() > 0.9)
+            True
+        """
         if word not in self.vocabulary_ or document not in range(len(self.doc_topic_)):
             raise InputError(f"There is no word {word!r} or no row {document!r}. See vocabulary_ and doc_topic_.")
         joint = self.doc_topic_[document] * self.topic_word_[:, self.vocabulary_.index(word)]

@@ -1,42 +1,18 @@
 """Priors on a document's shares of the topics."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import logsumexp, softmax
 
 from topoi.clustering.document_prior import Locator
+from topoi.core.topics import Prior
 from topoi.engine.batch import Batch
 from topoi.storage.values import storable
 
 N_DRAWS = 20_000  # For moments that have no closed form.
-
-
-class Prior(ABC):
-    kind: ClassVar[str]
-
-    @abstractmethod
-    def draw(self, n_documents: int, random: np.random.Generator) -> np.ndarray:
-        """Documents x topics shares."""
-
-    @abstractmethod
-    def reordered(self, order: np.ndarray) -> Self:
-        """The prior of these topics alone, in this order."""
-
-    @abstractmethod
-    def merged(self, members: np.ndarray) -> "Prior":
-        """The prior on sums of shares. `members` is new topics x old: how much of each goes into each."""
-
-    def log_density(self, shares: np.ndarray) -> np.ndarray | None:
-        """Of each row, up to a constant. None if the prior has no density."""
-        return None
-
-    def to_json(self) -> dict[str, object]:
-        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        return {"kind": self.kind} | {name: array.round(6).tolist() for name, array in arrays.items()}
 
 
 @storable

@@ -8,8 +8,8 @@ from itertools import count, permutations
 import numpy as np
 import pandas as pd
 
-from topoi.core import tables
 from topoi.metrics.ranking import largest
+from topoi.naming import word_ranking
 from topoi.text.sequences import Sequences
 
 BETWEEN_PHRASES = " & "
@@ -40,7 +40,7 @@ def names(
     topic_word: np.ndarray, shares: np.ndarray, words: Sequences, texts: Sequence[str], in_use: Iterable[str]
 ) -> list[str]:
     """One or two phrases for each topic. No two topics get the same name, nor one that is in use."""
-    top_words = [_top_words(row) for row in tables.relevance(topic_word, shares)]
+    top_words = [_top_words(row) for row in word_ranking.relevance(topic_word, shares)]
     pairs = _pairs(words, [column for scores in top_words for column in scores])
     written = _written(texts)
     candidates = [_phrases(scores, pairs, words.words, written) for scores in top_words]

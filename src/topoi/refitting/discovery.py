@@ -11,8 +11,9 @@ from sklearn.preprocessing import normalize
 from topoi.clustering import k_means
 from topoi.clustering.graph import Neighbourhoods, sample_rows
 from topoi.clustering.seeded_topics import density_of_hints
-from topoi.core.fit import Fit, Scored, Shares
+from topoi.core.fit import Fit
 from topoi.core.inputs import text_recipe
+from topoi.core.shares import Scored, Shares
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads

@@ -15,14 +15,14 @@ from topoi.clustering.graph import Neighbourhoods, sample_rows
 from topoi.core import inputs
 from topoi.core.decisions.edit_log import FitAfresh
 from topoi.core.decisions.labels import Labels
+from topoi.core.estimator import threads_of, with_fit
 from topoi.core.fit import Fit
 from topoi.core.inputs import AnyDocuments
 from topoi.core.start import NEW
 from topoi.corpus.corpus import Corpus
-from topoi.editing.merging import Model
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
-from topoi.models.base import TopicModel
+from topoi.models.base import Model, TopicModel
 from topoi.refitting import discovery, transfer, user_work
 from topoi.refitting.handover import Handover, Layout, successor
 from topoi.text.cleaning_summary import counted, some
@@ -52,8 +52,8 @@ def fit_afresh(
         corpus: As for `refit`.
         embeddings: For a model that was fitted with an array of them, a row for each of these documents.
     """
-    fit = model.require_fitted()
-    checks.require("n_topics" in model.get_params(), f"{type(model).__name__} has no number of topics to change.")
+    fit = model.fit_
+    checks.require(model.has_n_topics, f"{type(model).__name__} has no number of topics to change.")
     fresh = successor(model).set_params(n_topics=checks.whole_number("n_topics", n_topics, 1))
     require_room(fit, n_topics)
     documents = inputs.with_embeddings(inputs.cleaned_like(corpus, fit), embeddings, fit)
@@ -135,7 +135,7 @@ def _regrouped(
 
     If too few documents are outside the kept topics, those that fit theirs worst join them.
     """
-    with handover.model.threads() as threads:
+    with threads_of(handover.model) as threads:
         around = Neighbourhoods.of(handover.batch[rows], n_topics, threads)
         misfit = around.smoothed(discovery.misfit(handover.before, handover.scored, handover.corpus)[rows])
         n_wanted = max(np.count_nonzero(is_free), int(LEAST_SIZE * len(rows) * n_found / n_topics), n_found)
@@ -151,4 +151,4 @@ def _on_the_same_axes(earlier: Model, model: Model, corpus: Corpus, progress: Pr
         raise InputError(f"Your work on {some(past)} would be lost with the later axes. Ask for more topics.")
     fresh, lost = transfer.carry(earlier, model.fit(corpus, progress=progress))
     checks.require(not lost, f"These documents have other axes, so nothing would take {some(lost)}. Fit a new model.")
-    return fresh.with_fit(replace(fresh.fit_, record=[*before.record, FitAfresh(int(model.n_topics))]))
+    return with_fit(fresh, replace(fresh.fit_, record=[*before.record, FitAfresh(int(model.n_topics))]))

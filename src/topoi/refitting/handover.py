@@ -14,20 +14,21 @@ from sklearn.preprocessing import normalize
 from topoi.clustering.graph import Neighbourhoods, sample_rows
 from topoi.clustering.initial_topics import Subjects
 from topoi.clustering.seeded_topics import among_examples
-from topoi.core import inputs, topic_names, training
+from topoi.core import inference, inputs, topic_names, training
 from topoi.core.decisions import edit_log
 from topoi.core.decisions.codes import NO_TOPIC, Code, Placed, renumbered
 from topoi.core.decisions.labels import Labels
 from topoi.core.decisions.notes import Name, Note
 from topoi.core.embedder import Embedder
-from topoi.core.fit import Features, Fit, Scored
+from topoi.core.estimator import threads_of, with_fit
+from topoi.core.fit import Features, Fit
+from topoi.core.shares import Scored
 from topoi.core.start import NEW, Earlier, Start, Work
 from topoi.corpus.corpus import Corpus
-from topoi.editing.merging import Model
 from topoi.engine.batch import Batch
 from topoi.engine.job import Progress
 from topoi.errors import InputError
-from topoi.models.base import TopicModel
+from topoi.models.base import Model, TopicModel
 from topoi.refitting.seed_words import Seeds
 from topoi.refitting.stand_ins import StandIns
 from topoi.storage.scratch import Scratch
@@ -96,24 +97,24 @@ class Handover(Generic[Model]):
         is_alike: bool = True,
     ) -> Self:
         """`features` are the earlier ones, if the next fit is to go on with those."""
-        before = earlier.require_fitted()
+        before = earlier.fit_
         dropped = [*before.dropped_forms, *(dropping or [])]
-        model.check_options()
-        model.n_topics_for(documents)  # A fit that cannot be done is refused before any work.
+        training.check_options(model)
+        training.n_topics_for(model, documents)  # A fit that cannot be done is refused before any work.
         known = inputs.as_known_to(before, documents)
         if not known.lengths.any():
             raise InputError("These documents have none of the model's words. Fit a new model to them.")
-        embeddings = earlier.embeddings_of(known, progress)
-        shares = earlier.shares_of(known.counts, known.metadata, known.folder, embeddings, with_gains=True)
+        embeddings = inference.embeddings_of(earlier, known, progress)
+        shares = inference.shares_of(earlier, known.counts, known.metadata, known.folder, embeddings, with_gains=True)
         corpus = inputs.without_words(documents, dropped)
         if is_alike:
             embedder = before.embedder and before.embedder.remembering(corpus, embeddings)
             _warn_of_lacking(embedder, embeddings, corpus)
         else:
-            embedder, embeddings = model.embedder_for(corpus, progress)
+            embedder, embeddings = training.embedder_for(model, corpus, progress)
         codes = _renewed(before, before.codes_in(known, shares)) if before.codes else []
         scored = before.scored(known, shares)
-        features = model.features_for(corpus, features)
+        features = training.features_for(model, corpus, features)
         return cls(before, model, is_alike, corpus, scored, codes, features, embedder, embeddings, dropped)
 
     @cached_property
@@ -142,7 +143,7 @@ class Handover(Generic[Model]):
         if not labels:
             return {}
         rows = sample_rows(self.batch, self.is_decided)
-        with self.model.threads() as threads:
+        with threads_of(self.model) as threads:
             around = Neighbourhoods.of(self.batch[rows], len(self.before.topics) + len(labels), threads)
         return {label: rows[among_examples(around, np.isin(rows, self._labelled[label]))] for label in labels}
 
@@ -165,20 +166,20 @@ class Handover(Generic[Model]):
     ) -> Model:
         """With no layout, no topic goes on, and the model finds its own start."""
         model = self.model if layout is None else clone(self.model).set_params(n_topics=len(layout.sources))
-        model.check_options(checkpoint, client)
-        n_topics = model.n_topics_for(self.corpus)
+        training.check_options(model, checkpoint, client)
+        n_topics = training.n_topics_for(model, self.corpus)
         record = [*self.before.record, edit]
         if layout is None:
             corpus = self.corpus
             start = Start(n_topics, self.batch, self.features, self.embedder, work=Work(record=record))
         else:
             corpus, start = self._start(layout, record)
-        model.fit_from(replace(start, n_passes=n_passes), corpus, progress, checkpoint, client)
+        training.fit_from(model, replace(start, n_passes=n_passes), corpus, progress, checkpoint, client)
         if corpus.cleaning is None:  # It came in the earlier model's words, so that account holds.
             model.fit_ = replace(model.fit_, cleaning=self.before.cleaning)
         # A word that an earlier fit left out is not news to this one.
         too_common = {*self.before.too_common, *model.fit_.too_common} - set(model.vocabulary_)
-        return model.with_fit(replace(model.fit_, too_common=sorted(too_common)))
+        return with_fit(model, replace(model.fit_, too_common=sorted(too_common)))
 
     def _start(self, layout: Layout, record: edit_log.Record) -> tuple[Corpus, Start]:
         """The corpus too, whose vocabulary gains the words of any topic that its documents lack."""
@@ -269,7 +270,7 @@ class Handover(Generic[Model]):
 
 def successor(model: Model) -> Model:
     """An unfitted model with the same settings and seed. An array of embeddings is handed over with the fit."""
-    fit = model.require_fitted()
+    fit = model.fit_
     fresh = clone(model).set_params(random_state=fit.seed)
     return fresh.set_params(embeddings=None) if fit.embedder and fit.embedder.given is not None else fresh
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from topoi.core import inputs
+from topoi.core import inference, inputs
+from topoi.core.estimator import with_fit
 from topoi.core.fit import Fit
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.identity import Roster
@@ -22,10 +23,9 @@ OF_ONE_RUN = ("n_topics", "n_jobs", "random_state", "max_iter")  # Priors that w
 
 def can_repeat(earlier: TopicModel, model: TopicModel, corpus: Corpus) -> bool:
     """Whether the corpus has the earlier model's documents, and `model` can start from its topics."""
-    if not all(own.is_additive and "n_topics" in own.get_params() for own in (earlier, model)):
+    if not all(own.is_additive and own.has_n_topics for own in (earlier, model)):
         return False
-    before, now = earlier.get_params(), model.get_params()
-    if now.get("labels") != before.get("labels") or now.get("seed_words") not in (None, before.get("seed_words")):
+    if model.labels != earlier.labels or model.seed_words not in (None, earlier.seed_words):
         return False  # These choose a start of their own.
     return _shared(earlier.fit_, corpus) >= LEAST_SHARED
 
@@ -40,16 +40,16 @@ def repeat(
 ) -> TopicModel:
     """If nothing at all differs, it is the earlier model."""
     fit = earlier.fit_
-    if "seed_words" in model.get_params():
-        model.set_params(seed_words=earlier.get_params().get("seed_words"))
+    if model.is_seedable:
+        model.set_params(seed_words=earlier.seed_words)
     is_alike = type(model) is type(earlier) and _settings(model) == _settings(earlier)
     is_same_run = (model.n_topics, model.random_state, model.max_iter) == (len(fit.topics), fit.seed, earlier.max_iter)
     if is_alike and is_same_run and corpus.vocabulary == fit.vocabulary and fit.is_of(corpus):
         is_same_text = fit.training.digests is None or np.array_equal(fit.training.digests["row"], corpus.digests)
         if is_same_text and (
-            fit.features is None or np.allclose(earlier.shares_in(corpus).topics, fit.training.shares)
+            fit.features is None or np.allclose(inference.shares_in(earlier, corpus).topics, fit.training.shares)
         ):
-            return earlier.with_fit(fit.knowing(corpus))
+            return with_fit(earlier, fit.knowing(corpus))
     return from_kept_topics(earlier, model, corpus, progress, is_alike, checkpoint, client)
 
 

@@ -13,7 +13,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from topoi.core import inputs
-from topoi.core.fit import Features, Fit, Scored
+from topoi.core.fit import Features, Fit
+from topoi.core.shares import Scored
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.models.priors import LeaningDirichlet

@@ -7,12 +7,12 @@ import numpy as np
 from topoi.core.decisions.codes import NO_TOPIC, Code, Placed, renumbered
 from topoi.core.decisions.edit_log import DropWords
 from topoi.core.decisions.notes import Note
+from topoi.core.estimator import with_fit
 from topoi.core.fit import Fit
 from topoi.core.topic_names import given_names
-from topoi.editing.merging import Model
 from topoi.evaluation.stability import align
 from topoi.metrics.topic_similarity import SAME_TOPIC
-from topoi.models.base import TopicModel
+from topoi.models.base import Model, TopicModel
 from topoi.text.cleaning_summary import counted
 from topoi.text.recipe import holding_any
 
@@ -49,7 +49,7 @@ def carry(old: TopicModel, new: Model) -> tuple[Model, list[str]]:
     still_dropped = [word for word in dropped if word not in are_back]
     forms = [form for form in before.dropped_forms if form not in before.dropped_words]
     record = [*fit.record, DropWords(still_dropped, forms)] if still_dropped else fit.record
-    return new.with_fit(replace(fit, notes=notes, record=record).with_codes(codes)), lost
+    return with_fit(new, replace(fit, notes=notes, record=record).with_codes(codes)), lost
 
 
 def _partners(old: TopicModel, new: TopicModel) -> np.ndarray:

@@ -15,7 +15,7 @@ def topics_with_work(fit: Fit) -> list[int]:
 
 def described(model: TopicModel) -> str:
     """Such as "3 names, 1 code". It is empty if the same settings and documents would lose nothing."""
-    fit = model.require_fitted()
+    fit = model.fit_
     numbers = {
         "name": len(given_names(model)),
         "code": sum(code.topic != NO_TOPIC for code in fit.codes),

@@ -11,14 +11,16 @@ from topoi import checks
 from topoi.clustering.graph import sample_rows
 from topoi.core import inputs
 from topoi.core.decisions.edit_log import AddSeedWords, DropWords, Edit, Refit
+from topoi.core.estimator import threads_of, with_fit
 from topoi.core.fit import Fit, Procedure
 from topoi.core.inputs import AnyDocuments
 from topoi.core.start import NEW
+from topoi.core.topic_names import topic_number
 from topoi.corpus.corpus import Corpus
-from topoi.editing.merging import Model, topic_number
 from topoi.engine.batch import Batch
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
+from topoi.models.base import Model
 from topoi.refitting import changes, discovery
 from topoi.refitting.handover import Handover, Layout, successor
 from topoi.text.cleaning import columns_of
@@ -52,7 +54,7 @@ def refit(
         embeddings: For a model that was fitted with an array of them, a row for each of these documents.
     """
     n_new = None if new_topics == "auto" else checks.whole_number('new_topics, if not "auto",', new_topics, 0)
-    fit = model.require_fitted()
+    fit = model.fit_
     documents = inputs.with_embeddings(inputs.cleaned_like(corpus, fit), embeddings, fit)
     handover = _handover(model, documents, progress, n_new=n_new or 0)
     subjects = _new_subjects(handover, n_new)
@@ -65,7 +67,7 @@ def drop_words(model: Model, corpus: AnyDocuments, words: Iterable[str], *, prog
 
     They become stop words of its recipe, so new documents and every later fit lose them too.
     """
-    fit = model.require_fitted()
+    fit = model.fit_
     documents = model.corpus_of(corpus)
     dropped = _as_in_vocabulary(fit, words, or_within=documents)
     edit = DropWords(dropped, fit.recipe.forms_of(dropped) if fit.recipe else [])
@@ -107,7 +109,7 @@ def _has_word(fit: Fit, corpus: Corpus, word: str) -> bool:
 def _handover(
     model: Model, corpus: Corpus, progress: Progress, dropping: list[str] | None = None, n_new: int = 0
 ) -> Handover[Model]:
-    if "n_topics" not in model.get_params() or not model.is_additive:
+    if not model.has_n_topics or not model.is_additive:
         raise InputError(f"A refit does not apply to {type(model).__name__}. Fit a new model.")
     fresh = successor(model).set_params(n_topics=model.n_topics_ + n_new)
     return Handover.of(model, fresh, corpus, progress, features=model.fit_.features, dropping=dropping)
@@ -124,7 +126,7 @@ def _refitted(
     workers = client if handover.model.is_distributable else None
     model = handover.fitted(_layout(handover, subjects), edit, progress, n_passes=PASSES, client=workers)
     fit = replace(model.fit_, converged=before.converged, procedure=Procedure(is_refit=True))
-    return model.with_fit(replace(fit, changes=changes.between(before, fit)))
+    return with_fit(model, replace(fit, changes=changes.between(before, fit)))
 
 
 def _layout(handover: Handover[Model], subjects: list[np.ndarray]) -> Layout:
@@ -148,7 +150,7 @@ def _new_subjects(handover: Handover[Model], n_new: int | None) -> list[np.ndarr
     before, scored, corpus = handover.before, handover.scored, handover.corpus
     n_old = len(before.topics)
     batch = Batch(corpus.counts)
-    with handover.model.threads() as threads:
+    with threads_of(handover.model) as threads:
         if n_new is not None:
             return discovery.least_fitting(batch, discovery.misfit(before, scored, corpus), n_old, n_new, threads)
         surprise = discovery.surprises(before, scored, batch, corpus.vocabulary)

@@ -6,7 +6,7 @@ import numpy as np
 
 from topoi.core import tables
 from topoi.core.decisions.codes import NO_TOPIC
-from topoi.core.fit import Scored
+from topoi.core.shares import Scored
 from topoi.corpus.corpus import Corpus
 from topoi.explore.scored_corpus import View
 from topoi.metadata.facets import Facet, Facets, as_text

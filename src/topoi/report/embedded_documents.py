@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 
+from topoi.core.estimator import threads_of
 from topoi.engine.executors import LEAST_WORK
 from topoi.explore.scored_corpus import View
 from topoi.report.catalogue import records_of
@@ -57,7 +58,7 @@ def _blocks(view: View, rows: np.ndarray, sizes: np.ndarray) -> list[Block]:
         spans = zip(edges[start:stop], edges[start + 1 :], strict=False)
         return [{"first": first, "packed": pack(records_of(view.corpus, rows[first:end]))} for first, end in spans]
 
-    with view.model.threads() as threads:
+    with threads_of(view.model) as threads:
         parts = threads.map(packed, len(edges) - 1, work=len(edges) * LEAST_WORK)
     return [block for part in parts for block in part]
 

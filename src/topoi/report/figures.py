@@ -8,13 +8,12 @@ import pandas as pd
 
 from topoi import checks, explore
 from topoi.core.inputs import AnyDocuments
-from topoi.editing.merging import topic_number
+from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
 from topoi.explore.scored_corpus import View, column_of
 from topoi.metadata.column_types import is_quantity
 from topoi.metadata.formulas.design_matrix import Formula
 from topoi.models.base import TopicModel
-from topoi.models.dynamic.estimator import DynamicTopics
 from topoi.report import charts, plotly_charts
 from topoi.report.metadata_charts import without_curves
 
@@ -41,7 +40,6 @@ __all__ = [
 
 def topic_map(model: TopicModel) -> "Figure":
     """Topics with like words are near. Area follows share."""
-    model.require_fitted()
     return plotly_charts.topic_map(explore.topic_map(model), model.topic_shares_, model.topic_names_)
 
 
@@ -122,7 +120,7 @@ def wording(
 
 def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | None = None) -> "Figure":
     """Words' probabilities in a topic of `DynamicTopics`, by default those of the six that change most."""
-    if not isinstance(model, DynamicTopics):
+    if not model.has_periods:
         raise InputError(f"The words of {type(model).__name__} do not drift. Use DynamicTopics, or figures.wording.")
     by_period = model.topic_word_by_period_[:, topic_number(model, topic)]
     probabilities = pd.DataFrame(by_period, model.periods_, model.vocabulary_)
@@ -133,7 +131,6 @@ def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | 
 
 
 def convergence(model: TopicModel) -> "Figure":
-    model.require_fitted()
     return plotly_charts.figure(charts.convergence(model))
 
 

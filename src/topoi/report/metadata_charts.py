@@ -16,7 +16,6 @@ from topoi.explore.wording import Usage
 from topoi.metadata.facets import Facet, Facets
 from topoi.metadata.formulas.design_matrix import Formula
 from topoi.metadata.formulas.variables import SplineVariable
-from topoi.models.dynamic.estimator import DynamicTopics
 from topoi.models.stm.covariates import Covariates
 from topoi.report import charts
 from topoi.report.charts import Chart
@@ -77,7 +76,7 @@ def _of_content(view: View) -> Iterator[Breakdown]:
 
 def _of_drift(view: View) -> Iterator[Breakdown]:
     model = view.model
-    if isinstance(model, DynamicTopics) and len(model.periods_) > 1:
+    if model.has_periods and len(model.periods_) > 1:
         by_period = model.topic_word_by_period_
         yield lambda topic: charts.words_over_time(pd.DataFrame(by_period[:, topic], model.periods_, model.vocabulary_))
 

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from topoi import explore
-from topoi.core import tables
+from topoi.core import inference, tables
 from topoi.core.decisions.codes import NO_TOPIC
-from topoi.core.fit import Scored
+from topoi.core.estimator import threads_of
+from topoi.core.shares import Scored
 from topoi.core.topic_names import model_id, proposals
 from topoi.corpus.corpus import Corpus
 from topoi.evaluation.scores import quality
@@ -21,6 +22,7 @@ from topoi.metadata.column_names import is_rating
 from topoi.metadata.facets import Facets
 from topoi.metrics.ranking import largest
 from topoi.models.base import TopicModel
+from topoi.naming import word_ranking
 from topoi.report import charts
 from topoi.report.catalogue import Catalogue, catalogue_of
 from topoi.report.fit_summary import account_of
@@ -49,7 +51,7 @@ class Contents:
     @classmethod
     def of(cls, model: TopicModel, corpus: Corpus, with_text: bool, sampled: np.ndarray | None = None) -> "Contents":
         """For a corpus in the model's words. With a mask, all but its description is of those rows."""
-        scored = model.recalled(corpus)
+        scored = inference.recalled(model, corpus)
         description = _description(corpus)
         tally = Tally.of(model, corpus, scored) if with_text else None
         own_topics = tables.leading_topics(scored, model.fit_.notes)[0][:, 0]
@@ -57,7 +59,7 @@ class Contents:
             corpus = corpus.select(sampled)
             scored = scored.select(sampled)
         view = View(model, corpus, scored.shares, scored.background_shares)
-        with model.threads(), warnings.catch_warnings(action="ignore"):
+        with threads_of(model), warnings.catch_warnings(action="ignore"):
             data = _of_model(view, description, with_text)
             facets = None if tally is None else _facets(view)
             if tally and facets:
@@ -108,7 +110,7 @@ def _topics(view: View, scores: pd.DataFrame, wording: Wording) -> list[Topic]:
     similarity = explore.topic_similarity(model).to_numpy()
     correlation = explore.topic_correlation(model).to_numpy()
     places = explore.topic_map(model)[["x", "y"]].round(5).to_numpy().tolist()
-    top_words = tables.top_words(model.topic_word_[:, wording.columns], wording.words, N_TOP_WORDS)
+    top_words = word_ranking.top_words(model.topic_word_[:, wording.columns], wording.words, N_TOP_WORDS)
     return [
         {
             "share": row["share"],

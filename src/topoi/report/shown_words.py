@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topoi.core import tables
 from topoi.core.decisions.notes import Name
 from topoi.engine import matrices
 from topoi.explore.scored_corpus import View
 from topoi.models.base import TopicModel
+from topoi.naming import word_ranking
 from topoi.naming.key_phrases import BETWEEN_PHRASES
 from topoi.text.recipe import holding_any
 
@@ -43,7 +43,7 @@ class Wording:
         rare = {word.casefold() for word in set(model.vocabulary_) - set(words)}
         substitutes = ["unnamed"] * model.n_topics_
         if words:
-            substitutes = tables.names(model.topic_word_[:, columns], model.topic_shares_, words)
+            substitutes = word_ranking.names(model.topic_word_[:, columns], model.topic_shares_, words)
         common = {piece for word in words for piece in word.casefold().split()}
         names = []
         for note, substitute in zip(model.fit_.notes, substitutes, strict=True):

@@ -6,7 +6,7 @@ import logging
 from pathlib import Path
 
 from topoi.core import topic_names
-from topoi.model_file import current_version
+from topoi.models import registry
 from topoi.models.base import TopicModel
 from topoi.refitting import transfer, user_work
 from topoi.results import outputs
@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 def model_with_work(path: Path) -> TopicModel | None:
     """The model in a file, if there is one and replacing it could lose something."""
-    model = current_version.load(path) if path.exists() else None
+    model = registry.load(path) if path.exists() else None
     return model if model is not None and user_work.described(model) else None
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from topoi.corpus import disk_reader
 from topoi.errors import FileError, InputError
 from topoi.io.counts import sidecars
-from topoi.model_file import current_version
+from topoi.models import registry
 from topoi.results import table_files
 from topoi.storage import output_record
 from topoi.storage.atomic import require_closed
@@ -145,7 +145,7 @@ def _files_read(inputs: Inputs) -> list[Path]:
 
 def _adds_nothing_to_model(topics: Path) -> bool:
     """Whether all that a table of topics says is in the model beside it."""
-    model = current_version.load(topics.with_name(MODEL))
+    model = registry.load(topics.with_name(MODEL))
     rows = list(csv.reader(io.StringIO(topics.read_bytes().decode(errors="replace"), newline="")))[1:]
     if len(rows) != model.n_topics_:
         return False

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,11 @@ def storable(kind: Class) -> Class:
     """Let a dataclass be stored, under its name. Reading it back calls it with its fields, and runs nothing else."""
     _CLASSES[_name_of(kind)] = kind
     return kind
+
+
+def storable_class(name: str) -> Callable[..., Any]:
+    """For a migration, which knows a class only by its stored name."""
+    return _CLASSES[name]
 
 
 def _name_of(kind: type) -> str:

@@ -11,6 +11,7 @@ from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.decisions.edit_log import Edit
 from topoi.core.topic_names import model_id
 from topoi.model_file import current_version
+from topoi.models import registry
 from topoi.models.base import TopicModel
 from topoi.storage.atomic import Writer, write_files
 from topoi.storage.containers import Format, Header, as_json
@@ -93,7 +94,7 @@ def _entries(stored: Header, folder: Path) -> list[Entry]:
         edits = [Decoder({}, {}).decode(entry["edit"]) for entry in stored["entries"]]
     else:
         # Version 1 has the page's requests. Today's fits would not repeat its own, so their snapshots stand for them.
-        ids = current_version.load(folder / stored["entries"][0]["snapshot"]).ids_
+        ids = registry.load(folder / stored["entries"][0]["snapshot"]).ids_
         edits = [None if entry["snapshot"] else Step(**entry["step"]).as_edit(ids) for entry in stored["entries"]]
     entries = []
     for edit, entry in zip(edits, stored["entries"], strict=True):

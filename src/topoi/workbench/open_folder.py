@@ -20,6 +20,7 @@ from topoi.errors import InputError
 from topoi.explore.summary_table import summary
 from topoi.io.source import Source
 from topoi.model_file import current_version
+from topoi.models import registry
 from topoi.models.base import TopicModel
 from topoi.report import page, page_data
 from topoi.report.catalogue import Catalogue
@@ -157,7 +158,7 @@ class Bench:
 
     def _replayed(self, past: History) -> TopicModel:
         last = max(position for position, entry in enumerate(past.taken) if entry.snapshot)
-        model = current_version.load(self._own / str(past.entries[last].snapshot))
+        model = registry.load(self._own / str(past.entries[last].snapshot))
         for edit in _edits(past.taken[last + 1 :]):
             model = steps.take(edit, model, partial(self._corpus_of, model), silent)
         return model
@@ -202,7 +203,7 @@ class Bench:
             raise
 
     def _first_model(self, past: History) -> TopicModel:
-        return current_version.load(self._own / str(past.entries[0].snapshot))
+        return registry.load(self._own / str(past.entries[0].snapshot))
 
     def _set_history_aside(self) -> None:
         path = self._own / history.FILE
@@ -211,7 +212,7 @@ class Bench:
             logger.warning("The earlier steps were on other documents. They are kept in %s", kept)
 
     def _read_model(self) -> TopicModel:
-        model = current_version.load(self._model_path)
+        model = registry.load(self._model_path)
         self._state_on_disk = state_of(model)
         return model
 

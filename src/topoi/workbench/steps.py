@@ -10,8 +10,10 @@ from topoi.core.decisions import edit_log
 from topoi.core.decisions.edit_log import Edit
 from topoi.core.decisions.notes import Name
 from topoi.corpus.corpus import Corpus
-from topoi.editing.merging import bring_back, code_documents, merge_topics, set_aside
+from topoi.editing.document_codes import code_documents
+from topoi.editing.merging import merge_topics
 from topoi.editing.renaming import name_topics
+from topoi.editing.setting_aside import bring_back, set_aside
 from topoi.editing.splitting import split_topic
 from topoi.engine.job import Progress
 from topoi.errors import InputError

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from topoi import checks
+from topoi.core import inference
 from topoi.core.reshaping import Merge
 from topoi.explore.regression.source_documents import Sources
 from topoi.explore.scored_corpus import View
@@ -93,7 +94,7 @@ class Sample:
 def unshrunk_shares(view: View) -> np.ndarray:
     """Estimates of each row's shares that no prior has drawn towards itself."""
     fit = view.model.fit_
-    if (wordings := view.model.words_by_group()) is not None:
+    if (wordings := inference.words_by_group(view.model)) is not None:
         return _in_own_wording(view, wordings)
     # A merged topic is no one distribution of words, so its parts are estimated and then added up.
     only_merged = fit.edited is not None and all(isinstance(step, Merge) for step in fit.edited.steps)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topoi.core import tables
-from topoi.core.fit import Scored, Shares
+from topoi.core.shares import Scored, Shares
 from topoi.corpus.corpus import Corpus
 from topoi.metadata.column_types import holds_identifiers, row_numbers
 

@@ -17,10 +17,10 @@ import pandas as pd
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS
-from topoi.core.fit import Features, Fit, FromFit, Topics
-from topoi.core.inference import Inference
+from topoi.core.estimator import FromFit, Inference, RandomState
+from topoi.core.fit import Features, Fit
 from topoi.core.start import FitJob
-from topoi.core.training import RandomState
+from topoi.core.topics import Topics
 from topoi.core.word_groups import WordGroups, in_groups, side_by_side
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
@@ -54,29 +54,49 @@ BY_PERIOD = WordGroups("by_period", "sizes")
 
 
 class DynamicTopics(TopicModel):
-    """Topics that keep their identity while their words drift, fitted by variational EM.
+    """Dynamic topics, which keep their identity while their words drift over time.
 
-    `topic_word_by_period_` is periods x topics x words, and `topic_word_` is the topics over all periods. `periods_`
-    has the start of each. `drift_` is the standard deviation of the change in a word's log-probability from one
-    period to the next.
+    `topic_word_` has the topics over all periods. It is fitted by variational EM.
 
     Args:
+        n_topics: The number of topics. `None` picks one from the size of the corpus.
         time: A column of years, dates or other numbers. With none, there is one period.
         n_periods: How many periods of equal length, or a list of their starts. By default, 12; or one for each
             time, if there are no more than that.
         beta: The pseudo-count added to each word in each topic, over all periods together.
+        init: `"neighbours"` starts from clusters of similar documents, and `"random"` from random topics.
+        max_iter: The most passes over the corpus.
+        tol: Stop when a pass improves the objective by at most this fraction. `None` runs exactly `max_iter` passes.
+        random_state: The seed.
+        n_jobs: The number of threads, by default one for each core. It does not change the result.
 
-    The other arguments are those of `LDA`.
+    References:
+        Blei and Lafferty (2006). Dynamic topic models. International Conference on Machine Learning 23.
+
+    Example:
+        >>> model = topoi.DynamicTopics(3, time="date", n_periods=["2024-01-01", "2024-07-01"])
+        >>> model.fit(topoi.example_corpus()).topic_word_by_period_.shape[:2]
+        (2, 3)
     """
 
     names = {"dynamic": {}}
+    has_periods = True
     is_resumable = True
     _word_groups = BY_PERIOD
 
-    alpha_ = FromFit(lambda fit: fit.topics.prior_of(Dirichlet).alpha)
-    drift_ = FromFit(lambda fit: float(fit.topics.parameters["drift"]))
-    periods_ = FromFit(lambda fit: _starts(fit))
-    topic_word_by_period_ = FromFit(lambda fit: BY_PERIOD.as_edited(fit))
+    alpha_ = FromFit(
+        lambda fit: fit.topics.prior_of(Dirichlet).alpha,
+        "The Dirichlet prior on a document's shares, with a number for each topic.",
+    )
+    drift_ = FromFit(
+        lambda fit: float(fit.topics.parameters["drift"]),
+        "The standard deviation of the change in a word's log-probability from one period to the next.",
+    )
+    periods_ = FromFit(lambda fit: _starts(fit), "The start of each period, as a pandas index.")
+    topic_word_by_period_ = FromFit(
+        lambda fit: BY_PERIOD.as_edited(fit),
+        "Periods x topics x words: each word's probability in each topic, in each of `periods_`.",
+    )
 
     def __init__(
         self,
@@ -101,7 +121,7 @@ class DynamicTopics(TopicModel):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def features_for(self, corpus: Corpus, earlier: Features | None = None) -> Periods | None:
+    def _renewed_features(self, corpus: Corpus, earlier: Features) -> Periods | None:
         """A refit cuts its own periods."""
         return self._features(corpus)
 

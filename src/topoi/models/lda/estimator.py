@@ -18,12 +18,13 @@ from topoi.clustering.graph import sample_rows
 from topoi.clustering.initial_topics import INITS, Subjects, with_start
 from topoi.clustering.membership_regression import Regression, least_squares, logistic
 from topoi.clustering.seeded_topics import guided
+from topoi.core import training
 from topoi.core.decisions.labels import Labels
-from topoi.core.fit import Features, FromFit, Topics
-from topoi.core.inference import Inference
+from topoi.core.estimator import FromFit, Inference, RandomState, threads_of
+from topoi.core.fit import Features
 from topoi.core.inputs import AnyDocuments
-from topoi.core.start import FitJob, Start
-from topoi.core.training import RandomState
+from topoi.core.start import FitJob
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
@@ -55,37 +56,62 @@ METHODS = {
 
 
 class LDA(TopicModel):
-    """Latent Dirichlet allocation.
+    """Latent Dirichlet allocation: each document is a mixture of topics. It is the model to try first.
 
     Args:
-        n_topics: The number of topics, K. `None` picks one from the size of the corpus.
+        n_topics: The number of topics. `None` picks one from the size of the corpus.
         method: `"gibbs"` is collapsed Gibbs sampling, and finds the best topics. `"variational"` is
             variational EM. `"online"` is its stochastic form, which has `partial_fit`.
-        init: `"neighbours"` starts from the subjects that documents share with those like them; `"random"` does not.
-        background: Whether one more topic, outside the K, takes the words that belong to no subject. `"auto"` has
+        init: `"neighbours"` starts from clusters of similar documents, and `"random"` from random topics.
+        background: Whether one more topic, beside `n_topics`, takes the words that belong to no subject. `"auto"` has
             one if Gibbs sampling has a use for it. With `False` and `init="random"` this is the textbook model.
-        alpha: The prior on each document's shares: one number, or one a topic.
+        alpha: The prior on each document's shares: one number, or one for each topic.
         beta: The prior on each topic's words.
         learn_priors: `"auto"` learns the priors that were not given; `True` learns both, starting
             from any given; `False` learns neither. The online method learns only alpha.
-        seed_words: A codebook, `{"name": ["word", "a phrase", "pattern*"]}`. Each name is a topic.
-        labels: A column of the metadata in which some documents are coded. Each label is a topic.
+        seed_words: A codebook, `{"name": ["word", "a phrase", "pattern*"]}`. Each name becomes a topic.
+        labels: A column of the metadata in which some documents are coded. Each label becomes a topic.
         embeddings: `True` for an encoder that suits the corpus's languages; or a model's name or folder, a function
             of texts, an object with `encode`, or an array with a row for each document.
         max_iter: The most passes over the corpus.
         tol: Stop when a pass (for Gibbs sampling, 20 to 50 passes) raises the objective by at most
             this fraction. `"auto"` suits the method. `None` runs exactly `max_iter` passes.
         random_state: The seed.
-        n_jobs: The number of threads, by default one a core. It does not change the result.
+        n_jobs: The number of threads, by default one for each core. It does not change the result.
+
+    References:
+        Blei, Ng and Jordan (2003). Latent Dirichlet allocation. Journal of Machine Learning Research 3.
+        Griffiths and Steyvers (2004). Finding scientific topics. PNAS 101.
+        Hoffman, Blei, Wang and Paisley (2013). Stochastic variational inference. Journal of Machine Learning
+        Research 14.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3, seed_words={"Delivery": ["parcel", "courier"]}).fit(corpus)
+        >>> model.documents(["My box was lost."])["name"].tolist()
+        ['Delivery']
     """
 
     names = {"lda": {}, "lda-variational": {"method": "variational"}, "lda-online": {"method": "online"}}
     is_resumable = True
+    is_seedable = True
 
-    alpha_ = FromFit(lambda fit: fit.topics.prior_of(Dirichlet).alpha)
-    beta_ = FromFit(lambda fit: float(fit.topics.parameters["beta"]))
-    token_topics_ = FromFit(lambda fit: fit.topics.token_topics)
-    source_topics_ = FromFit(lambda fit: fit.topics.parameters.get("source_topics"))
+    alpha_ = FromFit(
+        lambda fit: fit.topics.prior_of(Dirichlet).alpha,
+        "The Dirichlet prior on a document's shares, with a number for each topic.",
+    )
+    beta_ = FromFit(
+        lambda fit: float(fit.topics.parameters["beta"]),
+        "The Dirichlet prior on a topic's words, as one number for all.",
+    )
+    token_topics_ = FromFit(
+        lambda fit: fit.topics.token_topics,
+        "After Gibbs sampling, the topic of each token in `corpus.tokens`. The background's number is `n_topics_`.",
+    )
+    source_topics_ = FromFit(
+        lambda fit: fit.topics.parameters.get("source_topics"),
+        "After `topoi.import_state`, the number that each topic had in the other tool. Otherwise None.",
+    )
 
     def __init__(
         self,
@@ -130,36 +156,36 @@ class LDA(TopicModel):
 
     @available_if(lambda self: self._method.is_online)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: AnyDocuments, y: object = None) -> Self:
-        """Learn from more documents, in one pass. Their new words join the vocabulary, and the tables then list them.
+        """Learn from more documents, in one pass. Only `method="online"` can do this.
 
-        Topics keep their numbers and names.
+        Their new words join the vocabulary, and topics keep their numbers and names. `documents()` then lists them.
+
+        Args:
+            X, y: As for `fit`.
+
+        Returns:
+            The model itself.
+
+        Example:
+            >>> model = topoi.LDA(3, method="online").fit(topoi.example_corpus())
+            >>> "penguin" in model.partial_fit(["The penguin ate the parcel."]).vocabulary_
+            True
         """
         if not hasattr(self, "fit_") or "n_updates" not in self.fit_.topics.parameters:
             return self.fit(X)
         earlier = self.fit_
         if earlier.edited is not None:
             raise InputError("A model with merged or split topics cannot learn more in parts. Use topoi.refit.")
-        start, corpus = self.start_for_more(X)
+        start, corpus = training.start_for_more(self, X)
         priors = self._hyperparameters(start.batch, self.n_topics_)
-        with self.threads() as threads:
+        with threads_of(self) as threads:
             topics, bound = online.update(earlier.topics, start.batch, priors, self.seed_, threads)
-        self.keep(start, corpus, topics, Trace([*self.trace_, bound], self.converged_), self.seed_)
+        training.keep(self, start, corpus, topics, Trace([*self.trace_, bound], self.converged_), self.seed_)
         return self
 
-    def features_for(self, corpus: Corpus, earlier: Features | None = None) -> Features | None:
+    def _renewed_features(self, corpus: Corpus, earlier: Features) -> Features | None:
         """A refit takes in new labels."""
         return earlier.extended(corpus.metadata) if isinstance(earlier, Labels) else self._features(corpus)
-
-    def adopt(
-        self, corpus: Corpus, counts: np.ndarray, token_topics: np.ndarray, alpha: np.ndarray, beta: float
-    ) -> Self:
-        """Take another sampler's words x topics counts, token topics and priors as this model's fit."""
-        priors = Hyperparameters.from_settings(len(alpha), alpha, beta, learn=False, enough_text=False)
-        topics = priors.topics(counts, priors.prior.alpha, priors.beta, token_topics)
-        assert topics.origins is not None
-        start = Start(len(topics), Batch(corpus.counts))
-        self.keep(start, corpus, topics.having(source_topics=topics.origins), Trace([], converged=False), seed=0)
-        return self
 
     @property
     def _method(self) -> Method:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from topoi.core.fit import Topics
+from topoi.core.topics import Topics
 from topoi.engine import shards
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays, Checkpoint

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from topoi import checks
-from topoi.core.fit import Background, Topics
+from topoi.core.topics import Background, Topics
 from topoi.engine.batch import Batch
 from topoi.engine.simd import aligned_copy
 from topoi.errors import InputError

@@ -6,13 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from topoi import checks
+from topoi.core import training
+from topoi.core.start import Start
 from topoi.corpus.corpus import Corpus
+from topoi.engine.batch import Batch
+from topoi.engine.loop import Trace
 from topoi.errors import InputError
 from topoi.io.counts import importing, sampler_states
 from topoi.io.documents import Counted
 from topoi.io.source import Source
 from topoi.models.base import TopicModel
 from topoi.models.lda.estimator import LDA
+from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.priors import Dirichlet
 from topoi.storage.atomic import write_files
 
@@ -28,7 +33,13 @@ def import_state(path: str | PathLike[str]) -> LDA:
     checks.enough_memory(24.0 * n_topics * sum(corpus.counts.shape), f"Opening {path}", "Check its number of topics.")
     counts = np.zeros((len(corpus.vocabulary), n_topics))
     np.add.at(counts, (state.documents.tokens, state.topics), 1)
-    return LDA(n_topics).adopt(corpus, counts, np.array(state.topics, np.uint16), state.alpha, state.beta)
+    priors = Hyperparameters.from_settings(n_topics, state.alpha, state.beta, learn=False, enough_text=False)
+    topics = priors.topics(counts, priors.prior.alpha, priors.beta, np.array(state.topics, np.uint16))
+    assert topics.origins is not None
+    model = LDA(n_topics)
+    start = Start(n_topics, Batch(corpus.counts))
+    training.keep(model, start, corpus, topics.having(source_topics=topics.origins), Trace([], converged=False), seed=0)
+    return model
 
 
 def export_state(model: TopicModel, corpus: Corpus, path: str | PathLike[str]) -> None:
@@ -36,11 +47,12 @@ def export_state(model: TopicModel, corpus: Corpus, path: str | PathLike[str]) -
 
     A background is its last topic.
     """
-    fit = model.require_fitted()
-    if not isinstance(model, LDA) or fit.topics.token_topics is None:
+    fit = model.fit_
+    if fit.topics.token_topics is None:
         raise InputError("Only LDA fitted by Gibbs sampling has a topic for each token. Fit with method='gibbs'.")
     if corpus.vocabulary != model.vocabulary_ or not fit.is_of(corpus):
         raise InputError("This is not the corpus that the model was fitted on. Give that one, cleaned the same way.")
     alpha = fit.topics.with_background().prior_of(Dirichlet).before_reading().alpha
-    state = sampler_states.State(corpus.tokens, corpus.ids, fit.topics.token_topics, alpha, model.beta_)
+    beta = float(fit.topics.parameters["beta"])
+    state = sampler_states.State(corpus.tokens, corpus.ids, fit.topics.token_topics, alpha, beta)
     write_files({Path(path).expanduser(): lambda file: sampler_states.write_mallet_state(state, file)})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from topoi.core.fit import Topics
+from topoi.core.topics import Topics
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays
 from topoi.engine.e_step import Shard, column_sums

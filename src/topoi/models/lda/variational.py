@@ -21,7 +21,7 @@ import numpy as np
 from numpy import uint64
 from scipy.special import digamma, gammaln
 
-from topoi.core.fit import Topics
+from topoi.core.topics import Topics
 from topoi.engine import shards, simd
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Arrays

@@ -8,10 +8,10 @@ import pandas as pd
 
 from topoi import checks
 from topoi.clustering.initial_topics import with_start
-from topoi.core.fit import Fit, FromFit, Topics
-from topoi.core.inference import Inference
+from topoi.core.estimator import FromFit, Inference, RandomState
+from topoi.core.fit import Fit
 from topoi.core.start import FitJob
-from topoi.core.training import RandomState
+from topoi.core.topics import Topics
 from topoi.core.word_groups import WordGroups, numbers_in
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
@@ -32,21 +32,44 @@ BY_GROUP = WordGroups("topic_word_by_group", "group_sizes")
 class STM(ctm.CTM):
     """The structural topic model: CTM in which metadata moves each document's shares, and each group's words.
 
-    It finds `prevalence_effects_` and, with `content`, `groups_` and `topic_word_by_group_`.
+    For effects on the shares, with intervals, use `explore.effects`.
 
     Args:
-        prevalence: A formula over the metadata for what makes topics common, such as `"~ party + bs(day, df=7)"`.
+        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        prevalence: A formula over the metadata for what makes topics common, such as `"~ party + s(day)"`.
         content: A column of groups that word each topic in their own way.
+        beta: The pseudo-count added to each word in each topic.
+        init: `"neighbours"` starts from clusters of similar documents, and `"random"` from random topics.
+        max_iter: The most passes over the corpus.
+        tol: Stop when a pass improves the objective by at most this fraction. `None` runs exactly `max_iter` passes.
+        random_state: The seed.
+        n_jobs: The number of threads, by default one for each core. It does not change the result.
 
-    The other arguments are those of `CTM`.
+    References:
+        Roberts, Stewart and Airoldi (2016). A model of text for experimentation in the social sciences. Journal of the
+        American Statistical Association 111.
+
+    Example:
+        >>> model = topoi.STM(3, prevalence="~ shop").fit(topoi.example_corpus())
+        >>> model.prevalence_effects_.index.tolist()
+        ['Intercept', 'shop[south]']
     """
 
     names = {"stm": {}}
     _word_groups = BY_GROUP
 
-    prevalence_effects_ = FromFit(lambda fit: _prevalence_effects(fit))
-    groups_ = FromFit(lambda fit: groups.names if (groups := _covariates(fit).groups) else None)
-    topic_word_by_group_ = FromFit(lambda fit: BY_GROUP.as_edited(fit) if _covariates(fit).groups else None)
+    prevalence_effects_ = FromFit(
+        lambda fit: _prevalence_effects(fit),
+        "A table of terms x topics: how each term moves a topic's log-share, against the mean of all topics.",
+    )
+    groups_ = FromFit(
+        lambda fit: groups.names if (groups := _covariates(fit).groups) else None,
+        "The values of the `content` column, as sorted text. None without `content`.",
+    )
+    topic_word_by_group_ = FromFit(
+        lambda fit: BY_GROUP.as_edited(fit) if _covariates(fit).groups else None,
+        "Groups x topics x words: each word's probability, as each of `groups_` words a topic. None without `content`.",
+    )
 
     def __init__(
         self,
