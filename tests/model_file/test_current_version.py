@@ -148,7 +148,7 @@ def test_a_tokenizer_is_reported_when_saving_and_asked_for_when_loading(tmp_path
         model.save(tmp_path / "m")
     with pytest.raises(TopoiError, match="needs its tokenizer, split"):
         topoi.load(tmp_path / "m")
-    assert np.array_equal(topoi.load(tmp_path / "m", str.split).transform(samples.texts()), model.doc_topic_)
+    assert np.array_equal(topoi.load(tmp_path / "m", tokenizer=str.split).transform(samples.texts()), model.doc_topic_)
 
 
 @samples.needs_data

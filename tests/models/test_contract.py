@@ -190,7 +190,7 @@ def test_bad_settings_are_named(settings, cause):
             clone(model).set_params(**settings).fit(TEXTS)
 
 
-@pytest.mark.parametrize("unfitted", list(filter(has_topics, PROTOTYPES)), ids=repr)
+@pytest.mark.parametrize("unfitted", [model for model in PROTOTYPES if model.has_n_topics], ids=repr)
 def test_an_interrupted_refit_leaves_the_earlier_fit(unfitted):
     def interrupt(stage, n_done):
         raise KeyboardInterrupt
@@ -202,14 +202,14 @@ def test_an_interrupted_refit_leaves_the_earlier_fit(unfitted):
 
 
 @pytest.mark.parametrize("before", [[], [CountVectorizer()]])
-@pytest.mark.parametrize("unfitted", list(filter(has_topics, PROTOTYPES)), ids=repr)
+@pytest.mark.parametrize("unfitted", [model for model in PROTOTYPES if model.has_n_topics], ids=repr)
 def test_it_works_in_a_pipeline(unfitted, before):
     pipeline = make_pipeline(*before, clone(unfitted), LogisticRegression()).fit(TEXTS, np.arange(len(TEXTS)) % 3)
     assert pipeline.predict(samples.SUBJECTS).tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize("n_topics", [1, 12])
-@pytest.mark.parametrize("unfitted", list(filter(has_topics, PROTOTYPES)), ids=repr)
+@pytest.mark.parametrize("unfitted", [model for model in PROTOTYPES if model.has_n_topics], ids=repr)
 def test_one_topic_and_more_topics_than_documents_work(unfitted, n_topics):
     model = quick(unfitted).set_params(n_topics=n_topics).fit(samples.FIVE_SENTENCES)
     assert np.isfinite(model.topic_word_).all() and np.isfinite(model.doc_topic_).all()

@@ -12,7 +12,7 @@ import { map } from "topoi/views/map.js";
 import { overview } from "topoi/views/overview.js";
 import { reader } from "topoi/views/reader.js";
 import { simplex } from "topoi/views/simplex.js";
-import { topic } from "topoi/views/topic.js";
+import { topic } from "topoi/views/topic_page.js";
 import { tree } from "topoi/views/tree.js";
 import { connect } from "topoi/workbench/connection.js";
 import { start } from "topoi/workbench/start.js";
