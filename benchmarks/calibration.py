@@ -14,7 +14,7 @@ from scipy import sparse
 import topoi
 from topoi import explore
 from topoi.explore.regression.observations import unshrunk_shares
-from topoi.explore.regression.source_documents import Sources
+from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.regression.trend_tests import slope_tests
 from topoi.explore.scored_corpus import View
 from topoi.explore.wording import Usage
@@ -48,7 +48,8 @@ def size() -> None:
     for name in CORPORA:
         whole = fitted(name)
         model = whole.model
-        originals = Sources.of(whole.corpus, whole.doc_topic).metadata.assign(text=whole.corpus.texts).astype(str)
+        sources = SourceDocuments.of(whole.corpus, whole.doc_topic)
+        originals = sources.metadata.assign(text=whole.corpus.texts).astype(str)
         originals = originals.groupby(list(originals)).ngroup().to_numpy()
         rng = np.random.default_rng(0)
         hits = defaultdict(list)
@@ -63,7 +64,7 @@ def size() -> None:
                 "differences by date": explore.differences(model, view, "date")["p_value"],
                 "effects": explore.effects(model, view, "~ group + date")["p_value"],
                 "contrasts": explore.contrasts(model, view, "~ group + s(date)", "group")["p_value"],
-                "trend": pd.Series(slope_tests(Sources.of(view.corpus, view.doc_topic))[1]),
+                "trend": pd.Series(slope_tests(SourceDocuments.of(view.corpus, view.doc_topic))[1]),
                 "wording": pd.Series(usage.tests(topic)[1]["p_value"].ravel()),
             }
             for test, own in p_values.items():

@@ -164,7 +164,7 @@ def test_weighted_errors_are_those_of_the_scaled_rows(cluster_size):
 
 
 def test_differences_contrasts_and_coefficients_agree(fitted, corpus):
-    coefficients = of_term(explore.effects(fitted, corpus, "~ C(treated) + party", "day"), "treated[1]")
+    coefficients = of_term(explore.effects(fitted, corpus, "~ C(treated) + party", cluster="day"), "treated[1]")
     contrasts = explore.contrasts(fitted, corpus, "~ treated + party", "treated", cluster="day")
     differences = explore.differences(fitted, corpus, "treated", holding="party", cluster="day", baseline=0)
     for table in contrasts, differences.rename(columns={"difference": "estimate"}):
@@ -212,7 +212,9 @@ def test_passages_count_as_their_documents():
     cut = Corpus.from_texts(texts, None, {"x": range(40)}, topoi.Recipe(passage_words=20))
     cut = replace(cut, metadata=cut.metadata.assign(source=cut.source_numbers))
     model = LDA(3, method="variational").fit(cut)
-    pd.testing.assert_frame_equal(explore.effects(model, cut, "~ x"), explore.effects(model, cut, "~ x", "source"))
+    pd.testing.assert_frame_equal(
+        explore.effects(model, cut, "~ x"), explore.effects(model, cut, "~ x", cluster="source")
+    )
 
 
 def test_topics_that_other_runs_miss_are_marked(fitted, corpus):

@@ -7,8 +7,8 @@ import samples
 
 import topoi
 from topoi import explore
-from topoi.explore.regression.source_documents import Sources
-from topoi.explore.regression.trend_tests import directions
+from topoi.explore.regression.source_documents import SourceDocuments
+from topoi.explore.regression.trend_tests import trend_directions
 
 
 def test_rows_keep_the_users_columns_and_index():
@@ -31,5 +31,5 @@ def test_with_no_trend_one_corpus_in_twenty_is_said_to_have_one():
     rng = np.random.default_rng(0)
     years = pd.DataFrame({"year": np.arange(200) + 1800})
     rows = np.ones(200), np.arange(200), years
-    found = [directions(Sources(rng.dirichlet([0.1] * 8, 200), *rows)) for _ in range(1000)]
+    found = [trend_directions(SourceDocuments(rng.dirichlet([0.1] * 8, 200), *rows)) for _ in range(1000)]
     assert 0.02 < np.mean([(row != "steady").any() for row in found]) < 0.07

@@ -193,10 +193,11 @@ def effects(
         runs: Refit so many times under other seeds, and mark the topics that they often do not find.
     """
     fitted, corpus = options.load(model, input)
-    table = topoi.explore.effects(fitted, corpus, formula, cluster, weights)  # A mistake shows before any refit.
+    # A mistake shows before any refit.
+    table = topoi.explore.effects(fitted, corpus, formula, cluster=cluster, weights=weights)
     if runs is not None:
         stability = topoi.stability(fitted, corpus, runs)
-        table = topoi.explore.effects(fitted, corpus, formula, cluster, weights, stability=stability)
+        table = topoi.explore.effects(fitted, corpus, formula, cluster=cluster, weights=weights, stability=stability)
     options.show(table)
 
 

@@ -1,9 +1,9 @@
 """From topics to findings. Each function takes a fitted model, and those about documents take them too."""
 
 from topoi.explore.authors import interests, likely_authors, similar_authors
+from topoi.explore.batch_novelty import BatchNovelty, what_is_new
 from topoi.explore.effects import contrasts, effects, predicted_shares
 from topoi.explore.groups import differences, profiles, similar_groups, trends
-from topoi.explore.new_batch import what_is_new
 from topoi.explore.passages import annotate, senses, typical_documents
 from topoi.explore.retrieval import clusters, neighbours, search, similar_documents
 from topoi.explore.summary_table import coded, summary
@@ -12,6 +12,7 @@ from topoi.explore.word_queries import pyldavis_arguments, related_words, top_wo
 from topoi.explore.wording import wording
 
 __all__ = [
+    "BatchNovelty",
     "annotate",
     "clusters",
     "coded",

@@ -13,11 +13,11 @@ import pandas as pd
 from scipy import sparse, stats
 
 from topoi import checks
-from topoi.core import tables
 from topoi.core.inputs import AnyDocuments
-from topoi.core.shares import Scored, Shares
 from topoi.engine import matrices
+from topoi.explore.groups import most_similar
 from topoi.explore.regression.observations import LEVEL, unshrunk_shares
+from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.scored_corpus import View
 from topoi.metadata.column_types import column_of
 from topoi.metadata.memberships import Members
@@ -54,14 +54,9 @@ def similar_authors(
     model: TopicModel, documents: AnyDocuments | View, by: str, author: Hashable, n: int = 10
 ) -> pd.DataFrame:
     """The authors whose interests are most like those of `author`, by the cosine of their square roots."""
-    n = checks.whole_number("n", n, 1)
     authors = _Authors.of(View.of(model, documents), by)
-    names = list(map(str, authors.names))
-    checks.require(str(author) in names, f"{by!r} has no author {author!r}. Its authors look like {names[0]!r}.")
-    own = names.index(str(author))
-    roots = np.sqrt(authors.interests.means)
-    similarities = roots @ roots[own]
-    top = [other for other in largest(similarities, n + 1) if other != own][:n]
+    means = pd.DataFrame(authors.interests.means, authors.names.rename("author"))
+    top, similarities = most_similar(means, by, author, n)
     return authors.table(np.array(top), similarity=similarities)
 
 
@@ -72,18 +67,18 @@ def likely_authors(model: TopicModel, documents: AnyDocuments | View, by: str, t
     """
     n = checks.whole_number("n", n, 1)
     checks.require(isinstance(text, str), f"text must be one string, not a {type(text).__name__}.")
-    view = View.of(model, documents)
+    scored = View.of(model, documents)
     asked = model.corpus_of([text]).word_totals
     words = np.flatnonzero(asked)
     checks.require(len(words), "The model knows no word of this text. Give a longer one.")
-    authors = _Authors.of(view, by)
+    authors = _Authors.of(scored, by)
 
-    by_topics = authors.interests.means @ view.topic_word[:, words]
+    by_topics = authors.interests.means @ scored.topic_word[:, words]
     if model.background_ is not None:
         by_topics += model.background_share_ * (model.background_[words] - by_topics)
-    parts = matrices.parts_of(view.corpus.counts)
+    parts = matrices.parts_of(scored.corpus.counts)
     counts = sum((authors.credits[rows].T @ part[:, words]).toarray() for rows, part in parts)
-    sizes = (authors.credits.T @ view.corpus.lengths)[:, None]
+    sizes = (authors.credits.T @ scored.corpus.lengths)[:, None]
     own_weights = OWN_WORDS * sizes / (sizes + HALF_WEIGHT)
     probabilities = own_weights * counts / sizes + (1 - own_weights) * by_topics + 1e-300
     scores = np.log(probabilities / probabilities.mean(axis=0)) @ asked[words] / asked.sum()
@@ -99,7 +94,7 @@ class _Beta:
 
     @property
     def variances(self) -> np.ndarray:
-        return _spread(self.means) / (self.sizes + 1)
+        return _variance(self.means) / (self.sizes + 1)
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
         means = self.means.clip(TINY, 1 - TINY)
@@ -115,20 +110,20 @@ class _Authors:
     interests: _Beta  # Authors x topics.
 
     @classmethod
-    def of(cls, view: View, by: str) -> Self:
-        corpus = view.corpus
-        members = Members.of(column_of(corpus.metadata, by).where(view.usable))
+    def of(cls, scored: View, by: str) -> Self:
+        corpus = scored.corpus
+        members = Members.of(column_of(corpus.metadata, by).where(scored.usable))
         checks.require(len(members.names) > 1, f"{by!r} needs two or more authors whose documents have words.")
-        n_bytes = 120.0 * members.matrix.nnz * view.model.n_topics_
+        n_bytes = 120.0 * members.matrix.nnz * scored.model.n_topics_
         checks.enough_memory(n_bytes, "Finding these authors' interests", "Give a sample of the documents.")
         credits = sparse.diags(1 / np.maximum(members.matrix.getnnz(axis=1), 1)) @ members.matrix
 
         # Passages are not independent, so the unit is the source document.
-        shares = unshrunk_shares(view) if view.model.is_probabilistic else view.shares
-        shares = tables.by_source(Scored.of(corpus, Shares(shares))).shares
-        signed = np.flatnonzero(credits.getnnz(axis=1))
-        sources, firsts = np.unique(corpus.source_numbers[signed], return_index=True)
-        of_sources = credits[signed[firsts]]
+        shares = unshrunk_shares(scored) if scored.model.is_probabilistic else scored.shares
+        shares = SourceDocuments.of(corpus, shares).shares
+        credited = np.flatnonzero(credits.getnnz(axis=1))
+        sources, firsts = np.unique(corpus.source_numbers[credited], return_index=True)
+        of_sources = credits[credited[firsts]]
         n_documents = of_sources.getnnz(axis=0)
         checks.require(
             n_documents.max() > 1,
@@ -143,15 +138,15 @@ class _Authors:
 
 
 def _interests(shares: np.ndarray, credits: sparse.csr_matrix) -> _Beta:
-    """By passing messages between documents and authors, in time linear in the signatures.
+    """By passing messages between documents and authors, in time linear in the authorships.
 
     A document's share has the mean M = sum_a credit_a * interest_a and the variance dispersion * M * (1 - M). What it
     says of one author is what is left once its co-authors, as known from their other documents, are taken out.
     """
-    signatures = credits.tocoo()
-    documents, authors = signatures.coords
-    parts = signatures.data[:, None]
-    of_documents = sparse.csr_matrix((signatures.data, (documents, np.arange(len(parts)))))
+    authorships = credits.tocoo()
+    documents, authors = authorships.coords
+    parts = authorships.data[:, None]
+    of_documents = sparse.csr_matrix((authorships.data, (documents, np.arange(len(parts)))))
     of_authors = sparse.csr_matrix((np.ones(len(parts)), (authors, np.arange(len(parts)))))
 
     overall = shares.mean(axis=0)
@@ -161,34 +156,36 @@ def _interests(shares: np.ndarray, credits: sparse.csr_matrix) -> _Beta:
     for _ in range(N_PASSES):
         sizes = prior_size + of_authors @ weights
         sums = prior_size * overall + np.maximum(of_authors @ counts, 0)  # An unshrunk share may be under zero.
-        found = _Beta(_inside(sums / sizes), sizes)
+        found = _Beta(_clipped(sums / sizes), sizes)
         other_sizes = sizes[authors] - weights
-        before = _Beta(_inside((sums[authors] - counts) / other_sizes), other_sizes)  # Without the document itself.
+        before = _Beta(_clipped((sums[authors] - counts) / other_sizes), other_sizes)  # Without the document itself.
 
         expected = of_documents @ before.means
-        doubts = of_documents @ (parts * before.variances)
+        uncertainties = of_documents @ (parts * before.variances)
         errors = shares - expected
-        spreads = _spread(credits @ found.means)
-        unexplained = np.sum(errors**2 - doubts, axis=0) / np.maximum(np.sum(_spread(expected) - doubts, axis=0), TINY)
+        variances = _variance(credits @ found.means)
+        most_variance = np.maximum(np.sum(_variance(expected) - uncertainties, axis=0), TINY)
+        unexplained = np.sum(errors**2 - uncertainties, axis=0) / most_variance
         # No estimate of the noise can be under the scatter about the fit itself.
-        dispersions = np.maximum(unexplained, np.sum((shares - credits @ found.means) ** 2, 0) / spreads.sum(axis=0))
+        dispersions = np.maximum(unexplained, np.sum((shares - credits @ found.means) ** 2, 0) / variances.sum(axis=0))
 
-        of_coauthors = np.maximum(doubts[documents] - parts**2 * before.variances, 0)
-        noise = (np.maximum(dispersions, TINY) * spreads)[documents] + of_coauthors
-        new_weights = parts**2 * _spread(found.means)[authors] / noise
+        of_coauthors = np.maximum(uncertainties[documents] - parts**2 * before.variances, 0)
+        noise = (np.maximum(dispersions, TINY) * variances)[documents] + of_coauthors
+        new_weights = parts**2 * _variance(found.means)[authors] / noise
         new_counts = new_weights * (before.means + errors[documents] / parts)
         weights = (weights + new_weights) / 2  # Whole steps swing where the same people always write together.
         counts = (counts + new_counts) / 2
 
-        overall = _inside(np.average(found.means, axis=0))
+        overall = _clipped(np.average(found.means, axis=0))
         between = np.sum((found.means - overall) ** 2 + found.variances) / (len(found.means) - 1)
-        prior_size = max(_spread(overall).sum() / between - 1, 0.1)
+        prior_size = max(_variance(overall).sum() / between - 1, 0.1)
     return _Beta(as_distributions(found.means), found.sizes)
 
 
-def _spread(shares: np.ndarray) -> np.ndarray:
+def _variance(shares: np.ndarray) -> np.ndarray:
+    """Bernoulli's variance function."""
     return shares * (1 - shares)
 
 
-def _inside(shares: np.ndarray) -> np.ndarray:
+def _clipped(shares: np.ndarray) -> np.ndarray:
     return shares.clip(TINY, 1 - TINY)

@@ -9,9 +9,9 @@ from topoi import checks
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import model_id
 from topoi.evaluation.stability import Stability
-from topoi.explore.regression.estimates import Regression
-from topoi.explore.regression.grids import Axes, Grid, label_of, spelled
-from topoi.explore.regression.observations import Sample, explain_gaps
+from topoi.explore.regression.observations import Observations, warn_of_missing
+from topoi.explore.regression.reference_grid import ReferenceGrid, Varied, label_of, spelled
+from topoi.explore.regression.share_regression import ShareRegression
 from topoi.explore.scored_corpus import View
 from topoi.metadata.formulas.design_matrix import Formula
 from topoi.metadata.formulas.syntax import columns_in
@@ -28,9 +28,9 @@ def effects(
     model: TopicModel,
     documents: AnyDocuments | View,
     formula: str,
+    *,
     cluster: str | None = None,
     weights: str | None = None,
-    *,
     stability: Stability | None = None,
 ) -> pd.DataFrame:
     """The coefficients of a linear regression of each topic's share on a formula, with robust 95% intervals.
@@ -48,15 +48,15 @@ def effects(
     regression = _regression(model, documents, formula, cluster, weights)
     terms = regression.formula.terms
     columns = regression.coefficients()
-    explain_gaps(terms, columns["estimate"], columns["low"], NO_ESTIMATE)
-    return _marked(regression.sample.table(pd.DataFrame({"term": terms}), columns), model, stability)
+    warn_of_missing(terms, columns["estimate"], columns["low"], NO_ESTIMATE)
+    return _marked(regression.observed.table(pd.DataFrame({"term": terms}), columns), model, stability)
 
 
 def predicted_shares(
     model: TopicModel,
     documents: AnyDocuments | View,
     formula: str,
-    over: Grid | None = None,
+    over: Varied | None = None,
     *,
     cluster: str | None = None,
     weights: str | None = None,
@@ -73,11 +73,11 @@ def predicted_shares(
     """
     regression = _regression(model, documents, formula, cluster, weights)
     over = regression.formula.columns[:1] if over is None else over
-    axes = Axes(regression.formula, regression.sample.metadata)
-    points = axes.grid(over, checks.whole_number("n_points", n_points, 2))
+    reference = ReferenceGrid(regression.formula, regression.observed.metadata)
+    points = reference.points(over, checks.whole_number("n_points", n_points, 2))
     columns = regression.predictions(points)
-    explain_gaps(list(map(label_of, points)), columns["share"], columns["low"], NO_ESTIMATE)
-    return _marked(regression.sample.table(pd.DataFrame(points), columns), model, stability)
+    warn_of_missing(list(map(label_of, points)), columns["share"], columns["low"], NO_ESTIMATE)
+    return _marked(regression.observed.table(pd.DataFrame(points), columns), model, stability)
 
 
 def contrasts(
@@ -87,7 +87,7 @@ def contrasts(
     by: str,
     *,
     values: Sequence[Hashable] | None = None,
-    within: Grid = (),
+    within: Varied = (),
     cluster: str | None = None,
     weights: str | None = None,
     stability: Stability | None = None,
@@ -102,34 +102,34 @@ def contrasts(
     The other arguments are those of `effects`.
     """
     regression = _regression(model, documents, formula, cluster, weights)
-    axes = Axes(regression.formula, regression.sample.metadata)
-    by = axes.column(by)
-    compared = axes.checked(by, values) if values is not None else axes.ends_of(by)
+    reference = ReferenceGrid(regression.formula, regression.observed.metadata)
+    by = reference.column(by)
+    compared = reference.checked(by, values) if values is not None else reference.ends_of(by)
     checks.require(len(compared) > 1, f"A contrast needs two or more values of {by!r}.")
-    points = axes.grid(within, n_points=None)
+    points = reference.points(within, n_points=None)
     checks.require(by not in points[0], f"{by!r} cannot be compared within itself. Name another column.")
     names = [f"{spelled(value)} vs {spelled(compared[0])}" for value in compared[1:]]
     labels = pd.DataFrame([{**point, "comparison": name} for point in points for name in names])
     columns = regression.tested(regression.differences(points, by, compared))
-    explain_gaps(names * len(points), columns["estimate"], columns["p_value"], NO_ESTIMATE)
-    return _marked(regression.sample.table(labels, columns), model, stability)
+    warn_of_missing(names * len(points), columns["estimate"], columns["p_value"], NO_ESTIMATE)
+    return _marked(regression.observed.table(labels, columns), model, stability)
 
 
 def _regression(
     model: TopicModel, documents: AnyDocuments | View, text: str, cluster: str | None, weights: str | None
-) -> Regression:
-    view = View.of(model, documents)
-    sample = Sample.of(view, columns_in(text, view.corpus.metadata), cluster, weights)
-    formula = Formula.learned(text, sample.metadata)
+) -> ShareRegression:
+    scored = View.of(model, documents)
+    observed = Observations.of(scored, columns_in(text, scored.corpus.metadata), cluster, weights)
+    formula = Formula.learned(text, observed.metadata)
     checks.require(
-        len(formula.terms) <= min(MOST_TERMS, len(sample.shares)),
-        f"The formula has {len(formula.terms):,} terms for {len(sample.shares):,} documents. It can have no more "
+        len(formula.terms) <= min(MOST_TERMS, len(observed.shares)),
+        f"The formula has {len(formula.terms):,} terms for {len(observed.shares):,} documents. It can have no more "
         f"than there are documents, nor over {MOST_TERMS:,}. Merge rare groups, or give that column as cluster.",
     )
     for column in formula.columns:
-        if sample.metadata[column].astype(str).nunique() == 1:
+        if observed.metadata[column].astype(str).nunique() == 1:
             logger.warning("%r has only one value, so it has no effect to estimate. Leave it out.", column)
-    return Regression(sample, formula)
+    return ShareRegression(observed, formula)
 
 
 def _marked(table: pd.DataFrame, model: TopicModel, stability: Stability | None) -> pd.DataFrame:

@@ -7,20 +7,21 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import normalize
+from scipy import sparse
 
 from topoi import checks
 from topoi.core.inputs import AnyDocuments
 from topoi.explore.regression.adjustment import adjusted_formula, lack_overlap
-from topoi.explore.regression.estimates import Regression
-from topoi.explore.regression.grids import Axes, spelled
-from topoi.explore.regression.observations import LEVEL, Sample, explain_gaps
+from topoi.explore.regression.observations import LEVEL, Observations, warn_of_missing
+from topoi.explore.regression.reference_grid import ReferenceGrid, spelled
+from topoi.explore.regression.share_regression import ShareRegression
 from topoi.explore.scored_corpus import View
 from topoi.metadata.calendar_periods import in_periods
 from topoi.metadata.column_types import is_quantity, values_of
 from topoi.metadata.formulas.variables import FactorVariable, Variable
 from topoi.metrics.ranking import as_distributions, largest
 from topoi.models.base import TopicModel
+from topoi.statistics.least_squares import LeastSquares
 
 _CONFOUNDED = (
     "The effect of {!r} cannot be told apart. It needs more values, groups that overlap in what is held fixed, or less "
@@ -31,11 +32,11 @@ _NO_OVERLAP = "no difference, since the groups do not overlap in what is held fi
 
 def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:
     """Each group's mean `share` of each topic, with a 95% interval and its number of documents."""
-    sample = Sample.of(View.of(model, documents), [by], is_unshrunk=False)
-    groups = sample.metadata[by].rename("group")
+    observed = Observations.of(View.of(model, documents), [by], is_unshrunk=False)
+    groups = observed.metadata[by].rename("group")
     if groups.dtype == object:  # A list is a group of its own.
         groups = groups.map(lambda cell: cell if pd.api.types.is_scalar(cell) else "; ".join(values_of(cell)))
-    return _means(sample, groups)
+    return _means(observed, groups)
 
 
 def similar_groups(
@@ -43,22 +44,29 @@ def similar_groups(
 ) -> pd.DataFrame:
     """The groups, such as authors, whose mean shares are most like those of `group`."""
     means = profiles(model, documents, by).pivot(index="group", columns="topic", values="share")
-    names = list(map(str, means.index))
-    checks.require(str(group) in names, f"{by!r} has no group {group!r}. Its groups look like {names[0]!r}.")
-    roots = normalize(np.sqrt(as_distributions(means.to_numpy())))
-    own = names.index(str(group))
+    top, similarities = most_similar(means, by, group, n)
+    return pd.DataFrame({"group": means.index[top], "similarity": similarities[top]})
+
+
+def most_similar(shares: pd.DataFrame, by: str, name: Hashable, n: int) -> tuple[list[int], np.ndarray]:
+    """The `n` other rows that are most like the one of this name, and the similarity of every row to it."""
+    names = list(map(str, shares.index))
+    kind = shares.index.name
+    checks.require(str(name) in names, f"{by!r} has no {kind} {name!r}. Its {kind}s look like {names[0]!r}.")
+    own = names.index(str(name))
+    roots = np.sqrt(as_distributions(shares.to_numpy()))
     similarities = roots @ roots[own]
     top = [other for other in largest(similarities, checks.whole_number("n", n, 1) + 1) if other != own][:n]
-    return pd.DataFrame({"group": means.index[top], "similarity": similarities[top]})
+    return top, similarities
 
 
 def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_periods: int = 25) -> pd.DataFrame:
     """Like `profiles`, for up to about `n_periods` round periods of a column of years or dates."""
-    sample = Sample.of(View.of(model, documents), [time], is_unshrunk=False)
-    times = sample.metadata[time]
+    observed = Observations.of(View.of(model, documents), [time], is_unshrunk=False)
+    times = observed.metadata[time]
     n_periods = checks.whole_number("n_periods", n_periods, 1)
     checks.require(is_quantity(times), f"{time!r} must hold years, numbers or dates such as 2024-12-31.")
-    return _means(sample, in_periods(times, n_periods).rename("period"))
+    return _means(observed, in_periods(times, n_periods).rename("period"))
 
 
 def differences(
@@ -83,18 +91,19 @@ def differences(
         cluster: A column, such as the author, whose documents are not independent of each other.
     """
     held = [holding] if isinstance(holding, str) else list(holding)
-    sample = Sample.of(View.of(model, documents), [by, *held], cluster)
+    observed = Observations.of(View.of(model, documents), [by, *held], cluster)
     checks.require(by not in held, _CONFOUNDED.format(by))
-    formula = adjusted_formula(sample, by, held, baseline)
-    values = Axes(formula, sample.metadata).ends_of(by)
+    formula = adjusted_formula(observed, by, held, baseline)
+    values = ReferenceGrid(formula, observed.metadata).ends_of(by)
     checks.require(len(values) > 1, _CONFOUNDED.format(by))
-    regression = Regression(sample, formula)
-    estimates = regression.differences([{}], by, values).without(lack_overlap(formula, sample.metadata))
+    regression = ShareRegression(observed, formula)
+    estimates = regression.differences([{}], by, values)
+    estimates.values[lack_overlap(formula, observed.metadata)] = np.nan
     columns = regression.tested(estimates)
     checks.require(not np.isnan(columns["estimate"]).all(), _CONFOUNDED.format(by))
     names = _comparisons(formula.variables[0], values)
-    explain_gaps(names, columns["estimate"], columns["p_value"], _NO_OVERLAP)
-    return sample.table(pd.DataFrame({"comparison": names}), columns).rename(columns={"estimate": "difference"})
+    warn_of_missing(names, columns["estimate"], columns["p_value"], _NO_OVERLAP)
+    return observed.table(pd.DataFrame({"comparison": names}), columns).rename(columns={"estimate": "difference"})
 
 
 def _comparisons(compared: Variable, values: list[Hashable]) -> list[str]:
@@ -107,13 +116,14 @@ def _comparisons(compared: Variable, values: list[Hashable]) -> list[str]:
     return [f"{compared.column} from {first} to {last}"]
 
 
-def _means(sample: Sample, groups: pd.Series) -> pd.DataFrame:
+def _means(observed: Observations, groups: pd.Series) -> pd.DataFrame:
     """The table of `profiles`, with a row for each group and topic."""
     codes, names = pd.factorize(groups, sort=True)
-    estimates = sample.means(codes)
-    low, high = np.clip(estimates.interval(LEVEL), *sample.bounds)
+    fit = LeastSquares(observed.shares, codes, np.empty((len(codes), 0)), observed.clusters)
+    estimates = fit.estimates(sparse.eye_array(len(names)), least_degrees=1)  # Two documents give an interval.
+    low, high = np.clip(estimates.interval(LEVEL), *observed.bounds)
     sizes = np.broadcast_to(np.bincount(codes)[:, None], low.shape)
     columns = {"share": estimates.values, "low": low, "high": high, "n_documents": sizes}
-    table = sample.table(pd.DataFrame({groups.name: names}), columns)
+    table = observed.table(pd.DataFrame({groups.name: names}), columns)
     by_group = np.arange(len(table)).reshape(-1, len(names)).T.ravel()
     return table.iloc[by_group][[groups.name, "topic", "name", *columns]].reset_index(drop=True)

@@ -33,51 +33,54 @@ def similar_documents(
 ) -> pd.DataFrame:
     """The documents most like the one with this `id`, or like a new `text`, by their words and their topics."""
     checks.require((id is None) != (text is None), "Give either the id of a document or a text.")
-    view = View.of(model, documents)
-    own = [] if id is None else [view.row_of(id)]
-    counts = view.corpus.counts[own] if own else sparse.csr_matrix(model.corpus_of([text]).counts.sum(axis=0))
-    embedding = view.embedding_of(text) if text is not None else _at(view.embeddings, own)
+    scored = View.of(model, documents)
+    own = [] if id is None else [scored.row_of(id)]
+    counts = scored.corpus.counts[own] if own else sparse.csr_matrix(model.corpus_of([text]).counts.sum(axis=0))
+    embedding = scored.embedding_of(text) if text is not None else _at(scored.embeddings, own)
     checks.require(
         counts.nnz > 0 or embedding is not None, "That document has no words that the model knows. Give another."
     )
     shares = (
-        view.doc_topic[own]
+        scored.doc_topic[own]
         if own
         else inference.shares_of(model, counts, pd.DataFrame(index=[0]), None, embedding).topics
     )
-    similarities = next(_similarities(view, counts, shares, embedding))[0]
+    similarities = next(_similarities(scored, counts, shares, embedding))[0]
     similarities[own] = -np.inf
     rows = _best(similarities, n)
-    return view.table(rows, similarity=similarities[rows])
+    return scored.table(rows, similarity=similarities[rows])
 
 
 def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -> pd.DataFrame:
     """For every document, its `n` most similar. Time grows with the square of their number; memory does not."""
-    view = View.of(model, documents)
-    ids = view.corpus.ids
+    scored = View.of(model, documents)
+    ids = scored.corpus.ids
     found = []
-    usable = np.flatnonzero(view.usable)
-    parts = _similarities(view, view.corpus.counts[usable], view.doc_topic[usable], _at(view.embeddings, usable))
+    usable = np.flatnonzero(scored.usable)
+    embeddings = _at(scored.embeddings, usable)
+    parts = _similarities(scored, scored.corpus.counts[usable], scored.doc_topic[usable], embeddings)
     for row, similarities in zip(usable, (row for part in parts for row in part), strict=True):
         similarities[row] = -np.inf
         found += [(ids[row], ids[other], similarities[other]) for other in _best(similarities, n)]
     return pd.DataFrame(found, columns=["id", "neighbour", "similarity"])
 
 
-def clusters(model: TopicModel, documents: AnyDocuments | View, n_clusters: int, random_state: int = 0) -> pd.DataFrame:
+def clusters(
+    model: TopicModel, documents: AnyDocuments | View, n_clusters: int, *, random_state: int = 0
+) -> pd.DataFrame:
     """Each document's cluster, by k-means on its topics. Cluster 0 is the largest."""
     from sklearn.cluster import KMeans  # Slow to import, and seldom needed.
 
-    view = View.of(model, documents)
-    checks.require(checks.whole_number("n_clusters", n_clusters, 1) <= view.usable.sum(), "Ask for fewer clusters.")
+    scored = View.of(model, documents)
+    checks.require(checks.whole_number("n_clusters", n_clusters, 1) <= scored.usable.sum(), "Ask for fewer clusters.")
     with threadpool_limits(1):  # The sums of k-means depend on the number of threads.
         k_means = KMeans(n_clusters, n_init=3, random_state=random_state)
-        labels = k_means.fit_predict(_points(view.doc_topic[view.usable]))
+        labels = k_means.fit_predict(_on_unit_sphere(scored.doc_topic[scored.usable]))
     largest_first = np.argsort(-np.bincount(labels), kind="stable")
     by_size = np.argsort(largest_first)[labels]
-    numbers = pd.Series(by_size, np.flatnonzero(view.usable), "Int64")
-    table = pd.DataFrame({"id": view.corpus.ids, "cluster": numbers}, range(len(view.corpus)))
-    return with_index(table, view.corpus.index)
+    numbers = pd.Series(by_size, np.flatnonzero(scored.usable), "Int64")
+    table = pd.DataFrame({"id": scored.corpus.ids, "cluster": numbers}, range(len(scored.corpus)))
+    return with_index(table, scored.corpus.index)
 
 
 def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int = 10) -> pd.DataFrame:
@@ -86,34 +89,34 @@ def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int
     So a document can be found although it uses other words for the same thing (Wei and Croft, 2006). A model
     with an encoder ranks by similarity to the query instead.
     """
-    view = View.of(model, documents)
-    if view.embedding_of(query) is not None:
-        return _search_by_meaning(view, query, n)
-    words = view.recipe.words_of([query])[0]
+    scored = View.of(model, documents)
+    if scored.embedding_of(query) is not None:
+        return _search_by_embedding(scored, query, n)
+    words = scored.recipe.words_of([query])[0]
     matches = [_columns_with(word, model) for word in words]
     if not any(matches):
         raise InputError(f"The model knows no word of {query!r}. Try others.")
     if unknown := [word for word, columns in zip(words, matches, strict=True) if not columns]:
         warnings.warn(f"The model does not know these words: {', '.join(unknown)}.", stacklevel=2)
-    smoothed = SmoothedDocuments(n_jobs=model.n_jobs).fit(view.corpus)
-    scores = np.where(view.usable, 0, -np.inf)
+    smoothed = SmoothedDocuments(n_jobs=model.n_jobs).fit(scored.corpus)
+    scores = np.where(scored.usable, 0, -np.inf)
     wanted = np.zeros(len(model.vocabulary_))
     for columns in filter(None, matches):
-        seen = view.corpus.counts[:, columns].sum(axis=1).A1 + smoothed.mu_ * smoothed.topic_word_[0, columns].sum()
-        by_topics = view.shares @ view.topic_word[:, columns].sum(axis=1)
-        if view.background_shares is not None and model.background_ is not None:
-            by_topics += view.background_shares * (model.background_[columns].sum() - by_topics)
-        by_words = WORDS_IN_SEARCH * seen / (view.corpus.lengths + smoothed.mu_)
+        seen = scored.corpus.counts[:, columns].sum(axis=1).A1 + smoothed.mu_ * smoothed.topic_word_[0, columns].sum()
+        by_topics = scored.shares @ scored.topic_word[:, columns].sum(axis=1)
+        if scored.background_shares is not None and model.background_ is not None:
+            by_topics += scored.background_shares * (model.background_[columns].sum() - by_topics)
+        by_words = WORDS_IN_SEARCH * seen / (scored.corpus.lengths + smoothed.mu_)
         scores += np.log(by_words + (1 - WORDS_IN_SEARCH) * by_topics)
         wanted[columns] = 1
     rows = _best(scores, n)
-    return view.table(rows, score=scores[rows], passage=[best_passage(view, row, wanted) for row in rows])
+    return scored.table(rows, score=scores[rows], passage=[best_passage(scored, row, wanted) for row in rows])
 
 
-def _search_by_meaning(view: View, query: str, n: int) -> pd.DataFrame:
-    found = similar_documents(view.model, view, text=query, n=n).rename(columns={"similarity": "score"})
-    wanted = (view.model.corpus_of([query]).word_totals > 0).astype(float)
-    return found.assign(passage=[best_passage(view, view.row_of(id), wanted) for id in found["id"]])
+def _search_by_embedding(scored: View, query: str, n: int) -> pd.DataFrame:
+    found = similar_documents(scored.model, scored, text=query, n=n).rename(columns={"similarity": "score"})
+    wanted = (scored.model.corpus_of([query]).word_totals > 0).astype(float)
+    return found.assign(passage=[best_passage(scored, scored.row_of(id), wanted) for id in found["id"]])
 
 
 def _at(embeddings: np.ndarray | None, rows: np.ndarray | list[int]) -> np.ndarray | None:
@@ -130,28 +133,28 @@ def _columns_with(word: str, model: TopicModel) -> list[int]:
 
 
 def _similarities(
-    view: View, counts: sparse.csr_matrix, doc_topic: np.ndarray, embeddings: np.ndarray | None
+    scored: View, counts: sparse.csr_matrix, doc_topic: np.ndarray, embeddings: np.ndarray | None
 ) -> Iterator[np.ndarray]:
-    """Blocks of rows of the similarity between some documents and those of the view."""
-    weights = tfidf.word_weights(view.corpus.counts, "log-entropy")
+    """Blocks of rows of the similarity between some documents and those of the corpus."""
+    weights = tfidf.word_weights(scored.corpus.counts, "log-entropy")
     asked = tfidf.weighted(counts, "log-entropy", weights)
-    known = tfidf.weighted(view.corpus.counts, "log-entropy", weights)
+    known = tfidf.weighted(scored.corpus.counts, "log-entropy", weights)
     by_word = WORDS_IN_SIMILARITY * known.T.tocsr()
-    by_topic = (1 - WORDS_IN_SIMILARITY) * _points(view.doc_topic).T
-    unusable = np.flatnonzero(~view.usable)
+    by_topic = (1 - WORDS_IN_SIMILARITY) * _on_unit_sphere(scored.doc_topic).T
+    unusable = np.flatnonzero(~scored.usable)
     step = max(1, CELLS_AT_ONCE // known.shape[0])
     for start in range(0, asked.shape[0], step):
         rows = slice(start, start + step)
-        blend = _points(doc_topic[rows]) @ by_topic
+        blend = _on_unit_sphere(doc_topic[rows]) @ by_topic
         blend += (asked[rows] @ by_word).toarray()
-        if embeddings is not None and view.embeddings is not None:
-            blend = (1 - EMBEDDINGS_IN_BLEND) * blend + EMBEDDINGS_IN_BLEND * embeddings[rows] @ view.embeddings.T
+        if embeddings is not None and scored.embeddings is not None:
+            blend = (1 - EMBEDDINGS_IN_BLEND) * blend + EMBEDDINGS_IN_BLEND * embeddings[rows] @ scored.embeddings.T
         blend[:, unusable] = -np.inf
         yield blend
 
 
-def _points(doc_topic: np.ndarray) -> np.ndarray:
-    """On the unit sphere, where the cosine of square roots compares shares better than their own does."""
+def _on_unit_sphere(doc_topic: np.ndarray) -> np.ndarray:
+    """The cosine of the square roots of shares compares them better than their own cosine does."""
     roots = np.sign(doc_topic) * np.sqrt(np.abs(doc_topic))
     return roots / np.maximum(np.linalg.norm(roots, axis=1, keepdims=True), 1e-12)
 

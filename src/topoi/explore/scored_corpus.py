@@ -104,7 +104,7 @@ class View:
         return pd.DataFrame({"id": ids, "topic": topics.mask(topics == NO_TOPIC), **columns})
 
 
-def column_of(model: TopicModel, word: str) -> int:
+def word_column(model: TopicModel, word: str) -> int:
     """The column of a word, in any of its forms."""
     spelled = model.recipe_.spelled([word]) if model.recipe_ else [word]
     column = int(inference.columns_of(model.fit_).of(spelled)[0])

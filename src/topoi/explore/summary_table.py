@@ -11,8 +11,8 @@ from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.inputs import AnyDocuments
 from topoi.core.shares import Scored
 from topoi.corpus.corpus import Corpus
-from topoi.explore.regression.source_documents import Sources
-from topoi.explore.regression.trend_tests import directions
+from topoi.explore.regression.source_documents import SourceDocuments
+from topoi.explore.regression.trend_tests import trend_directions
 from topoi.metadata.column_types import holds_identifiers, typed
 from topoi.metadata.time_columns import time_columns
 from topoi.models.base import TopicModel
@@ -56,7 +56,7 @@ def summary(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
 class Tally:
     """What a summary needs of some documents. Those of several batches can be joined."""
 
-    sources: Sources
+    sources: SourceDocuments
     topics: np.ndarray  # Each source's, or NO_TOPIC.
     n_words: np.ndarray  # Each topic's, outside any background.
 
@@ -67,13 +67,13 @@ class Tally:
         # The fit itself has counted the words of its training documents.
         is_training = model.fit_.fingerprint == corpus.fingerprint
         n_words = lengths.sum() * model.topic_shares_ if is_training else lengths @ np.abs(scored.shares)
-        return cls(Sources.of(corpus, scored.shares), topics, n_words)
+        return cls(SourceDocuments.of(corpus, scored.shares), topics, n_words)
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
         """A stream's metadata is still text."""
         own = [part.sources for part in parts]
-        sources = Sources(
+        sources = SourceDocuments(
             np.concatenate([part.shares for part in own]),
             np.concatenate([part.lengths for part in own]),
             np.concatenate([part.digests for part in own]),
@@ -98,7 +98,7 @@ class Tally:
             if column.dtype.kind in "iufb" and name not in times and not holds_identifiers(column):
                 values = pd.Series(column.to_numpy(float, na_value=np.nan))
                 found[f"mean_{name}"] = values.groupby(self.topics).mean().reindex(numbers)
-        if (trends := directions(self.sources)) is not None:
+        if (trends := trend_directions(self.sources)) is not None:
             found["trend"] = trends
         return found.assign(top_words=model.topics()["top_words"])
 

@@ -54,11 +54,11 @@ def topic_map(model: TopicModel) -> pd.DataFrame:
     points = np.pad(axes * np.sqrt(np.abs(values)), [(0, 0), (1, 0)])[:, :-3:-1]
     points *= np.sign(points[np.abs(points).argmax(axis=0), [0, 1]])
     if 3 < len(points) <= 500 and distances.any():
-        points = _less_stressed(points, distances)
+        points = _smacof(points, distances)
     return pd.DataFrame({"topic": range(len(points)), "x": points[:, 0], "y": points[:, 1]})
 
 
-def _less_stressed(points: np.ndarray, distances: np.ndarray) -> np.ndarray:
+def _smacof(points: np.ndarray, distances: np.ndarray) -> np.ndarray:
     """Guttman's transform, again and again (SMACOF). scikit-learn's takes longer to import than a map to draw."""
     for _ in range(MAP_STEPS):
         ratios = distances / np.maximum(squareform(pdist(points)), 1e-5)

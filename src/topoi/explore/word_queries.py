@@ -8,7 +8,7 @@ from topoi import checks
 from topoi.core.embedder import language_numbers
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
-from topoi.explore.scored_corpus import View, column_of
+from topoi.explore.scored_corpus import View, word_column
 from topoi.metrics.ranking import as_distributions, largest
 from topoi.models.base import TopicModel
 from topoi.naming import word_ranking
@@ -45,12 +45,12 @@ def top_words(
 
 def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -> pd.DataFrame:
     """Topics x languages: the words that most mark each topic's documents among those of a language."""
-    view = View.of(model, documents)
-    languages = view.recipe.languages
-    own = language_numbers(view.corpus, languages)
+    scored = View.of(model, documents)
+    languages = scored.recipe.languages
+    own = language_numbers(scored.corpus, languages)
     table = {}
     for number, language in enumerate(languages):
-        counts = ((view.corpus.counts[own == number] > 0).T @ view.shares[own == number]).T + 1e-12
+        counts = ((scored.corpus.counts[own == number] > 0).T @ scored.shares[own == number]).T + 1e-12
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
         marks = counts * np.log(counts / expected)
         lists = word_ranking.top_words(marks, model.vocabulary_, checks.whole_number("n", n, 1))
@@ -60,15 +60,15 @@ def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -
 
 def word_topics(model: TopicModel) -> pd.DataFrame:
     """Words x topics: p(z | w)."""
-    joint = joint_probabilities(model)
+    joint = _joint_probabilities(model)
     index = pd.Index(model.vocabulary_, name="word")
     return pd.DataFrame(joint / joint.sum(axis=1, keepdims=True), index, model.get_feature_names_out())
 
 
 def related_words(model: TopicModel, word: str, n: int = 10) -> pd.DataFrame:
     """The words that are spread over the topics most like this one, rare words counting for less."""
-    column = column_of(model, word)
-    counts = joint_probabilities(model) * model.n_words_.sum()
+    column = word_column(model, word)
+    counts = _joint_probabilities(model) * model.n_words_.sum()
     roots = np.sqrt(counts / (counts.sum(axis=1, keepdims=True) + SHRINKAGE))
     similarities = roots @ roots[column] / np.linalg.norm(roots[column])
     top = [other for other in largest(similarities, checks.whole_number("n", n, 1) + 1) if other != column][:n]
@@ -83,12 +83,12 @@ def pyldavis_arguments(model: TopicModel) -> dict[str, object]:
         "doc_topic_dists": as_distributions(model.doc_topic_[usable]),
         "doc_lengths": model.n_words_[usable],
         "vocab": model.vocabulary_,
-        "term_frequency": joint_probabilities(model).sum(axis=1) * model.n_words_.sum(),
+        "term_frequency": _joint_probabilities(model).sum(axis=1) * model.n_words_.sum(),
         "sort_topics": False,
         "start_index": 1,  # Its script assumes so. From 0, a word lights the circle before the right one.
     }
 
 
-def joint_probabilities(model: TopicModel) -> np.ndarray:
+def _joint_probabilities(model: TopicModel) -> np.ndarray:
     """Words x topics: p(w, z)."""
     return as_distributions(model.components_).T * model.topic_shares_ + 1e-300

@@ -17,14 +17,14 @@ from topoi.core.inference import CELLS_AT_ONCE
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
 from topoi.engine import matrices
-from topoi.explore.regression.source_documents import Sources
+from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.scored_corpus import View
 from topoi.metadata.calendar_periods import in_periods
 from topoi.metadata.column_types import as_strings, column_of
 from topoi.metadata.memberships import Members
 from topoi.metrics.ranking import largest
 from topoi.models.base import TopicModel
-from topoi.statistics.least_squares import q_values
+from topoi.statistics.least_squares import q_values, safe_divide
 
 LEAST_COUNT = 5  # Tokens of a word in the topic, without those of copies. With fewer, it is not tested.
 LEAST_FIT = 0.15  # The topic's mean part in a word's tokens, against the most that any word has.
@@ -37,8 +37,8 @@ def wording(
     documents: AnyDocuments | View,
     topic: int | str,
     by: str,
-    *,
     n: int = 10,
+    *,
     cluster: str | None = None,
     n_periods: int = 6,
     q_value: float = 0.05,
@@ -61,25 +61,25 @@ def wording(
 class Usage:
     """What the topics of one corpus and column share."""
 
-    def __init__(self, view: View, by: str, cluster: str | None = None, n_periods: int = 6) -> None:
-        checks.require(view.model.is_probabilistic, f"{type(view.model).__name__} has no p(topic | word). Use LDA.")
-        metadata = view.corpus.metadata
+    def __init__(self, scored: View, by: str, cluster: str | None = None, n_periods: int = 6) -> None:
+        checks.require(scored.model.is_probabilistic, f"{type(scored.model).__name__} has no p(topic | word). Use LDA.")
+        metadata = scored.corpus.metadata
         column = column_of(metadata, by)
         if cluster is None:
-            units = Sources.of(view.corpus, view.doc_topic).copies([str(column.name)])
-            self._part_of_original = 1 / np.bincount(units)[units][view.corpus.source_numbers]
-            units = units[view.corpus.source_numbers]
+            units = SourceDocuments.of(scored.corpus, scored.doc_topic).copies([str(column.name)])
+            self._part_of_original = 1 / np.bincount(units)[units][scored.corpus.source_numbers]
+            units = units[scored.corpus.source_numbers]
         else:
             self._part_of_original = np.ones(len(column))
             units = pd.factorize(as_strings(column_of(metadata, cluster)))[0]
-        members = Members.of(in_periods(column.where(view.usable & (units >= 0)), n_periods))
+        members = Members.of(in_periods(column.where(scored.usable & (units >= 0)), n_periods))
         checks.require(len(members.names) > 1, f"{by!r} needs two or more groups whose documents have words.")
-        n_bytes = 100.0 * len(members.names) * len(view.corpus.vocabulary)
+        n_bytes = 100.0 * len(members.names) * len(scored.corpus.vocabulary)
         checks.enough_memory(n_bytes, f"The wording of {len(members.names):,} groups", "Use a column with fewer.")
-        self._view = view
+        self._scored = scored
         self._groups = members.names
-        self._layout = _Layout.of(members.matrix, units)
-        self._over_probabilities = _over_probabilities(view)
+        self._units = _SamplingUnits.of(members.matrix, units)
+        self._over_probabilities = _over_probabilities(scored)
 
     def table(self, topic: int, n: int = 10, q_value: float = 0.05) -> pd.DataFrame:
         n = checks.whole_number("n", n, 1)
@@ -89,46 +89,46 @@ class Usage:
         best = [np.flatnonzero(listed)[largest(own[listed], n)] for own, listed in zip(scores, is_listed, strict=True)]
         groups = np.repeat(np.arange(len(best)), list(map(len, best)))
         chosen = np.concatenate(best)
-        spelled = pd.Series([self._view.corpus.vocabulary[word] for word in words[chosen]], dtype="str")
+        spelled = pd.Series([self._scored.corpus.vocabulary[word] for word in words[chosen]], dtype="str")
         table = pd.DataFrame({"group": self._groups[groups], "word": spelled})
         return table.assign(**{name: values[groups, chosen] for name, values in columns.items()})
 
     def tests(self, topic: int) -> tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]:
         """The words that are tested and, as groups x words, the columns of the table and the z scores."""
         words, counts = self._counts_in(topic)
-        columns, scores = _compared(counts, self._layout)
+        columns, scores = _compared(counts, self._units)
         columns["p_value"] = stats.norm.sf(scores)
         columns["q_value"] = q_values(columns["p_value"])
         return words, columns, scores
 
     def _counts_in(self, topic: int) -> tuple[np.ndarray, "_Counts"]:
         """The words to test, and their expected counts."""
-        view = self._view
-        shares = view.shares[:, topic].astype(float)
-        if view.background_shares is not None:
-            shares *= 1 - view.background_shares
-        counts = sparse.diags(shares) @ self._over_probabilities @ sparse.diags(view.topic_word[topic].astype(float))
+        scored = self._scored
+        shares = scored.shares[:, topic].astype(float)
+        if scored.background_shares is not None:
+            shares *= 1 - scored.background_shares
+        counts = sparse.diags(shares) @ self._over_probabilities @ sparse.diags(scored.topic_word[topic].astype(float))
         totals = matrices.column_totals(counts)
         # What a topic has of another topic's word has leaked from there, and tells of that topic's share.
-        fit = totals / np.maximum(view.corpus.word_totals, 1)
+        fit = totals / np.maximum(scored.corpus.word_totals, 1)
         words = np.flatnonzero((self._part_of_original @ counts >= LEAST_COUNT) & (fit >= LEAST_FIT * fit.max()))
         return words, _Counts(counts[:, words], matrices.row_totals(counts))
 
 
-def _over_probabilities(view: View) -> sparse.csr_matrix:
+def _over_probabilities(scored: View) -> sparse.csr_matrix:
     """n_dw / p(w | d). Times p(z, w | d), it is the word's expected count in a topic."""
     pieces = []
-    for rows, part in matrices.parts_of(view.corpus.counts):
+    for rows, part in matrices.parts_of(scored.corpus.counts):
         entries = part.tocoo()
-        n_runs = 1 + entries.nnz * view.model.n_topics_ // CELLS_AT_ONCE
+        n_runs = 1 + entries.nnz * scored.model.n_topics_ // CELLS_AT_ONCE
         runs = np.array_split(np.arange(entries.nnz), n_runs)
-        sums = [view.joint(rows.start + entries.row[run], entries.col[run]).sum(axis=1, dtype=float) for run in runs]
-        pieces.append(sparse.csr_matrix((_ratio(entries.data, np.concatenate(sums)), entries.coords), part.shape))
+        sums = [scored.joint(rows.start + entries.row[run], entries.col[run]).sum(axis=1, dtype=float) for run in runs]
+        pieces.append(sparse.csr_matrix((safe_divide(entries.data, np.concatenate(sums)), entries.coords), part.shape))
     return sparse.vstack(pieces, format="csr")
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _SamplingUnits:
     """A unit is independent of the others: a document and its copies, or a cluster. A cell is its part in a group."""
 
     rows_of_units: sparse.csr_matrix
@@ -167,38 +167,34 @@ class _Counts:
         return both - rates * mixed + rates**2 * (sums @ (self.sizes * other.sizes))[:, None]
 
 
-def _compared(counts: _Counts, layout: _Layout) -> tuple[dict[str, np.ndarray], np.ndarray]:
+def _compared(counts: _Counts, sampling: _SamplingUnits) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Groups x words: the columns of the table, and the z of a score test."""
-    units = counts.summed(layout.rows_of_units)
-    cells = counts.summed(layout.rows_of_cells)
-    groups = cells.summed(layout.cells_of_groups)
+    units = counts.summed(sampling.rows_of_units)
+    cells = counts.summed(sampling.rows_of_cells)
+    groups = cells.summed(sampling.cells_of_groups)
     totals = matrices.column_totals(units.words)
-    rates = _ratio(totals, units.sizes.sum())
-    parts = _ratio(groups.sizes, units.sizes.sum())[:, None]
+    rates = safe_divide(totals, units.sizes.sum())
+    parts = safe_divide(groups.sizes, units.sizes.sum())[:, None]
     observed = groups.words.toarray()
     expected = parts * totals
 
     # A unit adds (its cell's residual - part * its whole residual) to the group's excess.
     of_units = units.residual_products(units, rates, sparse.csr_matrix(np.ones(len(units.sizes))))
-    of_cells = cells.residual_products(cells, rates, layout.cells_of_groups)
-    crossed = cells.residual_products(units.at(layout.unit_of_cell), rates, layout.cells_of_groups)
+    of_cells = cells.residual_products(cells, rates, sampling.cells_of_groups)
+    crossed = cells.residual_products(units.at(sampling.unit_of_cell), rates, sampling.cells_of_groups)
     own_variances = of_cells - 2 * parts * crossed + parts**2 * of_units
     # By its own variance, one document that repeats a word proves nothing. By the pooled one, nor do few that lack it.
     spread = np.maximum(of_units, totals)
     variances = np.maximum(own_variances, parts * (1 - parts) * spread).clip(min=0)
-    scores = _ratio(observed - expected, np.sqrt(variances))
+    scores = safe_divide(observed - expected, np.sqrt(variances))
 
-    prior = SHRINKAGE * _ratio(spread, totals)  # A word that comes in bursts has fewer independent uses.
-    probability = rates * _ratio(observed + prior, expected + prior)
-    elsewhere = rates * _ratio(totals - observed + prior, totals - expected + prior)
-    ratio = _ratio(probability, elsewhere)
+    prior = SHRINKAGE * safe_divide(spread, totals)  # A word that comes in bursts has fewer independent uses.
+    probability = rates * safe_divide(observed + prior, expected + prior)
+    elsewhere = rates * safe_divide(totals - observed + prior, totals - expected + prior)
+    ratio = safe_divide(probability, elsewhere)
     return {"count": observed, "probability": probability, "elsewhere": elsewhere, "ratio": ratio}, scores
 
 
 def _sums(targets: np.ndarray, sources: np.ndarray, n_sources: int) -> sparse.csr_matrix:
     """The matrix that adds each source row to its target."""
     return sparse.csr_matrix((np.ones(len(sources)), (targets, sources)), (targets.max() + 1, n_sources))
-
-
-def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    return above / np.where(below > 0, below, np.inf)

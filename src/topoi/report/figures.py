@@ -10,7 +10,7 @@ from topoi import checks, explore
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
-from topoi.explore.scored_corpus import View, column_of
+from topoi.explore.scored_corpus import View, word_column
 from topoi.metadata.column_types import is_quantity
 from topoi.metadata.formulas.design_matrix import Formula
 from topoi.models.base import TopicModel
@@ -72,9 +72,9 @@ def effects(
 ) -> "Figure":
     """`explore.effects` with intervals: those on one `topic`, or else those of one `term`, by default the first."""
     checks.require(topic is None or term is None, "Give a topic or a term, not both.")
-    view = View.of(model, documents)
-    table = explore.effects(model, view, formula, cluster, weights)
-    table = without_curves(table, Formula.learned(formula, view.corpus.metadata))
+    scored = View.of(model, documents)
+    table = explore.effects(model, scored, formula, cluster=cluster, weights=weights)
+    table = without_curves(table, Formula.learned(formula, scored.corpus.metadata))
     checks.require(len(table), "This formula has only curves. Draw them with smooth_trend.")
     if topic is not None:
         return plotly_charts.figure(charts.effects(table[table["topic"] == topic_number(model, topic)], formula))
@@ -110,12 +110,12 @@ def wording(
     documents: AnyDocuments | View,
     topic: int | str,
     by: str,
-    *,
     n: int = 10,
+    *,
     cluster: str | None = None,
 ) -> "Figure":
     """The words of `explore.wording`, for up to eight groups or periods."""
-    return plotly_charts.figure(charts.wording(explore.wording(model, documents, topic, by, n=n, cluster=cluster), by))
+    return plotly_charts.figure(charts.wording(explore.wording(model, documents, topic, by, n, cluster=cluster), by))
 
 
 def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | None = None) -> "Figure":
@@ -126,7 +126,7 @@ def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | 
     probabilities = pd.DataFrame(by_period, model.periods_, model.vocabulary_)
     if words is None:
         return plotly_charts.figure(charts.words_over_time(probabilities))
-    columns = sorted({column_of(model, word) for word in checks.as_list("words", words)})
+    columns = sorted({word_column(model, word) for word in checks.as_list("words", words)})
     return plotly_charts.figure(charts.words_over_time(probabilities.iloc[:, columns], len(columns)))
 
 
@@ -144,9 +144,9 @@ def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
 
 def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[int | str]) -> "Figure":
     """The documents that are mostly about three topics, in their triangle."""
-    view = View.of(model, documents)
+    scored = View.of(model, documents)
     corners = _corners(model, topics)
-    shares = view.shares[view.usable][:, corners]
+    shares = scored.shares[scored.usable][:, corners]
     in_triangle = shares.sum(axis=1) >= IN_TRIANGLE
     return plotly_charts.simplex(shares[in_triangle], _titles(model, corners))
 

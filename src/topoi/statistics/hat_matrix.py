@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.linalg import norm
@@ -18,7 +19,7 @@ def indicators(codes: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
 
 
-class Hat:
+class HatMatrix:
     """The projection on an intercept for each of `levels` (codes from 0) and on the columns of `covariates`.
 
     It is kept as an orthonormal basis in two parts. That of the levels is sparse, so hundreds of them cost little.
@@ -75,7 +76,7 @@ class Hat:
 
 
 @dataclass(frozen=True)
-class Correction:
+class CR2Correction:
     """CR2's (I - H) ** -0.5 within each cluster, which undoes the way that a fit shrinks its own residuals."""
 
     small: sparse.csr_array  # The whole blocks of small clusters, and ones for the other rows.
@@ -83,7 +84,7 @@ class Correction:
     core: sparse.csr_array
 
     @classmethod
-    def of(cls, hat: Hat, clusters: np.ndarray) -> "Correction":
+    def of(cls, hat: HatMatrix, clusters: np.ndarray) -> Self:
         order = np.argsort(clusters, kind="stable")
         sizes = np.bincount(clusters)[clusters[order]]
         small = _small_blocks(hat, order, sizes)
@@ -104,7 +105,7 @@ def _inflation(leverages: np.ndarray) -> np.ndarray:
     return (leverages < FULL_LEVERAGE) / np.sqrt(1 - np.minimum(leverages, FULL_LEVERAGE))
 
 
-def _small_blocks(hat: Hat, order: np.ndarray, sizes: np.ndarray) -> sparse.csr_array:
+def _small_blocks(hat: HatMatrix, order: np.ndarray, sizes: np.ndarray) -> sparse.csr_array:
     large = order[sizes > SMALL_CLUSTER]
     entries = [(np.ones(len(large)), large, large)]
     for rows in _batches(order, sizes):
@@ -123,7 +124,7 @@ def _batches(order: np.ndarray, sizes: np.ndarray) -> Iterator[np.ndarray]:
         yield from np.array_split(rows, 1 + rows.size * size // BATCH_ENTRIES)
 
 
-def _low_rank(hat: Hat, rows: np.ndarray) -> tuple[sparse.csr_array, sparse.csr_array]:
+def _low_rank(hat: HatMatrix, rows: np.ndarray) -> tuple[sparse.csr_array, sparse.csr_array]:
     basis = sparse.csr_array(hat.basis_of(rows))
     leverages, vectors = np.linalg.eigh((basis.T @ basis).toarray())
     leverages = np.maximum(leverages, 1e-9)  # The ratio below tends to 1/2.

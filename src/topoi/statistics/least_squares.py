@@ -7,13 +7,12 @@ both too low, which t takes for a sure difference. So, as in Wilson's interval f
 with the variance that goes with that value, and not with the estimate.
 """
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse, stats
 
-from topoi.statistics.hat_matrix import BATCH_ENTRIES, Correction, Hat, indicators
+from topoi.statistics.hat_matrix import BATCH_ENTRIES, CR2Correction, HatMatrix, indicators
 
 LEAST_DEGREES = 3.0  # With fewer, the statistic is far from the t distribution.
 LEAST_VARIANCE = 0.25  # As a part of CR2's. The variance follows a straight line only near the estimate.
@@ -31,10 +30,6 @@ class Estimates:
     pooled_thirds: np.ndarray
     own_thirds: np.ndarray  # Its third cumulant by its own residuals.
 
-    def without(self, contrasts: np.ndarray) -> Self:
-        """With no estimate for the contrasts of a mask."""
-        return replace(self, values=np.where(contrasts[:, None], np.nan, self.values))
-
     def p_values(self) -> np.ndarray:
         variances = self.errors**2
         change = self._slopes_towards(-np.sign(self.values)) * np.abs(self.values)
@@ -44,10 +39,10 @@ class Estimates:
     def interval(self, level: float) -> tuple[np.ndarray, np.ndarray]:
         """The ends of the values that the test does not reject."""
         critical = stats.t.ppf((1 + level) / 2, self.degrees)
-        return self.values - self._reach(critical, -1), self.values + self._reach(critical, 1)
+        return self.values - self._margin(critical, -1), self.values + self._margin(critical, 1)
 
-    def _reach(self, critical: np.ndarray, direction: int) -> np.ndarray:
-        """The root of reach ** 2 = critical ** 2 * (variance + slope * reach)."""
+    def _margin(self, critical: np.ndarray, direction: int) -> np.ndarray:
+        """The root of margin ** 2 = critical ** 2 * (variance + slope * margin)."""
         margins = critical * self.errors
         shifts = critical**2 * self._slopes_towards(direction) / 2
         return np.maximum(shifts + np.hypot(margins, shifts), np.sqrt(LEAST_VARIANCE) * margins)
@@ -55,12 +50,12 @@ class Estimates:
     def _slopes_towards(self, direction: np.ndarray | int) -> np.ndarray:
         """How fast the variance grows as the value moves down (-1) or up (1)."""
         variances = self.errors**2
-        pooled = _ratio(direction * self.pooled_thirds, self.pooled_variances)
-        own = _ratio(direction * self.own_thirds, variances)
+        pooled = safe_divide(direction * self.pooled_thirds, self.pooled_variances)
+        own = safe_divide(direction * self.own_thirds, variances)
         # A group may have missed the tail that others show, or have a longer one.
         rise = np.maximum(pooled, own)
         # One with little spread has little of it to lose.
-        fall = pooled * np.minimum(_ratio(variances, self.pooled_variances), 1)
+        fall = pooled * np.minimum(safe_divide(variances, self.pooled_variances), 1)
         return np.where(pooled > 0, rise, fall)
 
 
@@ -84,16 +79,15 @@ class LeastSquares:
         row_weights: np.ndarray | None = None,
     ) -> None:
         n_rows = len(outcomes)
-        hat = self._hat = Hat(
-            levels, covariates, np.ones(n_rows) if row_weights is None else row_weights / row_weights.mean()
-        )
+        row_weights = np.ones(n_rows) if row_weights is None else row_weights / row_weights.mean()
+        hat = self._hat = HatMatrix(levels, covariates, row_weights)
         self._rounding = 1e-10 * np.abs(outcomes).max(axis=0)
         self._outcomes = outcomes * hat.roots[:, None]
         self._clusters = np.arange(n_rows) if clusters is None else clusters
         self._order = np.argsort(self._clusters, kind="stable")
         self._members = indicators(self._clusters)
         self._residuals = hat.residuals(self._outcomes)
-        self._correction = Correction.of(hat, self._clusters)
+        self._correction = CR2Correction.of(hat, self._clusters)
         self._row_moments = _moments(self._residuals)
         self._cluster_moments = _moments(self._members.T @ self._residuals / np.bincount(self._clusters)[:, None])
 
@@ -158,7 +152,7 @@ class LeastSquares:
         runs = map(slice, totals.indptr[:-1], totals.indptr[1:])
         norms = np.array([_squared_gram_norm(on_levels[run], on_covariates[run]) for run in runs])
         traces = totals @ diagonal
-        degrees = _ratio(traces**2, totals @ (diagonal**2 - explained**2) + norms)
+        degrees = safe_divide(traces**2, totals @ (diagonal**2 - explained**2) + norms)
         # Otherwise part of the estimate rests on one cluster, whose error nothing shows.
         return np.where(traces >= (1 - 1e-4) * weights.power(2).sum(axis=1), degrees, np.nan)
 
@@ -183,9 +177,9 @@ def _moments(residuals: np.ndarray) -> np.ndarray:
     return np.array([squares.mean(axis=0), (squares * residuals).mean(axis=0)])[:, None]
 
 
-def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    """For moments, of which the higher is 0 where the lower is."""
-    return above / np.where(below > 0, below, 1)
+def safe_divide(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """Zero where the divisor is not above zero."""
+    return above / np.where(below > 0, below, np.inf)
 
 
 def _power_sums(weights: sparse.csr_array) -> np.ndarray:

@@ -14,6 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from topoi.engine import matrices
+from topoi.statistics.least_squares import safe_divide
 
 LEAST_EIGENVALUE = 1e-10  # As a part of the largest. Topics that cannot be told apart get equal shares.
 LEAST_FOREGROUND = 0.1  # Of a document's words. It limits the weight of one that is nearly all background.
@@ -35,8 +36,7 @@ def unshrunk(counts: sparse.csr_matrix, topic_word: np.ndarray, usual_shares: np
     sums = np.zeros((counts.shape[0], len(topic_word)))
     for rows, part in matrices.parts_of(counts, counts.shape[0]):
         sums[rows] = part @ scores
-    lengths = matrices.row_totals(counts)
-    return sums / np.where(lengths > 0, lengths, 1)[:, None]
+    return safe_divide(sums, matrices.row_totals(counts)[:, None])
 
 
 def without_background(estimates: np.ndarray, shares: np.ndarray, background_shares: np.ndarray) -> np.ndarray:

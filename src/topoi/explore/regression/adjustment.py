@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
-from topoi.explore.regression.observations import Sample
+from topoi.explore.regression.observations import Observations
 from topoi.metadata.column_types import is_quantity, row_numbers
 from topoi.metadata.formulas.design_matrix import Formula
 from topoi.metadata.formulas.variables import FactorVariable, SplineVariable, Variable
@@ -15,12 +15,12 @@ MOST_GROUPS = 500
 MOST_DEGREES = 25  # Of freedom, in a curve.
 
 
-def adjusted_formula(sample: Sample, by: str, held: Sequence[str], baseline: Hashable) -> Formula:
+def adjusted_formula(observed: Observations, by: str, held: Sequence[str], baseline: Hashable) -> Formula:
     """A main effect for each column, with `by` first. Numbers and dates are curves, and other columns are groups."""
-    varying = [name for name in held if sample.metadata[name].astype(str).nunique() > 1]
-    variables = [_variable(sample, by, baseline), *(_variable(sample, name) for name in varying)]
+    varying = [name for name in held if observed.metadata[name].astype(str).nunique() > 1]
+    variables = [_variable(observed, by, baseline), *(_variable(observed, name) for name in varying)]
     terms = [[number] for number in range(len(variables))]
-    return Formula.of_terms("", variables, terms, sample.metadata)
+    return Formula.of_terms("", variables, terms, observed.metadata)
 
 
 def lack_overlap(formula: Formula, metadata: pd.DataFrame) -> np.ndarray:
@@ -36,9 +36,9 @@ def lack_overlap(formula: Formula, metadata: pd.DataFrame) -> np.ndarray:
     return ~overlaps[1:]
 
 
-def _variable(sample: Sample, column: str, baseline: Hashable = None) -> Variable:
-    cells = sample.metadata[column]
-    return _curve(cells, sample) if is_quantity(cells) and baseline is None else _groups(cells, baseline)
+def _variable(observed: Observations, column: str, baseline: Hashable = None) -> Variable:
+    cells = observed.metadata[column]
+    return _curve(cells, observed) if is_quantity(cells) and baseline is None else _groups(cells, baseline)
 
 
 def _groups(cells: pd.Series, baseline: Hashable = None) -> FactorVariable:
@@ -51,11 +51,11 @@ def _groups(cells: pd.Series, baseline: Hashable = None) -> FactorVariable:
     return FactorVariable.learned(cells, baseline)
 
 
-def _curve(cells: pd.Series, sample: Sample) -> Variable:
+def _curve(cells: pd.Series, observed: Observations) -> Variable:
     """If there are only a few values, each has its own mean."""
     checks.require(cells.nunique() > 1, f"{cells.name!r} has only one value, so there is nothing to compare.")
     # A cluster's documents at one value say no more about the curve than one does.
-    n_points = row_numbers(pd.DataFrame({"value": cells, "cluster": sample.clusters})).max() + 1
+    n_points = row_numbers(pd.DataFrame({"value": cells, "cluster": observed.clusters})).max() + 1
     df = max(1, min(round(2 * n_points**0.25) + 2, n_points // 3 - 1, MOST_DEGREES))
     return SplineVariable.learned(cells, str(cells.name), df, degree=3)
 

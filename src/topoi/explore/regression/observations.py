@@ -8,15 +8,13 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from topoi import checks
 from topoi.core import inference
 from topoi.core.reshaping import Merge
-from topoi.explore.regression.source_documents import Sources
+from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.scored_corpus import View
 from topoi.metadata.column_types import column_of
-from topoi.statistics.least_squares import Estimates, LeastSquares
 from topoi.statistics.unshrunk import unshrunk, without_background
 
 logger = logging.getLogger(__name__)
@@ -25,7 +23,7 @@ LEVEL = 0.95
 
 
 @dataclass(frozen=True)
-class Sample:
+class Observations:
     names: list[str]  # Of the topics.
     shares: np.ndarray
     bounds: tuple[float, float]  # The least and the most that a true share can be.
@@ -36,7 +34,7 @@ class Sample:
     @classmethod
     def of(
         cls,
-        view: View,
+        scored: View,
         columns: Sequence[str],
         cluster: str | None = None,
         weights: str | None = None,
@@ -44,8 +42,8 @@ class Sample:
         is_unshrunk: bool = True,
     ) -> Self:
         """The documents that have words and all those values. Only a model of probabilities has unshrunk shares."""
-        shares = unshrunk_shares(view) if is_unshrunk and view.model.is_probabilistic else view.doc_topic
-        sources = Sources.of(view.corpus, shares)
+        shares = unshrunk_shares(scored) if is_unshrunk and scored.model.is_probabilistic else scored.doc_topic
+        sources = SourceDocuments.of(scored.corpus, shares)
         cells = {name: column_of(sources.metadata, name) for name in [*columns, *filter(None, [cluster, weights])]}
         metadata = pd.DataFrame(cells, sources.metadata.index)
         rows = _complete(metadata, sources.lengths)
@@ -56,24 +54,17 @@ class Sample:
             rows[rows] = column > 0
         compared = [str(cells[name].name) for name in columns]
         clusters = metadata[cluster].astype(str).to_numpy() if cluster else sources.copies(compared)
+        are_shares = scored.doc_topic.min() >= 0 and scored.doc_topic.max() <= 1 + 1e-6  # LSA's coordinates are not.
         return cls(
-            view.model.topic_names_,
+            scored.model.topic_names_,
             sources.shares[rows],
-            bounds_of(view.doc_topic),
+            (0, 1) if are_shares else (-np.inf, np.inf),
             metadata[rows].reset_index(drop=True),
             pd.factorize(clusters[rows])[0],
             metadata[weights][rows].to_numpy(float) if weights else None,
         )
 
-    def least_squares(self, levels: np.ndarray, covariates: np.ndarray) -> LeastSquares:
-        return LeastSquares(self.shares, levels, covariates, self.clusters, self.weights)
-
-    def means(self, groups: np.ndarray) -> Estimates:
-        """Of groups that are numbered from 0 with no gaps. Two documents are enough for an interval."""
-        fit = self.least_squares(groups, np.empty((len(groups), 0)))
-        return fit.estimates(sparse.eye_array(groups.max() + 1, format="csr"), least_degrees=1)
-
-    def possible(self, predicted: np.ndarray) -> np.ndarray:
+    def projected(self, predicted: np.ndarray) -> np.ndarray:
         """The nearest rows that could be shares. An estimate that is right on average is sometimes below zero."""
         return _on_simplex(predicted) if self._add_up else np.clip(predicted, *self.bounds)
 
@@ -91,31 +82,31 @@ class Sample:
         return pd.DataFrame({**own, **repeated, **{name: column.T.ravel() for name, column in columns.items()}})
 
 
-def unshrunk_shares(view: View) -> np.ndarray:
+def unshrunk_shares(scored: View) -> np.ndarray:
     """Estimates of each row's shares that no prior has drawn towards itself."""
-    fit = view.model.fit_
-    if (wordings := inference.words_by_group(view.model)) is not None:
-        return _in_own_wording(view, wordings)
+    fit = scored.model.fit_
+    if (wordings := inference.words_by_group(scored.model)) is not None:
+        return _in_own_wording(scored, wordings)
     # A merged topic is no one distribution of words, so its parts are estimated and then added up.
     only_merged = fit.edited is not None and all(isinstance(step, Merge) for step in fit.edited.steps)
     topics = (fit.unedited if only_merged else fit.topics).with_background()
-    estimates = unshrunk(view.corpus.counts, topics.topic_word, topics.shares)
+    estimates = unshrunk(scored.corpus.counts, topics.topic_word, topics.shares)
     if fit.edited is not None and only_merged:
         numbers = np.append(fit.edited.numbers, len(fit.topics))[: len(topics)]  # Any background stays last.
         estimates = estimates @ np.eye(numbers.max() + 1)[numbers]
-    if view.background_shares is None:
+    if scored.background_shares is None:
         return estimates
-    return without_background(estimates, view.doc_topic, view.background_shares)
+    return without_background(estimates, scored.doc_topic, scored.background_shares)
 
 
-def _in_own_wording(view: View, wordings: np.ndarray) -> np.ndarray:
+def _in_own_wording(scored: View, wordings: np.ndarray) -> np.ndarray:
     """Under the overall topics, a change of words would pass for a change of shares."""
-    fit = view.model.fit_
-    counts = view.corpus.counts
+    fit = scored.model.fit_
+    counts = scored.corpus.counts
     assert fit.features is not None
     # The last feature is the number of the group or period. With none, it is the number after the last.
-    numbers = fit.features.of(counts, view.corpus.metadata)[:, -1]
-    estimates = np.zeros(view.doc_topic.shape)
+    numbers = fit.features.of(counts, scored.corpus.metadata)[:, -1]
+    estimates = np.zeros(scored.doc_topic.shape)
     for number, topic_word in enumerate([*wordings, fit.topics.topic_word]):
         if (rows := numbers == number).any():
             estimates[rows] = unshrunk(counts[rows], topic_word, fit.topics.shares)
@@ -138,12 +129,7 @@ def _on_simplex(rows: np.ndarray) -> np.ndarray:
     return np.maximum(rows - surpluses.max(axis=1, keepdims=True), 0)
 
 
-def bounds_of(shares: np.ndarray) -> tuple[float, float]:
-    """The least and the most that a share can be. LSA's coordinates are not shares."""
-    return (0, 1) if shares.min() >= 0 and shares.max() <= 1 + 1e-6 else (-np.inf, np.inf)
-
-
-def explain_gaps(labels: list[str], values: np.ndarray, tested: np.ndarray, no_value: str) -> None:
+def warn_of_missing(labels: list[str], values: np.ndarray, tested: np.ndarray, no_value: str) -> None:
     """Warn of what is NaN. `no_value` says why an estimate is."""
     gaps = {
         no_value: np.isnan(values),

@@ -16,7 +16,7 @@ LONGEST_STOCK_ANSWER = 4  # Words, after cleaning. Nobody repeats a longer text 
 
 
 @dataclass(frozen=True)
-class Sources:
+class SourceDocuments:
     """A document's passages are not independent, so they are rolled up."""
 
     shares: np.ndarray

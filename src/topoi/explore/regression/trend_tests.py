@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from topoi.explore.regression.source_documents import Sources
+from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.metadata.column_names import is_rating
 from topoi.metadata.column_types import row_numbers
 from topoi.metadata.facets import Facets
@@ -15,7 +15,7 @@ MOST_CROSSED = 0.5  # Of the variance of the time.
 MOSTLY_TIME = 0.8  # A column that explains so much of the time, as "president" does, is the time by another name.
 
 
-def directions(sources: Sources) -> np.ndarray | None:
+def trend_directions(sources: SourceDocuments) -> np.ndarray | None:
     """For each topic "rising", "falling" or "steady". None if too few documents have a time."""
     tests = slope_tests(sources)
     if tests is None:
@@ -24,7 +24,7 @@ def directions(sources: Sources) -> np.ndarray | None:
     return np.where(q_values(p_values) < LEVEL, np.where(slopes > 0, "rising", "falling"), "steady")
 
 
-def slope_tests(sources: Sources) -> tuple[np.ndarray, np.ndarray] | None:
+def slope_tests(sources: SourceDocuments) -> tuple[np.ndarray, np.ndarray] | None:
     """Each topic's slope through the periods that a report shows, and its p-value.
 
     The test is of the same slope within the groups of the report's columns, so that no change in their mix passes it.

@@ -9,22 +9,22 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
-from topoi.explore.regression.estimates import Point
+from topoi.explore.regression.share_regression import Point
 from topoi.metadata.column_names import find_column
 from topoi.metadata.formulas.design_matrix import Formula
 from topoi.metadata.formulas.variables import FactorVariable, SharedVariable
 
-Grid = str | Sequence[str] | Mapping[str, Sequence[Hashable]]  # Columns, or the values to give each.
+Varied = str | Sequence[str] | Mapping[str, Sequence[Hashable]]  # Columns, or the values to give each.
 
 MOST_POINTS = 2000
 
 
 @dataclass(frozen=True)
-class Axes:
+class ReferenceGrid:
     formula: Formula
     metadata: pd.DataFrame
 
-    def grid(self, over: Grid, n_points: int | None) -> list[Point]:
+    def points(self, over: Varied, n_points: int | None) -> list[Point]:
         """Every combination of values. Only the first quantity takes `n_points`."""
         axes: dict[str, list[Hashable]] = {}
         for name in [over] if isinstance(over, str) else over:

@@ -22,7 +22,7 @@ N_WORDS = 12
 
 
 @dataclass(frozen=True)
-class News:
+class BatchNovelty:
     fits: bool
     n_documents: int  # Those with words.
     n_novel: int
@@ -37,7 +37,7 @@ class News:
         )
 
 
-def what_is_new(model: TopicModel, documents: AnyDocuments) -> News:
+def what_is_new(model: TopicModel, documents: AnyDocuments) -> BatchNovelty:
     """A batch does not fit if too many of its documents are novel, or if it has a new subject."""
     corpus = model.corpus_of(documents)
     scored = inference.scored(model, corpus)
@@ -54,9 +54,9 @@ def what_is_new(model: TopicModel, documents: AnyDocuments) -> News:
         for rows in discovery.new_subjects(batch, surprise, model.n_topics_, threads):
             is_novel[rows] = True
     if not is_novel.any():
-        return News(True, n_documents, 0, [])
+        return BatchNovelty(True, n_documents, 0, [])
     known = [*model.vocabulary_, *model.fit_.too_common, *model.fit_.dropped_forms]
     is_unknown = columns_of(words, known, model.recipe_) == DROP
     scores = batch.counts[is_novel].getnnz(axis=0) * (surprise if surprise.any() else is_unknown)
     marking = [words[word] for word in largest(scores, N_WORDS) if scores[word] > 0]
-    return News(False, n_documents, int(is_novel.sum()), marking)
+    return BatchNovelty(False, n_documents, int(is_novel.sum()), marking)
