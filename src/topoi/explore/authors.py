@@ -31,9 +31,30 @@ HALF_WEIGHT = 500  # Tokens. An author with this many has half of that weight.
 
 
 def interests(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:
-    """Each author's `share` of each topic, shrunk towards the mean, with a 95% interval.
+    """Estimate how much each author writes about each topic.
 
-    A cell of the column `by` may hold several authors: a list, or text parted by semicolons or bars.
+    An author's shares are shrunk towards the mean of all authors, the more so if the author has few documents. In a
+    joint document, what the co-authors are known for is taken out. For plain means of groups, use `profiles`.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus` or a data frame, with the column `by`. Some author must have two documents.
+        by: The column of authors. A cell may hold several: a list, or text separated by semicolons or bars.
+
+    Returns:
+        A row for each `author` and `topic`, with the topic's `name`, the author's `share` of it, `low` and `high` for
+        its 95% interval, and the author's `n_documents`.
+
+    References:
+        Rosen-Zvi, Griffiths, Steyvers and Smyth (2004). The author-topic model for authors and documents. UAI.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> delivery = model.predict(["The parcel was late."])[0]
+        >>> table = explore.interests(model, corpus, "author")
+        >>> table[(table["topic"] == delivery) & (table["share"] > 0.5)]["author"].tolist()
+        ['customer 1', 'customer 2', 'customer 3', 'customer 4']
     """
     authors = _Authors.of(View.of(model, documents), by)
     low, high = authors.interests.interval()
@@ -53,7 +74,24 @@ def interests(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.
 def similar_authors(
     model: TopicModel, documents: AnyDocuments | View, by: str, author: Hashable, n: int = 10
 ) -> pd.DataFrame:
-    """The authors whose interests are most like those of `author`, by the cosine of their square roots."""
+    """Find the authors who write about the same topics as one author.
+
+    Args:
+        model, documents, by: As for `interests`.
+        author: The author to compare the others with.
+        n: The most authors to list.
+
+    Returns:
+        A row for each other `author`, the most similar first, with their `n_documents`. `similarity` is from 0 to 1:
+        the cosine of the square roots of the two authors' `interests`.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> table = explore.similar_authors(model, corpus, "author", "customer 1", n=3)
+        >>> sorted(table["author"])
+        ['customer 2', 'customer 3', 'customer 4']
+    """
     authors = _Authors.of(View.of(model, documents), by)
     means = pd.DataFrame(authors.interests.means, authors.names.rename("author"))
     top, similarities = most_similar(means, by, author, n)
@@ -61,9 +99,25 @@ def similar_authors(
 
 
 def likely_authors(model: TopicModel, documents: AnyDocuments | View, by: str, text: str, n: int = 10) -> pd.DataFrame:
-    """The authors under whose interests and words a text is likeliest.
+    """Rank the known authors by how likely each is to have written a text.
 
-    `score` is the log-likelihood for each word, less that under all authors together. It ranks, and is no probability.
+    The words that an author's `interests` predict are mixed with the author's own words, which weigh up to half.
+
+    Args:
+        model, documents, by: As for `interests`.
+        text: The text whose author is not known.
+        n: The most authors to list.
+
+    Returns:
+        A row for each `author`, the likeliest first, with their `n_documents`. `score` is the text's log-likelihood
+        per word, less that under the average author. Use it to rank: it is not a probability.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> table = explore.likely_authors(model, corpus, "author", "The courier lost my parcel.", n=4)
+        >>> sorted(table["author"])
+        ['customer 1', 'customer 2', 'customer 3', 'customer 4']
     """
     n = checks.whole_number("n", n, 1)
     checks.require(isinstance(text, str), f"text must be one string, not a {type(text).__name__}.")

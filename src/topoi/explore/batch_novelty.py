@@ -23,10 +23,25 @@ N_WORDS = 12
 
 @dataclass(frozen=True)
 class BatchNovelty:
+    """The result of `what_is_new`. Printing it gives the answer in words.
+
+    Attributes:
+        fits: Whether the batch is like the documents that the model was fitted on.
+        n_documents: The number of documents that have a `novelty`, which leaves out empty ones.
+        n_novel: How many of them are unlike the training documents. It is 0 if the batch fits.
+        words: Up to 12 words that mark the novel documents, whether the model knows them or not.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> found = explore.what_is_new(model, ["The pizza was cold, and the waiter forgot our dessert."] * 30)
+        >>> found.fits, found.n_novel, "pizza" in found.words
+        (False, 30, True)
+    """
+
     fits: bool
-    n_documents: int  # Those with words.
+    n_documents: int
     n_novel: int
-    words: list[str]  # Those that mark the novel documents, whether the model knows them or not.
+    words: list[str]
 
     def __str__(self) -> str:
         if self.fits:
@@ -38,7 +53,25 @@ class BatchNovelty:
 
 
 def what_is_new(model: TopicModel, documents: AnyDocuments) -> BatchNovelty:
-    """A batch does not fit if too many of its documents are novel, or if it has a new subject."""
+    """Check whether a batch of new documents still fits a model, and find the words of those that do not.
+
+    A batch does not fit if clearly more than 8% of it has a `novelty` over 0.95, or if it has a new subject.
+    `topoi.refit` then gives new subjects topics of their own.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings.
+
+    Returns:
+        A `BatchNovelty`, with the attributes `fits`, `n_documents`, `n_novel` and `words`.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> print(explore.what_is_new(model, ["The parcel was late, and the driver was rude."]))
+        These documents fit the model.
+        >>> print(explore.what_is_new(model, ["The pizza was cold, and the waiter forgot our dessert."] * 30))
+        These documents do not all fit the model: 30 of 30 are unlike those it was fitted on. What is new: ...pizza...
+    """
     corpus = model.corpus_of(documents)
     scored = inference.scored(model, corpus)
     novelty = scored.novelty

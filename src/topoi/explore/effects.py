@@ -33,17 +33,37 @@ def effects(
     weights: str | None = None,
     stability: Stability | None = None,
 ) -> pd.DataFrame:
-    """The coefficients of a linear regression of each topic's share on a formula, with robust 95% intervals.
+    """Regress each topic's share on metadata, and test the coefficients.
 
-    The intervals include the uncertainty of each document's shares, and the estimates are not shrunk by the model's
-    prior. `q_value` is the false discovery rate over the whole table. The intercept is not tested.
+    The regression is linear, so an estimate of 0.05 is five percentage points. The estimates are not shrunk by the
+    model's prior. The intervals are robust, and include the uncertainty of each document's shares, but not that of the
+    topics. Documents with no words or a missing value are left out. What the data cannot tell is NaN.
 
     Args:
-        formula: Such as `"~ treatment * party + s(day)"`.
+        model: A fitted model. It need not have been fitted with the metadata.
+        documents: A `Corpus` or a data frame, with the formula's columns.
+        formula: As in R, such as `"~ treatment * party + s(day)"`, where `s` makes a smooth curve.
         cluster: A column, such as the author, whose documents are not independent of each other.
-        weights: A column of weights, such as a survey's.
-        stability: The result of `topoi.stability`. It adds the column `unstable`, which marks the topics that other
-            runs often do not find.
+        weights: A column of weights, such as a survey's. Their scale does not matter.
+        stability: The result of `topoi.stability` for this model. It adds the column `unstable`, which is true for
+            the topics that under 60% of the other fits find.
+
+    Returns:
+        A row for each `topic` and `term`, with the topic's `name`, the `estimate`, `low` and `high` for its 95%
+        interval, and a `p_value`. `q_value` is the false discovery rate over the whole table. The intercept is not
+        tested. A group, such as "shop[south]", is compared with the first in sorted order.
+
+    References:
+        Bell and McCaffrey (2002). Bias reduction in standard errors for linear regression with multi-stage samples.
+        Survey Methodology 28.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> delivery = model.predict(["The parcel was late."])[0]
+        >>> table = explore.effects(model, corpus, "~ shop + rating")
+        >>> table[(table["topic"] == delivery) & (table["q_value"] < 0.05)]["term"].tolist()
+        ['shop[south]']
     """
     regression = _regression(model, documents, formula, cluster, weights)
     terms = regression.formula.terms
@@ -63,13 +83,31 @@ def predicted_shares(
     n_points: int = 50,
     stability: Stability | None = None,
 ) -> pd.DataFrame:
-    """Each topic's mean `share`, were all documents given some values and left as they are in the other columns.
+    """Predict each topic's share as some columns of a formula vary.
+
+    Every document is given the same values in those columns, and keeps its own in the others. The predictions are then
+    averaged. This is the way to read a curve or an interaction, whose coefficients mean little one by one.
 
     Args:
-        over: The columns to vary, by default the formula's first, or a dict of the values to give them. Groups take
-            each value. The first column of numbers or dates takes up to `n_points`, and any other takes three.
+        model, documents, formula: As for `effects`.
+        over: The column or columns to vary, by default the formula's first, or a dict of the values to give each.
+            A column of groups takes each of its values. The first column of numbers or dates takes `n_points` even
+            steps, and any other takes its 10th, 50th and 90th percentile.
+        cluster, weights, stability: As for `effects`.
+        n_points: The number of those steps. A column with no more values than this takes its own.
 
-    The other arguments are those of `effects`.
+    Returns:
+        A row for each `topic` and each combination of values. It has the topic's `name`, the varied columns, the
+        predicted `share`, and `low` and `high` for its 95% interval.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> battery = model.predict(["The battery drains."])[0]
+        >>> table = explore.predicted_shares(model, corpus, "~ shop + date", {"date": ["2024-02-01", "2024-11-01"]})
+        >>> february, november = table[table["topic"] == battery]["share"]
+        >>> november > february
+        True
     """
     regression = _regression(model, documents, formula, cluster, weights)
     over = regression.formula.columns[:1] if over is None else over
@@ -92,14 +130,29 @@ def contrasts(
     weights: str | None = None,
     stability: Stability | None = None,
 ) -> pd.DataFrame:
-    """Differences between the shares that a formula predicts for values of the column `by`, with tests.
+    """Compare the shares that a formula predicts for different values of one column, with tests.
 
     Args:
-        values: The baseline, and then the values to compare with it. By default they are all groups, or the 10th and
-            the 90th percentile of numbers or dates.
-        within: Other columns, or a dict of their values, at each of which to compare. Numbers and dates take three.
+        model, documents, formula: As for `effects`.
+        by: The column of the formula whose values are compared.
+        values: The baseline, and then the values to compare with it. By default they are all the groups, or the 10th
+            and the 90th percentile of numbers or dates.
+        within: Other columns of the formula, or a dict of their values, at each of which to compare. Numbers and
+            dates take their 10th, 50th and 90th percentile.
+        cluster, weights, stability: As for `effects`.
 
-    The other arguments are those of `effects`.
+    Returns:
+        A row for each `topic`, each combination of the values of `within`, and each `comparison`. It has the topic's
+        `name`, the columns of `within`, the `estimate` of the difference in share, `low` and `high` for its 95%
+        interval, and a `p_value`. `q_value` is the false discovery rate over the whole table.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> delivery = model.predict(["The parcel was late."])[0]
+        >>> table = explore.contrasts(model, corpus, "~ shop * rating", "shop", within={"rating": [2, 4]})
+        >>> table[(table["topic"] == delivery) & (table["high"] < 0)][["rating", "comparison"]].to_numpy().tolist()
+        [[2, 'south vs north'], [4, 'south vs north']]
     """
     regression = _regression(model, documents, formula, cluster, weights)
     reference = ReferenceGrid(regression.formula, regression.observed.metadata)

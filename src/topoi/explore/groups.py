@@ -31,7 +31,28 @@ _NO_OVERLAP = "no difference, since the groups do not overlap in what is held fi
 
 
 def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:
-    """Each group's mean `share` of each topic, with a 95% interval and its number of documents."""
+    """Give each group's mean share of each topic.
+
+    Each document counts once, however long it is. Documents with no words or no group are left out. To test whether
+    groups differ, use `differences`.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus` or a data frame, with the column `by`.
+        by: The column of groups.
+
+    Returns:
+        A row for each `group` and `topic`, with the topic's `name`, its mean `share`, `low` and `high` for the 95%
+        interval of that mean, and the group's `n_documents`.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> delivery = model.predict(["The parcel was late."])[0]
+        >>> table = explore.profiles(model, corpus, "shop")
+        >>> table[table["topic"] == delivery].sort_values("share")[["group", "n_documents"]].to_numpy().tolist()
+        [['south', 68], ['north', 52]]
+    """
     observed = Observations.of(View.of(model, documents), [by], is_unshrunk=False)
     groups = observed.metadata[by].rename("group")
     if groups.dtype == object:  # A list is a group of its own.
@@ -42,7 +63,24 @@ def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.D
 def similar_groups(
     model: TopicModel, documents: AnyDocuments | View, by: str, group: Hashable, n: int = 10
 ) -> pd.DataFrame:
-    """The groups, such as authors, whose mean shares are most like those of `group`."""
+    """Find the groups whose mean shares of the topics are most like those of one group.
+
+    Args:
+        model, documents, by: As for `profiles`.
+        group: The group to compare the others with.
+        n: The most groups to list.
+
+    Returns:
+        A row for each other `group`, the most similar first. `similarity` is from 0 to 1: the cosine of the square
+        roots of the two groups' mean shares.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> table = explore.similar_groups(model, corpus, "author", "customer 1", n=3)
+        >>> sorted(table["group"])
+        ['customer 2', 'customer 3', 'customer 4']
+    """
     means = profiles(model, documents, by).pivot(index="group", columns="topic", values="share")
     top, similarities = most_similar(means, by, group, n)
     return pd.DataFrame({"group": means.index[top], "similarity": similarities[top]})
@@ -61,7 +99,28 @@ def most_similar(shares: pd.DataFrame, by: str, name: Hashable, n: int) -> tuple
 
 
 def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_periods: int = 25) -> pd.DataFrame:
-    """Like `profiles`, for up to about `n_periods` round periods of a column of years or dates."""
+    """Give each topic's mean share in each period of time.
+
+    Periods are round, such as months, quarters or decades. Documents count as in `profiles`.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus` or a data frame, with the column `time`.
+        time: A column of dates, years or other numbers.
+        n_periods: About how many periods to make at most.
+
+    Returns:
+        A row for each `period`, given by its start, and each `topic`. It has the topic's `name`, its mean `share`,
+        `low` and `high` for the 95% interval of that mean, and the period's `n_documents`.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> battery = model.predict(["The battery drains."])[0]
+        >>> table = explore.trends(model, corpus, "date", n_periods=4)
+        >>> table[table["topic"] == battery].set_index("period")["share"].idxmax()
+        Timestamp('2024-10-01 00:00:00')
+    """
     observed = Observations.of(View.of(model, documents), [time], is_unshrunk=False)
     times = observed.metadata[time]
     n_periods = checks.whole_number("n_periods", n_periods, 1)
@@ -78,17 +137,32 @@ def differences(
     cluster: str | None = None,
     baseline: Hashable = None,
 ) -> pd.DataFrame:
-    """How each topic's share differs between groups, by linear regression, with robust 95% intervals.
+    """Test how each topic's share differs between groups, or along a column of numbers or dates.
 
-    As in `effects`, the estimates are not shrunk by the model's prior.
-    What the data cannot tell is NaN, such as the p-value of a group with one document. `q_value` is the false
-    discovery rate over the whole table.
+    It is the regression of `effects`, with a formula that is written for you. The estimates are not shrunk by the
+    model's prior, so they can be larger than the gap between two `profiles`. What the data cannot tell is NaN, such as
+    the p-value of a group with one document.
 
     Args:
-        by: A column of groups, each compared with `baseline`, by default the largest. For numbers or
-            dates, the difference is along a smooth curve, from their 10th to their 90th percentile.
-        holding: Columns to hold fixed. Numbers and dates are held as smooth curves.
+        model: A fitted model.
+        documents: A `Corpus` or a data frame, with the columns that are named here.
+        by: A column of groups, each of which is compared with the baseline. For numbers or dates, the difference is
+            along a smooth curve, from their 10th to their 90th percentile.
+        holding: A column or columns to hold fixed. Numbers and dates are held as smooth curves.
         cluster: A column, such as the author, whose documents are not independent of each other.
+        baseline: The group to compare the others with, by default the largest. Giving one makes numbers into groups.
+
+    Returns:
+        A row for each `topic` and `comparison`, with the topic's `name`, the `difference` in share, `low` and `high`
+        for its 95% interval, and a `p_value`. `q_value` is the false discovery rate over the whole table.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> delivery = model.predict(["The parcel was late."])[0]
+        >>> table = explore.differences(model, corpus, "shop", holding="rating")
+        >>> table[(table["topic"] == delivery) & (table["low"] > 0)]["comparison"].tolist()
+        ['north vs south']
     """
     held = [holding] if isinstance(holding, str) else list(holding)
     observed = Observations.of(View.of(model, documents), [by, *held], cluster)

@@ -29,7 +29,29 @@ RECENT = 20  # Copies score alike, so a row is compared only with so many before
 
 
 def typical_documents(model: TopicModel, documents: AnyDocuments | View, topic: int | str, n: int = 5) -> pd.DataFrame:
-    """The documents that best stand for a topic, each with the passage that shows it best."""
+    """Find the documents to read in order to understand a topic.
+
+    A typical document has a large share of the topic and many of its main words. Near copies are passed over, so there
+    may be fewer than `n`. So are documents that a person coded as another topic.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings. If they are cut into passages, each counts as a document.
+        topic: The topic's number or name.
+        n: The most documents to list.
+
+    Returns:
+        A row for each document, the most typical first, with its `id`, its `share` of the topic, and the `passage`
+        of about 60 words that shows the topic best.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> battery = model.predict(["The battery drains."])[0]
+        >>> table = explore.typical_documents(model, corpus, battery, n=2)
+        >>> ["battery" in passage for passage in table["passage"]]
+        [True, True]
+    """
     scored = View.of(model, documents)
     number = topic_number(model, topic)
     rows = typical_rows(scored, number, checks.whole_number("n", n, 1))
@@ -40,9 +62,27 @@ def typical_documents(model: TopicModel, documents: AnyDocuments | View, topic: 
 
 
 def annotate(model: TopicModel, text: str) -> pd.DataFrame:
-    """Each known word of a text: `text[start:stop]`, the model's `word`, and its likeliest `topic`.
+    """Give each word of a text its topic, for example to colour the text.
 
-    A word of the background has none.
+    Args:
+        model: A fitted model.
+        text: One raw text. Its other words help to decide the topic of each word.
+
+    Returns:
+        A row for each word or phrase that the model knows, in the order of the text. Its columns are:
+
+        - `start` and `stop`, so that `text[start:stop]` is the word as it was written;
+        - `word`, its form in the model's vocabulary;
+        - `topic`, its likeliest topic, which is missing if that is the background;
+        - `probability`, that the word is from that topic, or from the background.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> table = explore.annotate(model, "My parcels were late, says the penguin.")
+        >>> table[["start", "stop", "word"]]
+           start  stop    word
+        0      3    10  parcel
+        1     16    20    late
     """
     scored = View.of(model, [text])
     words = scored.words_of([text], locate=True)
@@ -56,7 +96,28 @@ def annotate(model: TopicModel, text: str) -> pd.DataFrame:
 
 
 def senses(model: TopicModel, documents: AnyDocuments | View, word: str, n_examples: int = 3) -> pd.DataFrame:
-    """The topics that hold a twentieth or more of a word's uses, each with examples in context."""
+    """Show the topics in which a word is used, each with examples in context.
+
+    A word with several meanings, such as "bank", often has a topic for each. A topic is listed if it has 5% or more of
+    the word's uses.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings. If they are cut into passages, each counts as a document.
+        word: A word or phrase that the model knows, in any of its forms.
+        n_examples: The most examples for each topic. Near copies are passed over.
+
+    Returns:
+        A row for each example, with the `topic`, its `name`, its `share` of the word's uses, the document's `id`, and
+        the `passage` around the word. The topic with most uses comes first.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> table = explore.senses(model, corpus, "courier", n_examples=2)
+        >>> table["passage"][0]
+        '...courier...'
+    """
     scored = View.of(model, documents)
     column = word_column(model, word)
     uses = scored.corpus.counts[:, column].tocoo()

@@ -31,7 +31,29 @@ CELLS_AT_ONCE = 500_000
 def similar_documents(
     model: TopicModel, documents: AnyDocuments | View, *, id: Id | None = None, text: str | None = None, n: int = 10
 ) -> pd.DataFrame:
-    """The documents most like the one with this `id`, or like a new `text`, by their words and their topics."""
+    """Find the documents that are most like one of them, or like a new text.
+
+    Similarity is 0.7 of the cosine of two documents' weighted words, plus 0.3 of the cosine of the square roots of
+    their shares. If the model has embeddings, that sum weighs 0.3 and the cosine of the embeddings weighs 0.7.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings. If they are cut into passages, each counts as a document.
+        id: The id of the document to compare the others with.
+        text: A new text, in place of `id`.
+        n: The most documents to list.
+
+    Returns:
+        A row for each document, the most similar first, with its `id`, its own `topic`, and its `similarity`, which
+        is 1 for a copy.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> texts = ["The battery drains.", "The parcel was late.", "The agent was rude."]
+        >>> table = explore.similar_documents(model, texts, text="A late delivery.", n=1)
+        >>> [texts[number] for number in table["id"]]
+        ['The parcel was late.']
+    """
     checks.require((id is None) != (text is None), "Give either the id of a document or a text.")
     scored = View.of(model, documents)
     own = [] if id is None else [scored.row_of(id)]
@@ -52,7 +74,26 @@ def similar_documents(
 
 
 def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -> pd.DataFrame:
-    """For every document, its `n` most similar. Time grows with the square of their number; memory does not."""
+    """Find the most similar documents of every document, by the measure of `similar_documents`.
+
+    The time grows with the square of the number of documents. The memory does not.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings. If they are cut into passages, each counts as a document.
+        n: The most neighbours for each document.
+
+    Returns:
+        A row for each pair: a document's `id`, the id of its `neighbour`, and their `similarity`. A document's nearest
+        neighbour comes first. Documents with no words are left out.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> texts = ["The battery drains.", "The parcel was late.", "A weak battery.", "A late delivery."]
+        >>> table = explore.neighbours(model, texts, n=1)
+        >>> dict(zip(table["id"], table["neighbour"]))
+        {0: 2, 1: 3, 2: 0, 3: 1}
+    """
     scored = View.of(model, documents)
     ids = scored.corpus.ids
     found = []
@@ -68,7 +109,25 @@ def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -
 def clusters(
     model: TopicModel, documents: AnyDocuments | View, n_clusters: int, *, random_state: int = 0
 ) -> pd.DataFrame:
-    """Each document's cluster, by k-means on its topics. Cluster 0 is the largest."""
+    """Cluster documents by their mix of topics, with k-means on the square roots of their shares.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings. If they are cut into passages, each counts as a document.
+        n_clusters: The number of clusters.
+        random_state: The seed of k-means.
+
+    Returns:
+        A row for each document, under the index of any data frame that was given, with its `id` and its `cluster`.
+        Cluster 0 is the largest. A document with no words has none.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> texts = ["The battery drains.", "The parcel was late.", "A late delivery.", ""]
+        >>> table = explore.clusters(model, texts, 2)
+        >>> table["cluster"].tolist()
+        [1, 0, 0, <NA>]
+    """
     from sklearn.cluster import KMeans  # Slow to import, and seldom needed.
 
     scored = View.of(model, documents)
@@ -84,10 +143,30 @@ def clusters(
 
 
 def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int = 10) -> pd.DataFrame:
-    """Documents by the likelihood of the query under their smoothed words, blended with their topics.
+    """Find the documents that best match a query, even if they use other words for the same thing.
 
-    So a document can be found although it uses other words for the same thing (Wei and Croft, 2006). A model
-    with an encoder ranks by similarity to the query instead.
+    Documents are ranked by the likelihood of the query: 0.6 from their own smoothed words, and 0.4 from their topics.
+    A model with an encoder ranks as `similar_documents` does instead.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings. If they are cut into passages, each counts as a document.
+        query: Some words. Without an encoder, the model must know one of them, and warns of those that it does not.
+        n: The most documents to list.
+
+    Returns:
+        A row for each document, the best first, with its `id`, its own `topic`, and the `passage` that has most of
+        the query's words. `score` is the log-likelihood of the query or, with an encoder, the similarity.
+
+    References:
+        Wei and Croft (2006). LDA-based document models for ad-hoc retrieval. SIGIR.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> texts = ["The battery drains.", "The courier was late.", "The agent was rude."]
+        >>> table = explore.search(model, texts, "parcel", n=1)
+        >>> table["passage"].tolist()
+        ['The courier was late.']
     """
     scored = View.of(model, documents)
     if scored.embedding_of(query) is not None:

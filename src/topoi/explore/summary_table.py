@@ -19,7 +19,30 @@ from topoi.models.base import TopicModel
 
 
 def coded(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
-    """`model.documents`, with each document's text and metadata. A column whose name is taken ends in `_input`."""
+    """List documents with their topics, beside their own text and metadata, as `documents.csv` does.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings.
+
+    Returns:
+        A row for each document, under the index of any data frame that was given. Its columns are:
+
+        - `id`, `status`, `n_words`, `topic`, `name`, `share`, `runner_up`, `runner_up_name`, `runner_up_share`,
+          `n_unknown`, `novelty` and any `is_coded`, as in `model.documents`;
+        - the text, under the name of its column or else as `text`, and the metadata. A name that is taken gets the
+          ending `_input`;
+        - `topic_0`, `topic_1` and so on, the document's share of each topic.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> delivery = model.predict(["The parcel was late."])[0]
+        >>> table = explore.coded(model, corpus)
+        >>> complaints = table[(table["topic"] == delivery) & (table["rating"] <= 2)]
+        >>> bool(complaints["text"].str.contains("late|lost").any())
+        True
+    """
     corpus = model.corpus_of(documents)
     table = tables.documents(tables.by_source(inference.recalled(model, corpus)), model.fit_)
     return with_own_columns(table, own_columns(corpus), model.n_topics_)
@@ -47,7 +70,32 @@ def with_own_columns(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> p
 
 
 def summary(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
-    """For each topic: its documents, its share of the words, the mean of each numeric column, and any trend."""
+    """Summarise each topic's documents, as `summary.csv` does.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings.
+
+    Returns:
+        A row for each `topic`, with its `name` and these columns:
+
+        - `named_by` and `description`, if a language model named any topic;
+        - `parent`, the topics that it was split from, if any topic was split;
+        - `n_documents`, the number of documents that have it as their topic;
+        - `share_of_words`, its share of the documents' words, without those of the background;
+        - the mean of each numeric column over its documents, such as `mean_rating`, except for times and identifiers;
+        - `trend`, which is "rising", "falling" or "steady", if 20 or more documents have a time, in several periods;
+        - `top_words`, its ten most probable words.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> table = explore.summary(model, corpus)
+        >>> list(table)
+        ['topic', 'name', 'n_documents', 'share_of_words', 'mean_rating', 'trend', 'top_words']
+        >>> int(table["n_documents"].sum())
+        120
+    """
     corpus = model.corpus_of(documents)
     return Tally.of(model, corpus, inference.recalled(model, corpus)).summary(model)
 

@@ -12,15 +12,40 @@ MAP_STEPS = 100
 
 
 def topic_similarity(model: TopicModel) -> pd.DataFrame:
-    """Topics x topics: how far their words overlap, from 0 to 1 (the Bhattacharyya coefficient)."""
+    """Measure how far the words of each pair of topics overlap.
+
+    Args:
+        model: A fitted model.
+
+    Returns:
+        Topics x topics, labelled by their numbers. A cell is the Bhattacharyya coefficient of the two distributions of
+        words: 0 if they have no word in common, and 1 if they are the same.
+
+    Example:
+        >>> table = explore.topic_similarity(topoi.LDA(3).fit(topoi.example_corpus()))
+        >>> table.loc[0].round(2).tolist()
+        [1.0, 0..., 0...]
+    """
     roots = np.sqrt(as_distributions(model.components_))
     return pd.DataFrame(np.minimum(roots @ roots.T, 1))
 
 
 def topic_correlation(model: TopicModel) -> pd.DataFrame:
-    """Topics x topics: the correlation of their shares in the training documents.
+    """Measure which topics tend to occur in the same documents.
 
-    Shares sum to one, so unrelated topics are slightly negative.
+    Shares sum to one, so unrelated topics have a negative correlation: about -1 / (K - 1) for K topics of equal size.
+
+    Args:
+        model: A fitted model.
+
+    Returns:
+        Topics x topics, labelled by their numbers. A cell is Pearson's correlation of the two topics' shares, over the
+        training documents that have words.
+
+    Example:
+        >>> table = explore.topic_correlation(topoi.LDA(3).fit(topoi.example_corpus()))
+        >>> table.loc[0].round(2).tolist()
+        [1.0, -0..., -0...]
     """
     n_parts = model.doc_topic_.size // 10**6 + 1
     sums = np.zeros(model.n_topics_)
@@ -36,7 +61,22 @@ def topic_correlation(model: TopicModel) -> pd.DataFrame:
 
 
 def topic_hierarchy(model: TopicModel) -> pd.DataFrame:
-    """A row for each merge of average-linkage clustering, closest first: the topics on each side, and how far."""
+    """Join the topics into a tree by their words, which shows those that could be merged.
+
+    It is average-linkage clustering, on the Hellinger distances between the topics' distributions of words.
+
+    Args:
+        model: A fitted model.
+
+    Returns:
+        A row for each join, the closest first. `left` and `right` are lists of the topics on each side, and `distance`
+        is the mean distance between the two sides, from 0 to 1.
+
+    Example:
+        >>> table = explore.topic_hierarchy(topoi.LDA(3).fit(topoi.example_corpus()))
+        >>> [len(topics) for topics in table["left"] + table["right"]]
+        [2, 3]
+    """
     distances = squareform(_distances(model), checks=False)
     groups = [[topic] for topic in range(model.n_topics_)]
     rows = []
@@ -47,7 +87,21 @@ def topic_hierarchy(model: TopicModel) -> pd.DataFrame:
 
 
 def topic_map(model: TopicModel) -> pd.DataFrame:
-    """A point for each topic, so that topics with like words are near (multidimensional scaling)."""
+    """Place the topics in a plane, so that those with similar words are near each other.
+
+    It is multidimensional scaling, of the fourth power of the Hellinger distances. `figures.topic_map` draws it.
+
+    Args:
+        model: A fitted model.
+
+    Returns:
+        A row for each `topic`, with its coordinates `x` and `y`. Only the distances between points have a meaning.
+
+    Example:
+        >>> table = explore.topic_map(topoi.LDA(3).fit(topoi.example_corpus()))
+        >>> table.set_index("topic").shape
+        (3, 2)
+    """
     distances = _distances(model) ** 4  # Topics are all far apart, and this draws out which are less so.
     squares = distances**2 - np.mean(distances**2, axis=0)
     values, axes = np.linalg.eigh(-(squares - squares.mean(axis=1, keepdims=True)) / 2)

@@ -21,9 +21,33 @@ SHRINKAGE = 20  # Tokens. A word with fewer says little about where it belongs.
 def top_words(
     model: TopicModel, topic: int | str, by: str = "probability", *, n: int = 10, weight: float | None = None
 ) -> pd.DataFrame:
-    """A topic's words by `"probability"`, `"relevance"` or `"frex"`.
+    """List the words that describe a topic.
 
-    `weight` is that of probability, against lift for relevance (0.6) and against exclusivity for FREX (0.5).
+    Args:
+        model: A fitted model.
+        topic: The topic's number or name.
+        by: How to rank the words. `"probability"` gives the commonest. `"relevance"` and `"frex"` prefer words that
+            other topics use less. Relevance is a weighted mean of log-probability and log-lift. FREX is a weighted
+            harmonic mean of a word's ranks by probability and by exclusivity.
+        n: The number of words.
+        weight: The weight of probability in that mean, from 0 to 1. By default it is 0.6 for relevance, and 0.5 for
+            FREX.
+
+    Returns:
+        A row for each `word`, by falling `score`, with its `probability` in the topic. `lift` is that probability
+        divided by the word's probability in all topics together.
+
+    References:
+        Sievert and Shirley (2014). LDAvis: a method for visualizing and interpreting topics.
+
+        Bischof and Airoldi (2012). Summarizing topical content with word frequency and exclusivity. ICML.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> topic = model.predict(["The charger is weak."])[0]
+        >>> table = explore.top_words(model, topic, "relevance", n=5)
+        >>> table["word"][0]
+        'battery'
     """
     checks.one_of("by", by, DEFAULT_WEIGHTS)
     checks.require(weight is None or by != "probability", "weight is for relevance and frex. Leave it out.")
@@ -44,7 +68,26 @@ def top_words(
 
 
 def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -> pd.DataFrame:
-    """Topics x languages: the words that most mark each topic's documents among those of a language."""
+    """List each topic's words in each language, for a model whose topics span several languages.
+
+    A word is listed if the topic's documents use it more than the other documents of the same language do.
+
+    Args:
+        model: A fitted model. The languages are those of its `recipe_`.
+        documents: A `Corpus`, a data frame or raw strings.
+        n: The number of words for each topic and language.
+
+    Returns:
+        Topics x languages, with columns such as `en` and `de`. A cell is one string, of words separated by commas. It
+        is empty if no document is in that language.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> table = explore.words_by_language(model, corpus, n=5)
+        >>> table.loc[model.predict(["The charger is weak."])[0], "en"]
+        '...battery...'
+    """
     scored = View.of(model, documents)
     languages = scored.recipe.languages
     own = language_numbers(scored.corpus, languages)
@@ -59,14 +102,42 @@ def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -
 
 
 def word_topics(model: TopicModel) -> pd.DataFrame:
-    """Words x topics: p(z | w)."""
+    """Give the probability of each topic for each word, when nothing else is known of the document.
+
+    Args:
+        model: A fitted model.
+
+    Returns:
+        A row for each word of the vocabulary, with the word as its index. The columns `topic_0`, `topic_1` and so on
+        hold p(topic | word). A row sums to one, since the background is left out.
+
+    Example:
+        >>> table = explore.word_topics(topoi.LDA(3).fit(topoi.example_corpus()))
+        >>> table.loc["parcel"].idxmax() == table.loc["courier"].idxmax()
+        True
+    """
     joint = _joint_probabilities(model)
     index = pd.Index(model.vocabulary_, name="word")
     return pd.DataFrame(joint / joint.sum(axis=1, keepdims=True), index, model.get_feature_names_out())
 
 
 def related_words(model: TopicModel, word: str, n: int = 10) -> pd.DataFrame:
-    """The words that are spread over the topics most like this one, rare words counting for less."""
+    """Find the words that are used in the same topics as one word.
+
+    Args:
+        model: A fitted model.
+        word: A word or phrase that the model knows, in any of its forms.
+        n: The most words to list.
+
+    Returns:
+        A row for each other `word`, the most similar first. `similarity` is from 0 to 1: the cosine of the square
+        roots of the two words' rows in `word_topics`, lowered if the listed word is rare.
+
+    Example:
+        >>> table = explore.related_words(topoi.LDA(3).fit(topoi.example_corpus()), "battery", n=5)
+        >>> "charger" in table["word"].tolist()
+        True
+    """
     column = word_column(model, word)
     counts = _joint_probabilities(model) * model.n_words_.sum()
     roots = np.sqrt(counts / (counts.sum(axis=1, keepdims=True) + SHRINKAGE))
@@ -76,7 +147,21 @@ def related_words(model: TopicModel, word: str, n: int = 10) -> pd.DataFrame:
 
 
 def pyldavis_arguments(model: TopicModel) -> dict[str, object]:
-    """For `pyLDAvis.prepare(**arguments)`, which keeps our order but counts from 1: its topic 1 is our 0."""
+    """Prepare a model for pyLDAvis: `pyLDAvis.prepare(**explore.pyldavis_arguments(model))`.
+
+    The topics keep their order. pyLDAvis counts from 1, so its topic 1 is topic 0 here.
+
+    Args:
+        model: A fitted model.
+
+    Returns:
+        A dict of the arguments of `pyLDAvis.prepare`. It leaves out training documents that have no words.
+
+    Example:
+        >>> arguments = explore.pyldavis_arguments(topoi.LDA(3).fit(topoi.example_corpus()))
+        >>> arguments["doc_topic_dists"].shape, arguments["sort_topics"]
+        ((120, 3), False)
+    """
     usable = model.n_words_ > 0
     return {
         "topic_term_dists": as_distributions(model.components_),

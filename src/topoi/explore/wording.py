@@ -43,16 +43,41 @@ def wording(
     n_periods: int = 6,
     q_value: float = 0.05,
 ) -> pd.DataFrame:
-    """Up to `n` words for each group that it uses more than the other documents do in this topic, surest first.
+    """Find the words that each group uses more than the other documents do, within one topic.
 
-    `count` is the group's tokens of the word in the topic. `probability` is the word's in the group's part of the
-    topic, `elsewhere` is that in the rest, and `ratio` is the one over the other. These three are shrunk.
+    A group that only talks more about the topic, in the same words, has none. A word needs five tokens in the topic
+    and a `ratio` of 1.25 to be listed, and a group needs about ten documents for any word to be sure.
 
     Args:
+        model: A fitted probabilistic model, such as `LDA`. It need not have been fitted with the metadata.
+        documents: A `Corpus` or a data frame, with the column `by`.
+        topic: The topic's number or name.
         by: A column of groups, with one or several in a cell. Numbers and dates are cut into round periods.
+        n: The most words for each group.
         cluster: A column, such as the author, whose documents are not independent of each other.
-        n_periods: About how many periods at most.
-        q_value: The false discovery rate, over all groups and words. With 1, words are listed however unsure.
+        n_periods: About how many periods to make at most.
+        q_value: The highest false discovery rate to list, so the table may be empty. With 1, unsure words are listed.
+
+    Returns:
+        A row for each `group` and `word`. Within a group, the surest word comes first. The other columns are:
+
+        - `count`, the group's expected number of tokens of the word in the topic;
+        - `probability`, the word's probability in the group's part of the topic, and `elsewhere`, that in the rest.
+          Both are shrunk towards the topic's own;
+        - `ratio`, the first of those divided by the second;
+        - `p_value`, of a one-sided test, and `q_value`, the false discovery rate over all groups and words.
+
+    Example:
+        Suppose that the northern shop's customers say "socket" for "plug".
+
+        >>> corpus = topoi.example_corpus()
+        >>> reviews = corpus.metadata.assign(text=list(corpus.texts))
+        >>> reviews.loc[reviews["shop"] == "north", "text"] = reviews["text"].str.replace("plug", "socket")
+        >>> model = topoi.LDA(3).fit(reviews)
+        >>> battery = model.predict(["The battery drains."])[0]
+        >>> table = explore.wording(model, reviews, battery, "shop", n=1)
+        >>> dict(zip(table["group"], table["word"]))
+        {'north': 'socket', 'south': 'plug'}
     """
     number = topic_number(model, topic)
     return Usage(View.of(model, documents), by, cluster, n_periods).table(number, n, q_value)

@@ -1,4 +1,4 @@
-"""The figures of the report, for notebooks. Each function returns a Plotly figure."""
+"""The figures of the report, for notebooks. Each function returns a Plotly figure, and needs `topoi[figures]`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -39,23 +39,82 @@ __all__ = [
 
 
 def topic_map(model: TopicModel) -> "Figure":
-    """Topics with like words are near. Area follows share."""
+    """Draw the topics as discs, so that those with similar words are near each other.
+
+    The places are those of `explore.topic_map`. A larger disc has a larger share of the words.
+
+    Args:
+        model: A fitted model.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> figure = figures.topic_map(topoi.LDA(3).fit(topoi.example_corpus()))
+        >>> figure.write_html("map.html")
+    """
     return plotly_charts.topic_map(explore.topic_map(model), model.topic_shares_, model.topic_names_)
 
 
 def words(
     model: TopicModel, topic: int | str, by: str = "relevance", *, n: int = 10, weight: float | None = None
 ) -> "Figure":
-    """A topic's words. The options are those of `explore.top_words`."""
+    """Draw a topic's top words as bars, whose lengths are their probabilities in the topic.
+
+    Args:
+        model, topic, n, weight: As for `explore.top_words`.
+        by: What chooses and orders the words: `"relevance"`, `"probability"` or `"frex"`.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> figure = figures.words(model, model.predict(["The charger is weak."])[0], n=5)
+        >>> figure.data[0].y[0]
+        'battery'
+    """
     return plotly_charts.figure(charts.words(explore.top_words(model, topic, by, n=n, weight=weight)))
 
 
 def trend(model: TopicModel, documents: AnyDocuments | View, topic: int | str, time: str) -> "Figure":
+    """Draw a topic's mean share in each period of `explore.trends`, as a line with its 95% interval.
+
+    Args:
+        model, documents, time: As for `explore.trends`.
+        topic: The topic's number or name.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> figures.trend(topoi.LDA(3).fit(corpus), corpus, 0, "date").layout.title.text
+        'Over time (date)'
+    """
     table = explore.trends(model, documents, time)
     return plotly_charts.figure(charts.trend(table[table["topic"] == topic_number(model, topic)], time))
 
 
 def groups(model: TopicModel, documents: AnyDocuments | View, topic: int | str, by: str) -> "Figure":
+    """Draw a topic's mean share in each group, as dots with their 95% intervals.
+
+    It shows up to 12 groups, from the largest share down. Each group's number of documents is in brackets.
+
+    Args:
+        model, documents, by: As for `explore.profiles`.
+        topic: The topic's number or name.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> delivery = model.predict(["The parcel was late."])[0]
+        >>> figures.groups(model, corpus, delivery, "shop").data[0].y
+        ('north (52)', 'south (68)')
+    """
     table = explore.profiles(model, documents, by)
     return plotly_charts.figure(charts.groups(table[table["topic"] == topic_number(model, topic)], by))
 
@@ -70,7 +129,27 @@ def effects(
     cluster: str | None = None,
     weights: str | None = None,
 ) -> "Figure":
-    """`explore.effects` with intervals: those on one `topic`, or else those of one `term`, by default the first."""
+    """Draw coefficients of `explore.effects` as dots with their 95% intervals. A dot is hollow if it may be zero.
+
+    It shows one term for all topics, or the terms of one topic. It leaves out the intercept, and the terms of curves,
+    which `smooth_trend` draws.
+
+    Args:
+        model, documents, formula, cluster, weights: As for `explore.effects`.
+        topic: The number or name of a topic, to show its terms: up to 20, with the smallest p-values.
+        term: The term to show for all topics, in place of `topic`. By default it is the first.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> figures.effects(model, corpus, "~ shop + rating", term="rating").layout.title.text
+        'Effects (rating)'
+        >>> figures.effects(model, corpus, "~ shop + rating", topic=0).data[0].y
+        ('shop[south]', 'rating')
+    """
     checks.require(topic is None or term is None, "Give a topic or a term, not both.")
     scored = View.of(model, documents)
     table = explore.effects(model, scored, formula, cluster=cluster, weights=weights)
@@ -97,7 +176,24 @@ def smooth_trend(
     cluster: str | None = None,
     weights: str | None = None,
 ) -> "Figure":
-    """`explore.predicted_shares` along a column of numbers or dates, with a line for each group of any column `by`."""
+    """Draw the share that a formula predicts for a topic along numbers or dates, with its 95% interval.
+
+    Args:
+        model, documents, formula, cluster, weights: As for `explore.predicted_shares`.
+        topic: The topic's number or name.
+        over: The formula's column of numbers or dates to draw along.
+        by: Another column of the formula. Each of its groups gets a line.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> figure = figures.smooth_trend(model, corpus, 0, "~ shop + s(date, df=4)", "date", by="shop")
+        >>> [line.name for line in figure.data if line.name]
+        ['north', 'south']
+    """
     number = topic_number(model, topic)
     varied = [over] if by is None else [over, by]
     table = explore.predicted_shares(model, documents, formula, varied, cluster=cluster, weights=weights)
@@ -114,12 +210,49 @@ def wording(
     *,
     cluster: str | None = None,
 ) -> "Figure":
-    """The words of `explore.wording`, for up to eight groups or periods."""
+    """Draw the words that each group uses more within a topic, as bars of how many times as often it uses them.
+
+    The words are those of `explore.wording`, for up to eight groups or periods. The bars of two groups face each other.
+    With more groups there are up to 32 bars, and if no word is sure there are none.
+
+    Args:
+        model, documents, topic, by, n, cluster: As for `explore.wording`.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        Suppose that the northern shop's customers say "socket" for "plug".
+
+        >>> corpus = topoi.example_corpus()
+        >>> reviews = corpus.metadata.assign(text=list(corpus.texts))
+        >>> reviews.loc[reviews["shop"] == "north", "text"] = reviews["text"].str.replace("plug", "socket")
+        >>> model = topoi.LDA(3).fit(reviews)
+        >>> battery = model.predict(["The battery drains."])[0]
+        >>> figure = figures.wording(model, reviews, battery, "shop")
+        >>> figure.layout.yaxis.ticktext
+        ('socket', 'plug')
+    """
     return plotly_charts.figure(charts.wording(explore.wording(model, documents, topic, by, n, cluster=cluster), by))
 
 
 def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | None = None) -> "Figure":
-    """Words' probabilities in a topic of `DynamicTopics`, by default those of the six that change most."""
+    """Draw how the probabilities of some words in a topic change from period to period.
+
+    Args:
+        model: A fitted `DynamicTopics`.
+        topic: The topic's number or name.
+        words: A list of the words to draw. By default they are the six whose probabilities change most.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> model = topoi.DynamicTopics(3, time="date", n_periods=4).fit(topoi.example_corpus())
+        >>> figure = figures.words_over_time(model, 0, ["battery", "charger"])
+        >>> sorted(line.name for line in figure.data)
+        ['battery', 'charger']
+    """
     if not model.has_periods:
         raise InputError(f"The words of {type(model).__name__} do not drift. Use DynamicTopics, or figures.wording.")
     by_period = model.topic_word_by_period_[:, topic_number(model, topic)]
@@ -131,11 +264,38 @@ def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | 
 
 
 def convergence(model: TopicModel) -> "Figure":
+    """Draw the objective after each pass of a fit, which is `model.trace_`. The fit has converged if it levels off.
+
+    Args:
+        model: A fitted model.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> len(figures.convergence(model).data[0].y) == model.n_iter_
+        True
+    """
     return plotly_charts.figure(charts.convergence(model))
 
 
 def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
-    """`"perplexity"`, `"npmi"` or `"stability"` by number of topics, for a model from `choose_k`."""
+    """Draw a score against the number of topics, with a dotted line at the number that `topoi.choose_k` chose.
+
+    Args:
+        model: The `model` of the result of `topoi.choose_k`.
+        measure: `"perplexity"` of held-out words, where lower is better, or `"npmi"` (coherence) or `"stability"`,
+            where higher is better.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> model = topoi.choose_k(topoi.example_corpus(), max_topics=4).model
+        >>> figures.choice(model, "npmi").layout.title.text
+        'Coherence (NPMI)'
+    """
     if model.choice_ is None:
         raise InputError("This model's number of topics was given. Use choose_k for its curves.")
     checks.one_of("measure", measure, charts.MEASURES)
@@ -143,7 +303,24 @@ def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
 
 
 def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[int | str]) -> "Figure":
-    """The documents that are mostly about three topics, in their triangle."""
+    """Draw documents as points in the triangle of three topics. A point near a corner is mostly about that topic.
+
+    A document is drawn if the three topics together have half of it or more.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings. If they are cut into passages, each counts as a document.
+        topics: The numbers or names of three different topics.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> figure = figures.simplex(topoi.LDA(3).fit(corpus), corpus, [0, 1, 2])
+        >>> len(figure.data[0].a)
+        120
+    """
     scored = View.of(model, documents)
     corners = _corners(model, topics)
     shares = scored.shares[scored.usable][:, corners]
@@ -152,7 +329,22 @@ def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[
 
 
 def prior(model: TopicModel, topics: Sequence[int | str]) -> "Figure":
-    """The log-density that LDA or CTM gives the shares of three topics among themselves."""
+    """Draw the model's prior on documents' shares, in the triangle of three topics.
+
+    The colour is the log-density of the three topics' shares among themselves. Darker is more likely. Dark corners
+    mean that the model expects a document to have only one of the three.
+
+    Args:
+        model: A fitted model with a prior on shares, such as `LDA` or `CTM`.
+        topics: The numbers or names of three different topics.
+
+    Returns:
+        A Plotly figure.
+
+    Example:
+        >>> figure = figures.prior(topoi.LDA(3).fit(topoi.example_corpus()), [0, 1, 2])
+        >>> figure.write_html("prior.html")
+    """
     corners = _corners(model, topics)
     whole = model.fit_.topics.prior
     densities = None if whole is None else whole.reordered(np.array(corners)).log_density(charts.simplex_grid())

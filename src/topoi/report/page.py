@@ -27,9 +27,23 @@ ON_SHARING = "Share it as you would share them; --no-excerpts writes one that is
 def write_report(
     model: TopicModel, documents: AnyDocuments, path: str | PathLike[str], *, excerpts: bool = True
 ) -> None:
-    """Write the report on a model and its documents.
+    """Write a report on a model and its documents: one HTML file, which needs no server and no network.
 
-    With `excerpts=False` it is safe to pass on: it holds no text, id, metadata or word of under five documents.
+    A reader can browse the topics, see their trends and groups, and search the documents. Of a large corpus, the
+    report holds a random sample, and says so.
+
+    Args:
+        model: A fitted model.
+        documents: A `Corpus`, a data frame or raw strings. They need not be the training documents.
+        path: The file. If it exists it is replaced, but only once the new one is complete.
+        excerpts: Whether to include the documents' text, ids and metadata. With False the report is for passing on.
+            It has none of those, and no word of under five documents, except in the names that a person gave.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> topoi.write_report(model, corpus, "report.html")
+        >>> topoi.write_report(model, corpus, "to-share.html", excerpts=False)
     """
     page = render(model, documents, excerpts)
     write_files({Path(path).expanduser(): lambda file: file.write(page)})
