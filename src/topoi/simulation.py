@@ -37,7 +37,7 @@ class Generated:
 
 
 def generate(
-    model: TopicModel, n_documents: int, length: ArrayLike = 100, random_state: int | np.random.Generator | None = 0
+    model: TopicModel, n_documents: int, length: ArrayLike = 100, *, random_state: int | np.random.Generator | None = 0
 ) -> Generated:
     """Draw documents from a fitted model. `length` is their number of words: one for all, or one each."""
     fit = model.fit_

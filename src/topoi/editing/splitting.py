@@ -34,7 +34,7 @@ MOST_TRIES = 3
 SMOOTHING = 0.1
 
 
-def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2) -> Model:
+def split_topic(model: Model, documents: AnyDocuments, topic: int | str, n: int = 2) -> Model:
     """A copy of the model in which a topic is `n` parts, whose shares add up to the topic's.
 
     The largest keeps its number, and the others come after the last topic. `corpus` has the model's training documents,
@@ -44,10 +44,10 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
     fit = model.fit_
     number = topic_number(model, topic)
     checks.whole_number("n", n, 2)
-    documents = model.corpus_of(corpus)
-    batch = training.batch_of(documents, None, inference.embeddings_of(model, documents))
-    if not fit.is_of(documents):
-        batch = batch[_training_rows(fit, documents)]
+    corpus = model.corpus_of(documents)
+    batch = training.batch_of(corpus, None, inference.embeddings_of(model, corpus))
+    if not fit.is_of(corpus):
+        batch = batch[_training_rows(fit, corpus)]
     with threads_of(model) as threads:
         split = _split(fit, batch, number, n, threads)
 
@@ -69,7 +69,7 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
         fit,
         topics=topics,
         edited=fit.after(split),
-        notes=topic_names.completed(notes, topics, documents),
+        notes=topic_names.completed(notes, topics, corpus),
         training=replace(fit.training, shares=shares),
         record=[*fit.record, SplitTopic(number, int(n), parts)],
         changes=None,

@@ -14,7 +14,7 @@ from topoi.core.estimator import with_fit
 from topoi.core.fit import Procedure
 from topoi.core.inputs import AnyDocuments
 from topoi.engine.job import Progress, silent
-from topoi.evaluation.resampling import fit_to_most, refits, require_choice
+from topoi.evaluation.resampling import refits, require_choice
 from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
 from topoi.models.plsa import PLSA
@@ -52,7 +52,7 @@ def consensus(
         n_pooled * (16.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
     )
     quick = PLSA(result.n_topics, max_iter=PASSES, tol=None, random_state=model.random_state, n_jobs=model.n_jobs)
-    fits = refits(quick, corpus, range(n_runs), progress, client, fit_to_most)
+    fits = refits(quick, corpus, n_runs, progress, client)
     runs = [(fit.topic_word_.astype(np.float32), fit.topic_shares_) for fit in fits]
     pool = np.concatenate([topic_word for topic_word, _ in runs])
     marks = np.concatenate([topic_similarity.marks(*run).astype(np.float32) for run in runs])

@@ -24,7 +24,7 @@ from topoi.engine.executors import Threads
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
 from topoi.evaluation.information_bottleneck import merge_path
-from topoi.evaluation.resampling import fit_to_most, refits, require_choice, split
+from topoi.evaluation.resampling import refits, require_choice, split
 from topoi.metrics import coherence, held_out, topic_similarity
 from topoi.metrics.ranking import top_columns
 from topoi.models import plsa
@@ -92,7 +92,7 @@ def choose_k(
     most = min(checks.whole_number("max_topics", max_topics, 2), _most_supported(train))
 
     quick = PLSA(most, max_iter=PASSES, tol=None, random_state=model.random_state, n_jobs=model.n_jobs)
-    fits = list(refits(quick, train, range(N_RUNS), progress, client, fit_to_most))
+    fits = list(refits(quick, train, N_RUNS, progress, client))
     progress("Comparing numbers of topics", 1)
     table, scores = _survey(fits, train, test)
     n_topics, limits, reason = _advise(_gains(table), [run - run[1] for _, run in scores.items()], test)

@@ -1,7 +1,7 @@
 """Fitting a model again, under other seeds and on parts of a corpus."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,7 +11,6 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from topoi.core import inference
 from topoi.core.training import seed_of
 from topoi.corpus.corpus import Corpus
 from topoi.engine.job import Progress, silent
@@ -31,55 +30,45 @@ def plain_fit(model: TopicModel, corpus: Corpus, *, progress: Progress) -> Topic
     return model.fit(corpus, progress=progress)
 
 
-def fit_to_most(
-    model: TopicModel, corpus: Corpus, *, progress: Progress, fit: Callable[..., TopicModel] = plain_fit
-) -> TopicModel:
-    """A fit to most of the documents, picked by the seed. Passages and copies go with their document."""
-    sources = corpus.source_numbers
-    firsts = np.unique(sources, return_index=True)[1]
-    units = pd.factorize(np.add.reduceat(corpus.document_hashes, firsts))[0][sources]
-    draws = np.random.default_rng(seed_of(model.random_state)).random(units.max() + 1)
-    draws[units[corpus.lengths.argmax()]] = 0  # So that the sample has words.
-    is_wanted = draws < min(MOST_OF_DOCUMENTS, draws.max() or 1)  # Of two or more, one at least is left out.
-    rows = is_wanted[units]
-    embeddings = model.embeddings
-    if isinstance(embeddings, np.ndarray):
-        model.set_params(embeddings=embeddings[rows])
-    elif not embeddings:  # Only an encoder needs the text.
-        corpus = replace(corpus, texts=None, ordered=None)
-    return fit(model, corpus.select(rows), progress=progress)
-
-
 def refits(
     model: TopicModel,
     corpus: Corpus,
-    runs: Iterable[int],
+    n_runs: int,
     progress: Progress,
     client: "Client | None",
     fit: Callable[..., TopicModel] = plain_fit,
 ) -> Iterator[TopicModel]:
-    """Copies of the model, each fitted under a seed that follows from its own and from the run's number."""
-    unfitted = clone(model).set_params(
-        random_state=model.seed_ if hasattr(model, "fit_") else seed_of(model.random_state)
-    )
-    if hasattr(model, "fit_") and model.has_n_topics:
-        unfitted.set_params(n_topics=len(model.fit_.unedited))
-    if hasattr(model, "fit_") and model.fit_.embedder and model.fit_.embedder.given is not None:
-        unfitted.set_params(embeddings=inference.embeddings_of(model, corpus))
+    """Copies of the model, each fitted to most of the documents, under a seed that follows from the run's number."""
+    unfitted = clone(model).set_params(random_state=seed_of(model.random_state))
     if client is not None:  # Workers need only the counts, and each fits a model of its own on one core.
         corpus, progress = replace(corpus, texts=None, ordered=None, folder=None), silent
         unfitted.set_params(n_jobs=1)
-    return run_all(partial(_refit, fit, unfitted, corpus, progress), runs, client=client)
+    return run_all(partial(_refit, fit, unfitted, corpus, progress), range(n_runs), client=client)
 
 
 def _refit(
     fit: Callable[..., TopicModel], model: TopicModel, corpus: Corpus, progress: Progress, run: int
 ) -> TopicModel:
-    copy = clone(model).set_params(
-        random_state=int(np.random.default_rng([seed_of(model.random_state), run]).integers(2**32))
-    )
+    seed = int(np.random.default_rng([seed_of(model.random_state), run]).integers(2**32))
+    copy = clone(model).set_params(random_state=seed)
+    rows = _subsample(corpus, seed)
+    if isinstance(model.embeddings, np.ndarray):
+        copy.set_params(embeddings=model.embeddings[rows])
+    elif not model.embeddings:  # Only an encoder needs the text.
+        corpus = replace(corpus, texts=None, ordered=None)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # `converged_` tells.
-        return fit(copy, corpus, progress=lambda stage, n: progress(f"Run {run + 1}: {stage.lower()}", n))
+        return fit(copy, corpus.select(rows), progress=lambda stage, n: progress(f"Run {run + 1}: {stage.lower()}", n))
+
+
+def _subsample(corpus: Corpus, seed: int) -> np.ndarray:
+    """A mask of the rows of most documents. Passages and copies go with their document."""
+    sources = corpus.source_numbers
+    firsts = np.unique(sources, return_index=True)[1]
+    units = pd.factorize(np.add.reduceat(corpus.document_hashes, firsts))[0][sources]
+    draws = np.random.default_rng(seed).random(units.max() + 1)
+    draws[units[corpus.lengths.argmax()]] = 0  # So that the sample has words.
+    is_wanted = draws < min(MOST_OF_DOCUMENTS, draws.max() or 1)  # Of two or more, one at least is left out.
+    return is_wanted[units]
 
 
 def require_choice(model: TopicModel, purpose: str) -> None:

@@ -12,6 +12,7 @@ from topoi.core import inference
 from topoi.core.estimator import threads_of
 from topoi.core.inputs import AnyDocuments
 from topoi.core.training import batch_of
+from topoi.corpus.corpus import Corpus
 from topoi.corpus.count_matrix import require_whole
 from topoi.engine import matrices
 from topoi.engine.shards import total
@@ -61,7 +62,7 @@ def held_out(
 
 
 def coherence(
-    model: TopicModel, reference: AnyDocuments, measure: str = "npmi", *, n_words: int = 10, window: int | None = None
+    model: TopicModel, documents: AnyDocuments, measure: str = "npmi", *, n_words: int = 10, window: int | None = None
 ) -> np.ndarray:
     """Each topic's coherence in the training documents, or in any others.
 
@@ -70,14 +71,14 @@ def coherence(
         window: Count words as together within so many words, after cleaning. By default, within a document.
     """
     checks.one_of("measure", measure, coherences.MEASURES)
-    return coherences.MEASURES[measure](*_together(model, reference, n_words, window))
+    return coherences.MEASURES[measure](*_together(model, model.corpus_of(documents), n_words, window))
 
 
 def quality(
-    model: TopicModel, reference: AnyDocuments, *, n_words: int = 10, window: int | None = None
+    model: TopicModel, documents: AnyDocuments, *, n_words: int = 10, window: int | None = None
 ) -> pd.DataFrame:
     """`model.topics()` with every measure of quality. Unless `window` is given, C_v has its usual one of 110."""
-    corpus, table = model.corpus_of(reference), model.topics(n_words)
+    corpus, table = model.corpus_of(documents), model.topics(n_words)
     counts = _together(model, corpus, n_words, window)
     with warnings.catch_warnings(action="ignore"):
         in_windows = counts if window or corpus.ordered is None else _together(model, corpus, n_words, C_V_WINDOW)
@@ -91,8 +92,8 @@ def quality(
     )
 
 
-def _together(model: TopicModel, reference: AnyDocuments, n_words: int, window: int | None) -> tuple[np.ndarray, int]:
-    corpus, top = model.corpus_of(reference), top_columns(model.topic_word_, checks.whole_number("n_words", n_words, 2))
+def _together(model: TopicModel, corpus: Corpus, n_words: int, window: int | None) -> tuple[np.ndarray, int]:
+    top = top_columns(model.topic_word_, checks.whole_number("n_words", n_words, 2))
     parts = matrices.parts_of(corpus.counts)
     if window is None:
         counted = (coherences.document_counts(counts, top) for _, counts in parts)
@@ -103,5 +104,5 @@ def _together(model: TopicModel, reference: AnyDocuments, n_words: int, window: 
         counted = (coherences.window_counts(corpus.tokens.part(rows), top, window) for rows, _ in parts)
     together, n_windows = total(counted)
     if lacking := sorted({model.vocabulary_[word] for word in top[together.diagonal(axis1=1, axis2=2) == 0]}):
-        warnings.warn(f"The reference lacks top words, which get the worst score: {some(lacking, 50)}.", stacklevel=3)
+        warnings.warn(f"The text lacks top words, which get the worst score: {some(lacking, 50)}.", stacklevel=3)
     return together, n_windows

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from topoi import checks
+from topoi.core import inference
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import model_id
 from topoi.engine.job import Progress, silent
 from topoi.evaluation.consensus import consensus
-from topoi.evaluation.resampling import fit_to_most, plain_fit, refits
+from topoi.evaluation.resampling import plain_fit, refits
 from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
 from topoi.text.cleaning import columns_of
@@ -49,10 +51,15 @@ def stability(
 ) -> Stability:
     """Fit again, each time to another four fifths of the training documents, and compare the topics."""
     corpus = model.corpus_of(documents)
+    unfitted = clone(model).set_params(random_state=model.seed_)
+    if model.has_n_topics:
+        unfitted.set_params(n_topics=len(model.fit_.unedited))
+    if model.fit_.embedder and model.fit_.embedder.given is not None:
+        unfitted.set_params(embeddings=inference.embeddings_of(model, corpus))
     consensus_runs = model.fit_.procedure.consensus_runs
+    fit = partial(consensus, n_runs=consensus_runs) if consensus_runs else plain_fit
+    others = refits(unfitted, corpus, checks.whole_number("n_runs", n_runs, 1), progress, client, fit)
     rows, similarities = [], []
-    fit = partial(fit_to_most, fit=partial(consensus, n_runs=consensus_runs) if consensus_runs else plain_fit)
-    others = refits(model, corpus, range(checks.whole_number("n_runs", n_runs, 1)), progress, client, fit)
     for other in chain([model], others):
         similarities.append(topic_similarity.match(_similarities(model, other))[1])
         tail = other.trace_[-max(1, other.n_iter_ // 10) :]

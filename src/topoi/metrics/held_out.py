@@ -146,8 +146,7 @@ def _filter_particles(
 def _key(rows: Rows, row: int, seed: uint64) -> uint64:
     key = seed
     for entry in range(rows.starts[row], rows.starts[row + 1]):
-        key = (key + uint64(rows.columns[entry]) + (uint64(rows.counts[entry]) << uint64(32))) * uint64(
-            0xD1342543DE82EF95
-        )
+        key += uint64(rows.columns[entry]) + (uint64(rows.counts[entry]) << uint64(32))
+        key *= uint64(0xD1342543DE82EF95)
         key ^= key >> uint64(29)
     return key

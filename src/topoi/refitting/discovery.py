@@ -17,7 +17,7 @@ from topoi.core.shares import Scored, Shares
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
-from topoi.metrics.ranking import as_distributions
+from topoi.metrics.ranking import as_distributions, largest
 from topoi.text.cleaning import columns_of
 from topoi.text.sequences import DROP
 
@@ -79,7 +79,7 @@ def least_fitting(batch: Batch, misfit: np.ndarray, n_old: int, n_new: int, thre
     rows = sample_rows(batch)
     around = Neighbourhoods.of(batch[rows], n_old + n_new, threads)
     n_wanted = max(n_new * len(rows) // (n_old + n_new), n_new)
-    worst = np.sort(np.argsort(-around.smoothed(misfit[rows]), kind="stable")[:n_wanted])
+    worst = np.sort(largest(around.smoothed(misfit[rows]), n_wanted))
     return _by_size(rows[worst], k_means.memberships(around.points()[worst], n_new, threads).argmax(axis=1), 1)
 
 

@@ -37,7 +37,7 @@ LEAST_SIZE = 0.5  # Of the topics that are found again, against an even share of
 
 def fit_afresh(
     model: Model,
-    corpus: AnyDocuments,
+    documents: AnyDocuments,
     n_topics: int,
     *,
     embeddings: ArrayLike | None = None,
@@ -55,14 +55,14 @@ def fit_afresh(
     fit = model.fit_
     checks.require(model.has_n_topics, f"{type(model).__name__} has no number of topics to change.")
     fresh = successor(model).set_params(n_topics=checks.whole_number("n_topics", n_topics, 1))
-    require_room(fit, n_topics)
-    documents = inputs.with_embeddings(inputs.cleaned_like(corpus, fit), embeddings, fit)
+    _require_room(fit, n_topics)
+    corpus = inputs.with_embeddings(inputs.cleaned_like(documents, fit), embeddings, fit)
     if model.is_additive:
-        return from_kept_topics(model, fresh, documents, progress)
-    return _on_the_same_axes(model, fresh, documents, progress)
+        return from_kept_topics(model, fresh, corpus, progress)
+    return _on_the_same_axes(model, fresh, corpus, progress)
 
 
-def require_room(fit: Fit, n_topics: int, n_new_labels: int = 0) -> None:
+def _require_room(fit: Fit, n_topics: int, n_new_labels: int = 0) -> None:
     held = user_work.topics_with_work(fit)
     if len(held) + n_new_labels > n_topics:
         labels = f"The new labels need {n_new_labels} more. " if n_new_labels else ""
@@ -86,7 +86,7 @@ def from_kept_topics(
     before = earlier.fit_
     labels = before.features if isinstance(before.features, Labels) else None  # Other features are found again.
     handover = Handover.of(earlier, model, corpus, progress, features=labels, is_alike=is_alike)
-    require_room(before, model.n_topics, len(handover.new_labels))
+    _require_room(before, model.n_topics, len(handover.new_labels))
     kept = _kept(before, model.n_topics - len(handover.new_labels))
     layout = _layout(handover, kept, model.n_topics, progress) if kept else None
     return handover.fitted(layout, FitAfresh(int(model.n_topics)), progress, checkpoint=checkpoint, client=client)

@@ -35,7 +35,7 @@ PASSES = 24  # The topics begin where a whole fit ended.
 
 def refit(
     model: Model,
-    corpus: AnyDocuments,
+    documents: AnyDocuments,
     new_topics: int | Literal["auto"] = "auto",
     *,
     embeddings: ArrayLike | None = None,
@@ -55,34 +55,34 @@ def refit(
     """
     n_new = None if new_topics == "auto" else checks.whole_number('new_topics, if not "auto",', new_topics, 0)
     fit = model.fit_
-    documents = inputs.with_embeddings(inputs.cleaned_like(corpus, fit), embeddings, fit)
-    handover = _handover(model, documents, progress, n_new=n_new or 0)
+    corpus = inputs.with_embeddings(inputs.cleaned_like(documents, fit), embeddings, fit)
+    handover = _handover(model, corpus, progress, n_new=n_new or 0)
     subjects = _new_subjects(handover, n_new)
     edit = Refit(n_new, handover.corpus.describe(), len(handover.new_labels) + len(subjects))
     return _refitted(handover, subjects, edit, progress, client)
 
 
-def drop_words(model: Model, corpus: AnyDocuments, words: Iterable[str], *, progress: Progress = silent) -> Model:
+def drop_words(model: Model, documents: AnyDocuments, words: Iterable[str], *, progress: Progress = silent) -> Model:
     """The model refitted without these words, in any of their forms and in any phrase.
 
     They become stop words of its recipe, so new documents and every later fit lose them too.
     """
     fit = model.fit_
-    documents = model.corpus_of(corpus)
-    dropped = _as_in_vocabulary(fit, words, or_within=documents)
+    corpus = model.corpus_of(documents)
+    dropped = _as_in_vocabulary(fit, words, or_within=corpus)
     edit = DropWords(dropped, fit.recipe.forms_of(dropped) if fit.recipe else [])
-    return _refitted(_handover(model, documents, progress, [*edit.words, *edit.forms]), [], edit, progress)
+    return _refitted(_handover(model, corpus, progress, [*edit.words, *edit.forms]), [], edit, progress)
 
 
 def add_seed_words(
-    model: Model, corpus: AnyDocuments, topic: int | str, words: Iterable[str], *, progress: Progress = silent
+    model: Model, documents: AnyDocuments, topic: int | str, words: Iterable[str], *, progress: Progress = silent
 ) -> Model:
     """The model refitted from a start in which these words, and the documents that have them, are a topic's.
 
     Every later fit starts so too.
     """
     edit = AddSeedWords(topic_number(model, topic), _as_in_vocabulary(model.fit_, words))
-    return _refitted(_handover(model, model.corpus_of(corpus), progress), [], edit, progress)
+    return _refitted(_handover(model, model.corpus_of(documents), progress), [], edit, progress)
 
 
 def _as_in_vocabulary(fit: Fit, words: Iterable[str], or_within: Corpus | None = None) -> list[str]:
@@ -155,9 +155,8 @@ def _new_subjects(handover: Handover[Model], n_new: int | None) -> list[np.ndarr
             return discovery.least_fitting(batch, discovery.misfit(before, scored, corpus), n_old, n_new, threads)
         surprise = discovery.surprises(before, scored, batch, corpus.vocabulary)
         found = discovery.new_subjects(batch, surprise, n_old, threads)
-        if (
-            found and not corpus.folder
-        ):  # Other cleaning may have left in what the model never saw, such as a signature.
+        # Other cleaning may have left in what the model never saw, such as a signature.
+        if found and not corpus.folder:
             batch, words = discovery.with_unknown_words(before, corpus)
             found = discovery.new_subjects(batch, discovery.surprises(before, scored, batch, words), n_old, threads)
     with_labels = [row for rows in handover.new_labels.values() for row in rows]

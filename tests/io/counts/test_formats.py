@@ -2,6 +2,7 @@
 
 import corpora
 import numpy as np
+import pandas as pd
 import pytest
 import samples
 import scipy.io
@@ -108,6 +109,22 @@ def test_a_state_becomes_the_model_that_its_counts_imply(tmp_path):
     assert model.topic_word_ == pytest.approx(np.array([[2.5 / 3, 0.5 / 3], [0.25, 0.75]]))
     assert (model.alpha_.tolist(), model.source_topics_.tolist()) == ([0.2, 0.1], [1, 0])
     assert model.documents(["Dog"])["n_words"][0] == 1
+
+
+def test_a_state_is_exported_from_any_form_of_the_training_documents_that_has_their_word_order(tmp_path):
+    corpus = topoi.example_corpus()
+    model = topoi.LDA(3).fit(corpus)
+    texts = list(corpus.texts)
+    topoi.export_state(model, corpus, tmp_path / "corpus.gz")
+    for documents in texts, pd.DataFrame({"text": texts}), list(corpus.tokens):
+        topoi.export_state(model, documents, tmp_path / "other.gz")
+        assert (tmp_path / "other.gz").read_bytes() == (tmp_path / "corpus.gz").read_bytes()
+    with pytest.raises(TopoiError, match="not the documents"):
+        topoi.export_state(model, texts[::-1], tmp_path / "other.gz")
+    with pytest.raises(TopoiError, match="no word order"):
+        topoi.export_state(
+            model, Corpus.from_counts(corpus.counts, corpus.vocabulary, corpus.ids), tmp_path / "other.gz"
+        )
 
 
 @samples.needs_data

@@ -7,6 +7,7 @@ import numpy as np
 
 from topoi import checks
 from topoi.core import training
+from topoi.core.inputs import AnyDocuments
 from topoi.core.start import Start
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
@@ -42,7 +43,7 @@ def import_state(path: str | PathLike[str]) -> LDA:
     return model
 
 
-def export_state(model: TopicModel, corpus: Corpus, path: str | PathLike[str]) -> None:
+def export_state(model: TopicModel, documents: AnyDocuments, path: str | PathLike[str]) -> None:
     """Write a Gibbs fit of `corpus` as MALLET's `--output-state` would, for `--input-state` and other tools.
 
     A background is its last topic.
@@ -50,9 +51,12 @@ def export_state(model: TopicModel, corpus: Corpus, path: str | PathLike[str]) -
     fit = model.fit_
     if fit.topics.token_topics is None:
         raise InputError("Only LDA fitted by Gibbs sampling has a topic for each token. Fit with method='gibbs'.")
-    if corpus.vocabulary != model.vocabulary_ or not fit.is_of(corpus):
-        raise InputError("This is not the corpus that the model was fitted on. Give that one, cleaned the same way.")
+    corpus = model.corpus_of(documents)
+    if corpus.fingerprint != fit.fingerprint:
+        raise InputError("These are not the documents that the model was fitted on. Give those, in the same order.")
+    if fit.recipe is not None and corpus.ordered is None:
+        raise InputError("The model was fitted on text, and counts have no word order. Give the text.")
     alpha = fit.topics.with_background().prior_of(Dirichlet).before_reading().alpha
     beta = float(fit.topics.parameters["beta"])
-    state = sampler_states.State(corpus.tokens, corpus.ids, fit.topics.token_topics, alpha, beta)
+    state = sampler_states.State(corpus.tokens, model.ids_, fit.topics.token_topics, alpha, beta)
     write_files({Path(path).expanduser(): lambda file: sampler_states.write_mallet_state(state, file)})
