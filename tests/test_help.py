@@ -12,6 +12,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 import topoi
 from topoi import explore, figures
+from topoi.evaluation.number_of_topics import Choice
+from topoi.evaluation.stability import Stability
+from topoi.metrics.held_out import Score
+from topoi.simulation import Generated
 
 
 def ours(value):
@@ -20,7 +24,7 @@ def ours(value):
 
 def public():
     """By name, the functions and classes, and each method of those classes once."""
-    found = {}
+    found = {result.__name__: result for result in (Choice, Generated, Score, Stability)}
     for prefix, module in ("topoi", topoi), ("explore", explore), ("figures", figures):
         found |= {f"{prefix}.{name}": value for name in module.__all__ if ours(value := getattr(module, name))}
     classes = {base for value in found.values() if inspect.isclass(value) for base in value.__mro__ if ours(base)}

@@ -2,7 +2,18 @@
 
 
 class TopoiError(Exception):
-    """A mistake in the input or the settings. The message names the cause and the remedy."""
+    """A mistake in the input or the settings. The message names the cause and the remedy.
+
+    Catch it to handle all such mistakes in one place. Each is also the built-in error that you would expect, such as a
+    `ValueError` or a `FileNotFoundError`.
+
+    Example:
+        >>> try:
+        ...     topoi.LDA(0).fit(topoi.example_corpus())
+        ... except topoi.TopoiError as error:
+        ...     print(error)
+        n_topics must be a whole number, 1 or more; got 0.
+    """
 
 
 class InputError(TopoiError, ValueError):

@@ -24,9 +24,20 @@ from topoi.text.sequences import Sequences
 
 @dataclass(frozen=True)
 class Generated:
-    """Drawn documents, and the truth behind them. `token_topics` follows `corpus.tokens`.
+    """Documents that `generate` or `simulate` drew, and the truth behind them.
 
-    A background's tokens have the number after the last topic.
+    Attributes:
+        corpus: The documents. They have words, but no raw text.
+        topic_word: Topics x words: the probability of each word in each topic. The columns follow `corpus.vocabulary`.
+        doc_topic: Documents x topics: the shares that each document was drawn from.
+        token_topics: The topic that each word was drawn from, in one array that follows `corpus.tokens` document by
+            document. A word of the background has the number after the last topic.
+        background: Each word's probability in the model's background topic, or None if there is none.
+
+    Example:
+        >>> truth = topoi.simulate(n_topics=3, n_words=50, n_documents=10, length=20)
+        >>> truth.topic_word.shape, truth.doc_topic.shape, truth.token_topics.shape
+        ((3, 50), (10, 3), (200,))
     """
 
     corpus: Corpus
@@ -39,7 +50,26 @@ class Generated:
 def generate(
     model: TopicModel, n_documents: int, length: ArrayLike = 100, *, random_state: int | np.random.Generator | None = 0
 ) -> Generated:
-    """Draw documents from a fitted model. `length` is their number of words: one for all, or one each."""
+    """Draw new documents from a fitted model, to see what it assumes or to test a method where the truth is known.
+
+    Each document's shares are drawn from the model's prior. If it has none, if its prior depends on the document, or
+    if a topic was split, the shares of random training documents are used instead.
+
+    Args:
+        model: A fitted model that gives words probabilities, which NMF and LSA do not.
+        n_documents: The number of documents.
+        length: The number of words in a document: one number for all, or one for each.
+        random_state: A seed or a NumPy generator. With None, each call draws other documents.
+
+    Returns:
+        A `Generated`, with the `corpus` and the true `topic_word`, `doc_topic`, `token_topics` and `background`.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> drawn = topoi.generate(model, 2, length=[5, 8])
+        >>> [len(words) for words in drawn.corpus.tokens], drawn.doc_topic.shape
+        ([5, 8], (2, 3))
+    """
     fit = model.fit_
     if not model.is_probabilistic:
         raise InputError(f"{type(model).__name__} has no generative story. Use a probabilistic model.")
@@ -63,9 +93,29 @@ def simulate(
     one_topic_each: bool = False,
     random_state: int | np.random.Generator | None = 0,
 ) -> Generated:
-    """Draw topics and documents from priors.
+    """Draw topics and documents from priors, to test how well a model finds topics that are known.
 
-    The story is LDA's; with one topic, the unigram's; with `covariance`, CTM's; with `one_topic_each`, the mixture's.
+    They are drawn as LDA assumes. With one topic they are drawn as the unigram model assumes, with `covariance` as CTM
+    does, and with `one_topic_each` as the mixture of unigrams does.
+
+    Args:
+        n_topics: The number of topics.
+        n_words: The size of the vocabulary. The words are `w0`, `w1` and so on.
+        n_documents, length, random_state: As for `generate`.
+        alpha: The Dirichlet prior on a document's shares: one number, or one for each topic. With a smaller one, a
+            document has fewer topics. By default it is 0.1, or 5 / `n_topics` if that is less.
+        beta: The Dirichlet prior on a topic's words. With a smaller one, a topic has fewer words.
+        covariance: Topics x topics: the covariance of a logistic normal prior, in place of `alpha`.
+        one_topic_each: Whether each document has a single topic, picked with probabilities in proportion to `alpha`.
+
+    Returns:
+        A `Generated`, with the `corpus` and the true `topic_word`, `doc_topic` and `token_topics`.
+
+    Example:
+        >>> truth = topoi.simulate(n_topics=3, n_words=50, n_documents=200, length=30)
+        >>> model = topoi.LDA(3).fit(truth.corpus)
+        >>> sorted(model.topic_word_.argmax(axis=1)) == sorted(truth.topic_word.argmax(axis=1))  # The same top words.
+        True
     """
     priors = Hyperparameters.from_settings(checks.whole_number("n_topics", n_topics, 1), alpha, beta, False, False)
     random = np.random.default_rng(random_state)

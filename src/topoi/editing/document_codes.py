@@ -13,10 +13,23 @@ from topoi.models.base import Model
 
 
 def code_documents(model: Model, topics: Mapping[Id, int | str | None]) -> Model:
-    """A copy of the model in which these training documents or passages have these topics, whatever their shares.
+    """Give documents a topic by hand, whatever their shares say.
 
-    A code follows its document into any later batch or fit. `None` takes it away. The shares stay as they are, until a
-    refit learns from the codes.
+    A code follows its document into any later batch or refit. The shares stay as they are, until a refit learns from
+    the codes.
+
+    Args:
+        model: A fitted model. It is not changed.
+        topics: For the id of each training document or passage, a topic's number or name. `None` takes a code away.
+
+    Returns:
+        A new model. In its `documents()`, these have the `topic` that you gave, and `is_coded` is true.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> coded = topoi.code_documents(model, {"r1": 2, "r7": 0})
+        >>> coded.documents().query("is_coded")[["id", "topic"]].values.tolist()
+        [['r1', 2], ['r7', 0]]
     """
     fit = model.fit_
     roster = fit.training.roster

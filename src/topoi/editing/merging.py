@@ -18,10 +18,25 @@ from topoi.models.base import Model, TopicModel
 
 
 def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
-    """A copy of the model in which each group is one topic, with the sum of their shares.
+    """Merge topics that are about the same thing. Nothing is fitted again.
 
-    It has the names that a person gave its parts, or else the largest's name. Topics are then renumbered by size.
-    `merges_` has the new number of each topic as it was fitted.
+    A document's share of a merged topic is the sum of its shares of the parts. The merged topic has the names that you
+    gave its parts, or else the name of the largest. It is set aside only if all its parts were.
+
+    Args:
+        model: A fitted model of any kind but LSA. It is not changed.
+        groups: Lists of topics, by number or name. Each list becomes one topic, and so do lists that share a topic.
+
+    Returns:
+        A new model, whose topics are renumbered by size. Its `merges_` has the new number of each topic as it was
+        fitted.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> model = topoi.name_topics(model, {0: "A", 1: "B", 2: "C"})
+        >>> merged = topoi.merge_topics(model, [["B", "C"]])
+        >>> sorted(merged.topic_names_)
+        ['A', 'B + C']
     """
     require_additive(model, "Merge")
     fit = model.fit_

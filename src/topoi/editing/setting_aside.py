@@ -11,12 +11,44 @@ from topoi.models.base import Model
 
 
 def set_aside(model: Model, topics: Iterable[int | str]) -> Model:
-    """A copy of the model in which these topics are junk. They keep their shares, but are no document's topic."""
+    """Mark topics as junk, so that they are no document's topic.
+
+    They keep their numbers and their shares. A document goes to its largest other topic, or to none if it has under
+    15% of each. A topic that you gave a document with `code_documents` still holds. `bring_back` undoes this.
+
+    Args:
+        model: A fitted model. It is not changed.
+        topics: A list of topics, by number or name.
+
+    Returns:
+        A new model, in whose `topics()` these have the flag "set aside".
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.set_aside(topoi.LDA(3).fit(corpus), [2])
+        >>> sorted(set(model.predict(corpus).tolist()))  # -1 stands for no topic.
+        [-1, 0, 1]
+    """
     return _with_use(model, topics, SetAside)
 
 
 def bring_back(model: Model, topics: Iterable[int | str]) -> Model:
-    """A copy of the model in which these topics, which were set aside, are in use again."""
+    """Use topics again that were set aside.
+
+    Args:
+        model: A fitted model. It is not changed.
+        topics: A list of topics, by number or name.
+
+    Returns:
+        A new model, in which these can be a document's topic again.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.set_aside(topoi.LDA(3).fit(corpus), [1, 2])
+        >>> model = topoi.bring_back(model, [1])
+        >>> ["set aside" in flags for flags in model.topics()["flags"]]
+        [False, False, True]
+    """
     return _with_use(model, topics, BringBack)
 
 

@@ -35,10 +35,26 @@ SMOOTHING = 0.1
 
 
 def split_topic(model: Model, documents: AnyDocuments, topic: int | str, n: int = 2) -> Model:
-    """A copy of the model in which a topic is `n` parts, whose shares add up to the topic's.
+    """Split a topic that covers several subjects, and leave the other topics as they are.
 
-    The largest keeps its number, and the others come after the last topic. `corpus` has the model's training documents,
-    in any order.
+    The topic's documents are clustered by their words. A document's shares of the parts add up to its share of the
+    topic. A split that would leave a part with almost no documents is refused.
+
+    Args:
+        model: A fitted model of any kind but LSA. It is not changed.
+        documents: The model's training documents, in any order.
+        topic: The topic's number or name.
+        n: The number of parts.
+
+    Returns:
+        A new model. The largest part keeps the topic's number, and the others come after the last topic. Its
+        `parents_` names the topic that each came from.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.name_topics(topoi.LDA(2).fit(corpus), {0: "Too broad"})
+        >>> topoi.split_topic(model, corpus, "Too broad").parents_
+        [['Too broad'], [], ['Too broad']]
     """
     require_additive(model, "Split")
     fit = model.fit_

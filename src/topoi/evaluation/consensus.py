@@ -35,9 +35,26 @@ def consensus(
     progress: Progress = silent,
     client: "Client | None" = None,
 ) -> TopicModel:
-    """An ordinary fit with the settings of `model`, started from the topics that recur in `n_runs` quick ones.
+    """Fit a model from the topics that many quick fits agree on, so that it depends less on the seed.
 
-    Each of those has most of the documents, so the result depends less on which happen to be in the corpus.
+    Each quick fit has four fifths of the documents. Their topics are clustered, and one ordinary fit starts from the
+    clusters' means. It helps most where topics are of very unequal size, or the model's start is random.
+
+    Args:
+        model: A model whose kind and settings to use. It need not be fitted, and is not changed. It must be one that
+            takes `n_topics`, other than LSA, with no seed words or labels.
+        documents: Any that `fit` takes.
+        n_runs: The number of quick fits, two or more.
+        progress: As for `fit`.
+        client: A Dask client, whose workers then do the work.
+
+    Returns:
+        A new model of the same kind, fitted to all the documents.
+
+    Example:
+        >>> model = topoi.consensus(topoi.LDA(3), topoi.example_corpus(), n_runs=3)
+        >>> sum("battery" in words for words in model.topics()["top_words"])
+        1
     """
     require_choice(model, "A consensus fit")
     checks.require(

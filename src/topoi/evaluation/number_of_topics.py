@@ -53,7 +53,21 @@ ENOUGH = (0.65, 0.75, 0.85)  # Without a corner: the parts of the gain that give
 
 @dataclass(frozen=True)
 class Choice:
-    """`table` has `perplexity`, `npmi` and `stability` by `n_topics`. `model` is fitted to the whole corpus."""
+    """The number of topics that `choose_k` recommends, and why. Printing it gives a summary.
+
+    Attributes:
+        n_topics: The recommended number.
+        range: The fewest and the most topics that would also do.
+        reason: A sentence that says how the number was chosen.
+        table: A row for each `n_topics` that was tried, with its held-out `perplexity`, its mean coherence as `npmi`,
+            and as `stability` the share of topics that two runs agree on. They come from quick fits, not from `model`.
+        model: A model with the recommended number, fitted to all the documents.
+
+    Example:
+        >>> choice = topoi.choose_k(topoi.example_corpus(), max_topics=8)
+        >>> list(choice.table), choice.model.n_topics_ == choice.n_topics
+        (['n_topics', 'perplexity', 'npmi', 'stability'], True)
+    """
 
     n_topics: int
     range: tuple[int, int]
@@ -73,7 +87,29 @@ def choose_k(
     progress: Progress = silent,
     client: "Client | None" = None,
 ) -> Choice:
-    """Recommend a number of topics for a person to read, and fit it. `model` has the settings; by default it is LDA."""
+    """Recommend a number of topics, and fit a model with it.
+
+    It looks for the number beyond which more topics add little to the prediction of held-out words.
+
+    Args:
+        documents: Any that `fit` takes.
+        model: A model whose kind and settings to use, by default `LDA()`. It is not changed, and its `n_topics` is
+            ignored. It must be one that takes `n_topics`, other than LSA, with no seed words or labels.
+        max_topics: The most topics to try. A small corpus is tried with fewer. Raise it for finer topics.
+        progress: As for `fit`.
+        client: A Dask client, whose workers then do the work.
+
+    Returns:
+        A `Choice`, with `n_topics`, a `range` that would also do, the `reason`, a `table` of scores and the fitted
+        `model`.
+
+    Example:
+        >>> choice = topoi.choose_k(topoi.example_corpus())
+        >>> print(choice)
+        Chose 3 topics ...
+        >>> len(choice.model.topics())
+        3
+    """
     model, corpus = clone(LDA() if model is None else model), inputs.as_corpus(documents)
     require_choice(model, "Choosing the number of topics")
     if model.seed_words or model.labels:

@@ -36,11 +36,31 @@ def held_out(
     n_particles: int = 100,
     random_state: int = 0,
 ) -> estimates.Score:
-    """How well a model predicts documents that it was not fitted on.
+    """Measure how well a model predicts documents that it was not fitted on.
+
+    Perplexities can be compared only for the same documents, vocabulary and method.
 
     Args:
-        method: `"completion"` scores half of each document's words, given the other half.
-            `"left-to-right"`, for LDA, scores whole documents with `n_particles` particles.
+        model: A fitted model that gives words probabilities, which NMF and LSA do not.
+        documents: Any that `transform` takes. Leave out the training documents, which would score too well.
+        method: `"completion"` splits each document's words at random into two halves, and predicts one from the other.
+            `"left-to-right"`, for LDA, estimates the probability of whole documents.
+        n_particles: For `"left-to-right"`, the number of particles. More are slower and more precise.
+        random_state: The seed of the halves, or of the particles.
+
+    Returns:
+        A `Score`. Its `perplexity` is the usual figure to report, and lower is better.
+
+    References:
+        Wallach, Murray, Salakhutdinov and Mimno (2009). Evaluation methods for topic models. ICML.
+
+    Example:
+        >>> texts = list(topoi.example_corpus().texts)
+        >>> train, test = texts[:105], texts[105:]
+        >>> with_topics = topoi.held_out(topoi.LDA(3).fit(train), test)
+        >>> without = topoi.held_out(topoi.Unigram().fit(train), test)
+        >>> with_topics.perplexity < without.perplexity
+        True
     """
     checks.one_of("method", method, ["completion", "left-to-right"])
     if not model.is_probabilistic:
@@ -64,11 +84,33 @@ def held_out(
 def coherence(
     model: TopicModel, documents: AnyDocuments, measure: str = "npmi", *, n_words: int = 10, window: int | None = None
 ) -> np.ndarray:
-    """Each topic's coherence in the training documents, or in any others.
+    """Measure how often each topic's top words occur together. A coherent topic is usually easier to read.
+
+    A top word that the documents lack gets the worst score, and a warning names it.
 
     Args:
-        measure: `"npmi"`, `"umass"` or `"c_v"`.
-        window: Count words as together within so many words, after cleaning. By default, within a document.
+        model: A fitted model.
+        documents: The documents in which to count: the training documents, or any others.
+        measure: `"npmi"`, from -1 for words that never meet to 1 for words that are never apart; `"umass"`, a mean
+            log-probability of one word given another; or `"c_v"`, a mean cosine of the words' NPMI vectors.
+        n_words: How many top words of each topic to use.
+        window: Count words as together if they are within so many words, after cleaning. By default, within a
+            document. For C_v as it was published, give 110.
+
+    Returns:
+        An array with a score for each topic. Higher is better.
+
+    References:
+        Lau, Newman and Baldwin (2014). Machine reading tea leaves. EACL.
+        Mimno, Wallach, Talley, Leenders and McCallum (2011). Optimizing semantic coherence in topic models. EMNLP.
+        Röder, Both and Hinneburg (2015). Exploring the space of topic coherence measures. WSDM.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> scores = topoi.coherence(topoi.LDA(3).fit(corpus), corpus)
+        >>> baseline = topoi.coherence(topoi.Unigram().fit(corpus), corpus)  # That of the corpus's commonest words.
+        >>> (scores > baseline).tolist()
+        [True, True, True]
     """
     checks.one_of("measure", measure, coherences.MEASURES)
     return coherences.MEASURES[measure](*_together(model, model.corpus_of(documents), n_words, window))
@@ -77,7 +119,27 @@ def coherence(
 def quality(
     model: TopicModel, documents: AnyDocuments, *, n_words: int = 10, window: int | None = None
 ) -> pd.DataFrame:
-    """`model.topics()` with every measure of quality. Unless `window` is given, C_v has its usual one of 110."""
+    """List the topics with every measure of their quality. For each measure, higher is better.
+
+    Args:
+        model, documents, n_words: As for `coherence`.
+        window: As for `coherence`. By default C_v has its usual window of 110 words, if the documents have a word
+            order, and the other measures count within a document.
+
+    Returns:
+        A row for each topic. Its columns are:
+
+        - `topic`, `name`, `share`, `top_words` and `flags`, as in `model.topics()`;
+        - `npmi`, `umass` and `c_v`, the three measures of `coherence`;
+        - `exclusivity`, from 0 to 1: how much of its top words' probability in all topics is in this one;
+        - `diversity`, from 0 to 1: it is 1 if none of its top words is a top word of another topic.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> table = topoi.quality(topoi.LDA(3).fit(corpus), corpus, n_words=3)
+        >>> table["diversity"].tolist()
+        [1.0, 1.0, 1.0]
+    """
     corpus, table = model.corpus_of(documents), model.topics(n_words)
     counts = _together(model, corpus, n_words, window)
     with warnings.catch_warnings(action="ignore"):

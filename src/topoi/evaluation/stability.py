@@ -29,13 +29,30 @@ MOST_TOPICS = 0.75
 
 @dataclass(frozen=True)
 class Stability:
-    """`topics` has the share of runs that found each topic, and `runs` a row for the model and each refit."""
+    """How often `stability` found each topic again. Printing it gives the verdict.
+
+    Attributes:
+        topics: A row for each `topic`, with its `name`, as `stability` the share of runs that found it, and its mean
+            `similarity` to its partner in each run, from 0 to 1.
+        runs: A row for the model itself, and then one for each run. It has the `seed`, the number of passes as
+            `n_iter`, whether it `converged`, the mean `objective` of the last tenth of its passes, and as
+            `shared_topics` the share of the model's topics that it found.
+        converged: Whether the model and all the runs converged.
+        verdict: A summary in words, with advice if something is wrong.
+        model_id: A digest of the model's topics, by which `explore` refuses the result of another model.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> result = topoi.stability(topoi.NMF(3).fit(corpus), corpus, n_runs=2)
+        >>> list(result.runs), len(result.runs)
+        (['seed', 'n_iter', 'converged', 'objective', 'shared_topics'], 3)
+    """
 
     topics: pd.DataFrame
     runs: pd.DataFrame
     converged: bool
     verdict: str
-    model_id: str = field(default="", repr=False)  # Of the model that it is about.
+    model_id: str = field(default="", repr=False)
 
     def __str__(self) -> str:
         return self.verdict
@@ -49,7 +66,30 @@ def stability(
     progress: Progress = silent,
     client: "Client | None" = None,
 ) -> Stability:
-    """Fit again, each time to another four fifths of the training documents, and compare the topics."""
+    """Check whether another sample of documents would have given the same topics.
+
+    Each run fits the model again, to a random four fifths of the documents and under another seed. Its topics are
+    paired with the model's, as by `align`. A topic counts as found if its partner has a similarity of 0.7 or more.
+    The runs do not repeat your merges and splits.
+
+    Args:
+        model: A fitted model. It is not changed.
+        documents: The model's training documents.
+        n_runs: The number of runs. Each takes about as long as the model's own fit.
+        progress: As for `fit`.
+        client: A Dask client, whose workers then do the runs.
+
+    Returns:
+        A `Stability`, with a `verdict` in words, a table of `topics` and a table of `runs`.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> result = topoi.stability(topoi.NMF(3).fit(corpus), corpus, n_runs=2)
+        >>> print(result)
+        Converged: all 3 runs levelled off. Fits to other samples of the documents share 100% of the topics.
+        >>> result.topics["stability"].tolist()
+        [1.0, 1.0, 1.0]
+    """
     corpus = model.corpus_of(documents)
     unfitted = clone(model).set_params(random_state=model.seed_)
     if model.has_n_topics:
@@ -76,7 +116,26 @@ def stability(
 
 
 def align(first: TopicModel, second: TopicModel) -> pd.DataFrame:
-    """Pair the topics of any two models one to one, by the cosine of the words that mark them out."""
+    """Pair the topics of two models one to one, to see which they have in common.
+
+    Topics are compared by their distinctive words: what each has of every word beyond the mean of its model's topics.
+
+    Args:
+        first, second: Fitted models. They may differ in kind, in number of topics and in vocabulary.
+
+    Returns:
+        A row for each pair, and for each topic that is left with no partner. Its columns are:
+
+        - `topic` and `name`, in the first model;
+        - `other_topic` and `other_name`, in the second;
+        - `similarity`, a cosine from 0 to 1. From 0.7, the two count as the same topic. With no partner it is 0.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> table = topoi.align(topoi.LDA(3).fit(corpus), topoi.NMF(3).fit(corpus))
+        >>> (table["similarity"] >= 0.7).tolist()
+        [True, True, True]
+    """
     partners, values = topic_similarity.match(_similarities(first, second))
     left, right = first.topics()[["topic", "name"]], second.topics()[["topic", "name"]].add_prefix("other_")
     table = left.assign(other_topic=partners, similarity=values).merge(right, "outer", "other_topic")

@@ -27,11 +27,27 @@ Predictor = Callable[[sparse.csr_matrix, sparse.csr_matrix, pd.DataFrame], np.nd
 
 @dataclass(frozen=True)
 class Score:
-    """The scores of parts of a test set add up to that of the whole."""
+    """How well a model predicted the documents that `topoi.held_out` was given.
+
+    The log-likelihoods and the numbers of words of the parts of a test set add up to those of the whole.
+
+    Attributes:
+        log_likelihood: The natural log of the probability of all the words that were scored.
+        n_words: The number of words that were scored. With `"completion"` it is about half of the known words.
+        n_unknown: The number of words that were left out, because the model does not know them.
+        per_word: The mean log-likelihood of a word. Higher is better. It is NaN if no word was scored.
+        perplexity: exp(-per_word). The model is as unsure of a word as if it chose among so many. Lower is better.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> score = topoi.held_out(model, ["The courier lost my parcel and my penguin."])
+        >>> score.n_unknown
+        1.0
+    """
 
     log_likelihood: float
-    n_words: float  # The words scored.
-    n_unknown: float = 0  # The words left out, because the model does not know them.
+    n_words: float
+    n_unknown: float = 0
 
     @property
     def per_word(self) -> float:

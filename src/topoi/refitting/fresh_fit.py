@@ -43,14 +43,27 @@ def fit_afresh(
     embeddings: ArrayLike | None = None,
     progress: Progress = silent,
 ) -> Model:
-    """A model with the same settings and cleaning, and this number of topics.
+    """Fit another number of topics, with the same settings and cleaning, and keep the topics that you have worked on.
 
-    The topics that are named, coded, seeded or set aside go on, under their numbers if there are still so many. So do
-    those that were merged or split, if there is room. Asking for fewer topics than hold such work is an error.
+    Topics that are named, coded, seeded or set aside start the new fit, and only the others are found again. A kept
+    topic has the same number, unless there are no longer so many. Topics that you merged or split are kept too, if
+    there is room.
 
     Args:
-        corpus: As for `refit`.
-        embeddings: For a model that was fitted with an array of them, a row for each of these documents.
+        model: A fitted model that takes `n_topics`. It is not changed.
+        documents, embeddings: As for `refit`.
+        n_topics: The new number of topics. Fewer than those that hold your work is an error.
+        progress: As for `fit`.
+
+    Returns:
+        A new model.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.name_topics(topoi.LDA(2).fit(corpus), {1: "Keep this"})
+        >>> more = topoi.fit_afresh(model, corpus, 3)
+        >>> more.n_topics_, more.topic_names_[1]
+        (3, 'Keep this')
     """
     fit = model.fit_
     checks.require(model.has_n_topics, f"{type(model).__name__} has no number of topics to change.")

@@ -42,16 +42,31 @@ def refit(
     progress: Progress = silent,
     client: "Client | None" = None,
 ) -> Model:
-    """A model of these documents whose topics go on from those of `model`. Its `changes_` says how they moved.
+    """Update a model with other documents, such as next month's. Its topics keep their numbers and names.
 
-    Names, codes, seed words, dropped words and topics set aside all stay. A topic that these documents have little or
-    nothing of keeps its words.
+    The fit starts from the model's topics, and learns only from the documents that you give. Include the old ones to
+    keep their subjects sharp. A topic that these documents have little or nothing of keeps its words. Names, codes,
+    seed words, dropped words and topics set aside all stay.
 
     Args:
-        corpus: A `Corpus` keeps its own cleaning. Raw text is cleaned as the model's was, and its new words join.
-        new_topics: How many to add after the last. `"auto"` adds one for each subject that is new. A label that is new
-            always gets one.
-        embeddings: For a model that was fitted with an array of them, a row for each of these documents.
+        model: A fitted model that takes `n_topics`, other than LSA. It is not changed.
+        documents: A `Corpus` keeps its own cleaning. Raw text is cleaned as the model's was, and its new words join
+            the vocabulary.
+        new_topics: How many topics to add after the last. `"auto"` adds one for each new subject that it finds. A new
+            label always gets one.
+        embeddings: For a model that was fitted with an array of embeddings, a row for each of these documents.
+        progress: As for `fit`.
+        client: A Dask client, whose workers do the work if the model can use them.
+
+    Returns:
+        A new model. Its `changes_` is a table of the topics that grew, shrank, drifted or appeared.
+
+    Example:
+        >>> texts = list(topoi.example_corpus().texts)
+        >>> earlier = [text for text in texts if "battery" not in text]
+        >>> model = topoi.refit(topoi.NMF(2).fit(earlier), texts)
+        >>> model.changes_["change"][2], "battery" in model.changes_["new_words"][2]
+        ('appeared', True)
     """
     n_new = None if new_topics == "auto" else checks.whole_number('new_topics, if not "auto",', new_topics, 0)
     fit = model.fit_
@@ -63,9 +78,25 @@ def refit(
 
 
 def drop_words(model: Model, documents: AnyDocuments, words: Iterable[str], *, progress: Progress = silent) -> Model:
-    """The model refitted without these words, in any of their forms and in any phrase.
+    """Remove words that say nothing about the subjects, such as your company's name, and refit.
 
-    They become stop words of its recipe, so new documents and every later fit lose them too.
+    They become stop words, in all their forms and within phrases. New documents and every later refit lose them too.
+    Topics keep their numbers, and the names that you gave.
+
+    Args:
+        model: A model that `refit` takes. It is not changed.
+        documents: The documents to refit on, usually the training documents.
+        words: A list of words or phrases. Each must be in the model's vocabulary or in the documents.
+        progress: As for `fit`.
+
+    Returns:
+        A new model, with `changes_` as after `refit`.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.drop_words(topoi.LDA(3).fit(corpus), corpus, ["couriers"])
+        >>> model.corpus_of(["The courier lost my parcel."]).tokens[0]
+        ['lost', 'parcel']
     """
     fit = model.fit_
     corpus = model.corpus_of(documents)
@@ -77,9 +108,28 @@ def drop_words(model: Model, documents: AnyDocuments, words: Iterable[str], *, p
 def add_seed_words(
     model: Model, documents: AnyDocuments, topic: int | str, words: Iterable[str], *, progress: Progress = silent
 ) -> Model:
-    """The model refitted from a start in which these words, and the documents that have them, are a topic's.
+    """Draw words, and the documents that use them, into a topic, and refit.
 
-    Every later fit starts so too.
+    The fit starts with the words in that topic, and so does every later refit. It is only a start: if the documents
+    do not support it, the words can move back. To seed topics before the first fit, use `LDA(seed_words=...)`.
+
+    Args:
+        model: A model that `refit` takes. It is not changed.
+        documents: The documents to refit on, usually the training documents.
+        topic: The topic's number or name.
+        words: A list of words or phrases that the model knows, in any of their forms.
+        progress: As for `fit`.
+
+    Returns:
+        A new model, with `changes_` as after `refit`.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> support = model.predict(["The agent approved my claim."])[0]
+        >>> model = topoi.add_seed_words(model, corpus, support, ["refunds"])
+        >>> model.edits_
+        ["Seeded topic ... with 'refund', and refitted."]
     """
     edit = AddSeedWords(topic_number(model, topic), _as_in_vocabulary(model.fit_, words))
     return _refitted(_handover(model, model.corpus_of(documents), progress), [], edit, progress)

@@ -24,7 +24,22 @@ from topoi.storage.atomic import write_files
 
 
 def import_state(path: str | PathLike[str]) -> LDA:
-    """A fitted model from another sampler's state. Topics go by size; `source_topics_` has their old numbers."""
+    """Open a model that MALLET or GibbsLDA++ fitted, from its state: the topic of every word in its documents.
+
+    Args:
+        path: The file that MALLET's `--output-state` wrote. Or a `.tassign` file of GibbsLDA++, with its `.others`
+            file and `wordmap.txt` beside it.
+
+    Returns:
+        A fitted `LDA`. Its topics are numbered by size, and `source_topics_` has the numbers that they had in the file.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> topoi.export_state(topoi.LDA(3).fit(corpus), corpus, "state.gz")
+        >>> model = topoi.import_state("state.gz")
+        >>> model.ids_[:2], "battery" in model.vocabulary_
+        (['r1', 'r2'], True)
+    """
     source = Source(path)
     if source.kind not in importing.STATES:
         raise InputError(f"{path} is not a state file. Give what MALLET's --output-state wrote, or a .tassign file.")
@@ -44,9 +59,23 @@ def import_state(path: str | PathLike[str]) -> LDA:
 
 
 def export_state(model: TopicModel, documents: AnyDocuments, path: str | PathLike[str]) -> None:
-    """Write a Gibbs fit of `corpus` as MALLET's `--output-state` would, for `--input-state` and other tools.
+    """Write the topic of every training word as MALLET's `--output-state` does, for `--input-state` and other tools.
 
-    A background is its last topic.
+    A background topic is written as one more topic, the last. Topics' names are not written.
+
+    Args:
+        model: An `LDA` that was fitted by Gibbs sampling.
+        documents: The model's training documents, in the same order. Give counts only if it was fitted on counts,
+            since they have no word order.
+        path: The file, which is compressed with gzip. If it exists it is replaced.
+
+    Example:
+        >>> import gzip
+        >>> texts = list(topoi.example_corpus().texts)
+        >>> topoi.export_state(topoi.LDA(3, method="gibbs").fit(texts), texts, "state.gz")
+        >>> with gzip.open("state.gz", "rt") as file:
+        ...     print(file.readline())
+        #doc source pos typeindex type topic
     """
     fit = model.fit_
     if fit.topics.token_topics is None:
