@@ -14,6 +14,7 @@ from sklearn.model_selection import GridSearchCV
 
 import topoi
 from topoi import LDA, Corpus, TopoiError
+from topoi.engine import matrices
 from topoi.engine.executors import Threads
 from topoi.metrics import coherence, diagnostics, held_out
 from topoi.models.registry import make_model
@@ -134,3 +135,12 @@ def test_a_fit_flags_a_background_topic_only_where_there_is_one():
 
 def test_scores_are_for_every_topic(model):
     assert topoi.coherence(model, samples.texts(), n_words=8).min() > 0.8
+
+
+def test_quality_is_the_same_for_a_corpus_that_is_counted_in_parts(monkeypatch):
+    corpus = topoi.example_corpus()
+    model = topoi.NMF(3).fit(corpus)
+    whole = topoi.quality(model, corpus)
+    monkeypatch.setattr(matrices, "ENTRIES_IN_PART", 100)
+    assert len(list(matrices.parts_of(corpus.counts))) > 1
+    assert topoi.quality(model, corpus).equals(whole)
