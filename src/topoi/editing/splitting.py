@@ -34,20 +34,36 @@ MOST_TRIES = 3
 SMOOTHING = 0.1
 
 
-def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2) -> Model:
-    """A copy of the model in which a topic is `n` parts, whose shares add up to the topic's.
+def split_topic(model: Model, documents: AnyDocuments, topic: int | str, n: int = 2) -> Model:
+    """Split a topic that covers several subjects, and leave the other topics as they are.
 
-    The largest keeps its number, and the others come after the last topic. `corpus` has the model's training documents,
-    in any order.
+    The topic's documents are clustered by their words. A document's shares of the parts add up to its share of the
+    topic. A split that would leave a part with almost no documents is refused.
+
+    Args:
+        model: A fitted model of any kind but LSA. It is not changed.
+        documents: The model's training documents, in any order.
+        topic: The topic's number or name.
+        n: The number of parts.
+
+    Returns:
+        A new model. The largest part keeps the topic's number, and the others come after the last topic. Its
+        `parents_` names the topic that each came from.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.name_topics(topoi.LDA(2).fit(corpus), {0: "Too broad"})
+        >>> topoi.split_topic(model, corpus, "Too broad").parents_
+        [['Too broad'], [], ['Too broad']]
     """
     require_additive(model, "Split")
     fit = model.fit_
     number = topic_number(model, topic)
     checks.whole_number("n", n, 2)
-    documents = model.corpus_of(corpus)
-    batch = training.batch_of(documents, None, inference.embeddings_of(model, documents))
-    if not fit.is_of(documents):
-        batch = batch[_training_rows(fit, documents)]
+    corpus = model.corpus_of(documents)
+    batch = training.batch_of(corpus, None, inference.embeddings_of(model, corpus))
+    if not fit.is_of(corpus):
+        batch = batch[_training_rows(fit, corpus)]
     with threads_of(model) as threads:
         split = _split(fit, batch, number, n, threads)
 
@@ -69,7 +85,7 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
         fit,
         topics=topics,
         edited=fit.after(split),
-        notes=topic_names.completed(notes, topics, documents),
+        notes=topic_names.completed(notes, topics, corpus),
         training=replace(fit.training, shares=shares),
         record=[*fit.record, SplitTopic(number, int(n), parts)],
         changes=None,
