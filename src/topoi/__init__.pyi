@@ -31,6 +31,7 @@ from .models.smoothed import SmoothedDocuments as SmoothedDocuments
 from .models.stm import STM as STM
 from .models.tfidf import TfIdf as TfIdf
 from .models.unigram import Unigram as Unigram
+from .naming.language_model import LanguageModelClient as LanguageModelClient
 from .refitting.fresh_fit import fit_afresh as fit_afresh
 from .refitting.warm_start import add_seed_words as add_seed_words
 from .refitting.warm_start import drop_words as drop_words

@@ -1,4 +1,4 @@
-"""`--namer`, against a server on loopback that follows the description of chat completions."""
+"""The client and `--namer`, against a server on loopback that follows the description of chat completions."""
 
 import contextlib
 import json
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import samples
 
 import topoi
 from topoi.naming import language_model
@@ -63,7 +64,7 @@ def server(monkeypatch):
 
 @pytest.mark.parametrize("path", ["", "/v1", "/v1/", "/v1/chat/completions"])
 def test_the_request(server, path):
-    assert language_model.Server.at(server.url.removesuffix("/v1") + path, "small")("Hello") == "Space"
+    assert topoi.LanguageModelClient(server.url.removesuffix("/v1") + path, "small")("Hello") == "Space"
     [(path, headers, body)] = server.requests
     assert path == "/v1/chat/completions"
     assert (headers["Authorization"], headers["Content-Type"]) == (f"Bearer {KEY}", "application/json")
@@ -74,7 +75,7 @@ def test_the_request(server, path):
 def test_a_plain_or_busy_server_is_asked_again(server, monkeypatch):
     monkeypatch.delenv(language_model.KEY_VARIABLE)
     server.answers = [failure(400), failure(429), completion("Space")]
-    assert language_model.Server.at(server.url, None)("Hello") == "Space"
+    assert topoi.LanguageModelClient(server.url)("Hello") == "Space"
     _, headers, body = server.requests[2]
     assert list(body) == ["messages"] and "Authorization" not in headers
 
@@ -83,7 +84,7 @@ def test_a_plain_or_busy_server_is_asked_again(server, monkeypatch):
     ("answer", "message"),
     [
         (failure(401, f"{KEY} is wrong"), r"401.*TOPOI_NAMER_KEY.*\[key\] is wrong"),
-        (failure(404), "404.*--namer-model"),
+        (failure(404), "404.*name of the language model"),
         ((500, b"<html>"), "500. Try again"),
         (failure(302), "not followed"),
         (failure(307), "not followed"),
@@ -96,7 +97,7 @@ def test_a_plain_or_busy_server_is_asked_again(server, monkeypatch):
 def test_errors(server, answer, message):
     server.answers = [answer]
     with pytest.raises(topoi.TopoiError, match=message):
-        language_model.Server.at(server.url, None)("Hello")
+        topoi.LanguageModelClient(server.url)("Hello")
     assert len(server.requests) == 1
 
 
@@ -105,14 +106,25 @@ def test_time_outs(server, monkeypatch, answer):
     monkeypatch.setattr(language_model, "SECONDS", 0.2)
     server.answers = [(200, answer)]
     with pytest.raises(topoi.TopoiError, match="took over"):
-        language_model.Server.at(server.url, None)("Hello")
+        topoi.LanguageModelClient(server.url)("Hello")
 
 
 @pytest.mark.parametrize("url", ["{}", "ftp://{}", "http://{}x", "http://{}/a b", "http://me:secret@{}", "http://["])
 def test_an_unusable_address_is_refused(server, url):
-    with pytest.raises(topoi.TopoiError, match="--namer takes") as raised:
-        language_model.Server.at(url.format(f"127.0.0.1:{server.server_port}"), None)
+    with pytest.raises(topoi.TopoiError, match="address of a language model") as raised:
+        topoi.LanguageModelClient(url.format(f"127.0.0.1:{server.server_port}"))
     assert "secret" not in str(raised.value)
+
+
+def test_it_names_topics_from_python(server, model):
+    server.answers = [completion("Space\nOn space."), failure(404), completion("Music")]
+    client = topoi.LanguageModelClient(server.url, "small")
+    with pytest.warns(UserWarning, match="Topic 1 keeps its name") as caught:
+        named = topoi.name_topics(model, client, samples.texts())
+    assert named.topic_names_ == ["Space", model.topic_names_[1], "Music"]
+    assert list(topoi.explore.summary(named, samples.texts())["named_by"]) == ["small", "", "small"]
+    assert "Passage: " in server.requests[0][2]["messages"][0]["content"]
+    assert "--" not in str(caught[0].message) and KEY not in repr(client)
 
 
 def test_the_command_tells_marks_and_keeps_no_key(run, table, server):

@@ -13,7 +13,7 @@ from topoi.errors import InputError
 if TYPE_CHECKING:
     from topoi.corpus.corpus import Corpus
     from topoi.models.base import TopicModel
-    from topoi.naming.language_model import Server
+    from topoi.naming.language_model import LanguageModelClient
 
 Repeated = Annotated[list[str] | None, Parameter(json_list=False)]
 
@@ -52,9 +52,9 @@ def edit(
         out: The model file to write. By default, and but for a merge, MODEL itself and the results beside it change.
     """
     from topoi.cli import common
+    from topoi.cli.names_file import read_names
     from topoi.core.topic_names import given_names
-    from topoi.editing.names_file import read_names
-    from topoi.naming.language_model import Server
+    from topoi.naming.language_model import LanguageModelClient
     from topoi.results import locking, model_backup, outputs, overwrite_rules, refreshing
 
     if namer_model and not namer:
@@ -70,7 +70,7 @@ def edit(
     changes_results = (set_aside or bring_back) and in_place and overwrite_rules.is_of_fit(model)
     if input is None and (split or drop_word or namer or changes_results):
         raise InputError("That needs the model's documents. Give them after the model: topoi edit MODEL INPUT.")
-    server = Server.at(namer, namer_model) if namer else None
+    client = LanguageModelClient(namer, namer_model) if namer else None
     if out is not None and not in_place:  # Before any text is sent.
         overwrite_rules.check(out, "model", [model, names, input])
     folder = model.resolve().parent if in_place or out is None else out.resolve().parent
@@ -91,8 +91,8 @@ def edit(
             edited, corpus = _reshaped(edited, corpus, split or [], parts, drop_word or [])
         if merge:
             edited = topoi.merge_topics(edited, [list(map(as_topic, group.split(","))) for group in merge])
-        if server and corpus is not None:
-            edited = _named_by(server, edited, corpus, must_succeed=not has_own_edits)
+        if client and corpus is not None:
+            edited = _named_by(client, edited, corpus, must_succeed=not has_own_edits)
 
         if out is not None and not in_place:
             edited = model_backup.with_work_of(model_backup.model_with_work(out), edited, out)
@@ -123,7 +123,7 @@ def _as_it_is_now(path: Path, asked_of: "TopicModel") -> "TopicModel":
     return model
 
 
-def _named_by(server: "Server", model: "TopicModel", corpus: "Corpus", must_succeed: bool) -> "TopicModel":
+def _named_by(client: "LanguageModelClient", model: "TopicModel", corpus: "Corpus", must_succeed: bool) -> "TopicModel":
     from topoi.core.topic_names import unnamed_topics
     from topoi.editing.renaming import N_PASSAGES, N_WORDS
     from topoi.text.cleaning_summary import counted
@@ -133,10 +133,10 @@ def _named_by(server: "Server", model: "TopicModel", corpus: "Corpus", must_succ
         terminal.say("Every topic in use has a name of yours, so nothing was sent.")
         return model
     sent = f"{N_WORDS} words and up to {N_PASSAGES} passages of your documents"
-    terminal.say(f"Sending {sent} to {server.origin}, for each of {counted(n_asked, 'topic')}.")
-    if server.address.scheme == "http" and not server.is_local:
+    terminal.say(f"Sending {sent} to {client.origin}, for each of {counted(n_asked, 'topic')}.")
+    if client.origin.startswith("http:") and not client.is_local:
         terminal.say("That address is not encrypted, so others on the network can read them and any key.")
-    named = topoi.name_topics(model, server, corpus)
+    named = topoi.name_topics(model, client, corpus)
     n_named = sum(new != old for new, old in zip(named.fit_.notes, model.fit_.notes, strict=True))
     if must_succeed and not n_named:
         raise InputError("No topic was named, and nothing was changed. The warnings above say why.")

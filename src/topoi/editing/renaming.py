@@ -13,18 +13,17 @@ from topoi.core.decisions.notes import Name
 from topoi.core.inputs import AnyDocuments
 from topoi.editing import merging
 from topoi.editing.merging import Model, Topic
-from topoi.errors import InputTypeError, TopoiError
+from topoi.errors import InputTypeError
 from topoi.explore.passages import typical_documents
 from topoi.explore.scored_corpus import View
+from topoi.naming.language_model import LONGEST_NAME, LONGEST_SENTENCE, UnusableReplyError
 
 Namer = Callable[[str], str]  # From a prompt to a language model's reply.
 
 N_WORDS = 10
 N_PASSAGES = 4
-LONGEST_PASSAGE = 400  # In characters, like the next three.
+LONGEST_PASSAGE = 400  # In characters, like the next.
 LONGEST_REPLY = 20_000
-LONGEST_NAME = 60
-LONGEST_SENTENCE = 300
 MOST_FAILURES = 3  # In a row. After that the namer is taken to be out of order.
 
 PROMPT = """Here are passages on one subject, and its key words.
@@ -38,23 +37,42 @@ _LABEL = re.compile(r"^(?:name|sentence)\**:", re.IGNORECASE)
 _JOINERS = "\u200c\u200d"  # Invisible, but part of Persian and Indic spelling.
 
 
-class UnusableReplyError(TopoiError):
-    """A reply with no name in it. The namer works, and may do better on another topic."""
-
-
 def name_topics(model: Model, names: Mapping[Topic, str] | Namer, documents: AnyDocuments | None = None) -> Model:
-    """A copy of the model with other names for its topics.
+    """Give topics your own names, or have a language model name them.
+
+    A language model is asked once for each topic, for a name and a sentence. It is not asked about a topic that is
+    set aside, or that a person, a label or a codebook has named. If a request fails, the topic keeps its name and a
+    warning says why. After three failures in a row, no more topics are tried.
 
     Args:
-        names: Names by topic, or a function from a prompt to a language model's reply. The function is asked for a name
-            and a sentence for each topic that no person, label or codebook has named. If it fails, the old name stays.
-        documents: For a function, those whose most typical passages go into the prompts. Without them, only words do.
+        model: A fitted model. It is not changed.
+        names: New names by each topic's number or present name, such as `{3: "Delivery"}`. Or a
+            `topoi.LanguageModelClient`. Or your own function, which takes a prompt and returns the reply as text:
+            JSON with `name` and `sentence`, or a line with the name and then the sentence.
+        documents: Only for a language model. Each prompt then has up to four of the topic's typical passages from
+            these documents. Without them, it has only the topic's ten commonest words.
+
+    Returns:
+        A copy of the model with the new names. `explore.summary` shows a language model's sentences.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.name_topics(topoi.NMF(3).fit(corpus), {0: "To check", 1: "For the report"})
+        >>> model.topic_names_[:2]
+        ['To check', 'For the report']
+
+        A language model names only the topics that you have not. Here a function stands in for one.
+
+        >>> def ask(prompt):
+        ...     return '{"name": "Customer reviews", "sentence": "What customers say of a shop."}'
+        >>> topoi.name_topics(model, ask, corpus).topic_names_
+        ['To check', 'For the report', 'Customer reviews']
     """
     if hasattr(names, "items"):
-        checks.require(documents is None, "documents are for a function that names topics. Leave them out.")
+        checks.require(documents is None, "documents are for a language model that names topics. Leave them out.")
         return merging.rename(model, cast("Mapping[Topic, str]", names))
     if not callable(names):
-        raise InputTypeError('names must be a mapping such as {3: "Space"}, or a function from a prompt to a reply.')
+        raise InputTypeError('names must be a mapping such as {3: "Space"}, a LanguageModelClient, or a function.')
     model.require_fitted()
     view = None if documents is None else View.of(model, documents)
     return _with_proposals(model, _ask(model, names, view), str(getattr(names, "model", "") or "a language model"))

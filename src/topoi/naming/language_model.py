@@ -1,15 +1,14 @@
-"""Asking a server for names, by the chat completions protocol of OpenAI that most servers follow."""
+"""The client that asks a language model for names, by the chat completions protocol of OpenAI."""
 
 import json
 import os
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse
 from urllib import request
 from urllib.parse import SplitResult, urlsplit
 
-from topoi.editing.renaming import LONGEST_NAME, LONGEST_SENTENCE, UnusableReplyError
 from topoi.errors import InputError, TopoiError
 
 KEY_VARIABLE = "TOPOI_NAMER_KEY"  # Our own, so that a key meant for one service is never sent to another.
@@ -18,6 +17,8 @@ THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 SECONDS = 120.0  # For one reply.
 MOST_BYTES = 1 << 20
 LONGEST_PAUSE = 20  # Seconds that a busy server may ask us to wait.
+LONGEST_NAME = 60  # Characters.
+LONGEST_SENTENCE = 300
 
 _SCHEMA = {
     "type": "object",
@@ -40,6 +41,10 @@ class ServerError(TopoiError):
     """A server that gave no reply."""
 
 
+class UnusableReplyError(TopoiError):
+    """A reply with no name in it. The language model works, and may do better on another topic."""
+
+
 @dataclass(frozen=True)
 class _Response:
     status: int
@@ -47,35 +52,51 @@ class _Response:
     retry_after: str
 
 
-@dataclass
-class Server:
-    """A function from a prompt to the server's reply."""
+class LanguageModelClient:
+    """A language model on a server, which `topoi.name_topics` can ask for names.
 
-    address: SplitResult
-    model: str | None
-    key: str = field(repr=False)
-    takes_options: bool = True
+    The server must follow OpenAI's chat completions protocol, as llama.cpp's `llama-server` does. If it needs a key,
+    put that in the environment variable `TOPOI_NAMER_KEY` before you make the client. The key is never saved or shown.
 
-    @classmethod
-    def at(cls, url: str, model: str | None) -> "Server":
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not _is_plain(key):
+    Making a client sends nothing. `topoi.name_topics` then sends words and passages of your documents to this
+    address, so use https for a server on another machine. Redirects are not followed.
+
+    Args:
+        url: The server's address, such as `http://localhost:8080/v1`. With no path, `/v1` is added.
+        model: The name of the language model on that server. A server with only one may not need it.
+
+    Attributes:
+        model: That name. The report shows it beside each topic that the language model has named.
+        origin: The address without its path, which may hold a secret.
+        is_local: Whether the server is on this machine.
+
+    Example:
+        >>> client = topoi.LanguageModelClient("http://localhost:8080/v1", "my-model")
+        >>> client.origin, client.is_local
+        ('http://localhost:8080', True)
+
+        When the server is running:
+
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.NMF(3).fit(corpus)
+        >>> named = topoi.name_topics(model, client, corpus)  # doctest: +SKIP
+    """
+
+    def __init__(self, url: str, model: str | None = None) -> None:
+        self._key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not _is_plain(self._key):
             raise InputError(f"{KEY_VARIABLE} has spaces or characters that no key has. Set it again.")
-        return cls(_endpoint(url), model, key)
-
-    @property
-    def origin(self) -> str:
-        """All of the address that is shown, since the rest may hold a secret."""
-        return f"{self.address.scheme}://{self.address.netloc}"
-
-    @property
-    def is_local(self) -> bool:
-        return self.address.hostname in THIS_MACHINE
+        self._address = _endpoint(str(url))
+        self._takes_options = True
+        self.model = model
+        self.origin = f"{self._address.scheme}://{self._address.netloc}"
+        self.is_local = self._address.hostname in THIS_MACHINE
 
     def __call__(self, prompt: str) -> str:
+        """Send one prompt, and return the text of the reply."""
         response = self._post(prompt)
-        if response.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY) and self.takes_options:
-            self.takes_options = False
+        if response.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY) and self._takes_options:
+            self._takes_options = False
             response = self._post(prompt)
         if response.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
             time.sleep(min(float(response.retry_after), LONGEST_PAUSE) if response.retry_after.isdecimal() else 1)
@@ -93,13 +114,13 @@ class Server:
         body: dict[str, object] = {"messages": [{"role": "user", "content": prompt}]}
         if self.model:
             body["model"] = self.model
-        if self.takes_options:
+        if self._takes_options:
             body |= _OPTIONS
         headers = {"Content-Type": "application/json", "User-Agent": "topoi"}
-        if self.key:
-            headers["Authorization"] = f"Bearer {self.key}"
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
         deadline = time.monotonic() + SECONDS
-        asked = request.Request(self.address.geturl(), json.dumps(body).encode(), headers)
+        asked = request.Request(self._address.geturl(), json.dumps(body).encode(), headers)
         try:
             with self._opener().open(asked, timeout=SECONDS) as response:
                 return _Response(response.status, _content(response, deadline), response.getheader("Retry-After", ""))
@@ -121,11 +142,11 @@ class Server:
 
     def _without_key(self, text: str) -> str:
         """Some servers repeat a key that they refuse."""
-        return text.replace(self.key, "[key]") if self.key else text
+        return text.replace(self._key, "[key]") if self._key else text
 
 
 def _endpoint(url: str) -> SplitResult:
-    unusable = InputError("--namer takes a web address, such as http://localhost:8080/v1. Check it.")
+    unusable = InputError("The address of a language model must be like http://localhost:8080/v1. Check it.")
     try:
         address = urlsplit(url)
         if address.scheme not in ("http", "https") or not address.hostname or address.port == 0 or not _is_plain(url):
@@ -133,7 +154,7 @@ def _endpoint(url: str) -> SplitResult:
     except ValueError:
         raise unusable from None
     if address.username is not None:
-        raise InputError(f"--namer takes no user or password in its address. Put the key in {KEY_VARIABLE}.")
+        raise InputError(f"The address of a language model takes no user or password. Put the key in {KEY_VARIABLE}.")
     base = address.path.rstrip("/").removesuffix(ENDPOINT) if address.path.strip("/") else "/v1"
     return address._replace(path=base + ENDPOINT, fragment="")
 
@@ -165,7 +186,7 @@ def _trouble(response: _Response) -> str:
     """The remedy, and then the server's own words."""
     if HTTPStatus.MULTIPLE_CHOICES <= response.status < HTTPStatus.BAD_REQUEST:
         return "Redirects are not followed. Give the final address."
-    remedy = "Check the address and --namer-model."
+    remedy = "Check the address, and the name of the language model."
     if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
         remedy = f"Put a valid key in {KEY_VARIABLE}."
     elif response.status == HTTPStatus.TOO_MANY_REQUESTS or response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
