@@ -1,6 +1,5 @@
 """The names that a person gives to topics are never lost."""
 
-import codecs
 import json
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import samples
 
 import topoi
 from topoi.core import topic_names
+from topoi.storage.output_record import RECORD
 
 MODEL = "o/model.topoi"
 FIT = ["fit", "in.csv", "-k", 3, "--threads", 1, "--out", "o"]
@@ -88,14 +88,20 @@ def test_merging_again_keeps_the_names_given_to_the_merged_model(run, fitted):
     assert names("merged")[0] == "Both"
 
 
-def test_results_of_0_1_0_take_a_new_fit_and_keep_their_names(run, fitted):
+def test_a_model_that_was_saved_again_in_python_takes_a_new_fit_and_keeps_its_names(run, fitted):
     topoi.name_topics(fitted, {0: "Mine"}).save(MODEL)
-    for path in Path("o").glob(".topoi*"):
-        path.unlink()
-    for path in Path("o").glob("*.csv"):
-        path.write_bytes(path.read_bytes().removeprefix(codecs.BOM_UTF8))
     assert run(*FIT).code == 0
     assert names()[0] == "Mine"
+
+
+def test_results_without_their_record_stay_and_a_fit_goes_on_from_them(run, fitted):
+    topoi.name_topics(fitted, {0: "Mine"}).save(MODEL)
+    Path("o", RECORD).unlink()
+    before = {path: path.read_bytes() for path in Path("o").iterdir()}
+    assert "not replaced" in run(*FIT).err
+    assert run("fit", "in.csv", "--from", MODEL, "--out", "new").code == 0
+    assert names("new/model.topoi")[0] == "Mine"
+    assert {path: path.read_bytes() for path in Path("o").iterdir()} == before
 
 
 def test_names_typed_in_the_table_are_kept_from_a_fit_until_the_model_has_them(run, fitted):

@@ -133,10 +133,34 @@ def test_no_output_is_read_back_as_a_document(run, folder):
     succeed(run, "report M d --out d/page.html")
     succeed(run, "convert d d/counts --to ldac")
     succeed(run, f"fit d {QUICK} --out d/results")
-    shutil.copy("d/results/topics.csv", "d/copy.csv")
-    Path("d.zip").write_bytes(samples.zipped({name: Path("d", name).read_bytes() for name in ("a.csv", "shares.csv")}))
+    topoi.write_report(topoi.load("M"), samples.texts(), "d/from-python.html")
+    shutil.make_archive("d", "zip", "d")
     for source in "d", "d/**/*", "d.zip":
         assert len(topoi.Corpus.read(source)) == 60
+
+
+def test_an_output_that_was_changed_is_passed_over_by_name_and_a_copy_is_the_users(run, folder, caplog):
+    succeed(run, "apply M d --out d/shares.csv")
+    shutil.copy("d/shares.csv", "copy.csv")
+    Path("d/shares.csv").write_bytes(Path("d/shares.csv").read_bytes() + b"my note")
+    for source in "d", shutil.make_archive("d", "gztar", "d"):
+        caplog.clear()
+        assert len(topoi.Corpus.read(source)) == 60 and "shares.csv" in caplog.text
+    Path("copy.csv").replace("d/a.csv")
+    assert len(topoi.Corpus.read("d", text="text")) == 60
+
+
+@pytest.mark.parametrize("name", ["model.topoi", "topics.csv"])
+def test_a_users_file_in_the_place_of_a_result_is_not_replaced(run, table, name):
+    succeed(run, f"fit in.csv {QUICK} --out o")
+    shutil.copy("in.csv", Path("o", name))
+    assert_refused(run, f"fit in.csv {QUICK} --out o", "not replaced")
+
+
+def test_a_report_from_python_is_not_replaced_and_is_known_to_hold_text(run, folder, model):
+    topoi.write_report(model, samples.texts(), "d/mine.html")
+    assert_refused(run, "report M in.csv --out d/mine.html", "not replaced")
+    assert_refused(run, f"fit in.csv {QUICK} --out d --no-excerpts", "holds text")
 
 
 def test_a_users_table_beside_a_model_is_still_read(run, folder):

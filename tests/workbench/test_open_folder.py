@@ -154,6 +154,12 @@ def test_its_files_are_not_taken_for_documents(folder, caplog):
     assert len(Corpus.read(folder)) == 6 and "Passed over" not in caplog.text
 
 
+def test_the_files_of_0_2_0_are_not_taken_for_documents(tmp_path, caplog):
+    shutil.unpack_archive(DATA / "workbench-version-1.zip", tmp_path)
+    (tmp_path / "workbench" / "mine.txt").write_text("Bread")
+    assert Corpus.read(tmp_path).ids == ["workbench/mine.txt"] and "Passed over" not in caplog.text
+
+
 def test_a_history_cannot_name_a_file_elsewhere(folder):
     Bench(folder)
     path = folder / "workbench" / "history.json"

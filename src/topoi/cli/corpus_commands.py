@@ -42,6 +42,7 @@ def convert(
     from topoi.cli import common
     from topoi.io.counts import sidecars
     from topoi.results import model_backup, outputs, overwrite_rules
+    from topoi.storage import output_record
 
     if (to == "mallet-state") != (model is not None):
         raise InputError("--to mallet-state and --model go together. Give both or neither.")
@@ -63,5 +64,5 @@ def convert(
         else:
             common.read(reading.source(input, *cleaning.files), cleaning.recipe()).write(output, to)
         for file in files:
-            outputs.note(file, "corpus", quotes=True)
+            output_record.note(file, "corpus", quotes=True)
     terminal.say(f"Wrote {output}")

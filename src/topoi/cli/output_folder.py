@@ -11,12 +11,12 @@ from topoi import checks
 from topoi.cli import terminal
 from topoi.corpus import disk_reader
 from topoi.corpus.disk_writer import UNFINISHED
+from topoi.engine import checkpoints
 from topoi.errors import FileError, InputError
 from topoi.io.source import Source
 from topoi.results import locking
 from topoi.results.outputs import make_folder
 from topoi.results.overwrite_rules import STORE
-from topoi.storage import output_record
 from topoi.storage.atomic import TEMPORARY, remove
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _remove_leftovers(folder: Path) -> None:
 def checkpoint_in(folder: Path) -> Path:
     """A fit replaces and removes this file, so it must not be a user's."""
     path = folder / CHECKPOINT
-    if path.exists() and not output_record.looks_ours(path):
+    if path.exists() and not checkpoints.FORMAT.matches(path):
         raise FileError(f"{path} is not a checkpoint of topoi's. Move or remove it, or choose another --out.")
     return path
 

@@ -11,6 +11,7 @@ from topoi.models.base import TopicModel
 from topoi.report import embedded_documents, shareable, shell
 from topoi.report.page_contents import Contents
 from topoi.report.shown_words import FEWEST_DOCUMENTS
+from topoi.storage import output_record
 from topoi.storage.atomic import write_files
 from topoi.text.cleaning_summary import counted
 
@@ -32,7 +33,9 @@ def write_report(
     With `excerpts=False` it is safe to pass on: it holds no text, id, metadata or word of under five documents.
     """
     page = render(model, documents, excerpts)
-    write_files({Path(path).expanduser(): lambda file: file.write(page)})
+    path = Path(path).expanduser()
+    write_files({path: lambda file: file.write(page)})
+    output_record.note(path, "export", quotes=excerpts)  # So that it is never read as a document.
 
 
 def render(model: TopicModel, documents: AnyDocuments, with_text: bool) -> bytes:

@@ -12,6 +12,7 @@ from topoi.models.base import TopicModel
 from topoi.report.charts import Chart
 
 _ELEMENT = re.compile(rb'<script id="data" type="application/json">([^<]*)</script>')
+_SOME_DOCUMENTS = re.compile(rb'"documents":\[[^\]]')
 
 ByTopic: TypeAlias = list[tuple[int, float]]  # Topics with a value, largest first.
 
@@ -99,11 +100,16 @@ def renamed(page: bytes, model: TopicModel, names: dict[int, str]) -> bytes | No
     if found is None:
         return None
     data: PageData = json.loads(found[1])
-    if not _is_of(data, model):
+    if data.get("model") != model_id(model):
         return None
     rename(data, names)
     encoded = encode(data).encode(errors="replace")
     return page[: found.start(1)] + encoded + page[found.end(1) :]
+
+
+def has_documents(page: bytes) -> bool:
+    found = _ELEMENT.search(page)
+    return found is not None and _SOME_DOCUMENTS.search(found[1]) is not None
 
 
 def rename(data: PageData, names: Mapping[int, str]) -> None:
@@ -126,11 +132,3 @@ def largest_of(shares: np.ndarray, n_each: int) -> Largest:
 def thousandths(shares: np.ndarray) -> list[int]:
     """Whole numbers are short in JSON. What is not known is -1."""
     return np.nan_to_num(1000 * shares, nan=-1).round().astype(int).tolist()
-
-
-def _is_of(data: PageData, model: TopicModel) -> bool:
-    """A page from before pages named their model is known by its words."""
-    if data.get("model") is not None:
-        return data["model"] == model_id(model)
-    top_words = [topic["top_words"] for topic in data["topics"]]
-    return bool(top_words == model.topics()["top_words"].tolist())

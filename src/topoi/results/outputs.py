@@ -16,7 +16,7 @@ from topoi.report import page
 from topoi.results import overwrite_rules, table_files
 from topoi.storage import journal, output_record
 from topoi.storage.atomic import Writer, put_in_place, staged
-from topoi.storage.output_record import Entry, Kind, Record
+from topoi.storage.output_record import Kind
 
 DOCUMENTS_AT_ONCE = 50_000
 
@@ -35,17 +35,11 @@ def write(outputs: Mapping[Path, Output], stale: Collection[Path] = ()) -> None:
     with staged({path: output.write for path, output in outputs.items()}) as temporaries:
         # Recorded first, so that no crash leaves a file of ours that the next run takes for a user's.
         for path, output in outputs.items():
-            note(path, output.kind, output.quotes, temporaries[path])
+            output_record.note(path, output.kind, output.quotes, temporaries[path])
         if others or stale:
             journal.commit(first.parent, temporaries, stale)
         else:
             put_in_place(temporaries[first], first)
-
-
-def note(path: Path, kind: Kind, quotes: bool, content: Path | None = None) -> None:
-    """Record a file as ours. `content` is where its bytes are, if not yet in place."""
-    path = path.resolve()
-    Record(path.parent).add(Entry(path.name, output_record.digest(content or path), kind, quotes))
 
 
 def write_table(

@@ -10,6 +10,7 @@ from topoi.corpus import disk_reader
 from topoi.errors import FileError, InputError
 from topoi.io.counts import sidecars
 from topoi.model_file import current_version
+from topoi.report import page_data
 from topoi.results import table_files
 from topoi.storage import output_record
 from topoi.storage.atomic import require_closed
@@ -35,7 +36,7 @@ FIT_FILES: dict[str, Kind] = {
     "choice.csv": "fit",
 }
 _SUFFIXES = {"table": table_files.SUFFIXES, "report": (".html", ".htm")}
-_CALLED = {"fit": "one of the results of a fit", "names": "a file of names"}
+_CALLED = {"fit": "one of the results of a fit", "names": "a file of names", "export": "from write_report"}
 
 Inputs = Sequence[Path | str | None]
 
@@ -74,21 +75,20 @@ def require_no_text(folder: Path) -> None:
 def kind_of(path: Path) -> Kind | None:
     """What topoi wrote this file as. None if it is a user's, or holds changes that would be lost with it."""
     path = path.resolve()
-    record = Record(path.parent)
-    if entry := record.unchanged(path.name):
+    if entry := Record(path.parent).unchanged(path.name):
         return entry.kind
-    # Results of 0.1.0 have no record, and a model may have been named and saved again in Python.
-    if path.name not in FIT_FILES or not output_record.looks_ours(path) or not is_of_fit(path.with_name(MODEL)):
+    if not (output_record.is_listed(path) and is_of_fit(path.with_name(MODEL))):
         return None
-    if path.name == TOPICS:
-        return "fit" if _adds_nothing_to_model(path) else None
-    return FIT_FILES[path.name] if path.name == MODEL or path.name not in record.entries else None
+    # A model may have been saved again in Python. Whatever replaces it first takes over its work.
+    loses_nothing = path.name == MODEL or (path.name == TOPICS and _adds_nothing_to_model(path))
+    return "fit" if loses_nothing else None
 
 
 def is_of_fit(model: Path) -> bool:
     """Whether a model file lies among the other results of its fit."""
     beside = [model.with_name(name) for name in FIT_FILES if name != MODEL]
-    return model.name == MODEL and output_record.looks_ours(model) and any(map(output_record.looks_ours, beside))
+    is_model = model.name == MODEL and output_record.is_listed(model) and current_version.FORMAT.matches(model)
+    return is_model and any(map(output_record.is_listed, beside))
 
 
 def has_text_in_tables(folder: Path) -> bool:
@@ -102,7 +102,8 @@ def has_text_in_tables(folder: Path) -> bool:
 
 
 def has_excerpts(report: Path) -> bool:
-    return output_record.looks_ours(report) and b'"documents":[]' not in report.read_bytes()
+    """By what it holds, since a copy that no record lists gives away as much."""
+    return report.is_file() and os.access(report, os.R_OK) and page_data.has_documents(report.read_bytes())
 
 
 def _check_replaceable(target: Path, kind: Kind, inputs: Inputs) -> None:
@@ -111,7 +112,7 @@ def _check_replaceable(target: Path, kind: Kind, inputs: Inputs) -> None:
     if any(map(target.samefile, _files_read(inputs))):
         raise InputError(f"Writing {target} would replace the input. Choose another --out.")
     found = kind_of(target)
-    if found is None and target.name == TOPICS and output_record.looks_ours(target):
+    if found is None and target.name == TOPICS and output_record.is_listed(target):
         raise FileError(
             f"{target} was changed after topoi wrote it, so it is not replaced. If you typed names in it, put them "
             f"in the model: topoi edit {target.with_name(MODEL)} --names {target}. Otherwise move it."
@@ -146,11 +147,14 @@ def _files_read(inputs: Inputs) -> list[Path]:
 def _adds_nothing_to_model(topics: Path) -> bool:
     """Whether all that a table of topics says is in the model beside it."""
     model = current_version.load(topics.with_name(MODEL))
-    rows = list(csv.reader(io.StringIO(topics.read_bytes().decode(errors="replace"), newline="")))[1:]
-    if len(rows) != model.n_topics_:
+    table = model.topics()
+    header, _, body = topics.read_bytes().decode("utf-8-sig", "replace").partition("\n")
+    if header.strip() != ",".join(table.columns):
         return False
-    expected = model.topics().itertuples()
-    for row, topic, note in zip(rows, expected, model.fit_.notes, strict=True):
+    rows = list(csv.reader(io.StringIO(body, newline="")))
+    if len(rows) != len(table):
+        return False
+    for row, topic, note in zip(rows, table.itertuples(), model.fit_.notes, strict=True):
         names = {topic.name, *note.offered, *model.fit_.topics.seeded}
         if row[3:] != [table_files.as_text(topic.top_words), topic.flags]:
             return False

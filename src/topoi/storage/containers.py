@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -24,6 +24,7 @@ Header = dict[str, Any]  # JSON as it was read. `Format.reading` reports any oth
 DIGESTS = "sha256.json"
 SMALLEST_MAPPED = 1 << 27  # Bytes. A larger array is kept on the disk, and is read as it is used.
 BYTES_AT_ONCE = 1 << 22
+FIRST_NAME_AT = 30  # Where a zip has the name of its first member.
 # All that zipfile, json and NumPy raise for bytes that they cannot follow.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -56,6 +57,14 @@ class Format:
                 f"{path} is in format version {header['version']}, which topoi {__version__} cannot open. "
                 "Upgrade to a newer topoi."
             )
+
+    def matches(self, path: Path) -> bool:
+        """Whether a file starts as one of this format, though the rest may be damaged."""
+        name = f"{self.name}.json".encode()
+        with suppress(OSError), path.open("rb") as file:
+            start = file.read(FIRST_NAME_AT + len(name))
+            return start.startswith(b"PK") and start.endswith(name)
+        return False
 
     @contextmanager
     def reading(self, path: Path) -> Iterator[None]:

@@ -1,8 +1,7 @@
-"""Telling the files that topoi wrote from a user's: by a hidden record in their folder, or by how they start."""
+"""Telling the files that topoi wrote from a user's, by a hidden record in their folder."""
 
 import hashlib
 import json
-import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -10,28 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 RECORD = ".topoi-written.jsonl"
-BYTES_IN_START = 1000
 
-Kind = Literal["fit", "model", "report", "table", "corpus", "names"]
-
-_TABLE_HEADERS = (
-    rb"topic,name,share,top_words,flags\r?\n",
-    rb"n_topics,perplexity,npmi,stability\r?\n",
-    rb"id,(source,)?status,n_words,topic(,topic_\d+)+(\r?\n|[,\w]{0,12}\Z)",
-    rb"id,(source,)?status,n_words,topic,name,share,runner_up,runner_up_name,runner_up_share,n_unknown,novelty,",
-    rb"topic,name,(parent,)?n_documents,share_of_words,",
-    rb"topic,name,change,share_before,share,",
-)
-_REPORT = re.compile(r"<!doctype html>.*<title>\d+ topics · topoi</title>".encode(), re.DOTALL)
-_STARTS = {
-    ".csv": re.compile(rb"(\xef\xbb\xbf)?(" + b"|".join(_TABLE_HEADERS) + b")"),
-    ".html": _REPORT,
-    ".htm": _REPORT,
-    ".json": re.compile(rb'\{\s*"model":\s*"[0-9a-f]{16}",\s*"names":|\{"format": "topoi history",'),
-    ".topoi": re.compile(rb"PK.{28}model\.json", re.DOTALL),
-    ".zip": re.compile(rb"PK.{28}checkpoint\.json", re.DOTALL),
-}
-KNOWN_SUFFIXES = tuple(_STARTS)
+Kind = Literal["fit", "model", "report", "table", "corpus", "names", "export"]
 
 
 @dataclass(frozen=True)
@@ -47,14 +26,10 @@ class Record:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.entries: defaultdict[str, list[Entry]] = defaultdict(list)
-        lines = []
+        content = b""
         with suppress(OSError):
-            lines = (folder / RECORD).read_bytes().splitlines()
-        for line in lines:
-            with suppress(TypeError, ValueError):  # A damaged line vouches for nothing.
-                entry = Entry(**json.loads(line))
-                self.entries[entry.name].append(entry)
+            content = (folder / RECORD).read_bytes()
+        self.entries = entries_in(content)
 
     def unchanged(self, name: str) -> Entry | None:
         """The entry of a file that is still as it was written."""
@@ -72,19 +47,28 @@ class Record:
             file.write(f"{json.dumps(asdict(entry))}\n".encode())
 
 
+def entries_in(record: bytes) -> defaultdict[str, list[Entry]]:
+    """By the name of their file, the oldest first."""
+    entries = defaultdict(list)
+    for line in record.splitlines():
+        with suppress(TypeError, ValueError):  # A damaged line vouches for nothing.
+            entry = Entry(**json.loads(line))
+            entries[entry.name].append(entry)
+    return entries
+
+
+def note(path: Path, kind: Kind, quotes: bool, content: Path | None = None) -> None:
+    """Record a file as ours. `content` is where its bytes are, if not yet in place."""
+    path = path.resolve()
+    Record(path.parent).add(Entry(path.name, digest(content or path), kind, quotes))
+
+
+def is_listed(path: Path) -> bool:
+    """Whether this is a file that topoi wrote, though it may have been changed since."""
+    path = path.resolve()
+    return path.is_file() and path.name in Record(path.parent).entries
+
+
 def digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def starts_as_ours(suffix: str, start: bytes) -> bool:
-    """This also knows a result that was copied, packed or typed in, or that has no record."""
-    return suffix in _STARTS and _STARTS[suffix].match(start) is not None
-
-
-def looks_ours(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return starts_as_ours(path.suffix, file.read(BYTES_IN_START))
-    except OSError:
-        return False

@@ -4,10 +4,12 @@ import glob
 import hashlib
 import logging
 import os
+import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath
 
 from topoi.corpus import disk_reader
 from topoi.errors import MissingFileError
@@ -22,6 +24,7 @@ ARCHIVES = (".zip", ".tar", ".tgz", *(f".tar{suffix}" for suffix in UNPACKERS))
 _PACKED = (*UNPACKERS, *ARCHIVES, ".parquet")
 USUAL_EXPANSION = 3
 _JUNK = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+_OF_WORKBENCH = re.compile(r"history(-\w+)?\.json|step-\w+\.topoi")
 
 
 def is_collection(path: Path) -> bool:
@@ -31,8 +34,8 @@ def is_collection(path: Path) -> bool:
 def list_files(path: Path) -> list[File]:
     """In order of name, without hidden files, what editors and archivers leave behind, and topoi's own results."""
     files = archives.members_of(path) if path.is_file() else _on_disk(path)
-    visible = (file for file in files if not any(map(_is_junk, file.name.split("/"))))
-    return sorted((file for file in visible if not _starts_as_ours(file)), key=lambda file: file.name)
+    visible = (file for file in _without_results(files) if not any(map(_is_junk, file.name.split("/"))))
+    return sorted(visible, key=lambda file: file.name)
 
 
 def stamp_of(paths: list[Path]) -> str:
@@ -59,9 +62,8 @@ def _on_disk(path: Path) -> list[File]:
         if not paths:
             raise MissingFileError(f"There is no file or folder {path}. Check the spelling.")
         root = Path(os.path.commonpath([file.parent for file in paths]))
-    record_of = cache(output_record.Record)
     # A link that leads nowhere is a document that cannot be read.
-    files = (file for file in paths if (file.is_file() or not file.exists()) and not _is_recorded(file, record_of))
+    files = (file for file in paths if (file.is_file() or not file.exists()) and not _is_working_file(file))
     return [File.at(file, readable_name(os.fsencode(file.relative_to(root).as_posix()))) for file in files]
 
 
@@ -101,18 +103,44 @@ def _is_junk(name: str) -> bool:
     return name.startswith(_JUNK) and name != ".."
 
 
-def _is_recorded(path: Path, record_of: Callable[[Path], output_record.Record]) -> bool:
-    path = Path(os.path.realpath(path)) if path.is_symlink() else path
-    if path.suffix in (".bin", ".json") and disk_reader.is_store(path.parent):
+def _is_working_file(path: Path) -> bool:
+    """Whether it is part of a corpus on the disk, or of the workbench's history beside one."""
+    path = _target(path)
+    if _OF_WORKBENCH.fullmatch(path.name) and disk_reader.is_store(path.with_name("documents")):
         return True
-    return record_of(path.parent).unchanged(path.name) is not None
+    return path.suffix in (".bin", ".json") and disk_reader.is_store(path.parent)
 
 
-def _starts_as_ours(file: File) -> bool:
-    if not file.name.endswith(output_record.KNOWN_SUFFIXES):
-        return False
-    try:
-        with file.open_packed() as stream:
-            return output_record.starts_as_ours(file.suffix, stream.read(output_record.BYTES_IN_START))
-    except UNPACKING_ERRORS:
-        return False  # Its reader will say what is wrong.
+def _without_results(files: list[File]) -> list[File]:
+    """Without those that the record of their folder lists. One that has been changed since is named."""
+    by_name = {file.name: file for file in files}
+
+    @cache
+    def entries_of(folder: PurePath) -> dict[str, list[output_record.Entry]]:
+        if isinstance(folder, Path):
+            return output_record.Record(folder).entries
+        packed = by_name.get(str(folder / output_record.RECORD))
+        return output_record.entries_in(packed.read()) if packed else {}
+
+    others = []
+    changed = []
+    for file in files:
+        place = _target(file.path) if file.path else PurePosixPath(file.name)
+        entries = entries_of(place.parent).get(place.name)
+        if not entries:
+            others.append(file)
+        elif _digest(file) not in {entry.sha256 for entry in entries}:
+            changed.append(file.name)
+    if changed:
+        logger.warning("Passed over topoi's results, though changed since: %s. To read one, rename it.", some(changed))
+    return others
+
+
+def _target(path: Path) -> Path:
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
+
+
+def _digest(file: File) -> str | None:
+    with suppress(*UNPACKING_ERRORS), file.open_packed() as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+    return None
