@@ -20,7 +20,7 @@ import topoi
 from topoi import Corpus, Recipe
 from topoi.results import outputs
 from topoi.workbench.server import Server, listen
-from topoi.workbench.shared_state import Desk
+from topoi.workbench.shared_state import SharedState
 
 expect.set_options(timeout=20_000)
 
@@ -89,9 +89,9 @@ def launch(playwright, name):
 
 @contextmanager
 def serving(folder):
-    """Gives the server, whose `desk` and `guard` tests may look at."""
+    """Gives the server, whose `shared` and `guard` tests may look at."""
     with listen(0) as listening:
-        server = Server(Desk(folder), listening)
+        server = Server(SharedState(folder), listening)
         thread = threading.Thread(target=server.serve_until_stopped)
         thread.start()
         try:

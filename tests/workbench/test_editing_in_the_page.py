@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import topoi
 from topoi.workbench import first_fit
-from topoi.workbench.shared_state import Desk
+from topoi.workbench.shared_state import SharedState
 
 pytestmark = pytest.mark.xdist_group("workbench")
 
@@ -121,7 +121,7 @@ def test_a_refit_shows_progress_and_can_be_cancelled(page, server, folder, monke
         job.progress("Sampling", 8)
 
     monkeypatch.setattr(topoi.LDA, "_fit", waiting)
-    monkeypatch.setattr(server.desk, "cancel", lambda: (Desk.cancel(server.desk), released.set()))
+    monkeypatch.setattr(server.shared, "cancel", lambda: (SharedState.cancel(server.shared), released.set()))
     visit(page, "steps")
     press(page, "Refit", "Sampling, pass 7")
     press(page, "Cancel", "Cancelled")

@@ -71,7 +71,7 @@ def test_the_address_for_starting_a_browser_works_once(server):
 def test_no_path_leads_to_a_file(server):
     for path in "/../outside.txt", "/%2e%2e/outside.txt", "/model.topoi", "/download/../../outside.txt":
         assert ask(server, path).status == 404
-    for name in "../outside.txt", str(server.desk.folder.parent / "outside.txt"), "workbench/history.json":
+    for name in "../outside.txt", str(server.shared.folder.parent / "outside.txt"), "workbench/history.json":
         response = ask(server, "/download", {"file": name})
         assert response.status == 400 and b"not for the page" not in response.content
 

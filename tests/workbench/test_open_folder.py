@@ -21,8 +21,8 @@ from samples import DATA
 import topoi
 from topoi import Corpus, TopoiError
 from topoi.engine.job import silent
-from topoi.workbench.open_folder import Bench
-from topoi.workbench.shared_state import ConflictError, Desk
+from topoi.workbench.open_folder import OpenFolder
+from topoi.workbench.shared_state import ConflictError, SharedState
 from topoi.workbench.steps import Step
 
 RENAME = Step("rename", 0, text="Mine")
@@ -37,25 +37,25 @@ def folder(tmp_path):
     return browsing.write_results(tmp_path / "results")
 
 
-def descriptions(bench):
-    return [entry.description for entry in bench.history.taken]
+def descriptions(opened):
+    return [entry.description for entry in opened.history.taken]
 
 
 def test_the_documents_come_back_from_the_table_as_they_were(folder):
     table = (folder / "documents.csv").read_bytes()
-    bench = Bench(folder)
-    assert list(bench.corpus.texts) == CORPUS.texts and bench.corpus.ids == CORPUS.ids
-    assert bench.corpus.metadata.to_csv() == CORPUS.metadata.to_csv()
-    bench.write_results()
+    opened = OpenFolder(folder)
+    assert list(opened.corpus.texts) == CORPUS.texts and opened.corpus.ids == CORPUS.ids
+    assert opened.corpus.metadata.to_csv() == CORPUS.metadata.to_csv()
+    opened.write_results()
     assert (folder / "documents.csv").read_bytes() == table
 
 
 @pytest.mark.parametrize("step", [Step("split", 1, 2), Step("code", 1, 4), None], ids=["split", "code", "undo"])
 def test_a_crash_at_any_write_loses_at_most_that_step(folder, tmp_path, monkeypatch, step):
-    Bench(folder).take(RENAME, silent)
+    OpenFolder(folder).take(RENAME, silent)
     outcomes = set()
     for fatal in count():
-        bench = Bench(copy := shutil.copytree(folder, tmp_path / str(fatal)))
+        opened = OpenFolder(copy := shutil.copytree(folder, tmp_path / str(fatal)))
         n_renames = count()
 
         def dying(path, target, fatal=fatal, n_renames=n_renames):
@@ -66,11 +66,11 @@ def test_a_crash_at_any_write_loses_at_most_that_step(folder, tmp_path, monkeypa
         with monkeypatch.context() as patch:
             patch.setattr(Path, "replace", dying)
             try:
-                bench.take(step, silent) if step else bench.move_to(0)
+                opened.take(step, silent) if step else opened.move_to(0)
                 break
             except Killed:
                 pass
-        again = Bench(copy)
+        again = OpenFolder(copy)
         outcomes.add(len(descriptions(again)))
         samples.assert_same_fit(topoi.load(copy / "model.topoi"), again.model)
         assert again.history.entries[1].edit == RENAME.as_edit([]) and "elsewhere" not in str(descriptions(again))
@@ -92,42 +92,42 @@ def test_the_command_serves_and_a_step_outlives_it(folder, run, table, ending):
         assert "Traceback" not in process.communicate(timeout=60)[1]
     assert topoi.load(folder / "model.topoi").topic_names_[0] == "Mine"
     if ending == signal.SIGKILL:
-        Desk(folder).close()
+        SharedState(folder).close()
     assert pd.read_csv(folder / "topics.csv")["name"][0] == "Mine" in set(pd.read_csv(folder / "documents.csv")["name"])
 
 
 def test_another_programs_edit_becomes_a_step_and_is_not_overwritten(folder, run):
-    desk = Desk(folder)
+    shared = SharedState(folder)
     Path("names.txt").write_text("1 = Theirs")
     assert run("edit", folder / "model.topoi", "--names", "names.txt").code == 0
-    with pytest.raises(ConflictError), desk.changing(0, "Renaming"):
+    with pytest.raises(ConflictError), shared.changing(0, "Renaming"):
         pass
-    with desk.changing(1, "Renaming") as progress:
-        desk.bench.take(RENAME, progress)
-    desk.close()
+    with shared.changing(1, "Renaming") as progress:
+        shared.opened.take(RENAME, progress)
+    shared.close()
     assert topoi.load(folder / "model.topoi").topic_names_[:2] == ["Mine", "Theirs"]
-    assert descriptions(Bench(folder))[1] == "Took in changes made elsewhere."
+    assert descriptions(OpenFolder(folder))[1] == "Took in changes made elsewhere."
 
 
 def test_a_new_fit_brings_its_own_metadata_and_other_documents_a_new_history(folder):
-    Bench(folder).take(RENAME, silent)
+    OpenFolder(folder).take(RENAME, silent)
     coloured = Corpus.from_texts(browsing.TEXTS, browsing.IDS, {"colour": ["red", "blue"] * 45}, CORPUS.recipe)
     browsing.write_results(folder, fitted(), coloured)
-    assert list(Bench(folder).corpus.metadata) == ["colour"]
+    assert list(OpenFolder(folder).corpus.metadata) == ["colour"]
     other = Corpus.from_texts(samples.texts(seed=2))
     browsing.write_results(folder, topoi.LDA(3).fit(other), other)
-    assert descriptions(Bench(folder)) == ["Opened the model."]
+    assert descriptions(OpenFolder(folder)) == ["Opened the model."]
     assert "Mine" in next((folder / "workbench").glob("history-*.json")).read_text()
 
 
 def test_a_table_that_a_person_changed_is_left_alone(folder):
-    Bench(folder)
+    OpenFolder(folder)
     (folder / "documents.csv").write_text("my own notes")
-    desk = Desk(folder)
-    with desk.changing(0, "Renaming") as progress:
-        desk.bench.take(RENAME, progress)
-    desk.close()
-    assert (folder / "documents.csv").read_text() == "my own notes" and "Your steps are saved" in desk.problem
+    shared = SharedState(folder)
+    with shared.changing(0, "Renaming") as progress:
+        shared.opened.take(RENAME, progress)
+    shared.close()
+    assert (folder / "documents.csv").read_text() == "my own notes" and "Your steps are saved" in shared.problem
     assert topoi.load(folder / "model.topoi").topic_names_[0] == "Mine"
 
 
@@ -137,9 +137,9 @@ def test_a_folder_without_text_needs_the_models_own_documents(run, table):
     Path("other.txt").write_text("\n".join(samples.texts(seed=3)))
     assert "does not hold the model's own" in run("open", "o", "other.txt").err
     assert "There is no folder" in run("open", "nowhere").err
-    bench = Bench(Path("o"), topoi.io.source.Source(table))
-    bench.take(RENAME, silent)
-    bench.write_results()
+    opened = OpenFolder(Path("o"), topoi.io.source.Source(table))
+    opened.take(RENAME, silent)
+    opened.write_results()
     assert (
         "text" not in pd.read_csv("o/documents.csv")
         and browsing.data_of(Path("o/report.html").read_text())["documents"] == []
@@ -148,7 +148,7 @@ def test_a_folder_without_text_needs_the_models_own_documents(run, table):
 
 
 def test_its_files_are_not_taken_for_documents(folder, caplog):
-    Bench(folder).take(Step("split", 1, 2), silent)
+    OpenFolder(folder).take(Step("split", 1, 2), silent)
     for number, text in enumerate(samples.texts(6)):
         (folder / f"{number}.txt").write_text(text)
     assert len(Corpus.read(folder)) == 6 and "Passed over" not in caplog.text
@@ -161,11 +161,11 @@ def test_the_files_of_0_2_0_are_not_taken_for_documents(tmp_path, caplog):
 
 
 def test_a_history_cannot_name_a_file_elsewhere(folder):
-    Bench(folder)
+    OpenFolder(folder)
     path = folder / "workbench" / "history.json"
     path.write_text(path.read_text().replace('"step-', '"../../step-'))
     with pytest.raises(TopoiError, match="outside its folder"):
-        Bench(folder)
+        OpenFolder(folder)
 
 
 def test_a_folder_of_0_2_0_opens_with_its_history(tmp_path, monkeypatch):
@@ -173,31 +173,31 @@ def test_a_folder_of_0_2_0_opens_with_its_history(tmp_path, monkeypatch):
     shutil.unpack_archive(DATA / "workbench-version-1.zip", tmp_path)
     written = json.loads((tmp_path / "workbench" / "history.json").read_text())
     saved = topoi.load(tmp_path / "model.topoi")
-    bench = Bench(tmp_path)
-    assert [entry.description for entry in bench.history.entries] == [own["description"] for own in written["entries"]]
-    assert bench.history.position == 8 and bench.model.topic_names_ == saved.topic_names_
+    opened = OpenFolder(tmp_path)
+    assert [entry.description for entry in opened.history.entries] == [own["description"] for own in written["entries"]]
+    assert opened.history.position == 8 and opened.model.topic_names_ == saved.topic_names_
     for position in 2, 9, 8:
-        bench.move_to(position)
-        assert len(Bench(tmp_path).history.entries) == 10
-        assert bench.model.documents()["is_coded"][6] and ("Undone" in bench.model.topic_names_) == (position == 9)
-    assert bench.model.documents().equals(saved.documents())
+        opened.move_to(position)
+        assert len(OpenFolder(tmp_path).history.entries) == 10
+        assert opened.model.documents()["is_coded"][6] and ("Undone" in opened.model.topic_names_) == (position == 9)
+    assert opened.model.documents().equals(saved.documents())
 
-    bench.take(Step("refit"), silent)
-    bench.write_results()
+    opened.take(Step("refit"), silent)
+    opened.write_results()
     monkeypatch.chdir(tmp_path)
-    exec(bench.download("steps.py"), {})
-    samples.assert_same_fit(topoi.load("repeated.topoi"), bench.model)
-    assert bench.model.documents().query("is_coded")["id"].tolist() == [6, 7]
+    exec(opened.download("steps.py"), {})
+    samples.assert_same_fit(topoi.load("repeated.topoi"), opened.model)
+    assert opened.model.documents().query("is_coded")["id"].tolist() == [6, 7]
 
 
 def test_the_script_repeats_every_kind_of_step(folder, monkeypatch):
-    bench = Bench(folder)
+    opened = OpenFolder(folder)
     steps = [RENAME, Step("code", 0, 4), Step("split", 1, 2), Step("drop", text="comet"), Step("set aside", 2)]
     steps += [Step("seed", 0, text="oven"), Step("afresh", number=5), Step("bring back", 2), Step("merge", 3, 4)]
     for step in [*steps, Step("refit", number=1)]:
-        bench.take(step, silent)
+        opened.take(step, silent)
     monkeypatch.chdir(folder)
-    exec(Bench(folder).download("steps.py"), {})
+    exec(OpenFolder(folder).download("steps.py"), {})
     assert Path("repeated.topoi").read_bytes() == Path("model.topoi").read_bytes()
 
 
@@ -209,8 +209,8 @@ def test_it_opens_again_after_an_edit_though_no_mapped_file_can_be_renamed(run, 
         os.rename(path, target)
 
     run("fit", table, "-k", 3, "--out", "o")
-    Bench(Path("o"))
+    OpenFolder(Path("o"))
     gc.collect()
     assert run("edit", "o/model.topoi", table, "--set-aside", 1).code == 0
     monkeypatch.setattr(Path, "rename", rename_as_windows)
-    assert descriptions(Bench(Path("o")))[-1] == "Took in changes made elsewhere."
+    assert descriptions(OpenFolder(Path("o")))[-1] == "Took in changes made elsewhere."

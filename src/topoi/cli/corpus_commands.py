@@ -15,9 +15,9 @@ def inspect(input: Input, /, *, reading: Reading = Reading(), cleaning: Cleaning
     from topoi.results import inspection
 
     corpus = common.read(reading.source(input, *cleaning.files), cleaning.recipe(), may_cut=cleaning.passages is None)
-    account = inspection.account_of(corpus)
-    lines = [f"{name}: {fact}" for name, fact in account["facts"].items()]
-    for id, before, after in account["samples"]:
+    found = inspection.inspect_corpus(corpus)
+    lines = [f"{name}: {fact}" for name, fact in found["facts"].items()]
+    for id, before, after in found["samples"]:
         lines += "", f"Document {id}", f"  before: {before}", f"  after:  {after}"
     terminal.print_text("\n".join(lines))
 

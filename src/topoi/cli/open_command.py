@@ -34,7 +34,7 @@ def open(
     from topoi import checks
     from topoi.cli import output_folder
     from topoi.workbench.server import Server, listen
-    from topoi.workbench.shared_state import Desk
+    from topoi.workbench.shared_state import SharedState
 
     if folder is not None and not folder.is_dir():
         raise MissingFileError(f"There is no folder {folder}. Name the results of a fit, or none to start from a file.")
@@ -42,7 +42,7 @@ def open(
     folder = folder or _new_folder()
     with listen(port) as listening, output_folder.claim(folder):
         with terminal.progress_bar("Opening"):
-            server = Server(Desk(folder, reading.source(input) if input else None), listening)
+            server = Server(SharedState(folder, reading.source(input) if input else None), listening)
         print(server.guard.address, flush=True)
         terminal.say(f"Each step is saved in {folder}. Ctrl-C stops the workbench.")
         if not no_browser:  # In a thread, since some browsers do not return until they are closed.

@@ -74,22 +74,18 @@ def print_text(text: str) -> None:
     print(printable(text))
 
 
-def print_table(table: Table) -> None:
-    """Wrapped to the terminal, or one line a row for a file or a pipe."""
-    console = results if results.is_terminal else Console(markup=False, emoji=False, highlight=False, width=10_000)
-    with console.capture() as captured:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
-
-
 def print_frame(frame: "pd.DataFrame") -> None:
+    """Wrapped to the terminal, or one line a row for a file or a pipe."""
     table = Table(box=None, pad_edge=False)
     for name, kind in frame.dtypes.items():
         numeric = kind.kind in "iuf"
         table.add_column(printable(str(name)), justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
     for row in frame.astype(object).where(frame.notna(), "").itertuples(index=False):
         table.add_row(*map(_cell, row))
-    print_table(table)
+    console = results if results.is_terminal else Console(markup=False, emoji=False, highlight=False, width=10_000)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
 def print_topics(topics: "pd.DataFrame") -> None:

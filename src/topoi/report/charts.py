@@ -21,6 +21,9 @@ MEASURES = {
     "stability": ("Stability", "The share of topics that another seed finds. Higher is better."),
 }
 
+Kind = Literal["lines", "dots", "bars"]  # Dots and bars have a row for each point.
+Scale = Literal["share", "difference", "doublings", "number"]
+
 
 class Series(TypedDict):
     name: str
@@ -33,11 +36,11 @@ class Series(TypedDict):
 
 
 class Chart(TypedDict):
-    kind: Literal["lines", "dots", "bars"]  # Dots and bars have a row for each point.
+    kind: Kind
     title: str
     note: str
     measure: str
-    scale: Literal["share", "difference", "doublings", "number"]
+    scale: Scale
     series: list[Series]
     along: NotRequired[str]
     has_dates: NotRequired[bool]
@@ -160,14 +163,7 @@ def rounded(values: ArrayLike) -> list[float]:
     return [float(f"{value:.4g}") for value in np.nan_to_num(np.asarray(values, float)).tolist()]
 
 
-def _chart(
-    kind: Literal["lines", "dots", "bars"],
-    title: str,
-    note: str,
-    measure: str,
-    scale: Literal["share", "difference", "doublings", "number"],
-    series: list[Series],
-) -> Chart:
+def _chart(kind: Kind, title: str, note: str, measure: str, scale: Scale, series: list[Series]) -> Chart:
     return {"kind": kind, "title": title, "note": note, "measure": measure, "scale": scale, "series": series}
 
 

@@ -6,7 +6,7 @@ from topoi.core.decisions import edit_log
 from topoi.models.base import TopicModel
 from topoi.models.priors import Dirichlet
 from topoi.report import charts
-from topoi.report.page_data import Account
+from topoi.report.page_data import FitSummary
 from topoi.report.settings import all_settings, wordless_settings
 from topoi.version import __version__
 
@@ -19,10 +19,10 @@ SCORES = {
 }
 
 
-def account_of(model: TopicModel, scores: pd.DataFrame, with_text: bool) -> Account:
+def summarise_fit(model: TopicModel, scores: pd.DataFrame, with_text: bool) -> FitSummary:
     prior = model.fit_.topics.prior
     settings = all_settings(model) if with_text else wordless_settings(model)
-    account: Account = {
+    summary: FitSummary = {
         "ending": model.fit_.ending,
         "scores": [(title, f"{scores[name].mean():.3f}") for name, title in SCORES.items()],
         "priors": _priors(model),
@@ -33,12 +33,12 @@ def account_of(model: TopicModel, scores: pd.DataFrame, with_text: bool) -> Acco
         "settings": [("topoi", __version__), *settings.items()],
     }
     if isinstance(prior, Dirichlet):
-        account["charts"].append(charts.prior(prior))
+        summary["charts"].append(charts.prior(prior))
     if choice := model.choice_:
         table = pd.DataFrame(choice["table"])
-        account["choice"] = f"Why {choice['n_topics']} topics", choice["reason"]
-        account["choice_charts"] = [charts.choice(table, choice["n_topics"], measure) for measure in charts.MEASURES]
-    return account
+        summary["choice"] = f"Why {choice['n_topics']} topics", choice["reason"]
+        summary["choice_charts"] = [charts.choice(table, choice["n_topics"], measure) for measure in charts.MEASURES]
+    return summary
 
 
 def _priors(model: TopicModel) -> list[tuple[str, str]]:

@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -23,10 +24,10 @@ from topoi.metrics.ranking import largest
 from topoi.models.base import TopicModel
 from topoi.report import charts
 from topoi.report.catalogue import Catalogue, catalogue_of
-from topoi.report.fit_summary import account_of
+from topoi.report.fit_summary import summarise_fit
 from topoi.report.metadata_charts import breakdowns
 from topoi.report.page_data import ByTopic, PageData, Topic, Vocabulary, largest_of
-from topoi.report.shown_words import FEWEST_DOCUMENTS, Wording
+from topoi.report.shown_words import FEWEST_DOCUMENTS, ShownWords
 from topoi.text.cleaning_summary import counted
 
 N_WORDS = 15
@@ -43,7 +44,6 @@ PRIOR_KEYS = ("kind", "alpha", "mean", "covariance")  # All that the page draws.
 class Contents:
     view: View
     scored: Scored
-    facets: Facets | None  # A page without documents has none.
     data: PageData
 
     @classmethod
@@ -58,14 +58,18 @@ class Contents:
             scored = scored.select(sampled)
         view = View(model, corpus, scored.shares, scored.background_shares)
         with model.threads(), warnings.catch_warnings(action="ignore"):
-            data = _of_model(view, description, with_text)
-            facets = None if tally is None else _facets(view)
-            if tally and facets:
-                _add_documents(data, view, own_topics, tally, facets)
-        return cls(view, scored, facets, data)
+            contents = cls(view, scored, _of_model(view, description, with_text))
+            if tally:
+                _add_documents(contents.data, view, own_topics, tally, contents.facets)
+        return contents
+
+    @cached_property
+    def facets(self) -> Facets:
+        view = self.view
+        firsts = np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
+        return Facets.of(view.corpus.metadata, np.flatnonzero(view.usable)[firsts])
 
     def catalogue(self, rows: np.ndarray, n_in_corpus: int) -> Catalogue:
-        assert self.facets is not None
         return catalogue_of(self.view, self.scored, self.facets, rows, n_in_corpus)
 
 
@@ -80,35 +84,35 @@ def _description(corpus: Corpus) -> str:
 def _of_model(view: View, description: str, with_text: bool) -> PageData:
     """What every page has. Nothing here is on a single document or from the metadata."""
     model = view.model
-    wording = Wording.in_full(model) if with_text else Wording.without_rare_words(view)
+    shown = ShownWords.in_full(model) if with_text else ShownWords.without_rare_words(view)
     scores = quality(model, view.corpus)
     prior = model.fit_.topics.prior
-    shown = f"only the {counted(len(wording.words), 'word')}" if wording.words else "no word, since none is"
-    wordless = f"This page shows {shown} found in {FEWEST_DOCUMENTS} or more documents."
+    which = f"only the {counted(len(shown.words), 'word')}" if shown.words else "no word, since none is"
+    wordless = f"This page shows {which} found in {FEWEST_DOCUMENTS} or more documents."
     return {
         "model": model_id(model),
         "corpus": description,
         "cleaning": model.fit_.cleaning if with_text else wordless,
-        "background": _background(model, wording),
-        "topics": _topics(view, scores, wording),
+        "background": _background(model, shown),
+        "topics": _topics(view, scores, shown),
         "tree": _tree(model),
         "measures": [],
-        "vocabulary": _vocabulary(view, wording),
+        "vocabulary": _vocabulary(view, shown),
         "prior": None if prior is None else {key: value for key, value in prior.to_json().items() if key in PRIOR_KEYS},
-        "fit": account_of(model, scores, with_text),
+        "fit": summarise_fit(model, scores, with_text),
         "holds": "",
         "catalogue": None,
         "documents": [],
     }
 
 
-def _topics(view: View, scores: pd.DataFrame, wording: Wording) -> list[Topic]:
+def _topics(view: View, scores: pd.DataFrame, shown: ShownWords) -> list[Topic]:
     model = view.model
-    overall = view.word_probabilities[wording.columns] + 1e-300
+    overall = view.word_probabilities[shown.columns] + 1e-300
     similarity = explore.topic_similarity(model).to_numpy()
     correlation = explore.topic_correlation(model).to_numpy()
     places = explore.topic_map(model)[["x", "y"]].round(5).to_numpy().tolist()
-    top_words = tables.top_words(model.topic_word_[:, wording.columns], wording.words, N_TOP_WORDS)
+    top_words = tables.top_words(model.topic_word_[:, shown.columns], shown.words, N_TOP_WORDS)
     return [
         {
             "share": row["share"],
@@ -118,11 +122,11 @@ def _topics(view: View, scores: pd.DataFrame, wording: Wording) -> list[Topic]:
             "similar": _related(similarity[topic], topic),
             "together": _related(correlation[topic], topic),
             "place": places[topic],
-            "name": wording.names[topic],
+            "name": shown.names[topic],
             "named_by": "",
             "description": "",
             "top_words": ", ".join(top_words[topic]),
-            "words": _candidates(view.topic_word[topic, wording.columns], overall, wording.words),
+            "words": _candidates(view.topic_word[topic, shown.columns], overall, shown.words),
             "n_rows": None,
             "means": [],
             "trend": "",
@@ -131,11 +135,6 @@ def _topics(view: View, scores: pd.DataFrame, wording: Wording) -> list[Topic]:
         }
         for topic, row in enumerate(scores.to_dict("records"))
     ]
-
-
-def _facets(view: View) -> Facets:
-    firsts = np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
-    return Facets.of(view.corpus.metadata, np.flatnonzero(view.usable)[firsts])
 
 
 def _add_documents(data: PageData, view: View, own_topics: np.ndarray, tally: Tally, facets: Facets) -> None:
@@ -162,10 +161,10 @@ def _measures(summary: pd.DataFrame, metadata: pd.DataFrame) -> list[str]:
     return sorted(numeric, key=lambda name: not is_rating(name))[:N_MEASURES]
 
 
-def _background(model: TopicModel, wording: Wording) -> tuple[float, str] | None:
+def _background(model: TopicModel, shown: ShownWords) -> tuple[float, str] | None:
     if model.background_ is None:
         return None
-    words = [wording.words[word] for word in largest(model.background_[wording.columns], N_TOP_WORDS)]
+    words = [shown.words[word] for word in largest(model.background_[shown.columns], N_TOP_WORDS)]
     return model.background_share_, ", ".join(words)
 
 
@@ -178,16 +177,16 @@ def _tree(model: TopicModel) -> list[tuple[int, int, float]]:
     return joins
 
 
-def _vocabulary(view: View, wording: Wording) -> Vocabulary:
+def _vocabulary(view: View, shown: ShownWords) -> Vocabulary:
     model = view.model
-    chosen = largest(view.word_probabilities[wording.columns], N_SEARCHABLE)
-    columns = wording.columns[chosen]
+    chosen = largest(view.word_probabilities[shown.columns], N_SEARCHABLE)
+    columns = shown.columns[chosen]
     overall = view.word_probabilities[columns] + 1e-300
     topics = view.topic_word[:, columns].T * model.topic_shares_ / overall[:, None]
     background = model.background_
     recipe = model.recipe_
     return {
-        "words": [wording.words[word] for word in chosen],
+        "words": [shown.words[word] for word in chosen],
         "topics": largest_of(topics, N_TOPICS_OF_WORD),
         "background": [] if background is None else (background[columns] / overall).round(2).tolist(),
         "forms": recipe.word_forms if recipe else "",

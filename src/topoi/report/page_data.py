@@ -54,9 +54,7 @@ class Vocabulary(TypedDict):
     language: str
 
 
-class Account(TypedDict):
-    """Of the fit."""
-
+class FitSummary(TypedDict):
     ending: str
     scores: list[tuple[str, str]]
     priors: list[tuple[str, str]]
@@ -82,7 +80,7 @@ class PageData(TypedDict):
     measures: list[str]
     vocabulary: Vocabulary
     prior: Mapping[str, object] | None
-    fit: Account
+    fit: FitSummary
     holds: str  # What the page gives away, and any sampling.
     # Only a report has these: the workbench serves them.
     catalogue: str | None

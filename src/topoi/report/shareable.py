@@ -6,7 +6,7 @@ from typing import cast
 
 from topoi.report.page_data import PageData
 
-# Words reach these fields only through `Wording`.
+# Words reach these fields only through `ShownWords`.
 OF_PAGE = ("model", "corpus", "cleaning", "background", "tree", "prior", "holds")
 OF_TOPIC = ("share", "flags", "npmi", "exclusivity", "similar", "together", "place", "name", "top_words", "words")
 OF_VOCABULARY = ("words", "topics", "language")

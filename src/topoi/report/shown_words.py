@@ -22,7 +22,7 @@ _BETWEEN = re.compile(rf"{BETWEEN_WORDS}|{BETWEEN_PHRASES}|: | \(\d+\)")
 
 
 @dataclass(frozen=True)
-class Wording:
+class ShownWords:
     """Every word of the model reaches the page through this."""
 
     columns: np.ndarray  # Of the model's vocabulary.
@@ -30,11 +30,11 @@ class Wording:
     names: list[str]
 
     @classmethod
-    def in_full(cls, model: TopicModel) -> "Wording":
+    def in_full(cls, model: TopicModel) -> "ShownWords":
         return cls(np.arange(len(model.vocabulary_)), model.vocabulary_, model.topic_names_)
 
     @classmethod
-    def without_rare_words(cls, view: View) -> "Wording":
+    def without_rare_words(cls, view: View) -> "ShownWords":
         model = view.model
         # A model of 0.2.0 may have a dropped word within a phrase.
         is_dropped = holding_any(model.vocabulary_, model.fit_.dropped_forms, model.recipe_)

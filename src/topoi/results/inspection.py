@@ -15,12 +15,12 @@ SAMPLE_WIDTH = 300
 KINDS = {"i": "numbers", "u": "numbers", "f": "numbers", "b": "yes or no", "M": "dates"}
 
 
-class Account(TypedDict):
+class Inspection(TypedDict):
     facts: dict[str, str]
     samples: list[tuple[str, str, str]]  # An id, with the start of its text before and after.
 
 
-def account_of(corpus: Corpus) -> Account:
+def inspect_corpus(corpus: Corpus) -> Inspection:
     totals = corpus.word_totals
     commonest = [corpus.vocabulary[column] for column in largest(totals, len(totals))]
     lengths = corpus.lengths

@@ -10,7 +10,6 @@ from topoi.model_file import current_version
 from topoi.models.base import TopicModel
 from topoi.refitting import transfer, user_work
 from topoi.results import outputs
-from topoi.results.outputs import Output
 from topoi.storage.output_record import Kind
 from topoi.text.cleaning_summary import some
 
@@ -59,5 +58,5 @@ def _keep(beside: Path, stem: str, suffix: str, content: bytes, kind: Kind) -> P
     path = beside.with_name(f"{stem}-{hashlib.sha256(content).hexdigest()[:8]}{suffix}")
     while path.exists() and path.read_bytes() != content:
         path = path.with_stem(f"{path.stem}_")
-    outputs.write({path: Output(kind, lambda file: file.write(content))})
+    outputs.write({path: outputs.of_bytes(content, kind)})
     return path

@@ -50,14 +50,14 @@ def write_table(
 
 
 def write_report(model: TopicModel, corpus: Corpus, path: Path, excerpts: bool) -> None:
-    report = _report(model, corpus, excerpts)
+    report = of_bytes(page.render(model, corpus, excerpts), "report")
     overwrite_rules.check(path, "report")
     write({path: report})
 
 
 def write_model(model: TopicModel, path: Path) -> None:
     overwrite_rules.check(path, "model")
-    write({path: Output("model", partial(current_version.write, model))})
+    write({path: model_file(model, "model")})
 
 
 def write_fit(
@@ -71,13 +71,14 @@ def write_fit(
     """Returns the names of the files. By default the report has the text if the tables do."""
     overwrite_rules.check_fit(folder)
     corpus = model.corpus_of(corpus)
+    in_report = excerpts if excerpts_in_report is None else excerpts_in_report
     outputs = {
-        overwrite_rules.MODEL: Output("fit", partial(current_version.write, model)),
+        overwrite_rules.MODEL: model_file(model, "fit"),
         overwrite_rules.TOPICS: fit_table(model.topics()),
         overwrite_rules.DOCUMENTS: Output(
             "fit", partial(table_files.as_csv, _documents(model, corpus, excerpts)), excerpts
         ),
-        overwrite_rules.REPORT: _report(model, corpus, excerpts if excerpts_in_report is None else excerpts_in_report),
+        overwrite_rules.REPORT: of_bytes(page.render(model, corpus, in_report), "report"),
     }
     if excerpts:
         summary = summary_table.summary(model, corpus)
@@ -118,6 +119,14 @@ def _documents(model: TopicModel, corpus: Corpus, excerpts: bool) -> Iterator[pd
         yield documents_table(table.iloc[first : first + DOCUMENTS_AT_ONCE], own, model.n_topics_)
 
 
+def model_file(model: TopicModel, kind: Kind) -> Output:
+    return Output(kind, partial(current_version.write, model))
+
+
+def of_bytes(content: bytes, kind: Kind) -> Output:
+    return Output(kind, lambda file: file.write(content))
+
+
 def fit_table(table: pd.DataFrame) -> Output:
     return Output("fit", partial(table_files.as_csv, [table]))
 
@@ -127,8 +136,3 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise file_error("create", folder, error) from error
-
-
-def _report(model: TopicModel, corpus: Corpus, excerpts: bool) -> Output:
-    content = page.render(model, corpus, excerpts)
-    return Output("report", lambda file: file.write(content))

@@ -10,7 +10,6 @@ import pandas as pd
 from topoi.core import topic_names
 from topoi.core.tables import LEADING_COLUMNS
 from topoi.corpus.corpus import Corpus
-from topoi.model_file import current_version
 from topoi.models.base import TopicModel
 from topoi.report import page_data
 from topoi.results import outputs, overwrite_rules, table_files
@@ -25,14 +24,13 @@ def save_renamed(model: TopicModel, path: Path, names_file: Path | None) -> list
     """Returns the files that were written."""
     path = path.resolve() if path.is_symlink() else path
     is_of_fit = overwrite_rules.is_of_fit(path)
-    files = {path: Output("fit" if is_of_fit else "model", partial(current_version.write, model))}
+    files = {path: outputs.model_file(model, "fit" if is_of_fit else "model")}
     if is_of_fit and not _has_topics_of(path.with_name(overwrite_rules.TOPICS), model):
         logger.warning("The tables and the report are of an earlier step. To write them again, also give the INPUT.")
     elif is_of_fit:
         topics = path.with_name(overwrite_rules.TOPICS)
-        if topics.exists() and not (
-            names_file and topics.samefile(names_file)
-        ):  # The table that the names came from has them.
+        # The table that the names came from has them.
+        if topics.exists() and not (names_file and topics.samefile(names_file)):
             overwrite_rules.check(topics, "fit")
             files[topics] = outputs.fit_table(model.topics())
         has_text = overwrite_rules.has_text_in_tables(path.parent)
@@ -50,7 +48,7 @@ def save_renamed(model: TopicModel, path: Path, names_file: Path | None) -> list
                 continue
             renamed = page_data.renamed(report.read_bytes(), model, names)
             if renamed is not None:
-                files[report] = _report(renamed)
+                files[report] = outputs.of_bytes(renamed, "report")
     outputs.write(files)
     return list(files)
 
@@ -88,7 +86,3 @@ def _write_renamed(table: Path, model: TopicModel, file: BinaryIO) -> None:
 
     with pd.read_csv(table, dtype=object, keep_default_na=False, chunksize=outputs.DOCUMENTS_AT_ONCE) as parts:
         table_files.as_csv(map(renamed, parts), file)
-
-
-def _report(content: bytes) -> Output:
-    return Output("report", lambda file: file.write(content))

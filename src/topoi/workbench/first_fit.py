@@ -48,7 +48,7 @@ class Options:
 
 
 @dataclass
-class Start:
+class FirstFit:
     folder: Path
     file: Path | None = None
     options: Options = field(default_factory=Options)

@@ -2,12 +2,11 @@
 
 import io
 import logging
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,35 +25,36 @@ from topoi.report.catalogue import Catalogue
 from topoi.report.page_contents import Contents
 from topoi.report.page_data import PageData
 from topoi.results import outputs, overwrite_rules, refreshing
-from topoi.results.outputs import Output
 from topoi.storage import output_record
 from topoi.storage.atomic import remove
 from topoi.workbench import document_store, history, steps
 from topoi.workbench.history import Entry, History, state_of
-from topoi.workbench.search_index import Index
+from topoi.workbench.search_index import SearchIndex
 from topoi.workbench.steps import Step
 
 logger = logging.getLogger(__name__)
 
 STORE = "documents"
+SCRIPT = "steps.py"
+DOWNLOADS = (overwrite_rules.WORKBOOK, overwrite_rules.REPORT, overwrite_rules.MODEL, SCRIPT)
 
 
-class Shown(NamedTuple):
+class ServedData(NamedTuple):
     data: PageData
     catalogue: Catalogue
 
     @classmethod
-    def of(cls, model: TopicModel, corpus: Corpus) -> "Shown":
+    def of(cls, model: TopicModel, corpus: Corpus) -> "ServedData":
         contents = Contents.of(model, corpus, with_text=True)
         return cls(contents.data, contents.catalogue(np.arange(len(corpus)), len(corpus)))
 
 
-class Bench:
+class OpenFolder:
     """One thread at a time may change it."""
 
     history: History
     model: TopicModel
-    shown: Shown
+    served: ServedData
 
     def __init__(self, folder: Path, source: Source | None = None) -> None:
         """The documents come from `source`, or else from the folder."""
@@ -67,7 +67,7 @@ class Bench:
         table = self._digest_of_table()
         self.corpus = self._documents(saved, source, is_table_known=past is not None and past.table == table)
         self._cleaned = self.corpus
-        self.index = Index(self.corpus)
+        self.index = SearchIndex(self.corpus)
         texts = disk_reader.read_header(self._own / STORE)["crc32"]["texts.bin"]
         if past is not None and past.texts == texts and self._first_model(past).ids_ == saved.ids_:
             self.history = replace(past, table=table)
@@ -86,17 +86,17 @@ class Bench:
         edit = model.fit_.record[-1]
         assert isinstance(edit, Edit)
         progress("Saving", 0)
-        shown = self._renamed(model) if isinstance(edit, NameTopics) else self._shown(model)
+        served = self._renamed(model) if isinstance(edit, NameTopics) else self._served(model)
         entry = Entry.of(edit, steps.description(edit, self.model), model)
         progress("Saving", 0)  # The last chance to cancel.
-        self._commit(self.history.after(entry), model, shown)
+        self._commit(self.history.after(entry), model, served)
 
     def move_to(self, position: int) -> None:
         """Undo or redo."""
         checks.require(position < len(self.history.entries), "There is no such step. Reload the page.")
         moved = replace(self.history, position=position)
         model = self._replayed(moved)
-        self._commit(moved.showing(model), model, self._shown(model))
+        self._commit(moved.showing(model), model, self._served(model))
 
     def notice_other_programs(self) -> bool:
         """Whether one has changed the model file. Its model then becomes the latest step."""
@@ -114,24 +114,24 @@ class Bench:
         self.history.save(self._own, self.model)
 
     def download(self, name: str) -> bytes:
+        checks.one_of("The file", name, DOWNLOADS)
         corpus = self._corpus_of(self.model)
-        writers: dict[str, Callable[[BinaryIO], object]] = {
-            overwrite_rules.WORKBOOK: lambda file: outputs.workbook(self.model, corpus, summary(self.model, corpus))(
-                file
-            ),
-            overwrite_rules.REPORT: lambda file: file.write(page.render(self.model, corpus, with_text=True)),
-            overwrite_rules.MODEL: partial(current_version.write, self.model),
-            "steps.py": lambda file: file.write(self._script().encode()),
-        }
-        checks.one_of("The file", name, writers)
-        writers[name](content := io.BytesIO())
+        if name == SCRIPT:
+            return self._script().encode()
+        if name == overwrite_rules.REPORT:
+            return page.render(self.model, corpus, with_text=True)
+        content = io.BytesIO()
+        if name == overwrite_rules.MODEL:
+            current_version.write(self.model, content)
+        else:
+            outputs.workbook(self.model, corpus, summary(self.model, corpus))(content)
         return content.getvalue()
 
-    def _commit(self, after: History, model: TopicModel, shown: Shown) -> None:
+    def _commit(self, after: History, model: TopicModel, served: ServedData) -> None:
         after = replace(after, behind=self._state_on_disk)
         after.save(self._own, model)
         abandoned = self.history.snapshots - after.snapshots
-        self.history, self.model, self.shown = after, model, shown
+        self.history, self.model, self.served = after, model, served
         for name in abandoned:
             remove(self._own / name)
         self._write_model()
@@ -150,9 +150,9 @@ class Bench:
             self._adopt(self.history.after(Entry.of(None, "Took in changes made elsewhere.", saved)), saved)
 
     def _adopt(self, present: History, model: TopicModel) -> None:
-        shown = self._shown(model)
+        served = self._served(model)
         present.save(self._own, model)
-        self.history, self.model, self.shown = present, model, shown
+        self.history, self.model, self.served = present, model, served
         self._stamp = self._model_stamp()
 
     def _replayed(self, past: History) -> TopicModel:
@@ -174,14 +174,14 @@ class Bench:
             self._cleaned = model.corpus_of(self.corpus)
         return self._cleaned
 
-    def _shown(self, model: TopicModel) -> Shown:
-        return Shown.of(model, self._corpus_of(model))
+    def _served(self, model: TopicModel) -> ServedData:
+        return ServedData.of(model, self._corpus_of(model))
 
-    def _renamed(self, model: TopicModel) -> Shown:
-        data = self.shown.data.copy()
+    def _renamed(self, model: TopicModel) -> ServedData:
+        data = self.served.data.copy()
         data["topics"] = [topic.copy() for topic in data["topics"]]
         page_data.rename(data, dict(enumerate(model.topic_names_)))
-        return self.shown._replace(data=data)
+        return self.served._replace(data=data)
 
     def _documents(self, model: TopicModel, source: Source | None, is_table_known: bool) -> Corpus:
         store = self._own / STORE
@@ -189,10 +189,9 @@ class Bench:
             return document_store.copied(source.like(model.fit_.reading), store, model)
         if is_table_known and (earlier := document_store.stored(store, model)):
             return earlier
+        table = document_store.DocumentsTable(self.folder / overwrite_rules.DOCUMENTS, model)
         try:  # A new fit may have the same text with other metadata.
-            return document_store.copied(
-                document_store.DocumentsTable(self.folder / overwrite_rules.DOCUMENTS, model), store, model
-            )
+            return document_store.copied(table, store, model)
         except InputError:
             # Only now, since Windows would not let an open store be replaced.
             if earlier := document_store.stored(store, model):
@@ -216,7 +215,7 @@ class Bench:
         return model
 
     def _write_model(self) -> None:
-        outputs.write({self._model_path: Output("fit", partial(current_version.write, self.model))})
+        outputs.write({self._model_path: outputs.model_file(self.model, "fit")})
         self._state_on_disk = self.history.present.state
         self._stamp = self._model_stamp()
 

@@ -21,7 +21,7 @@ from topoi.report.catalogue import records_of
 from topoi.results.outputs import make_folder
 from topoi.workbench import first_fit, search_index
 from topoi.workbench.first_fit import Options
-from topoi.workbench.shared_state import CancelledError, ConflictError, Desk
+from topoi.workbench.shared_state import CancelledError, ConflictError, SharedState
 from topoi.workbench.steps import Step, topic_of
 
 Body = dict[str, object]
@@ -31,22 +31,22 @@ MOST_BYTES_ASKED = 1_000_000
 MOST_ITEMS = 200  # Rows or phrases in a request.
 
 
-def application(desk: Desk) -> Starlette:
-    def asking(answer: Callable[[Desk, Body], object]) -> Callable[[Request], Awaitable[Response]]:
+def application(shared: SharedState) -> Starlette:
+    def asking(answer: Callable[[SharedState, Body], object]) -> Callable[[Request], Awaitable[Response]]:
         async def endpoint(request: Request) -> Response:
             body = await _body(request) if request.method == "POST" else {}
-            return await run_in_threadpool(lambda: _response(answer(desk, body)))
+            return await run_in_threadpool(lambda: _response(answer(shared, body)))
 
         return endpoint
 
     async def upload(request: Request) -> Response:
-        desk.require_no_model()
-        make_folder(desk.start.uploads)
-        with tempfile.TemporaryDirectory(dir=desk.start.uploads) as folder:
+        shared.require_no_model()
+        make_folder(shared.first_fit.uploads)
+        with tempfile.TemporaryDirectory(dir=shared.first_fit.uploads) as folder:
             with Path(folder, "upload").open("wb") as file:
                 async for chunk in _chunks(request, first_fit.MOST_BYTES):
                     file.write(chunk)
-            await run_in_threadpool(_receive, desk, Path(file.name), dict(request.query_params))
+            await run_in_threadpool(_receive, shared, Path(file.name), dict(request.query_params))
         return _response({})
 
     page = shell.page("Workbench", None)
@@ -63,75 +63,75 @@ def application(desk: Desk) -> Starlette:
     return Starlette(routes=routes, exception_handlers=dict.fromkeys(expected, _refusal))
 
 
-def _study(desk: Desk, body: Body) -> object:
-    return desk.study
+def _study(shared: SharedState, body: Body) -> object:
+    return shared.study
 
 
-def _status(desk: Desk, body: Body) -> object:
-    return {"revision": desk.revision, "doing": desk.doing, "problem": desk.problem}
+def _status(shared: SharedState, body: Body) -> object:
+    return {"revision": shared.revision, "doing": shared.doing, "problem": shared.problem}
 
 
-def _read(desk: Desk, body: Body) -> object:
+def _read(shared: SharedState, body: Body) -> object:
     rows = _items(body, "rows", int)
-    checks.require(all(0 <= row < len(desk.bench.corpus) for row in rows), "There is no such document.")
-    return records_of(desk.bench.corpus, np.array(rows, int))
+    checks.require(all(0 <= row < len(shared.opened.corpus) for row in rows), "There is no such document.")
+    return records_of(shared.opened.corpus, np.array(rows, int))
 
 
-def _search(desk: Desk, body: Body) -> object:
+def _search(shared: SharedState, body: Body) -> object:
     checks.one_of("place", body.get("place"), search_index.PLACES)
-    return desk.bench.index.rows_with(_items(body, "phrases", str), str(body["place"]))
+    return shared.opened.index.rows_with(_items(body, "phrases", str), str(body["place"]))
 
 
-def _download(desk: Desk, body: Body) -> object:
-    with desk.working("Writing the file") as progress:
-        content = desk.bench.download(str(body.get("file")))
+def _download(shared: SharedState, body: Body) -> object:
+    with shared.working("Writing the file") as progress:
+        content = shared.opened.download(str(body.get("file")))
         progress("Sending", 0)
         return content
 
 
-def _cancel(desk: Desk, body: Body) -> object:
-    desk.cancel()
+def _cancel(shared: SharedState, body: Body) -> object:
+    shared.cancel()
     return {}
 
 
-def _step(desk: Desk, body: Body) -> object:
+def _step(shared: SharedState, body: Body) -> object:
     step = _made(Step, body.get("step"))
-    with desk.changing(body.get("revision"), "Working") as progress:
-        desk.bench.take(step, progress)
-        edit = desk.bench.history.present.edit
+    with shared.changing(body.get("revision"), "Working") as progress:
+        shared.opened.take(step, progress)
+        edit = shared.opened.history.present.edit
         topic = edit.into[0] if isinstance(edit, MergeTopics) else step.topic
-        return {"message": desk.bench.history.present.description, "topic": topic}
+        return {"message": shared.opened.history.present.description, "topic": topic}
 
 
-def _move(desk: Desk, body: Body) -> object:
+def _move(shared: SharedState, body: Body) -> object:
     position = checks.whole_number("position", body.get("position"), 0)
-    with desk.changing(body.get("revision"), "Working"):
-        undone = desk.bench.history.taken[position + 1 :]
-        desk.bench.move_to(position)
+    with shared.changing(body.get("revision"), "Working"):
+        undone = shared.opened.history.taken[position + 1 :]
+        shared.opened.move_to(position)
         topic = topic_of(undone[0].edit) if undone and undone[0].edit else None
-        return {"message": f"The latest step is now: {desk.bench.history.present.description}", "topic": topic}
+        return {"message": f"The latest step is now: {shared.opened.history.present.description}", "topic": topic}
 
 
-def _receive(desk: Desk, upload: Path, query: dict[str, str]) -> None:
+def _receive(shared: SharedState, upload: Path, query: dict[str, str]) -> None:
     revision = query.get("revision", "")
-    with desk.changing(int(revision) if revision.isdecimal() else None, "Reading and cleaning"):
-        desk.require_no_model()
-        desk.start.receive(upload, query.get("name", ""))
+    with shared.changing(int(revision) if revision.isdecimal() else None, "Reading and cleaning"):
+        shared.require_no_model()
+        shared.first_fit.receive(upload, query.get("name", ""))
 
 
-def _clean(desk: Desk, body: Body) -> object:
+def _clean(shared: SharedState, body: Body) -> object:
     options = _options(body)
-    with desk.changing(body.get("revision"), "Reading and cleaning"):
-        desk.start.clean(options)
+    with shared.changing(body.get("revision"), "Reading and cleaning"):
+        shared.first_fit.clean(options)
     return {}
 
 
-def _fit(desk: Desk, body: Body) -> object:
+def _fit(shared: SharedState, body: Body) -> object:
     wanted = body.get("n_topics")
     n_topics = None if wanted is None else checks.whole_number("The number of topics", wanted, 1)
-    with desk.changing(body.get("revision"), "Fitting") as progress:
-        desk.fit(_options(body), n_topics, progress)
-    return {"message": f"The results are in {desk.folder}."}
+    with shared.changing(body.get("revision"), "Fitting") as progress:
+        shared.fit(_options(body), n_topics, progress)
+    return {"message": f"The results are in {shared.folder}."}
 
 
 def _options(body: Body) -> Options:

@@ -1,4 +1,8 @@
-"""Which documents hold a phrase, by SQLite's full-text index."""
+"""Which documents hold a phrase, by SQLite's full-text index.
+
+The page parses a query and finds its forms, in query.js. A report then scans its own texts, in packed.js. This
+stands in for that scan, since a browser cannot hold the workbench's two million documents.
+"""
 
 import re
 import sqlite3
@@ -22,7 +26,7 @@ _TABLE = """create virtual table words using fts5(
 )"""
 
 
-class Index:
+class SearchIndex:
     """It lies in the store, under a name that changes with the documents."""
 
     def __init__(self, corpus: Corpus) -> None:

@@ -1,4 +1,4 @@
-"""Serving a desk on loopback, until it is stopped."""
+"""Serving the workbench on loopback, until it is stopped."""
 
 import socket
 from types import FrameType
@@ -8,7 +8,7 @@ import uvicorn
 from topoi.errors import InputError
 from topoi.workbench.access import LOOPBACK, Guard
 from topoi.workbench.routes import application
-from topoi.workbench.shared_state import Desk
+from topoi.workbench.shared_state import SharedState
 
 
 def listen(port: int) -> socket.socket:
@@ -20,9 +20,9 @@ def listen(port: int) -> socket.socket:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, desk: Desk, listening: socket.socket) -> None:
-        self.guard = Guard(application(desk), listening.getsockname()[1])
-        self.desk = desk
+    def __init__(self, shared: SharedState, listening: socket.socket) -> None:
+        self.guard = Guard(application(shared), listening.getsockname()[1])
+        self.shared = shared
         self._listening = listening
         # No log of requests, since each has the key.
         config = uvicorn.Config(self.guard, lifespan="off", ws="none", log_config=None, access_log=False)
@@ -32,8 +32,8 @@ class Server(uvicorn.Server):
         try:
             self.run([self._listening])
         finally:
-            self.desk.close()
+            self.shared.close()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        self.desk.cancel()
+        self.shared.cancel()
         super().handle_exit(sig, frame)

@@ -1,4 +1,4 @@
-"""What all tabs share: the start or the bench, one piece of work at a time, and the number of the latest change."""
+"""What all tabs share: the first fit or the open folder, one piece of work at a time, and the latest revision."""
 
 import logging
 import threading
@@ -12,11 +12,10 @@ from topoi.engine.job import Progress
 from topoi.errors import TopoiError
 from topoi.io.source import Source
 from topoi.results import locking, overwrite_rules
-from topoi.results.inspection import account_of
+from topoi.results.inspection import inspect_corpus
 from topoi.results.outputs import make_folder
-from topoi.workbench import first_fit
-from topoi.workbench.first_fit import Options, Start
-from topoi.workbench.open_folder import Bench
+from topoi.workbench.first_fit import MOST_BYTES, FirstFit, Options
+from topoi.workbench.open_folder import OpenFolder
 
 logger = logging.getLogger(__name__)
 
@@ -31,16 +30,16 @@ class CancelledError(Exception):
     pass
 
 
-class Desk:
+class SharedState:
     def __init__(self, folder: Path, source: Source | None = None) -> None:
         self.folder = folder
-        self.start = Start(folder)
+        self.first_fit = FirstFit(folder)
         self.revision = 0
         self.doing: str | None = None
         self.problem: str | None = None
         make_folder(folder)
         with locking.changing(folder):
-            self._bench = Bench(folder, source) if source or (folder / overwrite_rules.MODEL).exists() else None
+            self._opened = OpenFolder(folder, source) if source or (folder / overwrite_rules.MODEL).exists() else None
         self._lock = threading.Lock()
         self._cancelled = threading.Event()
         self._timer: threading.Timer | None = None
@@ -48,10 +47,10 @@ class Desk:
         self._write_results_later()
 
     @property
-    def bench(self) -> Bench:
-        checks.require(self._bench, "There is no model yet. Reload the page.")
-        assert self._bench is not None
-        return self._bench
+    def opened(self) -> OpenFolder:
+        checks.require(self._opened, "There is no model yet. Reload the page.")
+        assert self._opened is not None
+        return self._opened
 
     @contextmanager
     def working(self, doing: str) -> Iterator[Progress]:
@@ -77,23 +76,23 @@ class Desk:
             self._notice_other_programs()
             if revision != self.revision:
                 raise ConflictError("Another tab or program changed this first, so nothing was done. Here is its work.")
-            before = self._bench and self._bench.history
+            before = self._opened and self._opened.history
             try:
                 yield progress
             finally:
-                if self._bench is None or self._bench.history is not before:
+                if self._opened is None or self._opened.history is not before:
                     self._publish()
 
     def require_no_model(self) -> None:
-        checks.require(self._bench is None, "This folder has a model already. Reload the page.")
+        checks.require(self._opened is None, "This folder has a model already. Reload the page.")
 
     def fit(self, options: Options, n_topics: int | None, progress: Progress) -> None:
         self.require_no_model()
-        self.start.fit(options, n_topics, progress)
+        self.first_fit.fit(options, n_topics, progress)
         self.doing = "Indexing the text"
-        self._bench = Bench(self.folder)
-        self.start.close()
-        self.start = Start(self.folder)
+        self._opened = OpenFolder(self.folder)
+        self.first_fit.close()
+        self.first_fit = FirstFit(self.folder)
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -102,10 +101,10 @@ class Desk:
         if self._timer:
             self._timer.cancel()
         self._write_results()
-        self.start.close()
+        self.first_fit.close()
 
     def _notice_other_programs(self) -> None:
-        if self._bench and self._bench.notice_other_programs():
+        if self._opened and self._opened.notice_other_programs():
             self._publish()
 
     def _publish(self) -> None:
@@ -115,20 +114,20 @@ class Desk:
 
     def _study(self, revision: int = 0) -> dict[str, object]:
         """All that the page shows."""
-        shared = {"revision": revision, "folder": str(self.folder)}
-        if bench := self._bench:
-            steps = [entry.description for entry in bench.history.entries]
-            state = {"steps": steps, "position": bench.history.position, "can_reshape": bench.model.is_additive}
-            return {**bench.shown._asdict(), "bench": shared | state}
+        common = {"revision": revision, "folder": str(self.folder)}
+        if opened := self._opened:
+            steps = [entry.description for entry in opened.history.entries]
+            state = {"steps": steps, "position": opened.history.position, "can_reshape": opened.model.is_additive}
+            return {**opened.served._asdict(), "workbench": common | state}
         own = {
-            "file": self.start.file and self.start.file.name,
-            "most_bytes": first_fit.MOST_BYTES,
-            "options": asdict(self.start.options),
-            "cleaned": self.start.corpus and account_of(self.start.corpus),
-            "notes": self.start.notes,
-            "problem": self.start.problem,
+            "file": self.first_fit.file and self.first_fit.file.name,
+            "most_bytes": MOST_BYTES,
+            "options": asdict(self.first_fit.options),
+            "cleaned": self.first_fit.corpus and inspect_corpus(self.first_fit.corpus),
+            "notes": self.first_fit.notes,
+            "problem": self.first_fit.problem,
         }
-        return {"data": None, "catalogue": None, "bench": shared | own}
+        return {"data": None, "catalogue": None, "workbench": common | own}
 
     def _write_results_later(self) -> None:
         if self._timer:
@@ -139,12 +138,12 @@ class Desk:
 
     def _write_results(self) -> None:
         with self._lock:
-            if not (self._bench and self._bench.are_results_stale):
+            if not (self._opened and self._opened.are_results_stale):
                 return
             try:
                 with locking.changing(self.folder):
                     self._notice_other_programs()
-                    self._bench.write_results()
+                    self._opened.write_results()
                 self.problem = None
             except TopoiError as error:
                 self.problem = f"Your steps are saved, but the tables and the report beside the model are not. {error}"

@@ -5,33 +5,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import topoi
 from topoi import checks
 from topoi.core.decisions import edit_log
 from topoi.core.decisions.edit_log import Edit
 from topoi.core.decisions.notes import Name
 from topoi.corpus.corpus import Corpus
-from topoi.editing.merging import bring_back, code_documents, merge_topics, set_aside
-from topoi.editing.renaming import name_topics
-from topoi.editing.splitting import split_topic
 from topoi.engine.job import Progress
 from topoi.errors import InputError
 from topoi.io.documents import Id
 from topoi.models.base import TopicModel
-from topoi.refitting.fresh_fit import fit_afresh
-from topoi.refitting.warm_start import add_seed_words, drop_words, refit
 
 LONGEST_TEXT = 1000
 
-_QUICK: list[Callable[..., TopicModel]] = [
-    name_topics,
-    set_aside,
-    bring_back,
-    code_documents,
-    merge_topics,
-    split_topic,
-]
-_FITTING: list[Callable[..., TopicModel]] = [drop_words, add_seed_words, refit, fit_afresh]
-_FUNCTIONS = {function.__name__: function for function in [*_QUICK, *_FITTING]}
+_FITTING = (edit_log.DropWords, edit_log.AddSeedWords, edit_log.Refit, edit_log.FitAfresh)
 
 
 @dataclass(frozen=True)
@@ -84,9 +71,9 @@ def words_in(text: str) -> list[str]:
 
 def take(edit: Edit, model: TopicModel, corpus: Callable[[], Corpus], progress: Progress) -> TopicModel:
     """The last entry in the new model's record is this edit, with what came of it."""
-    function = _FUNCTIONS[edit.function]
+    function = getattr(topoi, edit.function)
     documents = [corpus()] if edit.takes_documents else []
-    options = {"progress": progress} if function in _FITTING else {}
+    options = {"progress": progress} if isinstance(edit, _FITTING) else {}
     return function(model, *documents, *edit.arguments(), **options)
 
 
@@ -138,4 +125,4 @@ def script(first_model: Path, store: Path, record: Sequence[Edit]) -> str:
 def _as_python(edit: Edit) -> str:
     arguments = ["model", *(["corpus"] if edit.takes_documents else []), *map(repr, edit.arguments())]
     line = f"model = topoi.{edit.function}({', '.join(arguments)})"
-    return f"{line}\ncorpus = model.corpus_of(corpus)" if _FUNCTIONS[edit.function] in _FITTING else line
+    return f"{line}\ncorpus = model.corpus_of(corpus)" if isinstance(edit, _FITTING) else line

@@ -15,7 +15,7 @@ import { simplex } from "topoi/views/simplex.js";
 import { topic } from "topoi/views/topic.js";
 import { tree } from "topoi/views/tree.js";
 import { connect } from "topoi/workbench/connection.js";
-import { start } from "topoi/workbench/start.js";
+import { firstFit } from "topoi/workbench/first_fit.js";
 import { steps } from "topoi/workbench/steps.js";
 
 const PAUSE = 200; // Milliseconds without typing or scrolling.
@@ -26,7 +26,7 @@ let shown = null;
 
 /** By name: the function that draws it, and its place in the menu. */
 function views() {
-  const { catalogue, data, bench } = study;
+  const { catalogue, data, workbench } = study;
   const nTopics = data.topics.length;
   const all = [
     ["overview", overview, "Overview"],
@@ -38,7 +38,7 @@ function views() {
     nTopics > 1 && ["compare", compare, "Compare"],
     nTopics > 2 && (catalogue || data.prior) && ["simplex", simplex, "Simplex"],
     ["fit", fit, "Fit"],
-    bench && ["steps", steps, "Steps"],
+    workbench && ["steps", steps, "Steps"],
   ];
   return new Map(all.filter(Boolean).map(([name, draw, label]) => [name, { draw, label }]));
 }
@@ -46,7 +46,7 @@ function views() {
 async function show({ keepsPlace = false } = {}) {
   const number = ++latest;
   const address = here();
-  const known = study.data ? views() : new Map([["overview", { draw: start }]]);
+  const known = study.data ? views() : new Map([["overview", { draw: firstFit }]]);
   const name = known.has(address.view) ? address.view : "overview";
   main.ariaBusy = "true";
   let content;

@@ -4,7 +4,7 @@ export const study = {
   data: null,
   catalogue: null, // A report without excerpts has none.
   texts: null, // They are packed in a report and served in the workbench. Both can `read` and `search`.
-  bench: null, // The workbench's revision and steps.
+  workbench: null, // The workbench's revision and steps.
 };
 
 export function redraw() {

@@ -2,7 +2,7 @@
 
 import { largestOf, remembered, study } from "topoi/page_state.js";
 
-// These scripts have no spaces, or join endings to words, so each character stands alone. So it is in index.py.
+// These scripts have no spaces, or join endings to words, so each character stands alone. So it is in search_index.py.
 const UNSPACED = "[\\u0e00-\\u0e7f\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af]";
 export const LETTER = `(?:(?!${UNSPACED})[\\p{L}\\p{N}\\p{M}])`;
 const TOKEN = new RegExp(`${LETTER}+[+#]*|${UNSPACED}|\\p{Extended_Pictographic}`, "gu");

@@ -31,7 +31,7 @@ export async function compare({ settings }) {
       "controls",
       choice("One topic", "a", a),
       choice("The other", "b", b),
-      study.bench && a !== b && mergeButton(a, b),
+      study.workbench && a !== b && mergeButton(a, b),
     ),
     make("p", {}, `Among the commonest words of both: ${shared.join(", ") || "none"}. `, inBoth),
     box("columns", left, right),

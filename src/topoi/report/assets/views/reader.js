@@ -45,7 +45,7 @@ export async function reader({ settings }) {
         "",
         subheading("Its topics"),
         topicList(largestOf(catalogue.shares, row)),
-        box("controls", field("Words", tints), study.bench && codeMenu(row)),
+        box("controls", field("Words", tints), study.workbench && codeMenu(row)),
         subheading("About it"),
         definitions(factsOf(row, fields)),
       ),

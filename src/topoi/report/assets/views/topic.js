@@ -24,11 +24,11 @@ export async function topic({ topic: wanted, settings }) {
     await cards(typical, { topic: number }, number),
   ];
   return [
-    box("controls", field("Topic", choice), study.bench ? renameForm(number) : nameField(number)),
+    box("controls", field("Topic", choice), study.workbench ? renameForm(number) : nameField(number)),
     heading(title(number)),
     make("p", { id: "proposal", dir: "auto" }, proposalOf(number)),
     facts(number),
-    study.bench && editPanel(number),
+    study.workbench && editPanel(number),
     box("columns", box("", figures), box("", quoted, related(number))),
   ];
 }

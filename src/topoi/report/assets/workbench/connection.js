@@ -31,7 +31,7 @@ export async function work(what, request, then) {
 
 /** The server refuses it unless this tab has seen the latest step. */
 export function change(what, route, body, then) {
-  return work(what, () => askFor(route, { revision: study.bench.revision, ...body }), then);
+  return work(what, () => askFor(route, { revision: study.workbench.revision, ...body }), then);
 }
 
 /** Undo or redo. If the topics change, a number in the address may no longer mean the same one. */
@@ -44,10 +44,10 @@ export function move(what, position) {
 }
 
 async function load() {
-  const { data, catalogue, bench } = await askFor("study");
-  Object.assign(study, { data, catalogue, bench });
+  const { data, catalogue, workbench } = await askFor("study");
+  Object.assign(study, { data, catalogue, workbench });
   if (!data) return;
-  const { position, steps } = bench;
+  const { position, steps } = workbench;
   const moveTo = (label, wanted, step) => {
     const properties = { id: label.toLowerCase(), disabled: !(wanted in steps), title: steps[step] ?? "" };
     return button(label, () => move(label, wanted), properties);
@@ -59,7 +59,7 @@ async function load() {
 
 async function catchUp() {
   const { revision } = await askFor("status");
-  if (revision === study.bench.revision) return;
+  if (revision === study.workbench.revision) return;
   await load();
   redraw();
 }
@@ -78,7 +78,7 @@ async function watch() {
   try {
     if (!document.hidden && !isWaiting) {
       const { revision } = await look();
-      if (revision !== study.bench.revision && !isWaiting) await catchUp();
+      if (revision !== study.workbench.revision && !isWaiting) await catchUp();
     }
     setTimeout(watch, LOOK_WHEN_IDLE);
   } catch (error) {

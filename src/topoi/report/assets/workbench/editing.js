@@ -38,7 +38,7 @@ export function editPanel(topic) {
     ? button("Bring the topic back", () => take({ action: "bring back", topic }), { id: "bring-back" })
     : button("Set the topic aside", () => take({ action: "set aside", topic }), { id: "set-aside" });
   const why = "This model's topics are directions, so they cannot be split, merged or refitted.";
-  if (!study.bench.can_reshape) return box("panel", box("controls", aside, note(why)));
+  if (!study.workbench.can_reshape) return box("panel", box("controls", aside, note(why)));
   const controls = box(
     "controls",
     form(split, field("Parts", parts), submit("Split", "split")),
@@ -52,7 +52,7 @@ export function editPanel(topic) {
 }
 
 export const mergeButton = (topic, other) =>
-  study.bench.can_reshape && button("Merge these two", () => merge(topic, other));
+  study.workbench.can_reshape && button("Merge these two", () => merge(topic, other));
 
 export function codeMenu(row) {
   const { coded, topic } = study.catalogue;

@@ -18,13 +18,13 @@ export function steps() {
   const side = [subheading("Refit"), refitting(), subheading("Download"), DOWNLOADS.map(downloading)];
   return [
     heading("Steps"),
-    note(`Each is saved at once, in ${study.bench.folder}. A new step takes the place of those that were undone.`),
+    note(`Each is saved at once, in ${study.workbench.folder}. A new step takes the place of those that were undone.`),
     box("columns", box("", subheading("History"), history()), box("", side)),
   ];
 }
 
 function history() {
-  const { steps, position } = study.bench;
+  const { steps, position } = study.workbench;
   const items = steps.map((description, number) => {
     if (number === position) return make("li", { ariaCurrent: "step" }, make("b", {}, description));
     const moveHere = () => move("Moving", number);
@@ -46,7 +46,7 @@ function refitting() {
   const total = count("n-topics", 1, study.data.topics.length);
   const run = (action, input) => () => take({ action, number: input.valueAsNumber }, () => go("#overview"));
   return [
-    study.bench.can_reshape && [
+    study.workbench.can_reshape && [
       box("controls", form(run("refit", more), field("New topics", more), submit("Refit", "refit"))),
       note("The present topics go on, with their numbers and names, and learn from any codes."),
     ],

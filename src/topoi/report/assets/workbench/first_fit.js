@@ -16,8 +16,8 @@ const LABELS = {
   stop_words: "More stop words",
 };
 
-export function start() {
-  const { folder, file, most_bytes, cleaned, problem, notes } = study.bench;
+export function firstFit() {
+  const { folder, file, most_bytes, cleaned, problem, notes } = study.workbench;
   const picker = make("input", { id: "file", type: "file", onchange: () => upload(picker.files[0]) });
   return [
     heading("What are your documents about?"),
@@ -27,7 +27,7 @@ export function start() {
     file && [subheading(`Reading and cleaning ${file}`), cleaningForm()],
     problem && make("p", { className: "error" }, problem),
     notes.map((text) => note(text)),
-    cleaned && [fitForm(), account(cleaned)],
+    cleaned && [fitForm(), inspection(cleaned)],
   ];
 }
 
@@ -35,7 +35,7 @@ const options = () => Object.fromEntries(Object.keys(LABELS).map((id) => [id, by
 
 function upload(file) {
   if (!file) return;
-  const { revision, most_bytes } = study.bench;
+  const { revision, most_bytes } = study.workbench;
   work(`Reading ${file.name}`, async () => {
     if (file.size <= most_bytes) return askFor("upload", file, { name: file.name, revision });
     throw new Error(
@@ -47,7 +47,7 @@ function upload(file) {
 function cleaningForm() {
   const fields = Object.entries(LABELS).map(([id, label]) => {
     const placeholder = id === "stop_words" ? "one, or several" : "detected";
-    return field(label, make("input", { id, type: "text", size: 14, placeholder, value: study.bench.options[id] }));
+    return field(label, make("input", { id, type: "text", size: 14, placeholder, value: study.workbench.options[id] }));
   });
   const clean = () => change("Cleaning", "clean", { options: options() });
   return form(clean, box("controls", fields, submit("Clean again", "clean")));
@@ -60,7 +60,7 @@ function fitForm() {
   return box("panel", box("controls", controls, note("Left blank, it suits the amount of text.")));
 }
 
-function account({ facts, samples }) {
+function inspection({ facts, samples }) {
   const sample = ([id, before, after]) =>
     make("article", {}, make("h3", {}, id), definitions(Object.entries({ before, after })));
   return [definitions(Object.entries(facts)), samples.length > 0 && [subheading("Samples"), samples.map(sample)]];
