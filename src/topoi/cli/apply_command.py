@@ -1,84 +1,74 @@
-"""Applying a model to new documents. Raw text is read, scored and written a part at a time."""
+"""The commands that use a saved model: on new documents, and for a report."""
 
 import io
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Annotated
 
-import pandas as pd
+from cyclopts import Parameter
 
-from topoi import explore
-from topoi.cli import common, terminal
-from topoi.core.inputs import AnyDocuments
-from topoi.core.tables import by_source
-from topoi.core.tables import documents as documents_table
-from topoi.engine.tasks import run_all
-from topoi.explore import summary_table
-from topoi.explore.summary_table import Tally
-from topoi.io.source import Source
-from topoi.models.base import TopicModel
-from topoi.results import outputs, table_files
-from topoi.text.cleaning_summary import counted
-
-if TYPE_CHECKING:
-    from distributed import Client
-
-MOST_CHECKED = 5000  # Documents in which to look for what is new.
+from topoi.cli import terminal
+from topoi.cli.options import Input, ModelFile, NoExcerpts, Reading, Scheduler, TableFile, Target, Threads
 
 
-def apply(model: TopicModel, source: Source, out: Path | None, client: "Client | None", excerpts: bool) -> None:
-    source = source.like(model.fit_.reading)
-    is_whole = source.is_store or source.is_counted or (client is None and not common.is_large(source))
-    parts: Iterable[AnyDocuments] = [common.whole(source)] if is_whole else source.parts()
+def apply(
+    model: ModelFile,
+    input: Input,
+    /,
+    *,
+    out: TableFile = None,
+    no_excerpts: Annotated[bool, Parameter(help="Leave the text and metadata out of the table.")] = False,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+    reading: Reading = Reading(),
+) -> None:
+    """Give new documents their topics under a saved model, as a table, and say what is new in them."""
+    from topoi.cli import common, output_folder
+    from topoi.results import outputs, overwrite_rules, table_files
+    from topoi.results.new_documents import NewDocuments
+    from topoi.text.cleaning_summary import counted
+
+    overwrite_rules.check(out, "table", [model, input, reading.vocabulary])
+    excerpts = not no_excerpts
     is_workbook = out is not None and out.suffix.lower() == ".xlsx"
-    statuses: Counter[str] = Counter()
-    news: list[str] = []
-    tallies: list[Tally] = []
-
-    def scored() -> Iterator[pd.DataFrame]:
-        score = partial(_score, model.with_fit(model.fit_.without_documents()), excerpts, is_workbook)
-        columns = None
-        for table, own, tally, found in run_all(score, parts, client=client):
-            statuses.update(table["status"])
-            news.extend(found)
-            # A field that only later records have cannot join a table that is already begun.
-            columns = own.columns if columns is None else columns
-            own = own.reindex(columns=columns)
-            if tally is not None:
-                tallies.append(tally)
-            yield outputs.documents_table(table, own, model.n_topics_)
-
-    def summary() -> pd.DataFrame:
-        return Tally.joined(tallies).summary(model)
-
-    if out is not None:
-        outputs.write_table(scored(), out, quotes=excerpts, summary=summary if excerpts else None)
-        terminal.say(f"Wrote {counted(statuses.total(), 'document')} to {out}")
-    elif sys.stdout.isatty():
-        buffer = io.BytesIO()
-        table_files.as_csv(scored(), buffer)
-        terminal.print_text(buffer.getvalue().decode("utf-8-sig").replace("\r\n", "\n").rstrip())
-    else:
-        table_files.as_csv(scored(), sys.stdout.buffer)
-    common.report_statuses(statuses)
-    if news:
-        terminal.say(f"{news[0]} topoi fit --from gives new subjects topics of their own.")
+    with output_folder.connection(scheduler) as client:
+        fitted = common.load_model(model).set_params(n_jobs=threads)
+        source = reading.source(input).like(fitted.fit_.reading)
+        is_whole = source.is_store or source.is_counted or (client is None and not common.is_large(source))
+        new = NewDocuments(fitted, excerpts, with_summary=is_workbook and excerpts)
+        tables = new.tables([common.whole(source)] if is_whole else source.parts(), client)
+        if out is not None:
+            outputs.write_table(tables, out, quotes=excerpts, summary=new.summary if excerpts else None)
+            terminal.say(f"Wrote {counted(new.statuses.total(), 'document')} to {out}")
+        elif sys.stdout.isatty():
+            buffer = io.BytesIO()
+            table_files.as_csv(tables, buffer)
+            terminal.print_text(buffer.getvalue().decode("utf-8-sig").replace("\r\n", "\n").rstrip())
+        else:
+            table_files.as_csv(tables, sys.stdout.buffer)
+    common.report_statuses(new.statuses)
+    if new.misfits:
+        terminal.say(f"{new.misfits[0]} topoi fit --from gives new subjects topics of their own.")
 
 
-def _score(
-    model: TopicModel, excerpts: bool, with_tally: bool, documents: AnyDocuments
-) -> tuple[pd.DataFrame, pd.DataFrame, Tally | None, list[str]]:
-    """Their table, their own columns, their tally, and a sentence if they do not fit the model."""
-    corpus = model.corpus_of(documents)
-    scored = model.scored(corpus)
-    table = documents_table(by_source(scored), model.fit_)
-    tally = Tally.of(model, corpus, scored) if with_tally else None
-    own = summary_table.own_columns(corpus) if excerpts else pd.DataFrame(index=range(len(table)))
-    if model.fit_.familiarity is None:
-        return table, own, tally, []
-    step = len(corpus) // MOST_CHECKED + 1
-    news = explore.what_is_new(model, corpus.select(pd.RangeIndex(len(corpus)) % step == 0))
-    return table, own, tally, [] if news.fits else [str(news)]
+def report(
+    model: ModelFile,
+    input: Input,
+    /,
+    *,
+    out: Target = Path("report.html"),
+    no_excerpts: NoExcerpts = False,
+    reading: Reading = Reading(),
+) -> None:
+    """Write the report on a saved model and its documents.
+
+    Args:
+        out: The file to write.
+    """
+    from topoi.cli import common
+    from topoi.results import outputs, overwrite_rules
+
+    overwrite_rules.check(out, "report", [model, input, reading.vocabulary])
+    fitted, corpus = common.load(model, reading.source(input))
+    outputs.write_report(fitted, corpus, out, excerpts=not no_excerpts)
+    terminal.say(f"Wrote {out}")

@@ -51,13 +51,13 @@ def words(
     model: ModelFile, topic: Topic, /, *, by: Literal["probability", "relevance", "frex"] = "relevance", n: Rows = 15
 ) -> None:
     """A topic's words."""
-    Options().show(topoi.explore.top_words(topoi.load(model), as_topic(topic), by, n=n))
+    terminal.print_frame(topoi.explore.top_words(topoi.load(model), as_topic(topic), by, n=n))
 
 
 @explore.command
 def word(model: ModelFile, word: str, /, *, n: Rows = 10) -> None:
     """The words related to a word."""
-    Options().show(topoi.explore.related_words(topoi.load(model), word, n))
+    terminal.print_frame(topoi.explore.related_words(topoi.load(model), word, n))
 
 
 @explore.command
@@ -79,7 +79,7 @@ def matrix(
 @explore.command
 def annotate(model: ModelFile, text: str, /) -> None:
     """The topic and position of each word of a text."""
-    Options().show(topoi.explore.annotate(topoi.load(model), text))
+    terminal.print_frame(topoi.explore.annotate(topoi.load(model), text))
 
 
 @explore.command
@@ -148,8 +148,7 @@ def groups(
 @explore.command
 def trends(model: ModelFile, input: Input, column: Column, /, *, options: Options = Options()) -> None:
     """Shares over time."""
-    fitted, corpus = options.load(model, input)
-    options.show(topoi.explore.trends(fitted, corpus, column))
+    options.show(topoi.explore.trends(*options.load(model, input), column))
 
 
 @explore.command

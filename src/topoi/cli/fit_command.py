@@ -1,4 +1,4 @@
-"""The commands that make and use a model."""
+"""The commands that make a model."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -8,19 +8,7 @@ from cyclopts import Parameter
 
 import topoi
 from topoi.cli import terminal
-from topoi.cli.options import (
-    Cleaning,
-    Count,
-    Input,
-    ModelFile,
-    NoExcerpts,
-    Reading,
-    Scheduler,
-    TableFile,
-    Target,
-    Threads,
-    read_pairs,
-)
+from topoi.cli.options import Cleaning, Count, Input, NoExcerpts, Reading, Scheduler, Target, Threads, read_pairs
 from topoi.errors import InputError
 
 if TYPE_CHECKING:
@@ -175,50 +163,6 @@ def fit(
         if restart:
             checkpoint.unlink(missing_ok=True)
         work(client)
-
-
-def apply(
-    model: ModelFile,
-    input: Input,
-    /,
-    *,
-    out: TableFile = None,
-    no_excerpts: Annotated[bool, Parameter(help="Leave the text and metadata out of the table.")] = False,
-    threads: Threads = None,
-    scheduler: Scheduler = None,
-    reading: Reading = Reading(),
-) -> None:
-    """Give new documents their topics under a saved model, as a table, and say what is new in them."""
-    from topoi.cli import apply_command, common, output_folder
-    from topoi.results import overwrite_rules
-
-    overwrite_rules.check(out, "table", [model, input, reading.vocabulary])
-    with output_folder.connection(scheduler) as client:
-        fitted = common.load_model(model).set_params(n_jobs=threads)
-        apply_command.apply(fitted, reading.source(input), out, client, not no_excerpts)
-
-
-def report(
-    model: ModelFile,
-    input: Input,
-    /,
-    *,
-    out: Target = Path("report.html"),
-    no_excerpts: NoExcerpts = False,
-    reading: Reading = Reading(),
-) -> None:
-    """Write the report on a saved model and its documents.
-
-    Args:
-        out: The file to write.
-    """
-    from topoi.cli import common
-    from topoi.results import outputs, overwrite_rules
-
-    overwrite_rules.check(out, "report", [model, input, reading.vocabulary])
-    fitted, corpus = common.load(model, reading.source(input))
-    outputs.write_report(fitted, corpus, out, excerpts=not no_excerpts)
-    terminal.say(f"Wrote {out}")
 
 
 def demo(*, out: Target = Path("topoi-demo")) -> None:

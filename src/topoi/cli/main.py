@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 import topoi
 from topoi.cli import (
+    apply_command,
     corpus_commands,
     edit_command,
     evaluate_command,
@@ -32,8 +33,8 @@ app.command(fit_command.demo, sort_key=0)
 app.command(corpus_commands.inspect, sort_key=1)
 app.command(fit_command.fit, sort_key=2)
 app.command(open_command.open, sort_key=3)
-app.command(fit_command.apply, sort_key=4)
-app.command(fit_command.report, sort_key=5)
+app.command(apply_command.apply, sort_key=4)
+app.command(apply_command.report, sort_key=5)
 app.command(edit_command.edit, sort_key=6)
 app.command(explore_command.explore)
 app.command(evaluate_command.evaluate, sort_key=8)

@@ -14,7 +14,8 @@ from topoi.io.source import Source
 from topoi.results import locking, overwrite_rules
 from topoi.results.inspection import inspect_corpus
 from topoi.results.outputs import make_folder
-from topoi.workbench.first_fit import MOST_BYTES, FirstFit, Options
+from topoi.workbench import first_fit
+from topoi.workbench.first_fit import FirstFit, Options
 from topoi.workbench.open_folder import OpenFolder
 
 logger = logging.getLogger(__name__)
@@ -121,7 +122,7 @@ class SharedState:
             return {**opened.served._asdict(), "workbench": common | state}
         own = {
             "file": self.first_fit.file and self.first_fit.file.name,
-            "most_bytes": MOST_BYTES,
+            "most_bytes": first_fit.MOST_BYTES,
             "options": asdict(self.first_fit.options),
             "cleaned": self.first_fit.corpus and inspect_corpus(self.first_fit.corpus),
             "notes": self.first_fit.notes,
