@@ -16,7 +16,7 @@ from topoi.report import page
 from topoi.results import overwrite_rules, table_files
 from topoi.storage import journal, output_record
 from topoi.storage.atomic import Writer, put_in_place, staged
-from topoi.storage.output_record import Entry, Kind, Record
+from topoi.storage.output_record import Kind
 
 DOCUMENTS_AT_ONCE = 50_000
 
@@ -35,17 +35,11 @@ def write(outputs: Mapping[Path, Output], stale: Collection[Path] = ()) -> None:
     with staged({path: output.write for path, output in outputs.items()}) as temporaries:
         # Recorded first, so that no crash leaves a file of ours that the next run takes for a user's.
         for path, output in outputs.items():
-            note(path, output.kind, output.quotes, temporaries[path])
+            output_record.note(path, output.kind, output.quotes, temporaries[path])
         if others or stale:
             journal.commit(first.parent, temporaries, stale)
         else:
             put_in_place(temporaries[first], first)
-
-
-def note(path: Path, kind: Kind, quotes: bool, content: Path | None = None) -> None:
-    """Record a file as ours. `content` is where its bytes are, if not yet in place."""
-    path = path.resolve()
-    Record(path.parent).add(Entry(path.name, output_record.digest(content or path), kind, quotes))
 
 
 def write_table(
@@ -56,14 +50,14 @@ def write_table(
 
 
 def write_report(model: TopicModel, corpus: Corpus, path: Path, excerpts: bool) -> None:
-    report = _report(model, corpus, excerpts)
+    report = of_bytes(page.render(model, corpus, excerpts), "report")
     overwrite_rules.check(path, "report")
     write({path: report})
 
 
 def write_model(model: TopicModel, path: Path) -> None:
     overwrite_rules.check(path, "model")
-    write({path: Output("model", partial(current_version.write, model))})
+    write({path: model_file(model, "model")})
 
 
 def write_fit(
@@ -77,13 +71,14 @@ def write_fit(
     """Returns the names of the files. By default the report has the text if the tables do."""
     overwrite_rules.check_fit(folder)
     corpus = model.corpus_of(corpus)
+    in_report = excerpts if excerpts_in_report is None else excerpts_in_report
     outputs = {
-        overwrite_rules.MODEL: Output("fit", partial(current_version.write, model)),
+        overwrite_rules.MODEL: model_file(model, "fit"),
         overwrite_rules.TOPICS: fit_table(model.topics()),
         overwrite_rules.DOCUMENTS: Output(
             "fit", partial(table_files.as_csv, _documents(model, corpus, excerpts)), excerpts
         ),
-        overwrite_rules.REPORT: _report(model, corpus, excerpts if excerpts_in_report is None else excerpts_in_report),
+        overwrite_rules.REPORT: of_bytes(page.render(model, corpus, in_report), "report"),
     }
     if excerpts:
         summary = summary_table.summary(model, corpus)
@@ -124,6 +119,14 @@ def _documents(model: TopicModel, corpus: Corpus, excerpts: bool) -> Iterator[pd
         yield documents_table(table.iloc[first : first + DOCUMENTS_AT_ONCE], own, model.n_topics_)
 
 
+def model_file(model: TopicModel, kind: Kind) -> Output:
+    return Output(kind, partial(current_version.write, model))
+
+
+def of_bytes(content: bytes, kind: Kind) -> Output:
+    return Output(kind, lambda file: file.write(content))
+
+
 def fit_table(table: pd.DataFrame) -> Output:
     return Output("fit", partial(table_files.as_csv, [table]))
 
@@ -133,8 +136,3 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise file_error("create", folder, error) from error
-
-
-def _report(model: TopicModel, corpus: Corpus, excerpts: bool) -> Output:
-    content = page.render(model, corpus, excerpts)
-    return Output("report", lambda file: file.write(content))
