@@ -109,6 +109,7 @@ class Fit:
     procedure: Procedure = field(default_factory=Procedure)
     like_chance: list[int] = field(default_factory=list)  # Of the topics as they were fitted.
     embedder: Embedder | None = None
+    has_word_order: bool | None = None  # Whether the training corpus had. Files before version 3 do not say.
     changes: Mapping[str, list[float] | list[str]] | None = None  # The columns of what a refit found.
     # A person's work, with what `notes` has of it.
     record: edit_log.Record = field(default_factory=list)

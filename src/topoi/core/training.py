@@ -142,6 +142,7 @@ def keep(model: Estimator, start: Start, corpus: Corpus, topics: Topics, trace: 
         trace=np.array(trace.objectives, float),
         converged=trace.converged,
         embedder=start.embedder,
+        has_word_order=corpus.ordered is not None,
         record=start.work.record,
         codes=start.work.codes,
         like_chance=_like_chance(model, topics, start.batch),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from topoi import checks
 from topoi.core.decisions.codes import NO_TOPIC, Code
 from topoi.core.decisions.edit_log import CodeDocuments
 from topoi.core.estimator import with_fit
@@ -32,6 +33,7 @@ def code_documents(model: Model, topics: Mapping[Id, int | str | None]) -> Model
         [['r1', 2], ['r7', 0]]
     """
     fit = model.fit_
+    checks.require(hasattr(topics, "items"), 'topics must be a mapping from ids to topics, such as {"r7": 2}.')
     roster = fit.training.roster
     places = {id: (row, True) for row, id in enumerate(roster.ids) if id in topics}
     places |= {id: (int(roster.bounds[n]), False) for n, id in enumerate(roster.document_ids) if id in topics}

@@ -1,5 +1,7 @@
 """The corpus formats of other tools."""
 
+import gzip
+
 import corpora
 import numpy as np
 import pandas as pd
@@ -216,3 +218,14 @@ def test_spaces_and_numbers_in_both_the_name_and_the_word(tmp_path):
     corpus = Corpus.read(tmp_path / "state")
     assert corpus.ids == ["May 3 2020", "b 0", "c"]
     assert [corpus.tokens[row] for row in range(3)] == [["route 66", "9 lives"], ["cat"], ["9 lives"]]
+
+
+def test_a_state_has_the_order_of_words_that_the_fit_had(tmp_path):
+    words = Corpus.from_tokens([text.split() for text in samples.texts()])
+    counts = Corpus.from_counts(words.counts, words.vocabulary)
+    with pytest.raises(TopoiError, match="no word order"):
+        topoi.export_state(topoi.LDA(3).fit(words), counts, tmp_path / "state.gz")
+    model = topoi.LDA(3).fit(counts)
+    for name, documents in ("counts.gz", counts), ("words.gz", words):
+        topoi.export_state(model, documents, tmp_path / name)
+    assert len({gzip.decompress((tmp_path / name).read_bytes()) for name in ("counts.gz", "words.gz")}) == 1

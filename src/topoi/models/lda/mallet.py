@@ -1,5 +1,6 @@
 """Models to and from the state files of MALLET, and from those of GibbsLDA++."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -83,8 +84,11 @@ def export_state(model: TopicModel, documents: AnyDocuments, path: str | PathLik
     corpus = model.corpus_of(documents)
     if corpus.fingerprint != fit.fingerprint:
         raise InputError("These are not the documents that the model was fitted on. Give those, in the same order.")
-    if fit.recipe is not None and corpus.ordered is None:
-        raise InputError("The model was fitted on text, and counts have no word order. Give the text.")
+    had_order = fit.recipe is not None if fit.has_word_order is None else fit.has_word_order
+    if had_order and corpus.ordered is None:
+        raise InputError("The model was fitted on text or words, and counts have no word order. Give those.")
+    if fit.has_word_order is False:
+        corpus = replace(corpus, ordered=None)
     alpha = fit.topics.with_background().prior_of(Dirichlet).before_reading().alpha
     beta = float(fit.topics.parameters["beta"])
     state = sampler_states.State(corpus.tokens, model.ids_, fit.topics.token_topics, alpha, beta)
