@@ -42,6 +42,8 @@ def test_the_dates_of_exports(file, name, first):
         *("13-Mar-20", "13-MAR-2020", "13MAR2020", "March 13, 2020 Friday", "Friday, March 13th, 2020", "2020 Mar 13"),
         *("13/3/20", "3/13/2020", "13. 3. 2020", "2020/3/13", "2020.03.13", "2020年3月13日", "2020. 3. 13."),
         *("13. März 2020", "13 de marzo de 2020", "13 mars 2020", "13 марта 2020 г.", "Fri 3/13/2020", "Mar. 13, 2020"),
+        *("mar. 13 mars 2020", "mar, 13 mar 2020", "13. Mrz 20", "13 Mart 2020 Cuma", "2020年3月13日(金)"),
+        *("sexta-feira, 13 de março de 2020", "13. maalisk. 2020", "the 13th of March, 2020", "2020-03-13 Friday"),
     ],
 )
 def test_spellings_of_a_day(written):
@@ -58,10 +60,17 @@ def test_spellings_of_a_day(written):
         *("3/13/20, 2:05\u202fPM", "13.03.2020 15:05:00 UTC+01:00", "March 13, 2020 at 10:05 a.m. EDT"),
         *("2020-03-13T19:35:00.000+05:30", "2020-03-13 14:05:00 UTC", "2020/03/13 9:05:00 AM GMT-5"),
         *("2020-03-13 2:05 PM", "13.03.2020, 14:05 Uhr", "Fri Mar 13 14:05:00 2020"),
+        *("13 mars 2020 à 14h05", "13. marts 2020 kl. 14.05", "13. März 2020, 14.05 Uhr", "2020年3月13日 14時05分"),
     ],
 )
 def test_spellings_of_a_time(written):
     assert column([written])[0] == pd.Timestamp(2020, 3, 13, 14, 5)
+
+
+def test_a_month_may_be_named_in_any_language_of_the_manual():
+    names = ["October", "十月", "října", "oktober", "okt.", "lokakuuta", "octobre", "Oktober", "ottobre", "paź"]
+    names += ["outubro", "октября", "octubre", "EKİM", "жовтня"]
+    assert column([f"15 {name} 2020" for name in names]).tolist() == [pd.Timestamp(2020, 10, 15)] * len(names)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +79,8 @@ def test_spellings_of_a_time(written):
         ("unknown|1/2/2020|n/a|25/2/2020", "2020-02-01"),
         ("1/2/2020|2/25/2020", "2020-01-02"),
         ("March 2020|2020-04|05/2020", "2020-03-01"),
+        ("2020年3月|2020年04月", "2020-03-01"),
+        ("March 13, 2020 2 PM|March 14, 2020", "2020-03-13 14:00"),
         ("1-Jan-69|1-Jan-68", "1969-01-01"),
         ("|".join(f"18-07-{day:02}" for day in range(1, 32)), "2018-07-01"),
         ("4 July 1576|12:00 AM 5 July 1576", "1576-07-04"),
@@ -111,6 +122,7 @@ def test_a_decimal_comma_holds_for_the_whole_table(tmp_path):
         *("1234567890123456789|1234567890123456788", "1.2.10|1.3.11", "May|June", "NA|ZA", "10:15|11:30", "1|2|many"),
         *("Room 12 2020|Week 3 2021", "Windows 2000|Office 2010", "2019-20|2020-21", "Jul-18|Aug-18", "3-5|6-10"),
         *("Smith 2019|Jones 2020", "Spring 2020|Fall 2021", "12 Main St, 20|7 High St, 21", "Monday 2020|Friday 2021"),
+        *("March 13-15, 2020|May 1-3, 2020", "2020 Mar-Apr|2021 Mar-Apr", "15 jui 2020|16 jui 2020"),
     ],
 )
 def test_codes_and_words_stay_as_typed(cells):

@@ -1,29 +1,22 @@
 """Dates as people write them.
 
-A column has far fewer days than times. So the time of day is taken off, and the libraries read each day once.
+A column has far fewer days than times. So the time of day is taken off, and each day is read once.
 """
 
 import re
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Collection
 from datetime import datetime
-from functools import cache
-from typing import TYPE_CHECKING
 
 import pandas as pd
-from dateutil import parser
 
 from topoi.errors import InputError
+from topoi.metadata import month_names
 from topoi.metadata.column_names import is_identifier
-
-if TYPE_CHECKING:
-    from dateparser.date import DateDataParser
 
 LONGEST = 70
 FIRST_COMPACT = 1700_01_01
 LAST_COMPACT = 2199_12_31
 UNIX_SECONDS = (3e8, 4e9)  # 1979 to 2096. Smaller numbers are likelier to be durations.
-LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "tr", "ru", "uk", "id", "zh", "ja")
 
 _ZONES = {  # Hours east of Greenwich.
     "Z": 0,
@@ -56,7 +49,8 @@ _ZONES = {  # Hours east of Greenwich.
     "NZDT": 13,
 }
 _CLOCK = re.compile(
-    r"(?:T|\b(?:at|um|à|a las) |(?<![0-9]))(?P<hour>[01]?[0-9]|2[0-3]):(?P<minute>[0-5][0-9])"
+    r"(?:T|\b(?:at|um|à|a las) |(?P<dotted>\b(?:kl\.?|klo|pukul) )|(?<![0-9]))(?P<hour>[01]?[0-9]|2[0-3])"
+    r"(?:(?:(?(dotted)[:.]|[:h時时点])|\.(?=.. Uhr))(?P<minute>[0-5][0-9])分?|(?=\s?[AaPp]\.?[Mm]\b))"
     r"(?::(?P<second>[0-5][0-9](?:[.,][0-9]+)?))?(?![0-9])"
     r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\b\.?| Uhr)?"
     rf"(?:\s?(?P<zone>{'|'.join(_ZONES)})\b)?"
@@ -85,15 +79,6 @@ class AmbiguousOrderError(ValueError):
         return f"dates such as {self} may have the day or the month first. Write them as 2024-12-31."
 
 
-class _English(parser.parserinfo):
-    def convertyear(self, year: int, century_specified: bool = False) -> int:
-        """As POSIX does. By default the century would depend on today's date."""
-        return year if century_specified or year > 99 else _in_century(year)
-
-
-_ENGLISH = parser.parser(_English())
-
-
 def may_be_date(cell: str) -> bool:
     if len(cell) > LONGEST:
         return False
@@ -109,9 +94,9 @@ def dates_of(cells: list[str]) -> pd.Series:
         if times.notna().all():
             return times.dt.tz_localize(None)
     days, seconds = zip(*map(_day_and_time, cells), strict=True)
-    distinct = dict.fromkeys(days)
-    known = _in_words([day for day in distinct if _may_name_month(day)]) | _in_numbers(distinct)
-    midnights = pd.Series([known.get(day) for day in days], dtype="datetime64[us]")
+    in_digits = {day: _in_digits(day) for day in dict.fromkeys(days)}
+    known = _in_numbers(in_digits.values())
+    midnights = pd.Series([known.get(in_digits[day]) for day in days], dtype="datetime64[us]")
     return midnights + pd.to_timedelta(seconds, unit="s").round("us").as_unit("us")
 
 
@@ -170,7 +155,7 @@ def _from_numbers(numbers: pd.Series) -> pd.Series:
 
 
 def _day_and_time(cell: str) -> tuple[str, float]:
-    """The cell without its time of day, and that in seconds. (dateutil would take GMT+1 to be west of Greenwich.)"""
+    """The cell without its time of day, and that in seconds."""
     if len(cell) > LONGEST:
         return "", 0
     clock = _CLOCK.search(cell)
@@ -185,7 +170,7 @@ def _day_and_time(cell: str) -> tuple[str, float]:
         east = _ZONES.get(clock["zone"], 0)
     second = float((clock["second"] or "0").replace(",", "."))
     day = f"{cell[: clock.start()]} {cell[clock.end() :]}".strip(" ,-·")
-    return day, 3600 * (hour - east) + 60 * int(clock["minute"]) + second
+    return day, 3600 * (hour - east) + 60 * int(clock["minute"] or 0) + second
 
 
 def _in_numbers(days: Collection[str]) -> Days:
@@ -218,55 +203,39 @@ def _in_one_order(days: dict[str, tuple[int, int, int]]) -> Days:
 
 def _day(year: int, month: int, day: int) -> datetime | None:
     try:
-        return datetime(year if year > 99 else _in_century(year), month, day)
+        return datetime(_in_century(year), month, day)
     except ValueError:
         return None
 
 
 def _in_century(year: int) -> int:
-    return year + (1900 if year >= 69 else 2000)
+    """A year of two digits lies between 1969 and 2068, as in POSIX."""
+    return year if year > 99 else year + (1900 if year >= 69 else 2000)
 
 
 def _may_name_month(day: str) -> bool:
     return len(day.split()) <= 6 and bool(_WORD.search(day) and _HAS_YEAR.search(day))
 
 
-def _in_words(days: list[str]) -> Days:
-    known = _while_mostly_read(days, _in_english, n_spare=100)
-    others = [day for day in days if day not in known]
-    return known | _while_mostly_read(others, _in_another_language, n_spare=3)
-
-
-def _while_mostly_read(days: list[str], read: Callable[[str], datetime | None], n_spare: int) -> Days:
-    """To fail is slow, so this gives up on what is plainly no column of dates."""
-    known: Days = {}
-    for n_tried, day in enumerate(days):
-        if n_tried >= 2 * len(known) + n_spare:
-            break
-        with suppress(ValueError, ArithmeticError):
-            if found := read(day):
-                known[day] = found
-    return known
-
-
-def _in_english(day: str) -> datetime | None:
-    """dateutil fills what is missing from a default, so two defaults show whether the year and month were given."""
-    one = _ENGLISH.parse(day, default=datetime(2000, 1, 1), ignoretz=True)
-    other = _ENGLISH.parse(day, default=datetime(2001, 3, 1), ignoretz=True)
-    return one if one == other and 1000 <= one.year < 3000 else None
-
-
-def _in_another_language(day: str) -> datetime | None:
-    found = _polyglot().get_date_data(day).date_obj
-    return found if found and found.tzinfo is None else None
-
-
-@cache
-def _polyglot() -> "DateDataParser":
-    from dateparser.date import DateDataParser  # It is slow to load, and seldom needed.
-
-    return DateDataParser(
-        languages=list(LANGUAGES),
-        try_previous_locales=False,
-        settings={"PARSERS": ["absolute-time"], "REQUIRE_PARTS": ["year", "month"], "PREFER_DAY_OF_MONTH": "first"},
-    )
+def _in_digits(day: str) -> str:
+    """`Tuesday, 31 July 2018` as `2018/7/31`. What is no date in words stays as it is."""
+    if not _may_name_month(day):
+        return day
+    tokens = month_names.tokens_of(day)
+    numbers = [token for token in tokens if token.isdecimal()]
+    words = set(tokens) - set(numbers)
+    names = words - month_names.fillers()
+    if not names and (len(numbers) == 3 or "月" in words):  # As in `2018-07-31, Tuesday` and `2018年7月`.
+        return ("." if "." in day else "/").join(numbers)
+    if not names or len(numbers) == 1:  # `mar` is Tuesday only beside a day of another month.
+        names |= words & month_names.months().keys()
+    if len(names) != 1 or not (month := month_names.months().get(names.pop())):
+        return day
+    match numbers:
+        case [year] if int(year) > 31:
+            return f"{_in_century(int(year))}/{month}"
+        case [year, of_month] if int(year) > 31:
+            return f"{_in_century(int(year))}/{month}/{int(of_month)}"
+        case [of_month, year]:
+            return f"{_in_century(int(year))}/{month}/{int(of_month)}"
+    return day

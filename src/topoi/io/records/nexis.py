@@ -9,6 +9,7 @@ from topoi.io.chunking import whole
 from topoi.io.files.opening import File
 from topoi.io.prose import reader
 from topoi.io.records.tabulating import Record
+from topoi.metadata import month_names
 
 TEXT = ("title", "body")
 
@@ -24,11 +25,6 @@ _FIELDS = {
     **{name: name for name in ("person", "company", "industry", "country", "state", "city", "ticker", "url")},
     **dict.fromkeys(["language", "sprache", "langue"], "stated_language"),
 }
-# How the months begin in English, German, French, Dutch and Spanish.
-_MONTHS = [
-    *("jan|ene", "feb|fév", "mar|mär|maa", "apr|avr|abr", "may|mai|mei", "jun|juin"),
-    *("jul|juil", "aug|aoû|ago", "sep", "oct|okt", "nov", "dec|dez|déc|dic"),
-]
 _DATE = re.compile(
     r"(?:[^\W\d]+,? )?"  # The day of the week.
     r"(?:(?P<month>[^\W\d]+)\.? (?P<day>\d\d?)|(?P<day2>\d\d?)\.? (?P<month2>[^\W\d]+)),? (?P<year>\d{4})\b"
@@ -131,6 +127,6 @@ def _date(line: str) -> str:
     match = _DATE.match(line[:60])
     if not match:
         return ""
-    name = (match["month"] or match["month2"]).lower()
-    month = next((number for number, starts in enumerate(_MONTHS, 1) if name.startswith(tuple(starts.split("|")))), 0)
+    name = "".join(month_names.tokens_of(match["month"] or match["month2"]))
+    month = month_names.months().get(name)
     return f"{match['year']}-{month:02}-{int(match['day'] or match['day2']):02}" if month else ""
