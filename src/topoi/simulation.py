@@ -10,7 +10,7 @@ from scipy import sparse
 from topoi import checks
 from topoi.core.fit import Fit, Shares
 from topoi.core.reshaping import Split
-from topoi.corpus.corpus import Corpus
+from topoi.corpus.corpus import Corpus, make_corpus
 from topoi.engine.batch import Batch
 from topoi.errors import InputError
 from topoi.io.documents import Counted
@@ -133,4 +133,4 @@ def _draw(
             for position, pick in enumerate(random.random(stop - start) * (np.arange(stop - start) + mu)):
                 if pick < position:
                     words[start + position] = words[start + int(pick)]
-    return Generated(Corpus.of(Counted(Sequences(words, starts, list(vocabulary)))), topic_word, shares, topics)
+    return Generated(make_corpus(Counted(Sequences(words, starts, list(vocabulary)))), topic_word, shares, topics)

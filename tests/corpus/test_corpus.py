@@ -26,6 +26,21 @@ def test_ids_and_metadata_follow_position_not_index():
     assert (len(corpus), corpus.ids, corpus.metadata["n"][0]) == (2, [5, 3], 5)
 
 
+def test_every_name_that_tab_shows_is_described():
+    names = [name for name in dir(Corpus.from_tokens([["cat"]])) if not name.startswith("_")]
+    undescribed = [name for name in names if f"    {name}: " not in Corpus.__doc__]
+    assert undescribed == [
+        "describe",
+        "from_counts",
+        "from_gensim",
+        "from_texts",
+        "from_tokens",
+        "read",
+        "select",
+        "write",
+    ]
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -38,6 +53,8 @@ def test_ids_and_metadata_follow_position_not_index():
         (lambda: Corpus.from_tokens([[1]]), "list of strings"),
         (lambda: Corpus.from_counts([[1, 2]], ["a"]), "2 columns"),
         (lambda: Corpus.from_counts([[1, 2]], ["a", "a"]), "'a' appears more than once"),
+        (lambda: Corpus.from_counts([[1], [2]]).select([1, 0]), "True or False for each of the 2 rows"),
+        (lambda: Corpus.from_counts([[1], [2]]).select([True]), "True or False for each of the 2 rows"),
     ],
 )
 def test_bad_input_is_named(make, cause):

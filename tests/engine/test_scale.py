@@ -301,7 +301,7 @@ def test_any_number_of_workers_gives_the_same_arrays(corpus, client, n_workers, 
 @pytest.mark.xdist_group("cluster")
 def test_cleaning_refits_and_commands_use_a_cluster(source, corpus, client, run, monkeypatch):
     monkeypatch.setattr(matrices, "ENTRIES_IN_PART", 2_000_000)  # As it is on the workers.
-    assert Corpus.read(source, store="c", client=client).fingerprint == corpus.fingerprint
+    assert Corpus.read(source, store="c", client=client)._fingerprint == corpus._fingerprint
     model = PLSA(5, **QUICK).fit(corpus)
     model.save("m")
     assert topoi.stability(model, corpus, 2, client=client).topics.equals(topoi.stability(model, corpus, 2).topics)

@@ -210,7 +210,7 @@ def test_terms_that_repeat_each_other_have_no_estimate(fitted, corpus, caplog):
 def test_passages_count_as_their_documents():
     texts = map(" ".join, topoi.simulate(3, 60, 40, 100).corpus.tokens)
     cut = Corpus.from_texts(texts, None, {"x": range(40)}, topoi.Recipe(passage_words=20))
-    cut = replace(cut, metadata=cut.metadata.assign(source=cut.source_numbers))
+    cut = replace(cut, metadata=cut.metadata.assign(source=cut._source_numbers))
     model = LDA(3, method="variational").fit(cut)
     pd.testing.assert_frame_equal(explore.effects(model, cut, "~ x"), explore.effects(model, cut, "~ x", "source"))
 

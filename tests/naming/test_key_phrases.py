@@ -49,9 +49,9 @@ def test_a_sample_gives_the_same_names_from_the_disk(corpus, tmp_path, monkeypat
 
 def test_equal_topics_get_different_names(corpus):
     topics = np.full((200, len(corpus.vocabulary)), 1 / len(corpus.vocabulary))
-    names = key_phrases.names(topics, np.full(200, 1 / 200), corpus.ordered, corpus.texts, [])
+    names = key_phrases.names(topics, np.full(200, 1 / 200), corpus._ordered, corpus.texts, [])
     assert len(set(names)) == 200
-    assert names[0] not in key_phrases.names(topics, np.full(200, 1 / 200), corpus.ordered, corpus.texts, names[:1])
+    assert names[0] not in key_phrases.names(topics, np.full(200, 1 / 200), corpus._ordered, corpus.texts, names[:1])
 
 
 def test_counts_are_named_by_three_words(corpus):

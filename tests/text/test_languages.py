@@ -57,10 +57,10 @@ def test_a_corpus_on_the_disk_is_the_same(tmp_path):
     memory = Corpus.read(tmp_path / "mixed.csv")
     stored = Corpus.read(tmp_path / "mixed.csv", store=tmp_path / "store", n_jobs=1)
     assert memory.recipe.languages == ["en", "de", "zh"]
-    assert (stored.recipe, stored.vocabulary, stored.fingerprint) == (
+    assert (stored.recipe, stored.vocabulary, stored._fingerprint) == (
         memory.recipe,
         memory.vocabulary,
-        memory.fingerprint,
+        memory._fingerprint,
     )
     pd.testing.assert_frame_equal(stored.metadata, memory.metadata)
 

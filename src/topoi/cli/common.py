@@ -11,8 +11,7 @@ import topoi
 from topoi.cli import terminal
 from topoi.core.inputs import AnyDocuments
 from topoi.core.tables import top_words
-from topoi.corpus.corpus import Corpus
-from topoi.corpus.long_documents import cut_to_suit
+from topoi.corpus.corpus import Corpus, read_corpus
 from topoi.io.source import Source
 from topoi.models.base import TopicModel
 from topoi.refitting import repeat_fit, user_work
@@ -37,7 +36,7 @@ def read(
 ) -> Corpus:
     """With `may_cut`, a few long documents are cut into passages."""
     with terminal.progress_bar("Reading and cleaning"):
-        return (cut_to_suit if may_cut else Corpus.of_source)(source, recipe, store, n_jobs, client)
+        return read_corpus(source, recipe, store, n_jobs, client, may_cut=may_cut)
 
 
 def is_large(source: Source) -> bool:

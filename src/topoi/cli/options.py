@@ -1,12 +1,14 @@
 """The options that several commands share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter, Token, validators
 
 from topoi.errors import InputError
+from topoi.io.options import ReadOptions
 
 if TYPE_CHECKING:
     from topoi.io.source import Source
@@ -31,47 +33,29 @@ Scheduler = Annotated[str | None, Parameter(help="The address of a Dask schedule
 Threads = Annotated[Count, Parameter(help="By default, one a core. The result is the same.")]
 
 
+def _codes(kind: type, tokens: Sequence[Token]) -> dict[str, list[str]]:
+    codes: dict[str, list[str]] = {}
+    for token in tokens:
+        column, _, values = token.value.rpartition("=")
+        if not (column and _items(values)):
+            raise InputError(f"Give a column and its values, as in --missing rating=6,7; got {token.value!r}.")
+        codes.setdefault(column, []).extend(_items(values))
+    return codes
+
+
+CODES = Parameter(converter=_codes, accepts_keys=False, n_tokens=1, allow_repeating=True, metavar="COLUMN=VALUES")
+
+
 @Parameter(name="*", group="Reading")
 @dataclass(frozen=True)
-class Reading:
-    """
-    Args:
-        text: The column with the text; by default the obvious one. Repeat it to join several.
-        id: The column that names the documents; by default id.
-        format: Such as csv, json, excel, lines, ris, mbox, ldac or mallet; by default detected.
-        encoding: By default, detected.
-        sheet: The sheet of a workbook; by default the one with the most text.
-        header: The line of a table that names its columns; 0 if none does. By default it is found.
-        vocabulary: The words of a format that numbers them, one a line.
-        missing: Codes that stand for no answer, as in rating=6,7. Repeat it for more columns.
-    """
-
+class Reading(ReadOptions):
     text: Annotated[list[str], Parameter(show_default=False, json_list=False)] = field(default_factory=list)
-    id: str | None = None
-    format: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    header: int | None = None
-    vocabulary: Path | None = None
-    missing: Annotated[list[str], Parameter(show_default=False, json_list=False, metavar="COLUMN=VALUES")] = field(
-        default_factory=list
-    )
+    missing: Annotated[dict[str, list[str]] | None, CODES] = None
 
     def source(self, where: str, *option_files: Path | None) -> "Source":
         from topoi.io.source import Source
 
-        options = {name: value for name, value in vars(self).items() if name != "missing"}
-        passed_over = [path.resolve() for path in option_files if path]
-        return Source(where, **options, missing=self._codes(), passed_over=passed_over)
-
-    def _codes(self) -> dict[str, list[str]]:
-        codes: dict[str, list[str]] = {}
-        for entry in self.missing:
-            column, _, values = entry.rpartition("=")
-            if not (column and _items(values)):
-                raise InputError(f"Give a column and its values, as in --missing rating=6,7; got {entry!r}.")
-            codes.setdefault(column, []).extend(_items(values))
-        return codes
+        return Source(where, self, passed_over=[path.resolve() for path in option_files if path])
 
 
 @Parameter(name="*", group="Cleaning")

@@ -12,6 +12,7 @@ from topoi.cli import terminal
 from topoi.corpus import disk_reader
 from topoi.corpus.disk_writer import UNFINISHED
 from topoi.errors import FileError, InputError
+from topoi.io.files.folders import STORE_HEADER, is_store
 from topoi.io.source import Source
 from topoi.results import locking
 from topoi.results.outputs import make_folder
@@ -72,7 +73,7 @@ def require_store_outside(folder: Path, source: Source) -> None:
     """A store that is the input can neither be removed nor stay among results that must hold no text."""
     path = source.path.resolve()
     is_among_results = source.is_store and path.is_relative_to(folder.resolve())
-    is_in_own_store = disk_reader.is_store(folder / STORE) and path.is_relative_to((folder / STORE).resolve())
+    is_in_own_store = is_store(folder / STORE) and path.is_relative_to((folder / STORE).resolve())
     if is_among_results or is_in_own_store:
         raise InputError(
             f"{source.name} holds the text, which --no-excerpts keeps out of {folder}. Choose another --out."
@@ -83,7 +84,7 @@ def require_store_outside(folder: Path, source: Source) -> None:
 def leaving_no_store(folder: Path) -> Iterator[None]:
     """Remove the store, a copy of the text, when the fit ends. A run that fails removes only one that it made."""
     path = folder / STORE
-    was_there = disk_reader.is_store(path)
+    was_there = is_store(path)
     try:
         yield
     except BaseException:
@@ -95,14 +96,14 @@ def leaving_no_store(folder: Path) -> Iterator[None]:
 
 
 def _remove_store(path: Path) -> None:
-    if not disk_reader.is_store(path):
+    if not is_store(path):
         return
     if path.is_symlink():  # The store itself is elsewhere.
         remove(path)
         return
     gc.collect()  # Windows cannot remove a file that is still mapped.
     # The header goes last, so that the next run knows what a crash has left.
-    for name in [*(f"{array}.bin" for array in disk_reader.ARRAYS), disk_reader.LABELS, disk_reader.HEADER]:
+    for name in [*(f"{array}.bin" for array in disk_reader.ARRAYS), disk_reader.LABELS, STORE_HEADER]:
         remove(path / name)
     with suppress(OSError):
         path.rmdir()  # Unless a user keeps files there.

@@ -315,14 +315,14 @@ class Fit:
 
     def is_of(self, corpus: Corpus) -> bool:
         """Whether a corpus in this vocabulary is the training corpus."""
-        return corpus.ids == self.training.ids and corpus.fingerprint == self.fingerprint
+        return corpus.ids == self.training.ids and corpus._fingerprint == self.fingerprint
 
     def has_seen(self, corpus: Corpus) -> np.ndarray:
         """A mask of the rows that were training documents, under any id and in any order."""
         if self.document_hashes is None:  # A file of version 1 tells only whether they all were.
             return np.full(len(corpus), np.array_equal(np.sort(corpus.lengths), np.sort(self.training.lengths)))
-        nearest = self.document_hashes.take(self.document_hashes.searchsorted(corpus.document_hashes), mode="clip")
-        return nearest == corpus.document_hashes
+        nearest = self.document_hashes.take(self.document_hashes.searchsorted(corpus._document_hashes), mode="clip")
+        return nearest == corpus._document_hashes
 
     def with_decisions(self, corpus: Corpus, shares: Shares) -> Scored:
         """A corpus in this vocabulary, with the codes and labels that its documents have."""
@@ -409,7 +409,7 @@ class Fit:
             rows = _alike(own_marks, known_marks[row])
             rows = rows[is_free[rows]]
             in_place = [own for own in rows if _have_same_neighbours(own_marks, own, known_marks, row)]
-            is_unique = len(_alike(known_marks, known_marks[row])) == len(np.unique(corpus.digests[rows])) == 1
+            is_unique = len(_alike(known_marks, known_marks[row])) == len(np.unique(corpus._digests[rows])) == 1
             if len(in_place) == 1 or is_unique:
                 found[place] = in_place[0] if in_place else rows[0]
                 is_free[found[place]] = False

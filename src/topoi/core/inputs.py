@@ -15,11 +15,11 @@ from topoi import checks
 from topoi.core.embedder import as_vectors
 from topoi.core.fit import Fit
 from topoi.corpus import statuses
-from topoi.corpus.corpus import Corpus
+from topoi.corpus.corpus import Corpus, corpus_from_cleaned, make_corpus
 from topoi.errors import InputError, InputTypeError
 from topoi.io.documents import Counted, Documents
 from topoi.io.frames import has_text, is_frame
-from topoi.io.options import Reading
+from topoi.io.options import Reading, ReadOptions
 from topoi.io.source import Source
 from topoi.metadata.column_types import without_codes
 from topoi.text.cleaning import PLAIN, Columns, columns_of
@@ -33,7 +33,7 @@ AnyDocuments: TypeAlias = Corpus | Documents | Counted | pd.DataFrame | sparse.s
 
 def as_corpus(documents: AnyDocuments, n_jobs: int | None = None) -> Corpus:
     given = _classified(documents)
-    return given if isinstance(given, Corpus) else Corpus.of(given, n_jobs=n_jobs)
+    return given if isinstance(given, Corpus) else make_corpus(given, n_jobs=n_jobs)
 
 
 def with_codes_missing(corpus: Corpus, usual: Reading | None) -> Corpus:
@@ -60,7 +60,7 @@ def read_like(documents: AnyDocuments, usual: Reading | None) -> AnyDocuments:
     if not guessed or documents.sources is not None or set(usual.text).isdisjoint(documents.metadata.columns):
         return documents
     frame = documents.metadata.assign(**{guessed[0]: list(documents.texts or [])})
-    (again,) = Source(frame, id="").like(usual).parts()
+    (again,) = Source(frame, ReadOptions(id="")).like(usual).parts()
     return replace(again, metadata=documents.metadata, ids=documents.ids, index=documents.index)
 
 
@@ -84,7 +84,7 @@ def in_vocabulary(documents: AnyDocuments, columns: Columns, model_name: str, n_
         raw = given.in_passages(cleaner.passage_words)
         forms = cleaner.words_of(raw.texts, n_jobs=n_jobs)
         words = columns.of_text.recoded(forms)
-        return Corpus.of_cleaned(raw, words, forms.lengths - words.lengths, recipe)
+        return corpus_from_cleaned(raw, words, forms.lengths - words.lengths, recipe)
     has_lost_words = not is_numbered(vocabulary) and set(vocabulary) < set(given.vocabulary)  # They were dropped.
     if is_numbered(given.vocabulary) and not has_lost_words:
         if len(given.vocabulary) != len(vocabulary):
@@ -92,7 +92,7 @@ def in_vocabulary(documents: AnyDocuments, columns: Columns, model_name: str, n_
                 f"X has {len(given.vocabulary)} features, but {model_name} is expecting {len(vocabulary)} features "
                 "as input. Give a column for each word of vocabulary_, or a Corpus, which names its words."
             )
-        return replace(given, vocabulary=vocabulary, ordered=None)
+        return replace(given, vocabulary=vocabulary, _ordered=None)
     return in_counts_of(given, vocabulary, recipe)
 
 
@@ -124,10 +124,10 @@ def in_counts_of(given: Corpus, vocabulary: list[str], recipe: Recipe | None) ->
         counts=counts,
         vocabulary=vocabulary,
         texts=None,
-        first_digests=given.digests,
+        _first_digests=given._digests,
         n_unknown=n_unknown,
         statuses=statuses.of(np.diff(counts.indptr), n_unknown, np.array(given.statuses) == "unreadable"),
-        ordered=None if given.ordered is None else given.ordered.recode(targets, vocabulary),
+        _ordered=None if given._ordered is None else given._ordered.recode(targets, vocabulary),
     )
 
 
@@ -144,7 +144,7 @@ def as_known_to(fit: Fit, corpus: Corpus) -> Corpus:
 def without_words(corpus: Corpus, words: list[str]) -> Corpus:
     """Text is cleaned again with them as stop words, so that the rest of a phrase stays. Counts lose the phrase too."""
     if corpus.texts is not None and corpus.recipe and words and corpus.recipe.without(words) != corpus.recipe:
-        cleaned = Corpus.of(as_documents(corpus), corpus.recipe.without(words))
+        cleaned = make_corpus(as_documents(corpus), corpus.recipe.without(words))
         corpus = replace(cleaned, embeddings=corpus.embeddings, folder=corpus.folder)
     is_dropped = holding_any(corpus.vocabulary, words, corpus.recipe)
     if not is_dropped.any():
@@ -159,7 +159,7 @@ def cleaned_like(documents: AnyDocuments, fit: Fit) -> Corpus:
     else:
         given = _classified(read_like(documents, fit.reading))
     if isinstance(given, Documents):
-        return Corpus.of(given, text_recipe(fit.vocabulary, fit.recipe).without(fit.dropped_forms))
+        return make_corpus(given, text_recipe(fit.vocabulary, fit.recipe).without(fit.dropped_forms))
     return in_vocabulary(given, Columns(fit.vocabulary, None), "The model") if is_numbered(given.vocabulary) else given
 
 
@@ -220,7 +220,7 @@ def _classified(documents: AnyDocuments) -> Corpus | Documents:
     if isinstance(documents, Corpus | Documents):
         return documents
     if isinstance(documents, Counted):
-        return Corpus.of(documents)
+        return make_corpus(documents)
     if isinstance(documents, str | bytes | PathLike):
         raise InputTypeError(
             "Expected a list of documents, not a single string. "

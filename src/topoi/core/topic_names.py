@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 def suggestions(topics: Topics, corpus: Corpus, in_use: Iterable[str]) -> list[str]:
     """By key phrases or, with no text, by three words."""
-    if corpus.texts is None or corpus.ordered is None:
+    if corpus.texts is None or corpus._ordered is None:
         return tables.names(topics.topic_word, topics.shares, corpus.vocabulary)
-    return key_phrases.names(topics.topic_word, topics.shares, corpus.ordered, corpus.texts, in_use)
+    return key_phrases.names(topics.topic_word, topics.shares, corpus._ordered, corpus.texts, in_use)
 
 
 def completed(notes: Sequence[Note | None], topics: Topics, corpus: Corpus) -> list[Note]:

@@ -81,7 +81,7 @@ def checkpoint_of(
     settings["model"] = type(model).__name__
     settings["random_state"] = seed
     settings["start"] = None if start is None else _digest(start)
-    fingerprint = f"{batch.n_words} {corpus.fingerprint}"
+    fingerprint = f"{batch.n_words} {corpus._fingerprint}"
     if batch.features is not None:
         fingerprint += f" {_digest(batch.features)}"
     return Checkpoint(Path(path).expanduser(), fingerprint, settings)

@@ -1,4 +1,4 @@
-"""A real corpus that is on every machine with topoi: the documentation of SciPy and scikit-learn."""
+"""Corpora for trying topoi out."""
 
 import ast
 import re
@@ -17,7 +17,20 @@ _MARKUP = re.compile(
 
 
 def demo_corpus() -> Corpus:
-    """The prose of each public function's and class's docstring, read from source without importing it."""
+    """A real corpus that needs no download: the documentation of SciPy and scikit-learn.
+
+    A document is the prose in the docstring of one public function or class. They are read from the installed
+    packages, so the corpus changes with their versions. That takes some seconds; `example_corpus` is quicker.
+
+    Returns:
+        A corpus of over a thousand documents. An id is the name of the function or class, with its module. The
+        metadata are `package` and `module`, such as `scipy.stats`.
+
+    Example:
+        >>> corpus = topoi.demo_corpus()
+        >>> sorted(set(corpus.metadata["package"]))
+        ['scipy', 'sklearn']
+    """
     texts = dict(entry for package in PACKAGES for entry in _docstrings(package))
     modules = [".".join(name.split(".")[:2]) for name in texts]
     metadata = {"package": [module.split(".")[0] for module in modules], "module": modules}

@@ -13,6 +13,7 @@ from scipy import sparse
 from topoi.corpus import statuses
 from topoi.engine import matrices
 from topoi.io.documents import Id, with_languages
+from topoi.io.files.folders import STORE_HEADER
 from topoi.io.options import Reading
 from topoi.metadata import json_form
 from topoi.metadata.column_types import typed
@@ -23,7 +24,6 @@ from topoi.text.sequences import Sequences
 from topoi.text.tokenizer import Tokenizer
 
 FORMAT = Format("corpus", 3, "Remove it, and read the documents again.")
-HEADER = "topoi-corpus.json"
 LABELS = "labels.bin"
 ARRAYS = {
     "texts": "u1",
@@ -52,7 +52,7 @@ class CorpusFields(TypedDict):
     n_unknown: np.ndarray
     recipe: Recipe | None
     cleaning: Cleaning
-    ordered: Sequences
+    _ordered: Sequences
     folder: Path
     reading: Reading | None
 
@@ -82,13 +82,9 @@ class StoredTexts(Sequence[str]):
         return encoded.tobytes().decode(errors="surrogatepass")
 
 
-def is_store(path: Path) -> bool:
-    return (path / HEADER).is_file()
-
-
 def read_header(folder: Path) -> Header:
     with FORMAT.reading(folder):
-        header = json.loads((folder / HEADER).read_bytes())
+        header = json.loads((folder / STORE_HEADER).read_bytes())
         FORMAT.check(header, folder)
         return dict(header)
 
@@ -124,7 +120,7 @@ def open_store(folder: Path, tokenizer: Tokenizer | None) -> CorpusFields:
             "n_unknown": arrays["n_unknown"],
             "recipe": recipe,
             "cleaning": Cleaning(**header["cleaning"]),
-            "ordered": Sequences(arrays["tokens"], arrays["token_starts"], vocabulary),
+            "_ordered": Sequences(arrays["tokens"], arrays["token_starts"], vocabulary),
             "folder": folder,
             "reading": Reading(**header["reading"]) if header.get("reading") else None,
         }

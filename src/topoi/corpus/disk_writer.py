@@ -22,6 +22,7 @@ from topoi.engine.tasks import run_all
 from topoi.errors import TopoiError, file_error
 from topoi.io.chunking import in_parts
 from topoi.io.documents import Documents
+from topoi.io.files.folders import STORE_HEADER, is_store
 from topoi.io.options import Reading
 from topoi.metadata import json_form
 from topoi.storage.containers import as_json
@@ -66,7 +67,7 @@ def ensure_store(
     """
     checks.require(not source.is_counted, f"{source.name} is already counted, and is read into memory. Give no store.")
     origin = json.loads(as_json({"source": source.stamp(), "recipe": recipe.to_json()}))
-    if disk_reader.is_store(folder):
+    if is_store(folder):
         if origin["source"] and not recipe.tokenizer and disk_reader.read_header(folder)["origin"] == origin:
             logger.info("Using the corpus in %s, which is up to date.", folder)
             return
@@ -80,7 +81,7 @@ def ensure_store(
             building.mkdir(mode=0o700)
             contents = _build(source, recipe, building, n_jobs, client)
             header = disk_reader.FORMAT.stamp() | contents | {"origin": origin}
-            (building / disk_reader.HEADER).write_text(as_json(header), "utf-8")
+            (building / STORE_HEADER).write_text(as_json(header), "utf-8")
             if check:
                 check(building)
             gc.collect()  # Windows cannot rename a folder while one of its files is mapped.

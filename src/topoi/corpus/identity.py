@@ -57,7 +57,7 @@ class Roster:
         found = np.zeros(len(corpus), DIGESTS if corpus.sources is None else OF_PASSAGES)
         roster = cls(corpus.ids, corpus.sources, found)
         sizes = np.diff(roster.bounds)
-        found["row"] = found["document"] = corpus.digests
+        found["row"] = found["document"] = corpus._digests
         if corpus.sources is not None and (texts := corpus.texts) is not None:
             whole = ("".join(texts[start:stop]) for start, stop in pairwise(roster.bounds.tolist()))
             found["document"] = np.repeat(digests.of_texts(whole), sizes)
@@ -175,7 +175,7 @@ def _key(id: Id) -> str:
 
 def keys_of(corpus: Corpus) -> np.ndarray:
     """Rows x 2: a number for each row's id and text together, and one for its text alone."""
-    return np.column_stack([corpus.digests ^ digests.of_texts(map(_key, corpus.ids)), corpus.digests])
+    return np.column_stack([corpus._digests ^ digests.of_texts(map(_key, corpus.ids)), corpus._digests])
 
 
 def positions(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:

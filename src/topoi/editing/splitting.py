@@ -78,7 +78,7 @@ def _training_rows(fit: Fit, corpus: Corpus) -> np.ndarray:
     digests = fit.training.digests
     if digests is None:
         raise InputError("This older model needs its training documents in their first order. Give those, or refit it.")
-    rows = positions(digests["row"], corpus.digests)
+    rows = positions(digests["row"], corpus._digests)
     if (rows == NOT_FOUND).any():
         raise InputError("These are not the documents that the model was fitted on. Give those, or refit it first.")
     return rows

@@ -79,8 +79,8 @@ def choose_k(
         raise InputError("With seed words or labels the number of topics is not searched for. Give a number.")
     inputs.require_words(corpus)
     # A copy of a training document is not held out, and would reward topics that learn documents by heart.
-    distinct = corpus.select(~pd.Series(corpus.document_hashes).duplicated().to_numpy() & (corpus.lengths > 0))
-    if len(np.unique(distinct.source_numbers)) > 1:
+    distinct = corpus.select(~pd.Series(corpus._document_hashes).duplicated().to_numpy() & (corpus.lengths > 0))
+    if len(np.unique(distinct._source_numbers)) > 1:
         train, test = split(distinct, seed_of(model.random_state), MOST_WORDS)
     elif len(distinct) > 1:  # The passages of a single document.
         train, test = split(replace(distinct, sources=None), seed_of(model.random_state), MOST_WORDS)

@@ -34,9 +34,9 @@ def fit_to_most(
     model: TopicModel, corpus: Corpus, *, progress: Progress, fit: Callable[..., TopicModel] = plain_fit
 ) -> TopicModel:
     """A fit to most of the documents, picked by the seed. Passages and copies go with their document."""
-    sources = corpus.source_numbers
+    sources = corpus._source_numbers
     firsts = np.unique(sources, return_index=True)[1]
-    units = pd.factorize(np.add.reduceat(corpus.document_hashes, firsts))[0][sources]
+    units = pd.factorize(np.add.reduceat(corpus._document_hashes, firsts))[0][sources]
     draws = np.random.default_rng(seed_of(model.random_state)).random(units.max() + 1)
     draws[units[corpus.lengths.argmax()]] = 0  # So that the sample has words.
     is_wanted = draws < min(MOST_OF_DOCUMENTS, draws.max() or 1)  # Of two or more, one at least is left out.
@@ -45,7 +45,7 @@ def fit_to_most(
     if isinstance(embeddings, np.ndarray):
         model.set_params(embeddings=embeddings[rows])
     elif not embeddings:  # Only an encoder needs the text.
-        corpus = replace(corpus, texts=None, ordered=None)
+        corpus = replace(corpus, texts=None, _ordered=None)
     return fit(model, corpus.select(rows), progress=progress)
 
 
@@ -66,7 +66,7 @@ def refits(
     if hasattr(model, "fit_") and model.fit_.embedder and model.fit_.embedder.given is not None:
         unfitted.set_params(embeddings=model.embeddings_of(corpus))
     if client is not None:  # Workers need only the counts, and each fits a model of its own on one core.
-        corpus, progress = replace(corpus, texts=None, ordered=None, folder=None), silent
+        corpus, progress = replace(corpus, texts=None, _ordered=None, folder=None), silent
         unfitted.set_params(n_jobs=1)
     return run_all(partial(_refit, fit, unfitted, corpus, progress), runs, client=client)
 
@@ -88,7 +88,7 @@ def require_choice(model: TopicModel, purpose: str) -> None:
 
 def split(corpus: Corpus, seed: int, most_words: float = np.inf) -> tuple[Corpus, Corpus]:
     """Documents to train on and to hold out. The passages of one document stay together."""
-    sizes = np.bincount(corpus.source_numbers, corpus.lengths)
+    sizes = np.bincount(corpus._source_numbers, corpus.lengths)
     order = np.random.default_rng(seed).permutation(np.flatnonzero(sizes))
     if len(order) < 2:
         raise InputError("Holding documents out needs at least two with words. Give more.")
@@ -96,5 +96,5 @@ def split(corpus: Corpus, seed: int, most_words: float = np.inf) -> tuple[Corpus
     words_held = min(HELD_OUT_SHARE * min(sizes.sum(), most_words), MOST_HELD_OUT)
     n_held = min(int(np.searchsorted(before, words_held)), len(order) - 1)
     n_used = max(int(np.searchsorted(before, before[n_held] + most_words)), n_held + 1)
-    train, test = (np.isin(corpus.source_numbers, sources) for sources in (order[n_held:n_used], order[:n_held]))
+    train, test = (np.isin(corpus._source_numbers, sources) for sources in (order[n_held:n_used], order[:n_held]))
     return corpus.select(train), corpus.select(test)

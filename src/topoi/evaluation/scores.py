@@ -77,7 +77,7 @@ def quality(
     corpus, table = model.corpus_of(reference), model.topics(n_words)
     counts = _together(model, corpus, n_words, window)
     with warnings.catch_warnings(action="ignore"):
-        in_windows = counts if window or corpus.ordered is None else _together(model, corpus, n_words, C_V_WINDOW)
+        in_windows = counts if window or corpus._ordered is None else _together(model, corpus, n_words, C_V_WINDOW)
     top = top_columns(model.topic_word_, n_words)
     return table.assign(
         npmi=coherences.npmi(*counts),
@@ -93,7 +93,7 @@ def _together(model: TopicModel, reference: AnyDocuments, n_words: int, window: 
     parts = matrices.parts_of(corpus.counts)
     if window is None:
         counted = (coherences.document_counts(counts, top) for _, counts in parts)
-    elif corpus.ordered is None:
+    elif corpus._ordered is None:
         raise InputError("Counts have no word order, so they have no windows. Give text or tokens, or no window.")
     else:
         checks.whole_number("window", window, 2)

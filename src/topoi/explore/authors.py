@@ -127,7 +127,7 @@ class _Authors:
         shares = unshrunk_shares(view) if view.model.is_probabilistic else view.shares
         shares = tables.by_source(Scored.of(corpus, Shares(shares))).shares
         signed = np.flatnonzero(credits.getnnz(axis=1))
-        sources, firsts = np.unique(corpus.source_numbers[signed], return_index=True)
+        sources, firsts = np.unique(corpus._source_numbers[signed], return_index=True)
         of_sources = credits[signed[firsts]]
         n_documents = of_sources.getnnz(axis=0)
         checks.require(

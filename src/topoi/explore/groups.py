@@ -16,7 +16,7 @@ from topoi.explore.regression.estimates import Regression
 from topoi.explore.regression.grids import Axes, spelled
 from topoi.explore.regression.observations import LEVEL, Sample, explain_gaps
 from topoi.explore.scored_corpus import View
-from topoi.metadata.calendar_periods import in_periods
+from topoi.metadata.calendar_periods import cut
 from topoi.metadata.column_types import is_quantity, values_of
 from topoi.metadata.formulas.variables import FactorVariable, Variable
 from topoi.metrics.ranking import as_distributions, largest
@@ -58,7 +58,7 @@ def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_perio
     times = sample.metadata[time]
     n_periods = checks.whole_number("n_periods", n_periods, 1)
     checks.require(is_quantity(times), f"{time!r} must hold years, numbers or dates such as 2024-12-31.")
-    return _means(sample, in_periods(times, n_periods).rename("period"))
+    return _means(sample, cut(times, n_periods).starts.rename("period"))
 
 
 def differences(

@@ -99,7 +99,7 @@ def telling_words(view: View, topic: int) -> np.ndarray:
 
 def best_passage(view: View, row: int, word_scores: np.ndarray, n_words: int = PASSAGE_WORDS) -> str:
     """The passage of a document whose distinct words score highest."""
-    passages = split_passages(without_entities(view.corpus.text_of(row)), n_words)
+    passages = split_passages(without_entities(view.corpus._text_of(row)), n_words)
     if len(passages) > 1 and view.corpus.texts is not None:
         has_word = view.words_of(passages).counts() > 0
         return passages[np.argmax(has_word @ word_scores)].strip()

@@ -27,7 +27,7 @@ def coded(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
 
 def own_columns(corpus: Corpus, documents: slice = slice(None)) -> pd.DataFrame:
     """The text and metadata, with a row for each document even if it was cut into passages."""
-    starts = np.flatnonzero(np.diff(corpus.source_numbers, prepend=-1, append=-1))
+    starts = np.flatnonzero(np.diff(corpus._source_numbers, prepend=-1, append=-1))
     firsts = starts[:-1][documents]
     own = corpus.metadata.iloc[firsts].reset_index(drop=True)
     if corpus.texts is None:
@@ -65,7 +65,7 @@ class Tally:
         topics = tables.leading_topics(tables.by_source(scored), model.fit_.notes)[0][:, 0]
         lengths = scored.lengths * (1 if scored.background_shares is None else 1 - scored.background_shares)
         # The fit itself has counted the words of its training documents.
-        is_training = model.fit_.fingerprint == corpus.fingerprint
+        is_training = model.fit_.fingerprint == corpus._fingerprint
         n_words = lengths.sum() * model.topic_shares_ if is_training else lengths @ np.abs(scored.shares)
         return cls(Sources.of(corpus, scored.shares), topics, n_words)
 

@@ -18,7 +18,7 @@ from topoi.editing.merging import topic_number
 from topoi.engine import matrices
 from topoi.explore.regression.source_documents import Sources
 from topoi.explore.scored_corpus import View
-from topoi.metadata.calendar_periods import in_periods
+from topoi.metadata.calendar_periods import cut
 from topoi.metadata.column_types import as_strings, column_of
 from topoi.metadata.memberships import Members
 from topoi.metrics.ranking import largest
@@ -66,12 +66,12 @@ class Usage:
         column = column_of(metadata, by)
         if cluster is None:
             units = Sources.of(view.corpus, view.doc_topic).copies([str(column.name)])
-            self._part_of_original = 1 / np.bincount(units)[units][view.corpus.source_numbers]
-            units = units[view.corpus.source_numbers]
+            self._part_of_original = 1 / np.bincount(units)[units][view.corpus._source_numbers]
+            units = units[view.corpus._source_numbers]
         else:
             self._part_of_original = np.ones(len(column))
             units = pd.factorize(as_strings(column_of(metadata, cluster)))[0]
-        members = Members.of(in_periods(column.where(view.usable & (units >= 0)), n_periods))
+        members = Members.of(cut(column.where(view.usable & (units >= 0)), n_periods).starts)
         checks.require(len(members.names) > 1, f"{by!r} needs two or more groups whose documents have words.")
         n_bytes = 100.0 * len(members.names) * len(view.corpus.vocabulary)
         checks.enough_memory(n_bytes, f"The wording of {len(members.names):,} groups", "Use a column with fewer.")

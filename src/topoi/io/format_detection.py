@@ -11,7 +11,7 @@ from topoi.io.counts.sampler_states import MALLET_HEADER
 from topoi.io.files.opening import File
 from topoi.io.formats import BY_SUFFIX, FORMATS
 from topoi.io.records import paragraphs, posts, unknown
-from topoi.metadata.column_names import TEXT_NAMES, name_key
+from topoi.metadata.column_names import is_usual
 
 _OTHER_OFFICE = (".doc", ".odt", ".odp", ".pages", ".ppt", ".pptx")
 _NAMED = {".ldac": "ldac", ".svmlight": "svmlight", ".mallet": "mallet", ".tassign": "gibbslda-state"}
@@ -102,7 +102,7 @@ def _is_header(rows: list[list[str]], position: int, separator: str) -> bool:
 
 
 def _is_usual(name: str) -> bool:
-    return name_key(name.strip().strip('"')) in ("id", *TEXT_NAMES)
+    return is_usual(name.strip().strip('"'))
 
 
 def _format_of_counts(head: str, lines: list[str], first: str) -> str | None:

@@ -37,7 +37,7 @@ FORMATS = {
     "json": Format((".json", ".jsonl", ".ndjson"), records=_decoding(json_records.read_json)),
     "parquet": Format((".parquet", ".parq", ".pq"), options=("text", "id")),
     "excel": Format((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), options=("text", "id", "sheet", "header")),
-    "statistical": Format(stata_spss_sas.SUFFIXES, options=("text", "id")),
+    "statistical": Format(tuple(stata_spss_sas.PROGRAMS), options=("text", "id")),
     "lines": Format(text=("text",), options=("encoding",)),
     "twitter": Format((), posts.is_twitter, _decoding(posts.read_twitter), ("text",)),
     "telegram": Format((), posts.is_telegram, _decoding(posts.read_telegram), ("text",)),

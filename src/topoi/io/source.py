@@ -3,7 +3,7 @@
 import io
 import logging
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, groupby, islice
@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
-from topoi.corpus import disk_reader
 from topoi.errors import InputError, InputTypeError
 from topoi.io import file_choice, format_detection
 from topoi.io.chunking import bare_lines, in_parts
@@ -24,7 +23,7 @@ from topoi.io.files import folders
 from topoi.io.files.opening import File, check_encoding
 from topoi.io.formats import BY_SUFFIX, FORMATS, OTHER_KINDS
 from topoi.io.frames import Frame, Table, columns_of, ids_in, index_of, is_frame
-from topoi.io.options import Reading
+from topoi.io.options import Reading, ReadOptions
 from topoi.io.prose import reader
 from topoi.io.records import nexis, paragraphs
 from topoi.io.records.tabulating import Record, tables_of
@@ -39,22 +38,13 @@ from topoi.text.cleaning_summary import counted, some
 
 logger = logging.getLogger(__name__)
 
-_OPTIONS = ("text", "id", "encoding", "sheet", "header", "vocabulary")  # Each means something for some formats only.
-
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """The arguments of `Corpus.read`. It can be read more than once."""
+    """Where documents are, and how to read them. It can be read more than once."""
 
     where: str | PathLike[str] | Frame
-    text: str | Sequence[str] | None = None
-    id: str | None = None
-    format: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    header: int | None = None
-    vocabulary: str | PathLike[str] | None = None
-    missing: Mapping[str, object] | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
     usual: Reading | None = None  # How a model's own documents were read.
     passed_over: Collection[Path] = ()  # Files that may lie among the documents and are none, such as stop words.
     piped: list[bytes] = field(default_factory=list, repr=False)  # A pipe is read once, so copies share this.
@@ -62,13 +52,11 @@ class Source:
     def __post_init__(self) -> None:
         if not is_frame(self.where) and (not isinstance(self.where, str | PathLike) or self.where == ""):
             raise InputTypeError(f"Give a path or a data frame, not {self.where!r:.60}. For strings, use from_texts.")
-        checks.one_of("format", self.format, [None, *FORMATS])
-        if not isinstance(self.missing, Mapping | None):
-            raise InputTypeError(f"missing must be a dict such as {{'rating': [6, 7]}}; got {self.missing!r:.60}.")
-        if self.encoding is not None:
-            check_encoding(self.encoding)
-        if self.header is not None:
-            object.__setattr__(self, "header", checks.whole_number("header", self.header, 0))
+        checks.one_of("format", self.options.format, [None, *FORMATS])
+        if self.options.encoding is not None:
+            check_encoding(self.options.encoding)
+        if self.options.header is not None:
+            checks.whole_number("header", self.options.header, 0)
 
     @property
     def name(self) -> str:
@@ -88,22 +76,24 @@ class Source:
         # The format, the header and the encoding may have been those of another kind of file.
         if usual.suffix != self._suffix or is_frame(self.where):
             return replace(self, usual=usual)
-        source = replace(self, usual=usual, format=self.format or usual.format)
-        if usual.kind is None and usual.suffix == ".txt" and not source.format and source.kind == "paragraphs":
-            source = replace(source, format="lines")  # As it was read when the model was fitted.
-        if self.header is None and usual.header is not None and source._takes_header:
-            source = replace(source, header=usual.header)
-        if self.encoding or not usual.encoding or not source._takes_encoding:
-            return source
+        options = replace(self.options, format=self.options.format or usual.format)
+        source = replace(self, usual=usual, options=options)
+        if usual.kind is None and usual.suffix == ".txt" and not options.format and source.kind == "paragraphs":
+            options = replace(options, format="lines")  # As it was read when the model was fitted.
+            source = replace(source, options=options)
+        if options.header is None and usual.header is not None and source._takes_header:
+            options = replace(options, header=usual.header)
         # Valid UTF-8 is certain, so the model's encoding only takes the place of a guess.
-        is_utf8 = all(file.is_utf8() for file in source.files)
-        return source if is_utf8 else replace(source, encoding=usual.encoding)
+        may_take = usual.encoding and not options.encoding and source._takes_encoding
+        if may_take and not all(file.is_utf8() for file in source.files):
+            options = replace(options, encoding=usual.encoding)
+        return source if options is source.options else replace(source, options=options)
 
     def load(self) -> Documents | Counted:
         if self.is_counted:
-            vocabulary = None if self.vocabulary is None else Path(self.vocabulary).expanduser()
-            with self.files[0].text(self.encoding) as stream:
-                return importing.read_counted(stream, self.path, self.kind, vocabulary, self.encoding)
+            vocabulary = self.options.vocabulary and self.options.vocabulary.expanduser()
+            with self.files[0].text(self.options.encoding) as stream:
+                return importing.read_counted(stream, self.path, self.kind, vocabulary, self.options.encoding)
         parts = list(self.parts())
         table = pd.concat([part.metadata for part in parts], ignore_index=True)
         return Documents(
@@ -118,9 +108,10 @@ class Source:
     def parts(self) -> Iterator[Documents]:
         """The raw documents, a bounded number at a time, with metadata as it was read."""
         if self.kind == "prose":
-            return map(self._labelled, map(paragraphs.without_licences, reader.read_prose(self.files, self.encoding)))
+            prose = reader.read_prose(self.files, self.options.encoding)
+            return map(self._labelled, map(paragraphs.without_licences, prose))
         tables: Iterable[Table] = [columns_of(self.where)] if is_frame(self.where) else self._tables()
-        text = self._named_text
+        text = self.options.text
         if not text and (own := FORMATS.get(self.kind)) and own.text:
             tables = iter(tables)
             first = list(islice(tables, 1))
@@ -128,23 +119,14 @@ class Source:
             has_usual = self.usual and self.usual.text and all(set(self.usual.text) <= set(table) for table in first)
             text = [] if has_usual else list(own.text)
             tables = chain(first, tables)
-        parts = documents_of(tables, self.name, text, self.id, self.usual)
+        parts = documents_of(tables, self.name, text, self.options.id, self.usual)
         return with_distinct_ids(map(self._labelled, parts), self.name)
 
     def stamp(self) -> dict[str, object] | None:
         """What changes if the documents do, without reading them. A frame or a pipe has none."""
         if not self._paths:
             return None
-        return {
-            "text": self.text,
-            "id": self.id,
-            "format": self.format,
-            "encoding": self.encoding,
-            "sheet": self.sheet,
-            **({} if self.header is None else {"header": self.header}),  # A store from before the option stays valid.
-            **({"missing": self._missing} if self._missing else {}),
-            "files": folders.stamp_of(self._paths),
-        }
+        return vars(self.options) | {"missing": self._missing, "files": folders.stamp_of(self._paths)}
 
     @property
     def n_bytes(self) -> int:
@@ -152,37 +134,24 @@ class Source:
         return sum(map(folders.unpacked_size, self._paths))
 
     @property
-    def has_options(self) -> bool:
-        return bool(self.format or self.missing or self._options_given)
-
-    @property
-    def _options_given(self) -> list[str]:
-        return [option for option in _OPTIONS if getattr(self, option) not in (None, "", [], ())]
-
-    @cached_property
     def _missing(self) -> dict[str, list[str]]:
         """With the model's."""
-        own = {str(name): _as_texts(codes) for name, codes in (self.missing or {}).items()}
-        return ((self.usual and self.usual.missing) or {}) | own
-
-    @property
-    def _named_text(self) -> list[str]:
-        return [self.text] if isinstance(self.text, str) else list(self.text or [])
+        return ((self.usual and self.usual.missing) or {}) | (self.options.missing or {})
 
     @property
     def _takes_header(self) -> bool:
-        format = self.format or BY_SUFFIX.get(self.files[0].suffix, "csv")
+        format = self.options.format or BY_SUFFIX.get(self.files[0].suffix, "csv")
         return "header" in FORMATS[format].options and not (self._choice.are_documents and len(self.files) > 1)
 
     @property
     def _takes_encoding(self) -> bool:
-        formats = (self.format or BY_SUFFIX.get(file.suffix, "lines") for file in self.files)
+        formats = (self.options.format or BY_SUFFIX.get(file.suffix, "lines") for file in self.files)
         are_rich = all(file.suffix in (*reader.WORD, ".pdf") for file in self.files)
         return not are_rich and any("encoding" in FORMATS[name].options for name in formats)
 
     @property
     def is_store(self) -> bool:
-        return not is_frame(self.where) and disk_reader.is_store(self.path)
+        return not is_frame(self.where) and folders.is_store(self.path)
 
     @cached_property
     def _paths(self) -> list[Path]:
@@ -202,14 +171,14 @@ class Source:
         """One of FORMATS, `prose` for a document a file, or `frame`."""
         if is_frame(self.where):
             kind = "frame"
-        elif self.format:
-            kind = self.format
+        elif self.options.format:
+            kind = self.options.format
         elif self._ours and self._ours.format:
             kind = self._ours.format
         else:
             kind = self._kind(self.files[0])
-        applying = (FORMATS | OTHER_KINDS)[kind].options
-        for option in self._options_given:
+        applying = ("format", "missing", *(FORMATS | OTHER_KINDS)[kind].options)
+        for option in self.options.given():
             if option == "encoding":
                 if kind == "frame" or not self._takes_encoding:
                     raise InputError(f"{self.name} is not plain text, and has its own encoding. Leave out --encoding.")
@@ -240,7 +209,7 @@ class Source:
             if not file_choice.is_marker(file)
             and not (file.path and file.path.name in names and file.path.resolve() in self.passed_over)
         ]
-        choice = file_choice.choose(files, self.format, self.encoding)
+        choice = file_choice.choose(files, self.options.format, self.options.encoding)
         if not choice.files:
             raise InputError(f"{self.name} holds no text files or tables. Check the path.")
         if others := sorted({file.name for file in files} - {file.name for file in choice.files}):
@@ -257,18 +226,11 @@ class Source:
 
     def _labelled(self, part: Documents) -> Documents:
         """With how it was read and, from a frame with no column of ids, with the labels of its index as ids."""
-        reading = replace(
-            part.reading or Reading([]),
-            suffix=self._suffix,
-            format=self.format,
-            encoding=self.encoding,
-            sheet=self.sheet,
-            header=self.header,
-            kind=self.kind,
-            missing=self._missing or None,
-        )
-        for name in self.missing or ():  # A model's own columns need not be there.
-            find_column(part.metadata, str(name), self.name)
+        found = part.reading or Reading()
+        options = replace(self.options, text=found.text, id=found.id, missing=self._missing or None)
+        reading = Reading(**vars(options), is_guess=found.is_guess, suffix=self._suffix, kind=self.kind)
+        for name in self.options.missing or ():  # A model's own columns need not be there.
+            find_column(part.metadata, name, self.name)
         part = replace(part, metadata=without_codes(part.metadata, self._missing))
         labels = ids_in(index_of(self.where))
         if labels and reading.id is None and is_frame(self.where):
@@ -288,7 +250,8 @@ class Source:
             return "prose"
         if len(self.files) > 1 and file.suffix == ".json" and not file.name.endswith("result.json"):
             return "json"  # Telegram names its export so, and a look into each of many small files is slow.
-        return format_detection.format_of(file, self.encoding, columns_named=bool(self.text) or self.header is not None)
+        columns_named = bool(self.options.text) or self.options.header is not None
+        return format_detection.format_of(file, self.options.encoding, columns_named)
 
     def _tables(self) -> Iterator[Table]:
         if self._is_partitioned:
@@ -303,7 +266,7 @@ class Source:
                     yield from (self._with_file(table, file) for table in self._tables_of(file, format))
 
     def _format_of(self, file: File) -> str:
-        return self.kind if self.format or file is self.files[0] else self._kind(file)
+        return self.kind if self.options.format or file is self.files[0] else self._kind(file)
 
     @property
     def _is_partitioned(self) -> bool:
@@ -320,7 +283,7 @@ class Source:
         own_text = FORMATS[format].text
         if own_text and format != self.kind and own_text != FORMATS[self.kind].text:
             raise InputError(f"{self.name} holds both {self.kind} and {format} files. Name one kind with --format.")
-        wanted = [*own_text, *self._named_text, self.id or "", *(self.usual.text if self.usual else [])]
+        wanted = [*own_text, *self.options.text, self.options.id or "", *(self.usual.text if self.usual else [])]
         keys = set(map(name_key, wanted))
         for table in tables_of(self._records(files, format), self.name, wanted):
             # A format has fields that an export may leave out.
@@ -330,7 +293,7 @@ class Source:
         read = FORMATS[format].records
         assert read is not None
         for file in files:
-            records = read(file, self.encoding)
+            records = read(file, self.options.encoding)
             yield from ({"file": file.name, **record} for record in records) if len(self.files) > 1 else records
 
     def _tables_of(self, file: File, format: str) -> Iterator[Table]:
@@ -339,16 +302,13 @@ class Source:
         elif format == "statistical":
             yield from read_statistical(file)
         elif format == "excel":
-            yield from read_excel(file, self.sheet, self.usual.sheet if self.usual else None, self.header)
+            usual_sheet = self.usual.sheet if self.usual else None
+            yield from read_excel(file, self.options.sheet, usual_sheet, self.options.header)
         else:
-            with file.text(self.encoding) as stream:
+            with file.text(self.options.encoding) as stream:
                 if format == "csv":
-                    yield from read_delimited(stream, file.name, self.header)
+                    yield from read_delimited(stream, file.name, self.options.header)
                 elif format == "mallet":
                     yield from token_lines.read_mallet(bare_lines(stream, file.name), file.name)
                 else:
                     yield from ({"text": part} for part in in_parts(bare_lines(stream, file.name), len))
-
-
-def _as_texts(codes: object) -> list[str]:
-    return [str(codes)] if np.isscalar(codes) else list(map(str, checks.as_list("A column's missing codes", codes)))

@@ -30,7 +30,3 @@ def cut(times: pd.Series, n_periods: int) -> Cut:
         width = next(step for step in round_widths if step >= least)
         return Cut((times // width * width).astype(times.dtype if width >= 1 else float), float(width))
     return Cut(times, None)
-
-
-def in_periods(times: pd.Series, n_periods: int) -> pd.Series:
-    return cut(times, n_periods).starts

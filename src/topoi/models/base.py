@@ -338,7 +338,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 topics, trace = self._fit(corpus, start.batch, job)
         if topics.token_topics is not None:
             token_topics = topics.token_topics[: int(corpus.lengths.sum())]  # Without those of any stand-ins.
-            corpus.put_in_text_order(token_topics)
+            corpus._put_in_text_order(token_topics)
             topics = replace(topics, token_topics=token_topics)
         if start.earlier is not None:
             topics = self._with_absent_topics(topics.in_first_order(), start)
@@ -363,8 +363,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
             features=start.features,
             training=Scored.of(corpus, Shares(np.empty(0))),
             n_tokens=float(start.batch.lengths.sum()),
-            fingerprint=corpus.fingerprint,
-            document_hashes=np.unique(corpus.document_hashes),
+            fingerprint=corpus._fingerprint,
+            document_hashes=np.unique(corpus._document_hashes),
             cleaning=str(corpus.cleaning or ""),
             familiarity=None,
             seed=seed,

@@ -45,7 +45,7 @@ def repeat(
     is_alike = type(model) is type(earlier) and _settings(model) == _settings(earlier)
     is_same_run = (model.n_topics, model.random_state, model.max_iter) == (len(fit.topics), fit.seed, earlier.max_iter)
     if is_alike and is_same_run and corpus.vocabulary == fit.vocabulary and fit.is_of(corpus):
-        is_same_text = fit.training.digests is None or np.array_equal(fit.training.digests["row"], corpus.digests)
+        is_same_text = fit.training.digests is None or np.array_equal(fit.training.digests["row"], corpus._digests)
         if is_same_text and (
             fit.features is None or np.allclose(earlier.shares_in(corpus).topics, fit.training.shares)
         ):

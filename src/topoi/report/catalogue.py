@@ -51,7 +51,7 @@ class Records(TypedDict):
 def catalogue_of(view: View, scored: Scored, facets: Facets, rows: np.ndarray, n_in_corpus: int) -> Catalogue:
     corpus = view.corpus
     unknown = np.full(len(corpus), np.nan)
-    is_new_run = (np.diff(rows, prepend=-2) > 1) | (np.diff(corpus.source_numbers[rows], prepend=-1) != 0)
+    is_new_run = (np.diff(rows, prepend=-2) > 1) | (np.diff(corpus._source_numbers[rows], prepend=-1) != 0)
 
     def as_filter(facet: Facet) -> Filter:
         return {"column": facet.column, "labels": facet.labels, "codes": facet.codes[rows].tolist()}
@@ -78,7 +78,7 @@ def records_of(corpus: Corpus, rows: np.ndarray) -> Records:
     """What the reader shows."""
     columns = [as_text(column).tolist() for _, column in corpus.metadata.iloc[rows, :MOST_FIELDS].items()]
     fields = [tuple(_shortened(column[place]) for column in columns) for place in range(len(rows))]
-    return {"texts": [without_entities(corpus.text_of(row)) for row in rows], "fields": fields}
+    return {"texts": [without_entities(corpus._text_of(row)) for row in rows], "fields": fields}
 
 
 def _shortened(value: str) -> str:

@@ -68,7 +68,7 @@ def _sample(corpus: Corpus) -> np.ndarray | None:
     fraction = min(MOST_ROWS / len(corpus), MOST_WORDS / max(corpus.lengths.sum(), 1))
     if fraction >= 1:
         return None
-    sources = corpus.source_numbers
+    sources = corpus._source_numbers
     wanted = np.random.default_rng(0).random(sources.max() + 1) < fraction
     wanted[sources[np.argmax(corpus.lengths > 0)]] = True
     return wanted[sources]

@@ -134,7 +134,7 @@ def _topics(view: View, scores: pd.DataFrame, wording: Wording) -> list[Topic]:
 
 
 def _facets(view: View) -> Facets:
-    firsts = np.unique(view.corpus.source_numbers[view.usable], return_index=True)[1]
+    firsts = np.unique(view.corpus._source_numbers[view.usable], return_index=True)[1]
     return Facets.of(view.corpus.metadata, np.flatnonzero(view.usable)[firsts])
 
 

@@ -70,8 +70,8 @@ def _is_common(phrase: str, common: set[str], rare: set[str]) -> bool:
 def _document_counts(view: View) -> np.ndarray:
     """How many source documents have each word. Copies count once, and so do a document's passages."""
     corpus = view.corpus
-    originals = np.flatnonzero(~pd.Series(corpus.document_hashes).duplicated())
-    cells = (corpus.source_numbers[originals], originals)
+    originals = np.flatnonzero(~pd.Series(corpus._document_hashes).duplicated())
+    cells = (corpus._source_numbers[originals], originals)
     rows_of_sources = sparse.csc_matrix((np.ones(len(originals), bool), cells), (len(corpus), len(corpus)))
     held = sparse.csr_matrix(corpus.counts.shape, dtype=bool)
     for rows, counts in matrices.parts_of(corpus.counts):

@@ -6,9 +6,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from topoi.corpus import disk_reader
 from topoi.errors import FileError, InputError
 from topoi.io.counts import sidecars
+from topoi.io.files.folders import STORE_HEADER
 from topoi.model_file import current_version
 from topoi.results import table_files
 from topoi.storage import output_record
@@ -129,7 +129,7 @@ def _others_with_text(folder: Path) -> list[Path]:
     """Outputs that hold text and that a fit does not replace. They were asked for, so they are not removed."""
     recorded = [folder / name for name, entries in Record(folder).entries.items() if entries[-1].quotes]
     quoting = filter(has_excerpts, folder.glob("*.htm*"))
-    stores = [header.parent for at in ("*", f"{WORKBENCH}/*") for header in folder.glob(f"{at}/{disk_reader.HEADER}")]
+    stores = [header.parent for at in ("*", f"{WORKBENCH}/*") for header in folder.glob(f"{at}/{STORE_HEADER}")]
     found = sorted([*recorded, *quoting, *stores])
     return [path for path in found if path.exists() and path.name not in (*FIT_FILES, STORE)]
 

@@ -11,13 +11,13 @@ import pandas as pd
 
 from topoi import checks
 from topoi.core.tables import by_source
-from topoi.corpus import disk_reader
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.disk_writer import ensure_store
 from topoi.engine.tasks import n_workers
 from topoi.errors import InputError
 from topoi.io.chunking import in_parts
 from topoi.io.documents import LONGEST_DOCUMENT, Documents
+from topoi.io.files.folders import is_store
 from topoi.io.source import Source
 from topoi.models.base import TopicModel
 from topoi.results.table_files import as_typed
@@ -72,7 +72,7 @@ def require_readable(model: TopicModel) -> None:
 
 def stored(store: Path, model: TopicModel) -> Corpus | None:
     """The copy, if it is of this model's documents."""
-    if not disk_reader.is_store(store):
+    if not is_store(store):
         return None
     corpus = Corpus.read(store)
     return corpus if corpus.ids == model.ids_ and model.fit_.is_of(model.corpus_of(corpus)) else None

@@ -9,11 +9,11 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from topoi import checks
-from topoi.corpus.corpus import Corpus
+from topoi.corpus.corpus import Corpus, read_corpus
 from topoi.corpus.disk_writer import UNFINISHED
-from topoi.corpus.long_documents import cut_to_suit
 from topoi.engine.job import Progress
 from topoi.errors import TopoiError
+from topoi.io.options import ReadOptions
 from topoi.io.source import Source
 from topoi.models.lda import LDA
 from topoi.results import outputs, overwrite_rules
@@ -40,11 +40,12 @@ class Options:
         header = self.header.strip()
         checks.require(not header or header.isdecimal(), "The header line must be a number. Type 0 if there is none.")
         text, sheet, encoding = (value.strip() or None for value in (self.text, self.sheet, self.encoding))
-        source = Source(path, text, sheet=sheet, encoding=encoding, header=int(header) if header else None)
+        line = int(header) if header else None
+        source = Source(path, ReadOptions([text] if text else [], sheet=sheet, encoding=encoding, header=line))
         language, *others = words_in(self.language) or [""]
         recipe = Recipe(language=language or None, other_languages=others, stop_words=words_in(self.stop_words))
         checks.require(not source.is_counted, "This file holds counts, not text to read. Use topoi fit for it.")
-        return cut_to_suit(source, recipe)
+        return read_corpus(source, recipe, may_cut=True)
 
 
 @dataclass

@@ -13,7 +13,9 @@ import topoi
 from topoi import Corpus, TopoiError
 
 DOCUMENTS = [["new york", "b:1", "b:1"], [], ["new_york", "é", "#"], []]
-CORPUS = Corpus.from_tokens(DOCUMENTS, ["a b", 7, "007", "z"], {"label": ["x y", "z", "z", "z"], "n": [1, 2, 3, 4]})
+CORPUS = Corpus.from_tokens(
+    DOCUMENTS, ids=["a b", 7, "007", "z"], metadata={"label": ["x y", "z", "z", "z"], "n": [1, 2, 3, 4]}
+)
 MM = "%%MatrixMarket matrix coordinate "
 GENSIM_READERS = {
     "ldac": gensim.BleiCorpus,

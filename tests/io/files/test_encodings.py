@@ -21,6 +21,13 @@ def test_each_file_has_its_own_encoding(tmp_path):
     assert Corpus.read(tmp_path).texts == list(texts.values())
 
 
+@pytest.mark.parametrize("word", ["naïve", "José", "São", "£5", "30°", "señor", "Søren", "½"])
+def test_one_accent_in_english_is_not_taken_for_a_dead_code_page(word, tmp_path):
+    text = f"The staff were kind and the ward was clean, and they said {word} too."
+    (tmp_path / "a.txt").write_text(text, "cp1252")
+    assert Corpus.read(tmp_path).texts == [text]
+
+
 def test_a_guess_is_told_once_with_the_line_that_is_not_utf8(caplog):
     corpus = Corpus.read(ONE_BAD_BYTE)
     (message,) = [message for message in caplog.messages if "UTF-8" in message]

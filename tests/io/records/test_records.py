@@ -17,7 +17,7 @@ from samples import CASES, zipped
 
 from topoi import Corpus, TopoiError
 from topoi.io import chunking
-from topoi.io.options import Reading
+from topoi.io.options import Reading, ReadOptions
 from topoi.io.source import Source
 
 TITLES = ["Mulch and beans", "Clover and bees", "Frost on plums", "Drip lines"]
@@ -77,7 +77,7 @@ def texts(documents):
 def load(tmp_path):
     def load(content, name="in.txt", **options):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return Source(tmp_path / name, **options).load()
+        return Source(tmp_path / name, ReadOptions(**options)).load()
 
     return load
 
@@ -342,7 +342,7 @@ def test_a_list_beside_documents_is_passed_over(tmp_path):
 )
 def test_an_encoding_is_refused_for_a_binary_format(name):
     with pytest.raises(TopoiError, match="Leave out --encoding"):
-        Source(CASES / name, encoding="cp1252").load()
+        Source(CASES / name, ReadOptions(encoding="cp1252")).load()
 
 
 def test_the_header_is_checked_and_kept(load, tmp_path):
@@ -350,11 +350,11 @@ def test_the_header_is_checked_and_kept(load, tmp_path):
     assert documents.texts == BODIES
     shutil.copy(tmp_path / "in.txt", tmp_path / "new.txt")
     assert Source(tmp_path / "new.txt").like(documents.reading).load().texts == BODIES
-    assert Source(tmp_path / "in.txt", header=0).stamp() != Source(tmp_path / "in.txt").stamp()
+    assert Source(tmp_path / "in.txt", ReadOptions(header=0)).stamp() != Source(tmp_path / "in.txt").stamp()
     with pytest.raises(TopoiError, match="Leave out --header"):
-        Source(CASES / "records_ris.ris", header=0).load()
+        Source(CASES / "records_ris.ris", ReadOptions(header=0)).load()
     with pytest.raises(TopoiError, match="whole number"):
-        Source(tmp_path, header=-1)
+        Source(tmp_path, ReadOptions(header=-1))
 
 
 def test_a_format_that_is_read_whole_has_a_limit(monkeypatch):

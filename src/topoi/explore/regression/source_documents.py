@@ -26,10 +26,10 @@ class Sources:
 
     @classmethod
     def of(cls, corpus: Corpus, shares: np.ndarray) -> Self:
-        firsts = np.unique(corpus.source_numbers, return_index=True)[1]
+        firsts = np.unique(corpus._source_numbers, return_index=True)[1]
         scored = tables.by_source(Scored.of(corpus, Shares(shares)))
         metadata = corpus.metadata.reindex(range(len(corpus))).iloc[firsts].reset_index(drop=True)
-        return cls(scored.shares, scored.lengths, np.add.reduceat(corpus.digests, firsts), metadata)
+        return cls(scored.shares, scored.lengths, np.add.reduceat(corpus._digests, firsts), metadata)
 
     def copies(self, apart_from: Collection[str]) -> np.ndarray:
         """A number for each document, the same for those that repeat both text and metadata.

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, pairwise
 from typing import BinaryIO
 
 import numpy as np
@@ -210,7 +210,7 @@ def _matrix(entries: np.ndarray, shape: tuple[int, int], source: str) -> sparse.
 
 
 def _rows(counts: sparse.csr_matrix) -> Iterator[list[tuple[int, float]]]:
-    for start, stop in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
+    for start, stop in pairwise(counts.indptr):
         words = counts.indices[start:stop].tolist()
         values = counts.data[start:stop].tolist()
         yield list(zip(words, values, strict=True))

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from topoi.corpus import disk_reader
 from topoi.errors import MissingFileError
 from topoi.io.files import archives
 from topoi.io.files.opening import UNPACKERS, UNPACKING_ERRORS, File, readable_name
@@ -18,10 +17,16 @@ from topoi.text.cleaning_summary import counted, some
 
 logger = logging.getLogger(__name__)
 
+STORE_HEADER = "topoi-corpus.json"
 ARCHIVES = (".zip", ".tar", ".tgz", *(f".tar{suffix}" for suffix in UNPACKERS))
 _PACKED = (*UNPACKERS, *ARCHIVES, ".parquet")
 USUAL_EXPANSION = 3
 _JUNK = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def is_store(path: Path) -> bool:
+    """Whether it is a corpus that topoi keeps on the disk, which is opened and not read."""
+    return (path / STORE_HEADER).is_file()
 
 
 def is_collection(path: Path) -> bool:
@@ -103,7 +108,7 @@ def _is_junk(name: str) -> bool:
 
 def _is_recorded(path: Path, record_of: Callable[[Path], output_record.Record]) -> bool:
     path = Path(os.path.realpath(path)) if path.is_symlink() else path
-    if path.suffix in (".bin", ".json") and disk_reader.is_store(path.parent):
+    if path.suffix in (".bin", ".json") and is_store(path.parent):
         return True
     return record_of(path.parent).unchanged(path.name) is not None
 

@@ -27,13 +27,8 @@ LARGEST_WHOLE = 200_000_000  # Bytes. A larger file is streamed, and its encodin
 MOST_EXPANSION = 100  # Text packs to about a fifth of its size.
 UNPACKERS: dict[str, Callable[[IO[bytes]], io.BufferedIOBase]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
-UNPACKING_ERRORS = (
-    *_DAMAGE,
-    OSError,
-    NotImplementedError,
-    OverflowError,
-    ValueError,
-)  # Damaged headers raise all kinds.
+# Damaged headers raise all kinds.
+UNPACKING_ERRORS = (*_DAMAGE, OSError, NotImplementedError, OverflowError, ValueError)
 
 # Long-dead code pages, which a few accented letters can resemble more than they do cp1252.
 _UNLIKELY = [
@@ -128,8 +123,8 @@ class File:
             logger.warning(doubt)
 
 
-def decode(data: bytes, name: str, encoding: str | None, is_html: bool = False) -> str:
-    text, doubt = decode_quietly(data, name, encoding, is_html)
+def decode(data: bytes, name: str, encoding: str | None) -> str:
+    text, doubt = decode_quietly(data, name, encoding)
     if doubt:
         logger.warning(doubt)
     return text

@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice, zip_longest
-from numbers import Integral
 
 from topoi.errors import InputError, TooLargeError
 from topoi.io.chunking import in_parts
@@ -22,8 +21,6 @@ NumberedRow = tuple[int, Row]  # With the line on which it starts.
 
 def tables_of(numbered_rows: Iterable[NumberedRow], source: str, header: int | None = None) -> Iterator[Table]:
     """The columns, in parts. `header` is the line that names them, 0 if none does, or None to find it."""
-    if header is not None and (not isinstance(header, Integral) or header is True or header < 0):
-        raise InputError(f"header must be the number of a line, or 0 for none, not {header!r}.")
     rows = ((line, row) for line, row in numbered_rows if row != ["```"])  # A table pasted from Markdown.
     from_header = dropwhile(lambda numbered: numbered[0] < (header or 0), rows)
     top = list(islice(((line, row) for line, row in from_header if n_filled(row) or row == [""]), ROWS_SEARCHED))
@@ -32,16 +29,18 @@ def tables_of(numbered_rows: Iterable[NumberedRow], source: str, header: int | N
     if not top:
         return
     first_rows = [row for _, row in top]
-    if max(map(len, first_rows)) > MOST_COLUMNS:
+    width = max(map(len, first_rows))
+    if width > MOST_COLUMNS:
         raise TooLargeError(f"{source} is over the limit of {MOST_COLUMNS:,} columns. Keep those that you need.")
     position, is_sure = guess_header(first_rows) if header is None else (0, True)
     if header == 0:
-        written = [""] * max(map(len, first_rows))
-        heading = Heading([f"column_{n + 1}" for n in range(len(written))], [], 0)
+        heading = Heading([f"column_{n + 1}" for n in range(width)], [], 0)
     else:
-        written = first_rows[position]
-        heading = heading_of(written, first_rows[position + 1 :])
-        _report(top[position][0] if position else None, heading, source)
+        heading = heading_of(first_rows[position], first_rows[position + 1 :])
+        if position:
+            logger.info("Taking line %d of %s as the header.", top[position][0], source)
+        if heading.n_further_rows:
+            logger.info("The header of %s has %d rows.", source, 1 + heading.n_further_rows)
     names = _names(heading, doubt="" if is_sure else _doubt(top[position], source))
     start = 0 if header == 0 else position + 1 + heading.n_further_rows
     repeated = first_rows[position:start]  # Files that were joined end to end have the header again.
@@ -50,13 +49,6 @@ def tables_of(numbered_rows: Iterable[NumberedRow], source: str, header: int | N
         cells_by_column = map(list, zip(*part, strict=True))
         columns = zip(names, heading.names, cells_by_column, strict=True)
         yield {name: cells for name, given, cells in columns if given.strip() or n_filled(cells)}
-
-
-def _report(line_below_title: int | None, heading: Heading, source: str) -> None:
-    if line_below_title:
-        logger.info("Taking line %d of %s as the header.", line_below_title, source)
-    if heading.n_further_rows:
-        logger.info("The header of %s has %d rows.", source, 1 + heading.n_further_rows)
 
 
 def _doubt(header: NumberedRow, source: str) -> str:

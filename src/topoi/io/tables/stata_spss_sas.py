@@ -18,7 +18,6 @@ from topoi.metadata.column_names import Name
 logger = logging.getLogger(__name__)
 
 PROGRAMS = {".dta": "Stata", ".sav": "SPSS", ".zsav": "SPSS", ".por": "SPSS", ".sas7bdat": "SAS"}
-SUFFIXES = tuple(PROGRAMS)
 Labelled = tuple[pd.DataFrame, Mapping[str, str | None]]  # The data, and the label of each variable.
 
 
@@ -26,7 +25,7 @@ def read_statistical(file: File) -> Iterator[Table]:
     """Values are given by their labels, and a variable can be named by its own."""
     if file.suffix not in PROGRAMS:
         raise InputError(
-            f"Cannot tell which program wrote {file.name}. End its name with one of {', '.join(SUFFIXES)}."
+            f"Cannot tell which program wrote {file.name}. End its name with one of {', '.join(PROGRAMS)}."
         )
     data = file.read()
     try:

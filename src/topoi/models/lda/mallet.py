@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from topoi import checks
-from topoi.corpus.corpus import Corpus
+from topoi.corpus.corpus import Corpus, make_corpus
 from topoi.errors import InputError
 from topoi.io.counts import importing, sampler_states
 from topoi.io.documents import Counted
@@ -24,7 +24,7 @@ def import_state(path: str | PathLike[str]) -> LDA:
         raise InputError(f"{path} is not a state file. Give what MALLET's --output-state wrote, or a .tassign file.")
     with source.files[0].text(None) as stream:
         state = importing.read_state(stream, source.path, source.kind)
-    corpus, n_topics = Corpus.of(Counted(state.documents, ids=state.ids)), len(state.alpha)
+    corpus, n_topics = make_corpus(Counted(state.documents, ids=state.ids)), len(state.alpha)
     checks.enough_memory(24.0 * n_topics * sum(corpus.counts.shape), f"Opening {path}", "Check its number of topics.")
     counts = np.zeros((len(corpus.vocabulary), n_topics))
     np.add.at(counts, (state.documents.tokens, state.topics), 1)
