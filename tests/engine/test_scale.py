@@ -106,7 +106,7 @@ def stop_at(n_calls):
 def test_a_stored_corpus_is_the_one_in_memory(source, tmp_path, recipe, n_jobs):
     plain = Corpus.read(source, recipe=recipe)
     for stored in Corpus.read(source, recipe=recipe, store=tmp_path / "c", n_jobs=n_jobs), Corpus.read(tmp_path / "c"):
-        for name in "vocabulary", "ids", "statuses", "sources", "recipe", "fingerprint":
+        for name in "vocabulary", "ids", "statuses", "sources", "recipe", "_fingerprint":
             assert getattr(stored, name) == getattr(plain, name)
         assert list(stored.texts) == plain.texts and list(stored.tokens) == list(plain.tokens)
         assert stored.metadata.equals(plain.metadata) and str(stored.cleaning) == str(plain.cleaning)
