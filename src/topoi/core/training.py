@@ -22,7 +22,7 @@ from topoi.core.inputs import AnyDocuments
 from topoi.core.shares import Scored, Shares
 from topoi.core.start import FitJob, Start, Work
 from topoi.core.topics import Topics
-from topoi.corpus.corpus import Corpus
+from topoi.corpus.corpus import Corpus, put_in_text_order
 from topoi.corpus.count_matrix import require_whole
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
@@ -109,7 +109,7 @@ def fit_from(
             topics, trace = model._fit(corpus, start.batch, job)
     if topics.token_topics is not None:
         token_topics = topics.token_topics[: int(corpus.lengths.sum())]  # Without those of any stand-ins.
-        corpus.put_in_text_order(token_topics)
+        put_in_text_order(corpus, token_topics)
         topics = replace(topics, token_topics=token_topics)
     if start.earlier is not None:
         topics = _with_absent_topics(model, topics.in_first_order(), start)

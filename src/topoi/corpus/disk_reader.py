@@ -13,6 +13,7 @@ from scipy import sparse
 from topoi.corpus import statuses
 from topoi.engine import matrices
 from topoi.io.documents import Id, with_languages
+from topoi.io.files.folders import STORE_HEADER
 from topoi.io.options import Reading
 from topoi.metadata import json_form
 from topoi.metadata.column_types import typed
@@ -23,7 +24,6 @@ from topoi.text.sequences import Sequences
 from topoi.text.tokenizer import Tokenizer
 
 FORMAT = Format("corpus", 3, "Remove it, and read the documents again.")
-HEADER = "topoi-corpus.json"
 LABELS = "labels.bin"
 ARRAYS = {
     "texts": "u1",
@@ -82,13 +82,9 @@ class StoredTexts(Sequence[str]):
         return encoded.tobytes().decode(errors="surrogatepass")
 
 
-def is_store(path: Path) -> bool:
-    return (path / HEADER).is_file()
-
-
 def read_header(folder: Path) -> Header:
     with FORMAT.reading(folder):
-        header = json.loads((folder / HEADER).read_bytes())
+        header = json.loads((folder / STORE_HEADER).read_bytes())
         FORMAT.check(header, folder)
         return dict(header)
 

@@ -16,7 +16,7 @@ from topoi.explore.regression.observations import LEVEL, Observations, warn_of_m
 from topoi.explore.regression.reference_grid import ReferenceGrid, spelled
 from topoi.explore.regression.share_regression import ShareRegression
 from topoi.explore.scored_corpus import View
-from topoi.metadata.calendar_periods import in_periods
+from topoi.metadata.calendar_periods import cut
 from topoi.metadata.column_types import is_quantity, values_of
 from topoi.metadata.formulas.variables import FactorVariable, Variable
 from topoi.metrics.ranking import as_distributions, largest
@@ -125,7 +125,7 @@ def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_perio
     times = observed.metadata[time]
     n_periods = checks.whole_number("n_periods", n_periods, 1)
     checks.require(is_quantity(times), f"{time!r} must hold years, numbers or dates such as 2024-12-31.")
-    return _means(observed, in_periods(times, n_periods).rename("period"))
+    return _means(observed, cut(times, n_periods).starts.rename("period"))
 
 
 def differences(

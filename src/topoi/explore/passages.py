@@ -9,6 +9,7 @@ from topoi import checks
 from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
+from topoi.corpus.corpus import text_of
 from topoi.engine import matrices
 from topoi.explore.scored_corpus import View, word_column
 from topoi.metrics.ranking import largest
@@ -156,7 +157,7 @@ def typical_rows(scored: View, topic: int, n: int) -> np.ndarray:
 
 def best_passage(scored: View, row: int, word_scores: np.ndarray) -> str:
     """The passage of a document whose distinct words score highest."""
-    passages = split_passages(without_entities(scored.corpus.text_of(row)), PASSAGE_WORDS)
+    passages = split_passages(without_entities(text_of(scored.corpus, row)), PASSAGE_WORDS)
     if len(passages) > 1 and scored.corpus.texts is not None:
         has_word = scored.words_of(passages).counts() > 0
         return passages[np.argmax(has_word @ word_scores)].strip()

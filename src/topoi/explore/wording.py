@@ -19,7 +19,7 @@ from topoi.core.topic_names import topic_number
 from topoi.engine import matrices
 from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.scored_corpus import View
-from topoi.metadata.calendar_periods import in_periods
+from topoi.metadata.calendar_periods import cut
 from topoi.metadata.column_types import as_strings, column_of
 from topoi.metadata.memberships import Members
 from topoi.metrics.ranking import largest
@@ -97,7 +97,7 @@ class Usage:
         else:
             self._part_of_original = np.ones(len(column))
             units = pd.factorize(as_strings(column_of(metadata, cluster)))[0]
-        members = Members.of(in_periods(column.where(scored.usable & (units >= 0)), n_periods))
+        members = Members.of(cut(column.where(scored.usable & (units >= 0)), n_periods).starts)
         checks.require(len(members.names) > 1, f"{by!r} needs two or more groups whose documents have words.")
         n_bytes = 100.0 * len(members.names) * len(scored.corpus.vocabulary)
         checks.enough_memory(n_bytes, f"The wording of {len(members.names):,} groups", "Use a column with fewer.")

@@ -7,7 +7,7 @@ import numpy as np
 from topoi.core import tables
 from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.shares import Scored
-from topoi.corpus.corpus import Corpus
+from topoi.corpus.corpus import Corpus, text_of
 from topoi.explore.scored_corpus import View
 from topoi.metadata.facets import Facet, Facets, as_text
 from topoi.report.page_data import Largest, largest_of, thousandths
@@ -78,7 +78,7 @@ def records_of(corpus: Corpus, rows: np.ndarray) -> Records:
     """What the reader shows."""
     columns = [as_text(column).tolist() for _, column in corpus.metadata.iloc[rows, :MOST_FIELDS].items()]
     fields = [tuple(_shortened(column[place]) for column in columns) for place in range(len(rows))]
-    return {"texts": [without_entities(corpus.text_of(row)) for row in rows], "fields": fields}
+    return {"texts": [without_entities(text_of(corpus, row)) for row in rows], "fields": fields}
 
 
 def _shortened(value: str) -> str:

@@ -11,7 +11,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePath, PurePosixPath
 
-from topoi.corpus import disk_reader
 from topoi.errors import MissingFileError
 from topoi.io.files import archives
 from topoi.io.files.opening import UNPACKERS, UNPACKING_ERRORS, File, readable_name
@@ -20,11 +19,17 @@ from topoi.text.cleaning_summary import counted, some
 
 logger = logging.getLogger(__name__)
 
+STORE_HEADER = "topoi-corpus.json"
 ARCHIVES = (".zip", ".tar", ".tgz", *(f".tar{suffix}" for suffix in UNPACKERS))
 _PACKED = (*UNPACKERS, *ARCHIVES, ".parquet")
 USUAL_EXPANSION = 3
 _JUNK = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 _OF_WORKBENCH = re.compile(r"history(-\w+)?\.json|step-\w+\.topoi")
+
+
+def is_store(path: Path) -> bool:
+    """Whether it is a corpus that topoi keeps on the disk, which is opened and not read."""
+    return (path / STORE_HEADER).is_file()
 
 
 def is_collection(path: Path) -> bool:
@@ -106,9 +111,9 @@ def _is_junk(name: str) -> bool:
 def _is_working_file(path: Path) -> bool:
     """Whether it is part of a corpus on the disk, or of the workbench's history beside one."""
     path = _target(path)
-    if _OF_WORKBENCH.fullmatch(path.name) and disk_reader.is_store(path.with_name("documents")):
+    if _OF_WORKBENCH.fullmatch(path.name) and is_store(path.with_name("documents")):
         return True
-    return path.suffix in (".bin", ".json") and disk_reader.is_store(path.parent)
+    return path.suffix in (".bin", ".json") and is_store(path.parent)
 
 
 def _without_results(files: list[File]) -> list[File]:
