@@ -16,8 +16,8 @@ from topoi import explore
 from topoi.explore.regression.observations import unshrunk_shares
 from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.regression.trend_tests import slope_tests
-from topoi.explore.scored_corpus import View
-from topoi.explore.wording import Usage
+from topoi.explore.scored_corpus import ScoredCorpus
+from topoi.explore.wording import WordingComparison
 
 CORPORA = {"agnews": "label", "reviews": "rating", "sotu": "label"}  # With the columns of their labels.
 N_DRAWS = 200
@@ -25,12 +25,12 @@ MOST_DRAWN = 1000
 N_FITS = 30
 
 
-def fitted(name: str) -> View:
+def fitted(name: str) -> ScoredCorpus:
     corpus = topoi.Corpus.read(corpora.path(name))
-    return View.of(topoi.LDA().fit(corpus), corpus)
+    return ScoredCorpus.of(topoi.LDA().fit(corpus), corpus)
 
 
-def having(view: View, rows: np.ndarray, **columns: np.ndarray) -> View:
+def having(view: ScoredCorpus, rows: np.ndarray, **columns: np.ndarray) -> ScoredCorpus:
     corpus = view.corpus
     metadata = corpus.metadata.select_dtypes(exclude="datetime").drop(columns="year", errors="ignore")
     metadata = metadata.iloc[rows].reset_index(drop=True).assign(**columns)
@@ -57,7 +57,7 @@ def size() -> None:
             groups = rng.choice(["a", "b"], len(originals), p=[0.7, 0.3])[originals]
             dates = np.datetime64("2024-01-01") + rng.integers(365, size=len(originals))[originals]
             view = having(whole, np.arange(len(originals)), group=groups, date=dates)
-            usage = Usage(view, "group")
+            usage = WordingComparison(view, "group")
             topic = draw % model.n_topics_
             p_values = {
                 "differences by group": explore.differences(model, view, "group")["p_value"],
@@ -129,7 +129,7 @@ def by_group() -> None:
                 if test != "coverage":
                     hits[test].extend(table["p_value"].dropna() < 0.05)
                     continue
-                truth = (chances[1] - chances[0]) @ unshrunk_shares(View.of(model, whole.counts))
+                truth = (chances[1] - chances[0]) @ unshrunk_shares(ScoredCorpus.of(model, whole.counts))
                 hits[test].extend((table["low"] <= truth) & (truth <= table["high"]))
         show(type(model).__name__, hits)
 
@@ -139,11 +139,11 @@ def few_documents() -> None:
     texts = [record["text"] for record in corpora.records("agnews")]
     rng = np.random.default_rng(0)
     for n_fitted in 100, 400:
-        whole = View.of(topoi.LDA().fit(texts[:n_fitted]), texts)
+        whole = ScoredCorpus.of(topoi.LDA().fit(texts[:n_fitted]), texts)
         alarms = []
         for draw in range(N_DRAWS):
             view = having(whole, np.arange(len(texts)), group=rng.choice(["a", "b"], len(texts)))
-            alarms.append(len(Usage(view, "group").table(draw % whole.model.n_topics_)) > 0)
+            alarms.append(len(WordingComparison(view, "group").table(draw % whole.model.n_topics_)) > 0)
         show(f"fitted on {n_fitted}", {"a topic with any wording": alarms})
 
 

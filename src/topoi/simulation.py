@@ -18,7 +18,7 @@ from topoi.errors import InputError
 from topoi.io.documents import Counted
 from topoi.models.base import TopicModel
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.priors import Categorical, LeaningDirichlet, LogisticNormal
+from topoi.models.priors import Categorical, DocumentDirichlet, LogisticNormal
 from topoi.text.sequences import Sequences
 
 
@@ -140,7 +140,7 @@ def _draw_shares(fit: Fit, n_documents: int, random: np.random.Generator) -> Sha
     """From the prior. If there is none, or it depends on the document, training documents' shares are repeated."""
     prior = fit.unedited.with_background().prior
     is_split = fit.edited is not None and any(isinstance(step, Split) for step in fit.edited.steps)
-    if prior is None or fit.features is not None or isinstance(prior, LeaningDirichlet) or is_split:
+    if prior is None or fit.features is not None or isinstance(prior, DocumentDirichlet) or is_split:
         rows = random.choice(np.flatnonzero(fit.training.lengths), n_documents)
         if fit.topics.background is None:
             return Shares(fit.training.shares[rows])

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 import topoi
 from topoi.clustering import graph, k_means, membership_regression
-from topoi.clustering.initial_topics import Subjects
+from topoi.clustering.initial_topics import Clusters
 from topoi.clustering.nearest_neighbours import neighbour_graph
 from topoi.engine import executors
 from topoi.engine.batch import Batch
@@ -22,7 +22,7 @@ COUNTS, SUBJECTS = samples.natural()
 
 
 def find(counts, n_topics, n_threads=1):
-    return Subjects.find(Batch(counts), Job(n_topics, 1, None, 0, Threads(n_threads)))
+    return Clusters.find(Batch(counts), Job(n_topics, 1, None, 0, Threads(n_threads)))
 
 
 def test_neighbours_are_those_of_all_pairs():

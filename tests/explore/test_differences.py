@@ -8,7 +8,7 @@ from scipy import sparse, stats
 
 import topoi
 from topoi import LDA, Corpus, TopoiError, explore
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.statistics.least_squares import LeastSquares
 
 TEXTS = samples.texts()
@@ -64,7 +64,7 @@ def ask(question, shares, metadata, *arguments, **settings):
     """Ask about given shares, so that each column can be one draw of a simulation."""
     model = SimpleNamespace(topic_names_=[f"t{topic}" for topic in range(shares.shape[1])], is_probabilistic=False)
     corpus = Corpus.from_counts(sparse.eye(len(shares), dtype=int), metadata=metadata)
-    return question(model, View(model, corpus, shares), *arguments, **settings)
+    return question(model, ScoredCorpus(model, corpus, shares), *arguments, **settings)
 
 
 def draw(rng, priors, n_draws=400):

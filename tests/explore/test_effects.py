@@ -10,7 +10,7 @@ from topoi import LDA, Corpus, TopoiError, explore
 from topoi.core.topic_names import model_id
 from topoi.evaluation.stability import Stability
 from topoi.explore.regression.observations import unshrunk_shares
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.metrics import topic_similarity
 from topoi.statistics.least_squares import LeastSquares
 from topoi.statistics.unshrunk import unshrunk, without_background
@@ -108,9 +108,9 @@ def test_expected_words_give_the_true_shares_whatever_the_background_has():
 
 
 def test_a_merged_topic_has_the_sum_of_its_parts_and_a_split_one_has_rows(fitted, corpus):
-    parts = unshrunk_shares(View.of(fitted, corpus))
+    parts = unshrunk_shares(ScoredCorpus.of(fitted, corpus))
     merged = topoi.merge_topics(fitted, [[0, 1]])
-    assert unshrunk_shares(View.of(merged, corpus)) == pytest.approx(parts @ np.eye(2)[merged.merges_])
+    assert unshrunk_shares(ScoredCorpus.of(merged, corpus)) == pytest.approx(parts @ np.eye(2)[merged.merges_])
     split = topoi.split_topic(merged, corpus, int(merged.merges_[0]))
     intercepts = explore.effects(split, corpus, "~ 1")["estimate"]
     assert len(intercepts) == 3 and intercepts.sum() == pytest.approx(1)
@@ -131,7 +131,7 @@ def test_a_group_or_period_is_measured_in_its_own_words(model, attribute):
     model.fit(Corpus.from_counts(counts, metadata={"treated": np.arange(200) % 2}))
     shares = np.array([0.5, 0.3, 0.2])
     expected = Corpus.from_counts(1000 * shares @ getattr(model, attribute), metadata={"treated": [0, 1]})
-    assert unshrunk_shares(View.of(model, expected)) == pytest.approx(np.array([shares, shares]), abs=1e-5)
+    assert unshrunk_shares(ScoredCorpus.of(model, expected)) == pytest.approx(np.array([shares, shares]), abs=1e-5)
 
 
 def test_coefficients_are_weighted_least_squares(fitted, corpus):
@@ -141,7 +141,7 @@ def test_coefficients_are_weighted_least_squares(fitted, corpus):
     parties = corpus.metadata[["party"]].to_numpy() == ["b", "c"]
     roots = np.sqrt(corpus.metadata[["weight"]].to_numpy())
     design = np.hstack([np.ones_like(treated), treated, parties, treated * parties])
-    expected = np.linalg.lstsq(design * roots, unshrunk_shares(View.of(fitted, corpus)) * roots)[0]
+    expected = np.linalg.lstsq(design * roots, unshrunk_shares(ScoredCorpus.of(fitted, corpus)) * roots)[0]
     assert table["estimate"].tolist() == pytest.approx(expected.T.ravel())
     assert (table["q_value"].isna() == (table["term"] == "Intercept")).all()
 
@@ -175,7 +175,7 @@ def test_differences_contrasts_and_coefficients_agree(fitted, corpus):
 def test_predicted_shares_are_the_means_of_cells_and_contrasts_their_differences(fitted, corpus):
     table = explore.predicted_shares(fitted, corpus, "~ party * treated", ["party", "treated"])
     assert list(table) == ["topic", "name", "party", "treated", "share", "low", "high"]
-    shares = pd.DataFrame(unshrunk_shares(View.of(fitted, corpus)))
+    shares = pd.DataFrame(unshrunk_shares(ScoredCorpus.of(fitted, corpus)))
     means = shares.groupby([corpus.metadata["party"], corpus.metadata["treated"]]).mean().to_numpy()
     assert table["share"].tolist() == pytest.approx(means.T.ravel())
     within = explore.contrasts(fitted, corpus, "~ party * treated", "treated", within="party")
@@ -194,7 +194,7 @@ def test_a_trend_runs_from_the_first_day_to_the_last(fitted, corpus):
 
 def test_each_tag_is_compared_with_the_mean_document(fitted, corpus):
     table = explore.effects(fitted, corpus, "~ tags")
-    means = unshrunk_shares(View.of(fitted, corpus)).mean(axis=0)
+    means = unshrunk_shares(ScoredCorpus.of(fitted, corpus)).mean(axis=0)
     assert of_term(table, "Intercept")["estimate"].tolist() == pytest.approx(means)
     alone = explore.predicted_shares(fitted, corpus, "~ tags", {"tags": ["p"]})["share"]
     assert of_term(table, "tags[p]")["estimate"].tolist() == pytest.approx((alone - means).tolist())

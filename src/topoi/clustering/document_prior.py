@@ -1,4 +1,4 @@
-"""A document's place among the subjects, from its own words alone. So a new document needs no neighbours."""
+"""The regression behind each document's own prior. It reads only the document, so a new one needs no neighbours."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -42,14 +42,14 @@ class WordWeights:
 
 @storable
 @dataclass(frozen=True, eq=False)
-class Locator:
+class TopicRegression:
     """A regression of the memberships that neighbourhoods gave, on each document's own words."""
 
     word_weights: WordWeights
-    coefficients: np.ndarray  # Words x subjects.
+    coefficients: np.ndarray  # Words x topics.
     offsets: np.ndarray
     usual: np.ndarray  # The mean membership.
-    by_meaning: np.ndarray | None = None  # Dimensions of the embeddings x subjects.
+    of_embeddings: np.ndarray | None = None  # Dimensions of the embeddings x topics.
 
     @classmethod
     def trained(
@@ -62,18 +62,18 @@ class Locator:
     ) -> Self:
         word_weights = word_weights or WordWeights.of(sample)
         coefficients, offsets = regression(word_weights.vectors(sample.counts), memberships.astype(np.float32), threads)
-        by_meaning = None if sample.embeddings is None else on_embeddings(sample.embeddings, memberships)
-        return cls(word_weights, coefficients, offsets, memberships.mean(axis=0, dtype=float), by_meaning)
+        of_embeddings = None if sample.embeddings is None else on_embeddings(sample.embeddings, memberships)
+        return cls(word_weights, coefficients, offsets, memberships.mean(axis=0, dtype=float), of_embeddings)
 
-    def places(self, batch: Batch) -> np.ndarray:
-        """Documents x subjects; each row sums to one."""
+    def shares_of(self, batch: Batch) -> np.ndarray:
+        """Documents x topics; each row sums to one."""
         scores = self.word_weights.vectors(batch.counts) @ self.coefficients + self.offsets
-        if self.by_meaning is not None and batch.embeddings is not None:
+        if self.of_embeddings is not None and batch.embeddings is not None:
             # Unlike BLAS, einsum gives a row the same bits alone.
-            scores += np.einsum("nd,dk->nk", batch.embeddings, self.by_meaning)
+            scores += np.einsum("nd,dk->nk", batch.embeddings, self.of_embeddings)
         return softmax(scores, axis=1)
 
     def reordered(self, order: np.ndarray) -> Self:
         coefficients = np.ascontiguousarray(self.coefficients[:, order])
-        by_meaning = None if self.by_meaning is None else np.ascontiguousarray(self.by_meaning[:, order])
-        return type(self)(self.word_weights, coefficients, self.offsets[order], self.usual[order], by_meaning)
+        of_embeddings = None if self.of_embeddings is None else np.ascontiguousarray(self.of_embeddings[:, order])
+        return type(self)(self.word_weights, coefficients, self.offsets[order], self.usual[order], of_embeddings)

@@ -22,7 +22,7 @@ MOST_NEIGHBOURS = 30
 DIMENSIONS = (50, 200)  # Twice the topics, within these.
 SMOOTHING_STEPS = 4
 EMBEDDING_DIMENSIONS = 128
-NEIGHBOURS_BY_MEANING = 15  # They are surer, so fewer will do.
+NEIGHBOURS_BY_EMBEDDING = 15  # They are surer, so fewer will do.
 WORDS_BESIDE_EMBEDDINGS = 0.4  # Their part in a cosine.
 
 
@@ -58,7 +58,7 @@ class Neighbourhoods:
         weight = 0.0 if sample.is_multilingual else WORDS_BESIDE_EMBEDDINGS  # Words would keep the languages apart.
         embeddings = (1 - weight) ** 0.5 * _along_main_axes(sample.embeddings, EMBEDDING_DIMENSIONS)
         embeddings[~sample.embeddings.any(axis=1)] = 0  # Or the documents that have none would all be alike.
-        n_neighbours = min(n_neighbours, NEIGHBOURS_BY_MEANING)
+        n_neighbours = min(n_neighbours, NEIGHBOURS_BY_EMBEDDING)
         vectors *= weight**0.5
         vectors.eliminate_zeros()
         return cls(vectors, neighbour_graph(vectors, n_neighbours, threads, embeddings), n_groups, embeddings)

@@ -1,4 +1,4 @@
-"""The subjects of a corpus, as groups of documents that have neighbours in common."""
+"""The topics that a fit starts from: clusters of documents that have neighbours in common."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,12 +20,12 @@ UNSEEN = 1e-3  # The count of a word that a group lacks.
 
 
 @dataclass(frozen=True)
-class Subjects:
+class Clusters:
     sample: Batch
     memberships: np.ndarray  # Its documents x subjects; each row sums to one.
 
     @classmethod
-    def find(cls, batch: Batch, job: Job) -> "Subjects | None":
+    def find(cls, batch: Batch, job: Job) -> "Clusters | None":
         """None if there are too few documents to have neighbourhoods, or too few that differ."""
         sample = batch[sample_rows(batch)]
         if job.n_topics < 2 or len(sample) < max(FEWEST_DOCUMENTS, FEWEST_EACH * job.n_topics):
@@ -35,10 +35,10 @@ class Subjects:
         memberships = k_means.memberships(points, job.n_topics, job.threads)
         return cls(sample, memberships) if memberships.shape[1] == job.n_topics else None
 
-    def sharpened(self) -> "Subjects":
+    def sharpened(self) -> "Clusters":
         """With each document wholly in its largest subject."""
         largest = self.memberships.argmax(axis=1)
-        return Subjects(self.sample, np.eye(self.memberships.shape[1], dtype=np.float32)[largest])
+        return Clusters(self.sample, np.eye(self.memberships.shape[1], dtype=np.float32)[largest])
 
     @cached_property
     def topics(self) -> np.ndarray:
@@ -51,8 +51,8 @@ def with_start(batch: Batch, job: AnyJob, init: str) -> AnyJob:
     """The job, starting from the subjects unless it is to be random, has a start or goes on from a checkpoint."""
     if init != "neighbours" or job.start is not None or job.checkpoint.stage is not None:
         return job
-    subjects = Subjects.find(batch, job)
-    if subjects is None:
+    clusters = Clusters.find(batch, job)
+    if clusters is None:
         return job
-    noise = job.random().uniform(0.9, 1.1, subjects.topics.shape)  # EM has no other way to break a tie.
-    return replace(job, start=subjects.topics * noise)
+    noise = job.random().uniform(0.9, 1.1, clusters.topics.shape)  # EM has no other way to break a tie.
+    return replace(job, start=clusters.topics * noise)

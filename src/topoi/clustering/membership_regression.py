@@ -15,7 +15,7 @@ Regression = Callable[[sparse.csr_matrix, np.ndarray, Threads], tuple[np.ndarray
 
 RIDGE = 2.0
 CONJUGATE_STEPS = 8
-SUBJECTS_AT_ONCE = 32
+TOPICS_AT_ONCE = 32
 SHARPNESS = 10
 
 EMBEDDING_RIDGE = 1.0
@@ -30,7 +30,7 @@ N_RUNS = 4  # Of documents. Their gradients are added in order, so threads chang
 def least_squares(vectors: sparse.csr_matrix, targets: np.ndarray, threads: Threads) -> tuple[np.ndarray, np.ndarray]:
     """A loose fit, which mends the memberships that neighbours got wrong."""
     means = targets.mean(axis=0)
-    runs = [(targets - means)[:, first : first + SUBJECTS_AT_ONCE] for first in range(0, len(means), SUBJECTS_AT_ONCE)]
+    runs = [(targets - means)[:, first : first + TOPICS_AT_ONCE] for first in range(0, len(means), TOPICS_AT_ONCE)]
 
     def solve(start: int, stop: int) -> np.ndarray:
         return np.hstack([_ridge(vectors, run) for run in runs[start:stop]])

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from topoi.clustering import k_means
-from topoi.clustering.document_prior import Locator
+from topoi.clustering.document_prior import TopicRegression
 from topoi.clustering.graph import Neighbourhoods
-from topoi.clustering.initial_topics import Subjects
+from topoi.clustering.initial_topics import Clusters
 from topoi.engine.batch import Batch
 from topoi.engine.job import Job
 
@@ -21,8 +21,8 @@ REACH_OF_EXAMPLES = 0.4  # Of the density of coded documents about those documen
 VOTING_STEPS = 2
 
 
-def guided(sample: Batch, hints: np.ndarray, coded: np.ndarray, job: Job) -> Subjects:
-    """The named subjects are the first. Both arrays are documents x those subjects.
+def guided(sample: Batch, hints: np.ndarray, coded: np.ndarray, job: Job) -> Clusters:
+    """The named subjects are the first. Both arrays are documents x those clusters.
 
     Args:
         hints: How strongly a document's words speak for each.
@@ -40,8 +40,8 @@ def guided(sample: Batch, hints: np.ndarray, coded: np.ndarray, job: Job) -> Sub
     is_reached = is_hinted | is_coded | among_examples(around, is_coded) | (n_free == 0)
     is_known = named.sum(axis=1) > 0
     if is_known.any():
-        locator = Locator.trained(sample[np.flatnonzero(is_known)], named[is_known], job.threads)
-        votes = around.smoothed(np.where(is_coded[:, None], coded, locator.places(sample)), VOTING_STEPS)
+        predictor = TopicRegression.trained(sample[np.flatnonzero(is_known)], named[is_known], job.threads)
+        votes = around.smoothed(np.where(is_coded[:, None], coded, predictor.shares_of(sample)), VOTING_STEPS)
         votes /= np.sqrt(votes.mean(axis=0) + 1e-9)  # Or subjects with few examples would lose to their neighbours.
         named = np.where(is_known[:, None], named, _largest(votes))
 
@@ -50,7 +50,7 @@ def guided(sample: Batch, hints: np.ndarray, coded: np.ndarray, job: Job) -> Sub
     if not is_reached.all():
         free = k_means.memberships(around.points()[~is_reached], n_free, job.threads)
         memberships[~is_reached, n_named : n_named + free.shape[1]] = free
-    return Subjects(sample, normalize(memberships + 1e-12, "l1"))
+    return Clusters(sample, normalize(memberships + 1e-12, "l1"))
 
 
 def density_of_hints(around: Neighbourhoods, hints: np.ndarray) -> np.ndarray:

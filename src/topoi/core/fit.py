@@ -57,7 +57,7 @@ class Edited:
             if isinstance(step, Merge):
                 lineage = np.eye(step.numbers.max() + 1)[step.numbers].T @ lineage
             else:
-                parts = np.outer(step.locator.usual + 1e-9, lineage[step.topic])
+                parts = np.outer(step.predictor.usual + 1e-9, lineage[step.topic])
                 lineage = np.vstack([lineage, parts[1:]])
                 lineage[step.topic] = parts[0]
         return lineage

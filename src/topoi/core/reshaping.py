@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from topoi.clustering.document_prior import Locator
+from topoi.clustering.document_prior import TopicRegression
 from topoi.engine.batch import Batch
 from topoi.storage.values import storable
 
@@ -25,10 +25,10 @@ class Split:
     """The first part keeps the topic's number, and the others come after the last."""
 
     topic: int
-    locator: Locator
+    predictor: TopicRegression
 
     def applied(self, shares: np.ndarray, batch: Batch) -> np.ndarray:
-        parts = shares[:, [self.topic]] * self.locator.places(batch)
+        parts = shares[:, [self.topic]] * self.predictor.shares_of(batch)
         edited = np.column_stack([shares, parts[:, 1:]])
         edited[:, self.topic] = parts[:, 0]
         return edited

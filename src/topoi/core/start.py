@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from topoi.clustering.initial_topics import Subjects
+from topoi.clustering.initial_topics import Clusters
 from topoi.core.decisions import edit_log
 from topoi.core.decisions.codes import Code
 from topoi.core.decisions.notes import Note
@@ -32,7 +32,7 @@ class Earlier:
 
     fit: Fit
     sources: np.ndarray  # For each topic, the earlier one that it continues, or NEW.
-    subjects: Subjects
+    clusters: Clusters
     background: np.ndarray | None  # Its words, in the new vocabulary.
     seeded: Mapping[str, int]  # The topic of each label or entry of a codebook.
     is_alike: bool  # Whether it is of the same kind of model with the same settings, so that its priors still hold.

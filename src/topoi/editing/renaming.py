@@ -15,7 +15,7 @@ from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import Topic
 from topoi.errors import InputTypeError
 from topoi.explore.passages import typical_documents
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.models.base import Model
 from topoi.naming.language_model import LONGEST_NAME, LONGEST_SENTENCE, UnusableReplyError
 
@@ -74,11 +74,11 @@ def name_topics(model: Model, names: Mapping[Topic, str] | Namer, documents: Any
         return topic_names.rename(model, cast("Mapping[Topic, str]", names))
     if not callable(names):
         raise InputTypeError('names must be a mapping such as {3: "Space"}, a LanguageModelClient, or a function.')
-    view = None if documents is None else View.of(model, documents)
+    view = None if documents is None else ScoredCorpus.of(model, documents)
     return _with_proposals(model, _ask(model, names, view), str(getattr(names, "model", "") or "a language model"))
 
 
-def _ask(model: Model, namer: Namer, view: View | None) -> dict[int, tuple[str, str]]:
+def _ask(model: Model, namer: Namer, view: ScoredCorpus | None) -> dict[int, tuple[str, str]]:
     """A name and a sentence for each topic that got them."""
     words = model.topics(N_WORDS)["top_words"]
     taken = {name.casefold(): topic for topic, name in enumerate(model.topic_names_)}
@@ -103,7 +103,7 @@ def _ask(model: Model, namer: Namer, view: View | None) -> dict[int, tuple[str, 
     return found
 
 
-def _passages(view: View | None, topic: int) -> str:
+def _passages(view: ScoredCorpus | None, topic: int) -> str:
     if view is None:
         return ""
     passages = typical_documents(view.model, view, topic, N_PASSAGES)["passage"]

@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.clustering import k_means
-from topoi.clustering.document_prior import Locator, WordWeights
+from topoi.clustering.document_prior import TopicRegression, WordWeights
 from topoi.clustering.graph import Neighbourhoods, sample_rows
 from topoi.core import inference, topic_names, training
 from topoi.core.decisions.codes import Code
@@ -122,8 +122,8 @@ def _split(fit: Fit, batch: Batch, topic: int, n_parts: int, threads: Threads) -
     rows = rows[sample_rows(batch[rows])]
     parts = [topic, *range(len(fit.topics), len(fit.topics) + n_parts - 1)]
     for _ in range(MOST_TRIES):
-        locator, groups = _locator(fit, batch[rows], topic, n_parts, threads)
-        split = Split(topic, locator)
+        predictor, groups = _predictor(fit, batch[rows], topic, n_parts, threads)
+        split = Split(topic, predictor)
         largest = largest_topics(split.applied(shares[rows], batch[rows]))
         n_documents = np.bincount(largest, minlength=parts[-1] + 1)[parts]
         is_odd = n_documents <= LEAST_PART * n_documents.mean()
@@ -136,7 +136,9 @@ def _split(fit: Fit, batch: Batch, topic: int, n_parts: int, threads: Threads) -
     )
 
 
-def _locator(fit: Fit, sample: Batch, topic: int, n_parts: int, threads: Threads) -> tuple[Locator, np.ndarray]:
+def _predictor(
+    fit: Fit, sample: Batch, topic: int, n_parts: int, threads: Threads
+) -> tuple[TopicRegression, np.ndarray]:
     """Groups the topic's documents by its own words in them, the largest group first. Also returns each one's group."""
     too_few = InputError(f"Topic {topic} has too few different documents for {n_parts} parts. Split a larger one.")
     if len(sample) < 2 * n_parts:
@@ -149,7 +151,7 @@ def _locator(fit: Fit, sample: Batch, topic: int, n_parts: int, threads: Threads
     if memberships.shape[1] < n_parts:
         raise too_few
     memberships = memberships[:, np.argsort(-sample.lengths @ memberships, kind="stable")]
-    return Locator.trained(sample, memberships, threads, word_weights=word_weights), memberships.argmax(axis=1)
+    return TopicRegression.trained(sample, memberships, threads, word_weights=word_weights), memberships.argmax(axis=1)
 
 
 def _divided(topics: Topics, parts: list[int], word_counts: np.ndarray) -> Topics:

@@ -1,7 +1,6 @@
 """How every kernel is compiled: without the GIL, once, and cached on disk where possible."""
 
 import hashlib
-import inspect
 import logging
 import re
 from collections.abc import Callable
@@ -42,7 +41,7 @@ class _Cache(caching.FunctionCache):
 
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
-        stamp = _digest(Path(inspect.getfile(function)).parent) + _digest(Path(__file__).parent)
+        stamp = _digest()
         # In the name too: Numba unpickles an index before it checks the stamp, and an old one may name lost modules.
         name = f"{self._impl.filename_base}.{stamp}"
         self._cache_file = caching.IndexDataCacheFile(self.cache_path, name, stamp)
@@ -56,9 +55,9 @@ class _Cache(caching.FunctionCache):
 
 
 @cache
-def _digest(folder: Path) -> str:
-    """Of the files in a folder that hold compiled code."""
-    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+def _digest() -> str:
+    """Of all our files that hold compiled code."""
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
     return hashlib.sha256(b"".join(filter(_COMPILED_CODE.search, sources))).hexdigest()[:8]
 
 

@@ -18,7 +18,7 @@ from topoi.engine import matrices
 from topoi.explore.groups import most_similar
 from topoi.explore.regression.observations import LEVEL, unshrunk_shares
 from topoi.explore.regression.source_documents import SourceDocuments
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.metadata.column_types import column_of
 from topoi.metadata.memberships import Members
 from topoi.metrics.ranking import as_distributions, largest
@@ -30,7 +30,7 @@ OWN_WORDS = 0.5  # The most that an author's own words weigh against the topics,
 HALF_WEIGHT = 500  # Tokens. An author with this many has half of that weight.
 
 
-def interests(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:
+def interests(model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str) -> pd.DataFrame:
     """Estimate how much each author writes about each topic.
 
     An author's shares are shrunk towards the mean of all authors, the more so if the author has few documents. In a
@@ -56,7 +56,7 @@ def interests(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.
         >>> table[(table["topic"] == delivery) & (table["share"] > 0.5)]["author"].tolist()
         ['customer 1', 'customer 2', 'customer 3', 'customer 4']
     """
-    authors = _Authors.of(View.of(model, documents), by)
+    authors = _Authors.of(ScoredCorpus.of(model, documents), by)
     low, high = authors.interests.interval()
     topics = np.tile(np.arange(model.n_topics_), len(authors.names))
     columns = {
@@ -72,7 +72,7 @@ def interests(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.
 
 
 def similar_authors(
-    model: TopicModel, documents: AnyDocuments | View, by: str, author: Hashable, n: int = 10
+    model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str, author: Hashable, n: int = 10
 ) -> pd.DataFrame:
     """Find the authors who write about the same topics as one author.
 
@@ -92,13 +92,15 @@ def similar_authors(
         >>> sorted(table["author"])
         ['customer 2', 'customer 3', 'customer 4']
     """
-    authors = _Authors.of(View.of(model, documents), by)
+    authors = _Authors.of(ScoredCorpus.of(model, documents), by)
     means = pd.DataFrame(authors.interests.means, authors.names.rename("author"))
     top, similarities = most_similar(means, by, author, n)
     return authors.table(np.array(top), similarity=similarities)
 
 
-def likely_authors(model: TopicModel, documents: AnyDocuments | View, by: str, text: str, n: int = 10) -> pd.DataFrame:
+def likely_authors(
+    model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str, text: str, n: int = 10
+) -> pd.DataFrame:
     """Rank the known authors by how likely each is to have written a text.
 
     The words that an author's `interests` predict are mixed with the author's own words, which weigh up to half.
@@ -121,7 +123,7 @@ def likely_authors(model: TopicModel, documents: AnyDocuments | View, by: str, t
     """
     n = checks.whole_number("n", n, 1)
     checks.require(isinstance(text, str), f"text must be one string, not a {type(text).__name__}.")
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     asked = model.corpus_of([text]).word_totals
     words = np.flatnonzero(asked)
     checks.require(len(words), "The model knows no word of this text. Give a longer one.")
@@ -164,7 +166,7 @@ class _Authors:
     interests: _Beta  # Authors x topics.
 
     @classmethod
-    def of(cls, scored: View, by: str) -> Self:
+    def of(cls, scored: ScoredCorpus, by: str) -> Self:
         corpus = scored.corpus
         members = Members.of(column_of(corpus.metadata, by).where(scored.usable))
         checks.require(len(members.names) > 1, f"{by!r} needs two or more authors whose documents have words.")

@@ -12,7 +12,7 @@ from topoi.evaluation.stability import Stability
 from topoi.explore.regression.observations import Observations, warn_of_missing
 from topoi.explore.regression.reference_grid import ReferenceGrid, Varied, label_of, spelled
 from topoi.explore.regression.share_regression import ShareRegression
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.metadata.formulas.design_matrix import Formula
 from topoi.metadata.formulas.syntax import columns_in
 from topoi.models.base import TopicModel
@@ -26,7 +26,7 @@ NO_ESTIMATE = "no estimate, since the documents cannot tell it from the other te
 
 def effects(
     model: TopicModel,
-    documents: AnyDocuments | View,
+    documents: AnyDocuments | ScoredCorpus,
     formula: str,
     *,
     cluster: str | None = None,
@@ -74,7 +74,7 @@ def effects(
 
 def predicted_shares(
     model: TopicModel,
-    documents: AnyDocuments | View,
+    documents: AnyDocuments | ScoredCorpus,
     formula: str,
     over: Varied | None = None,
     *,
@@ -120,7 +120,7 @@ def predicted_shares(
 
 def contrasts(
     model: TopicModel,
-    documents: AnyDocuments | View,
+    documents: AnyDocuments | ScoredCorpus,
     formula: str,
     by: str,
     *,
@@ -169,9 +169,9 @@ def contrasts(
 
 
 def _regression(
-    model: TopicModel, documents: AnyDocuments | View, text: str, cluster: str | None, weights: str | None
+    model: TopicModel, documents: AnyDocuments | ScoredCorpus, text: str, cluster: str | None, weights: str | None
 ) -> ShareRegression:
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     observed = Observations.of(scored, columns_in(text, scored.corpus.metadata), cluster, weights)
     formula = Formula.learned(text, observed.metadata)
     checks.require(

@@ -15,7 +15,7 @@ from topoi.explore.regression.adjustment import adjusted_formula, lack_overlap
 from topoi.explore.regression.observations import LEVEL, Observations, warn_of_missing
 from topoi.explore.regression.reference_grid import ReferenceGrid, spelled
 from topoi.explore.regression.share_regression import ShareRegression
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.metadata.calendar_periods import cut
 from topoi.metadata.column_types import is_quantity, values_of
 from topoi.metadata.formulas.variables import FactorVariable, Variable
@@ -30,7 +30,7 @@ _CONFOUNDED = (
 _NO_OVERLAP = "no difference, since the groups do not overlap in what is held fixed"
 
 
-def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.DataFrame:
+def profiles(model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str) -> pd.DataFrame:
     """Give each group's mean share of each topic.
 
     Each document counts once, however long it is. Documents with no words or no group are left out. To test whether
@@ -53,7 +53,7 @@ def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.D
         >>> table[table["topic"] == delivery].sort_values("share")[["group", "n_documents"]].to_numpy().tolist()
         [['south', 68], ['north', 52]]
     """
-    observed = Observations.of(View.of(model, documents), [by], is_unshrunk=False)
+    observed = Observations.of(ScoredCorpus.of(model, documents), [by], is_unshrunk=False)
     groups = observed.metadata[by].rename("group")
     if groups.dtype == object:  # A list is a group of its own.
         groups = groups.map(lambda cell: cell if pd.api.types.is_scalar(cell) else "; ".join(values_of(cell)))
@@ -61,7 +61,7 @@ def profiles(model: TopicModel, documents: AnyDocuments | View, by: str) -> pd.D
 
 
 def similar_groups(
-    model: TopicModel, documents: AnyDocuments | View, by: str, group: Hashable, n: int = 10
+    model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str, group: Hashable, n: int = 10
 ) -> pd.DataFrame:
     """Find the groups whose mean shares of the topics are most like those of one group.
 
@@ -98,7 +98,7 @@ def most_similar(shares: pd.DataFrame, by: str, name: Hashable, n: int) -> tuple
     return top, similarities
 
 
-def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_periods: int = 25) -> pd.DataFrame:
+def trends(model: TopicModel, documents: AnyDocuments | ScoredCorpus, time: str, n_periods: int = 25) -> pd.DataFrame:
     """Give each topic's mean share in each period of time.
 
     Periods are round, such as months, quarters or decades. Documents count as in `profiles`.
@@ -121,7 +121,7 @@ def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_perio
         >>> table[table["topic"] == battery].set_index("period")["share"].idxmax()
         Timestamp('2024-10-01 00:00:00')
     """
-    observed = Observations.of(View.of(model, documents), [time], is_unshrunk=False)
+    observed = Observations.of(ScoredCorpus.of(model, documents), [time], is_unshrunk=False)
     times = observed.metadata[time]
     n_periods = checks.whole_number("n_periods", n_periods, 1)
     checks.require(is_quantity(times), f"{time!r} must hold years, numbers or dates such as 2024-12-31.")
@@ -130,7 +130,7 @@ def trends(model: TopicModel, documents: AnyDocuments | View, time: str, n_perio
 
 def differences(
     model: TopicModel,
-    documents: AnyDocuments | View,
+    documents: AnyDocuments | ScoredCorpus,
     by: str,
     *,
     holding: str | Sequence[str] = (),
@@ -165,7 +165,7 @@ def differences(
         ['north vs south']
     """
     held = [holding] if isinstance(holding, str) else list(holding)
-    observed = Observations.of(View.of(model, documents), [by, *held], cluster)
+    observed = Observations.of(ScoredCorpus.of(model, documents), [by, *held], cluster)
     checks.require(by not in held, _CONFOUNDED.format(by))
     formula = adjusted_formula(observed, by, held, baseline)
     values = ReferenceGrid(formula, observed.metadata).ends_of(by)

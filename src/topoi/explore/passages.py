@@ -11,7 +11,7 @@ from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
 from topoi.corpus.corpus import text_of
 from topoi.engine import matrices
-from topoi.explore.scored_corpus import View, word_column
+from topoi.explore.scored_corpus import ScoredCorpus, word_column
 from topoi.metrics.ranking import largest
 from topoi.models.base import TopicModel
 from topoi.text.noise.markup import without_entities
@@ -29,7 +29,9 @@ QUOTATION = 0.5  # Of the shorter one's distinct words. A reply that quotes so m
 RECENT = 20  # Copies score alike, so a row is compared only with so many before it.
 
 
-def typical_documents(model: TopicModel, documents: AnyDocuments | View, topic: int | str, n: int = 5) -> pd.DataFrame:
+def typical_documents(
+    model: TopicModel, documents: AnyDocuments | ScoredCorpus, topic: int | str, n: int = 5
+) -> pd.DataFrame:
     """Find the documents to read in order to understand a topic.
 
     A typical document has a large share of the topic and many of its main words. Near copies are passed over, so there
@@ -53,7 +55,7 @@ def typical_documents(model: TopicModel, documents: AnyDocuments | View, topic: 
         >>> ["battery" in passage for passage in table["passage"]]
         [True, True]
     """
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     number = topic_number(model, topic)
     rows = typical_rows(scored, number, checks.whole_number("n", n, 1))
     own = scored.topic_word[number]
@@ -85,7 +87,7 @@ def annotate(model: TopicModel, text: str) -> pd.DataFrame:
         0      3    10  parcel
         1     16    20    late
     """
-    scored = View.of(model, [text])
+    scored = ScoredCorpus.of(model, [text])
     words = scored.words_of([text], locate=True)
     assert words.spans is not None
     passage_starts = np.cumsum([0, *map(len, scored.corpus.texts or [])])
@@ -96,7 +98,7 @@ def annotate(model: TopicModel, text: str) -> pd.DataFrame:
     return table.assign(word=words[0], topic=topics.mask(topics == model.n_topics_), probability=weights.max(axis=1))
 
 
-def senses(model: TopicModel, documents: AnyDocuments | View, word: str, n_examples: int = 3) -> pd.DataFrame:
+def senses(model: TopicModel, documents: AnyDocuments | ScoredCorpus, word: str, n_examples: int = 3) -> pd.DataFrame:
     """Show the topics in which a word is used, each with examples in context.
 
     A word with several meanings, such as "bank", often has a topic for each. A topic is listed if it has 5% or more of
@@ -119,7 +121,7 @@ def senses(model: TopicModel, documents: AnyDocuments | View, word: str, n_examp
         >>> table["passage"][0]
         '...courier...'
     """
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     column = word_column(model, word)
     uses = scored.corpus.counts[:, column].tocoo()
     n_examples = checks.whole_number("n_examples", n_examples, 1)
@@ -135,13 +137,13 @@ def senses(model: TopicModel, documents: AnyDocuments | View, word: str, n_examp
     return pd.DataFrame(found, columns=["topic", "name", "share", "id", "passage"])
 
 
-def _responsibilities(scored: View, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def _responsibilities(scored: ScoredCorpus, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """p(z | d, w), for each pair of a row and a column. Any background is the last topic."""
     joint = scored.joint(rows, columns) + 1e-300
     return joint / joint.sum(axis=1, keepdims=True)
 
 
-def typical_rows(scored: View, topic: int, n: int) -> np.ndarray:
+def typical_rows(scored: ScoredCorpus, topic: int, n: int) -> np.ndarray:
     """Those with much of the topic and many of its main words. By share alone, lists of its rare words would win."""
     own = scored.topic_word[topic]
     main = largest(own * np.sqrt(own / (scored.word_probabilities + 1e-300)), MAIN_WORDS)
@@ -155,7 +157,7 @@ def typical_rows(scored: View, topic: int, n: int) -> np.ndarray:
     return _best_distinct(scored, rows, scored.shares[rows, topic] * overlap, n)
 
 
-def best_passage(scored: View, row: int, word_scores: np.ndarray) -> str:
+def best_passage(scored: ScoredCorpus, row: int, word_scores: np.ndarray) -> str:
     """The passage of a document whose distinct words score highest."""
     passages = split_passages(without_entities(text_of(scored.corpus, row)), PASSAGE_WORDS)
     if len(passages) > 1 and scored.corpus.texts is not None:
@@ -164,7 +166,7 @@ def best_passage(scored: View, row: int, word_scores: np.ndarray) -> str:
     return passages[0].strip()
 
 
-def _best_distinct(scored: View, rows: np.ndarray, scores: np.ndarray, n: int) -> np.ndarray:
+def _best_distinct(scored: ScoredCorpus, rows: np.ndarray, scores: np.ndarray, n: int) -> np.ndarray:
     """Up to `n` rows by falling score. Near copies are passed over, but not for a row that scores far worse."""
     best = largest(scores, 10 * n)
     least_score = scores[best[:n]].min(initial=np.inf) / 2
@@ -185,11 +187,11 @@ def _best_distinct(scored: View, rows: np.ndarray, scores: np.ndarray, n: int) -
     return np.array([*kept, *quoting][:n], int)
 
 
-def _length_weights(scored: View) -> np.ndarray:
+def _length_weights(scored: ScoredCorpus) -> np.ndarray:
     return scored.corpus.lengths / (scored.corpus.lengths + SHORT_DOCUMENT)
 
 
-def _in_context(scored: View, row: int, column: int) -> str:
+def _in_context(scored: ScoredCorpus, row: int, column: int) -> str:
     text = best_passage(scored, row, np.arange(len(scored.model.vocabulary_)) == column)
     words = scored.words_of([text], locate=True) if scored.corpus.texts is not None else None
     if words is not None and words.spans is not None and column in words.tokens:

@@ -14,7 +14,7 @@ from topoi.core.inputs import AnyDocuments
 from topoi.core.tables import with_index
 from topoi.errors import InputError
 from topoi.explore.passages import best_passage
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.io.documents import Id
 from topoi.metrics.ranking import largest
 from topoi.models import tfidf
@@ -29,7 +29,12 @@ CELLS_AT_ONCE = 500_000
 
 
 def similar_documents(
-    model: TopicModel, documents: AnyDocuments | View, *, id: Id | None = None, text: str | None = None, n: int = 10
+    model: TopicModel,
+    documents: AnyDocuments | ScoredCorpus,
+    *,
+    id: Id | None = None,
+    text: str | None = None,
+    n: int = 10,
 ) -> pd.DataFrame:
     """Find the documents that are most like one of them, or like a new text.
 
@@ -55,7 +60,7 @@ def similar_documents(
         ['The parcel was late.']
     """
     checks.require((id is None) != (text is None), "Give either the id of a document or a text.")
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     own = [] if id is None else [scored.row_of(id)]
     counts = scored.corpus.counts[own] if own else sparse.csr_matrix(model.corpus_of([text]).counts.sum(axis=0))
     embedding = scored.embedding_of(text) if text is not None else _at(scored.embeddings, own)
@@ -73,7 +78,7 @@ def similar_documents(
     return scored.table(rows, similarity=similarities[rows])
 
 
-def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -> pd.DataFrame:
+def neighbours(model: TopicModel, documents: AnyDocuments | ScoredCorpus, n: int = 10) -> pd.DataFrame:
     """Find the most similar documents of every document, by the measure of `similar_documents`.
 
     The time grows with the square of the number of documents. The memory does not.
@@ -94,7 +99,7 @@ def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -
         >>> dict(zip(table["id"], table["neighbour"]))
         {0: 2, 1: 3, 2: 0, 3: 1}
     """
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     ids = scored.corpus.ids
     found = []
     usable = np.flatnonzero(scored.usable)
@@ -107,7 +112,7 @@ def neighbours(model: TopicModel, documents: AnyDocuments | View, n: int = 10) -
 
 
 def clusters(
-    model: TopicModel, documents: AnyDocuments | View, n_clusters: int, *, random_state: int = 0
+    model: TopicModel, documents: AnyDocuments | ScoredCorpus, n_clusters: int, *, random_state: int = 0
 ) -> pd.DataFrame:
     """Cluster documents by their mix of topics, with k-means on the square roots of their shares.
 
@@ -130,7 +135,7 @@ def clusters(
     """
     from sklearn.cluster import KMeans  # Slow to import, and seldom needed.
 
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     checks.require(checks.whole_number("n_clusters", n_clusters, 1) <= scored.usable.sum(), "Ask for fewer clusters.")
     with threadpool_limits(1):  # The sums of k-means depend on the number of threads.
         k_means = KMeans(n_clusters, n_init=3, random_state=random_state)
@@ -142,7 +147,7 @@ def clusters(
     return with_index(table, scored.corpus.index)
 
 
-def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int = 10) -> pd.DataFrame:
+def search(model: TopicModel, documents: AnyDocuments | ScoredCorpus, query: str, n: int = 10) -> pd.DataFrame:
     """Find the documents that best match a query, even if they use other words for the same thing.
 
     Documents are ranked by the likelihood of the query: 0.6 from their own smoothed words, and 0.4 from their topics.
@@ -168,7 +173,7 @@ def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int
         >>> table["passage"].tolist()
         ['The courier was late.']
     """
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     if scored.embedding_of(query) is not None:
         return _search_by_embedding(scored, query, n)
     words = scored.recipe.words_of([query])[0]
@@ -192,7 +197,7 @@ def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int
     return scored.table(rows, score=scores[rows], passage=[best_passage(scored, row, wanted) for row in rows])
 
 
-def _search_by_embedding(scored: View, query: str, n: int) -> pd.DataFrame:
+def _search_by_embedding(scored: ScoredCorpus, query: str, n: int) -> pd.DataFrame:
     found = similar_documents(scored.model, scored, text=query, n=n).rename(columns={"similarity": "score"})
     wanted = (scored.model.corpus_of([query]).word_totals > 0).astype(float)
     return found.assign(passage=[best_passage(scored, scored.row_of(id), wanted) for id in found["id"]])
@@ -212,7 +217,7 @@ def _columns_with(word: str, model: TopicModel) -> list[int]:
 
 
 def _similarities(
-    scored: View, counts: sparse.csr_matrix, doc_topic: np.ndarray, embeddings: np.ndarray | None
+    scored: ScoredCorpus, counts: sparse.csr_matrix, doc_topic: np.ndarray, embeddings: np.ndarray | None
 ) -> Iterator[np.ndarray]:
     """Blocks of rows of the similarity between some documents and those of the corpus."""
     weights = tfidf.word_weights(scored.corpus.counts, "log-entropy")

@@ -22,15 +22,15 @@ from topoi.text.sequences import DROP, Sequences
 
 
 @dataclass(frozen=True)
-class View:
+class ScoredCorpus:
     model: TopicModel
     corpus: Corpus
     doc_topic: np.ndarray
     background_shares: np.ndarray | None = None
 
     @classmethod
-    def of(cls, model: TopicModel, documents: "AnyDocuments | View") -> "View":
-        if isinstance(documents, View):
+    def of(cls, model: TopicModel, documents: "AnyDocuments | ScoredCorpus") -> "ScoredCorpus":
+        if isinstance(documents, ScoredCorpus):
             return documents
         corpus = model.corpus_of(documents)
         if model.fit_.is_of(corpus) and corpus.embeddings is None:

@@ -97,11 +97,11 @@ def summary(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
         120
     """
     corpus = model.corpus_of(documents)
-    return Tally.of(model, corpus, inference.recalled(model, corpus)).summary(model)
+    return SummaryStatistics.of(model, corpus, inference.recalled(model, corpus)).summary(model)
 
 
 @dataclass(frozen=True)
-class Tally:
+class SummaryStatistics:
     """What a summary needs of some documents. Those of several batches can be joined."""
 
     sources: SourceDocuments

@@ -8,7 +8,7 @@ from topoi import checks
 from topoi.core.embedder import language_numbers
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
-from topoi.explore.scored_corpus import View, word_column
+from topoi.explore.scored_corpus import ScoredCorpus, word_column
 from topoi.metrics.ranking import as_distributions, largest
 from topoi.models.base import TopicModel
 from topoi.naming import word_ranking
@@ -88,7 +88,7 @@ def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -
         >>> table.loc[model.predict(["The charger is weak."])[0], "en"]
         '...battery...'
     """
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     languages = scored.recipe.languages
     own = language_numbers(scored.corpus, languages)
     table = {}

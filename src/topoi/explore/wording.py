@@ -18,7 +18,7 @@ from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
 from topoi.engine import matrices
 from topoi.explore.regression.source_documents import SourceDocuments
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.metadata.calendar_periods import cut
 from topoi.metadata.column_types import as_strings, column_of
 from topoi.metadata.memberships import Members
@@ -34,7 +34,7 @@ SHRINKAGE = 2  # Independent uses of a word, at the topic's own rate, that every
 
 def wording(
     model: TopicModel,
-    documents: AnyDocuments | View,
+    documents: AnyDocuments | ScoredCorpus,
     topic: int | str,
     by: str,
     n: int = 10,
@@ -80,13 +80,13 @@ def wording(
         {'north': 'socket', 'south': 'plug'}
     """
     number = topic_number(model, topic)
-    return Usage(View.of(model, documents), by, cluster, n_periods).table(number, n, q_value)
+    return WordingComparison(ScoredCorpus.of(model, documents), by, cluster, n_periods).table(number, n, q_value)
 
 
-class Usage:
+class WordingComparison:
     """What the topics of one corpus and column share."""
 
-    def __init__(self, scored: View, by: str, cluster: str | None = None, n_periods: int = 6) -> None:
+    def __init__(self, scored: ScoredCorpus, by: str, cluster: str | None = None, n_periods: int = 6) -> None:
         checks.require(scored.model.is_probabilistic, f"{type(scored.model).__name__} has no p(topic | word). Use LDA.")
         metadata = scored.corpus.metadata
         column = column_of(metadata, by)
@@ -140,7 +140,7 @@ class Usage:
         return words, _Counts(counts[:, words], matrices.row_totals(counts))
 
 
-def _over_probabilities(scored: View) -> sparse.csr_matrix:
+def _over_probabilities(scored: ScoredCorpus) -> sparse.csr_matrix:
     """n_dw / p(w | d). Times p(z, w | d), it is the word's expected count in a topic."""
     pieces = []
     for rows, part in matrices.parts_of(scored.corpus.counts):

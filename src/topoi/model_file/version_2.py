@@ -15,14 +15,28 @@ from topoi.core.decisions.codes import NO_TOPIC, Code
 from topoi.core.decisions.notes import Name, Note
 from topoi.core.embedder import Embedder
 from topoi.core.fit import Fit
+from topoi.storage.values import storable_class
 
 _WITH_WORDS = re.compile(r"(?:Dropped|Seeded topic (\d+) with) (.*), and refitted\.", re.DOTALL)
+_NEW_FIELDS = {"locator": "predictor", "by_meaning": "of_embeddings"}
 _RENUMBERING = ("Merged ", "Fitted afresh")
 
 
 def classes(names: list[str]) -> Mapping[str, Callable[..., object]]:
     """What to make of the classes whose fields have changed."""
-    return {"Fit": partial(_fit, names), "Meaning": Embedder, "Note": SimpleNamespace, "Proposal": SimpleNamespace}
+    return {
+        "Fit": partial(_fit, names),
+        "Meaning": Embedder,
+        "Note": SimpleNamespace,
+        "Proposal": SimpleNamespace,
+        "Locator": partial(_renamed, "TopicRegression"),
+        "LeaningDirichlet": partial(_renamed, "DocumentDirichlet"),
+        "Split": partial(_renamed, "Split"),
+    }
+
+
+def _renamed(kind: str, /, **fields: object) -> object:
+    return storable_class(kind)(**{_NEW_FIELDS.get(name, name): value for name, value in fields.items()})
 
 
 def _fit(

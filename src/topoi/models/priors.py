@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logsumexp, softmax
 
-from topoi.clustering.document_prior import Locator
+from topoi.clustering.document_prior import TopicRegression
 from topoi.core.topics import Prior
 from topoi.engine.batch import Batch
 from topoi.storage.values import storable
@@ -62,31 +62,31 @@ class Dirichlet(Prior):
 
 @storable
 @dataclass(frozen=True, eq=False)
-class LeaningDirichlet(Dirichlet):
-    """A document's pseudo-counts are its own place among the topics, which is worth `strength` words."""
+class DocumentDirichlet(Dirichlet):
+    """Each document has `strength` pseudo-counts of its own, spread over the topics that a regression predicts."""
 
-    locator: Locator = field(kw_only=True)
+    predictor: TopicRegression = field(kw_only=True)
     strength_per_word: float = field(default=0.0, kw_only=True)  # More, so that it holds long documents too.
 
     def pseudo_counts(self, batch: Batch) -> np.ndarray:
-        places = self.locator.places(batch)
+        predicted = self.predictor.shares_of(batch)
         strengths = self.strength + self.strength_per_word * batch.lengths
         own = np.zeros((len(batch), len(self.alpha)))  # Any background has none.
-        own[:, : places.shape[1]] = strengths[:, None] * places
+        own[:, : predicted.shape[1]] = strengths[:, None] * predicted
         of_features = super().pseudo_counts(batch)
         return own if of_features is None else own + of_features
 
     def reordered(self, order: np.ndarray) -> Self:
-        return replace(super().reordered(order), locator=self.locator.reordered(order))
+        return replace(super().reordered(order), predictor=self.predictor.reordered(order))
 
     def merged(self, members: np.ndarray) -> Dirichlet:
         return self.before_reading().merged(members)
 
     def before_reading(self) -> Dirichlet:
         """It will lean to about one topic, as a Dirichlet does that has one pseudo-count in all."""
-        of_topics, of_background = np.split(self.alpha, [len(self.locator.usual)])
+        of_topics, of_background = np.split(self.alpha, [len(self.predictor.usual)])
         same_share = (of_topics.sum() + 1) / (of_topics.sum() + self.strength)
-        return Dirichlet(np.append(of_topics + self.locator.usual, same_share * of_background), self.effects)
+        return Dirichlet(np.append(of_topics + self.predictor.usual, same_share * of_background), self.effects)
 
 
 @storable

@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
 from topoi.clustering.graph import Neighbourhoods, sample_rows
-from topoi.clustering.initial_topics import Subjects
+from topoi.clustering.initial_topics import Clusters
 from topoi.clustering.seeded_topics import among_examples
 from topoi.core import inference, inputs, topic_names, training
 from topoi.core.decisions import edit_log
@@ -206,13 +206,13 @@ class Handover(Generic[Model]):
             sampled = np.arange(0, len(stand_ins), max(int(np.count_nonzero(corpus.lengths)) // len(rows), 1))
             rows = np.append(rows, len(corpus) + sampled)
             memberships = np.vstack([memberships, np.eye(len(notes))[numbers[stand_ins.topics[sampled]]]])
-        subjects = Subjects(batch[rows], memberships)
+        clusters = Clusters(batch[rows], memberships)
 
-        topics, background = self._topics(layout, corpus, subjects, seeds)
+        topics, background = self._topics(layout, corpus, clusters, seeds)
         codes = renumbered(self.codes, numbers)
         is_steered = bool(codes) or any(note and (note.is_decided or note.is_reshaped) for note in notes)
         earlier = Earlier(
-            self.before, layout.sources, subjects, background, seeded, self.is_alike, is_steered, layout.is_regrouped
+            self.before, layout.sources, clusters, background, seeded, self.is_alike, is_steered, layout.is_regrouped
         )
         work = Work(notes, codes, record)
         absent = numbers[np.unique(stand_ins.topics)].tolist()
@@ -253,7 +253,7 @@ class Handover(Generic[Model]):
         return np.where(own == NO_TOPIC, memberships, own == np.arange(memberships.shape[1]))
 
     def _topics(
-        self, layout: Layout, corpus: Corpus, subjects: Subjects, seeds: list[Seeds]
+        self, layout: Layout, corpus: Corpus, clusters: Clusters, seeds: list[Seeds]
     ) -> tuple[np.ndarray, np.ndarray | None]:
         """The words to begin from, and any background's. New words and new topics are as their documents have them."""
         whole = self.before.topics.with_background()
@@ -261,10 +261,10 @@ class Handover(Generic[Model]):
         columns = columns_of(corpus.vocabulary, self.before.vocabulary, self.before.recipe)
         carried = in_vocabulary(whole.topic_word, columns, corpus.word_totals)[sources]
         for own in seeds:
-            carried = own.in_topics(carried, whole.shares[sources] * (sources != NEW), subjects)
+            carried = own.in_topics(carried, whole.shares[sources] * (sources != NEW), clusters)
         n_topics = len(layout.sources)
         is_new = (layout.sources == NEW)[:, None] | (columns == DROP)
-        topics = np.where(is_new, subjects.topics, subjects.topics.sum(axis=1, keepdims=True) * carried[:n_topics])
+        topics = np.where(is_new, clusters.topics, clusters.topics.sum(axis=1, keepdims=True) * carried[:n_topics])
         return topics, None if len(sources) == n_topics else normalize(carried[n_topics:] + 1e-12, "l1")[0]
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from topoi.clustering.initial_topics import Subjects
+from topoi.clustering.initial_topics import Clusters
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.text.cleaning import columns_of
@@ -34,13 +34,13 @@ class Seeds:
         seeded[:, self.topic] += moved
         return seeded
 
-    def in_topics(self, topic_word: np.ndarray, topic_shares: np.ndarray, subjects: Subjects) -> np.ndarray:
+    def in_topics(self, topic_word: np.ndarray, topic_shares: np.ndarray, clusters: Clusters) -> np.ndarray:
         """The words that the documents bring with them join the topic, and no other topic has the seeds."""
         word_counts = topic_shares[:, None] * topic_word
-        shares = subjects.memberships[:, [self.topic]]
-        has_seed = subjects.sample.counts[:, self.columns].getnnz(axis=1) > 0
-        brought = (subjects.sample.counts[has_seed].T @ shares[has_seed]).ravel()
-        taken = np.clip(brought / np.maximum(subjects.sample.word_totals, 1), 0, MOST_TAKEN)
+        shares = clusters.memberships[:, [self.topic]]
+        has_seed = clusters.sample.counts[:, self.columns].getnnz(axis=1) > 0
+        brought = (clusters.sample.counts[has_seed].T @ shares[has_seed]).ravel()
+        taken = np.clip(brought / np.maximum(clusters.sample.word_totals, 1), 0, MOST_TAKEN)
         taken[self.columns] = 1
         moving = word_counts * taken
         word_counts -= moving

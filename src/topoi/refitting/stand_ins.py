@@ -17,7 +17,7 @@ from topoi.core.fit import Features, Fit
 from topoi.core.shares import Scored
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
-from topoi.models.priors import LeaningDirichlet
+from topoi.models.priors import DocumentDirichlet
 from topoi.text.cleaning import Columns, columns_of
 from topoi.text.recipe import holding_any
 from topoi.text.sequences import DROP
@@ -86,7 +86,7 @@ class StandIns:
     def _embeddings(self, n_dimensions: int) -> np.ndarray:
         """The direction that spoke for each one's topic."""
         prior = self.fit.unedited.prior
-        directions = prior.locator.by_meaning if isinstance(prior, LeaningDirichlet) else None
+        directions = prior.predictor.of_embeddings if isinstance(prior, DocumentDirichlet) else None
         if directions is None or len(directions) != n_dimensions:
             return np.zeros((len(self), n_dimensions), np.float32)
         by_topic = directions.T if self.fit.edited is None else self.fit.edited.lineage @ directions.T

@@ -8,7 +8,7 @@ from topoi.core import tables
 from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.shares import Scored
 from topoi.corpus.corpus import Corpus, text_of
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.metadata.facets import Facet, Facets, as_text
 from topoi.report.page_data import Largest, largest_of, thousandths
 from topoi.text.noise.markup import without_entities
@@ -48,7 +48,7 @@ class Records(TypedDict):
     fields: list[tuple[str, ...]]
 
 
-def catalogue_of(view: View, scored: Scored, facets: Facets, rows: np.ndarray, n_in_corpus: int) -> Catalogue:
+def catalogue_of(view: ScoredCorpus, scored: Scored, facets: Facets, rows: np.ndarray, n_in_corpus: int) -> Catalogue:
     corpus = view.corpus
     unknown = np.full(len(corpus), np.nan)
     is_new_run = (np.diff(rows, prepend=-2) > 1) | (np.diff(corpus.source_numbers[rows], prepend=-1) != 0)

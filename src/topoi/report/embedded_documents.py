@@ -8,7 +8,7 @@ import numpy as np
 
 from topoi.core.estimator import threads_of
 from topoi.engine.executors import LEAST_WORK
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.report.catalogue import records_of
 from topoi.report.page_data import Block
 
@@ -25,7 +25,7 @@ def pack(value: object) -> str:
     return base64.b64encode(zlib.compress(text.encode(errors="replace"), level=1)).decode()
 
 
-def packed_documents(view: View, needed: np.ndarray) -> tuple[np.ndarray, list[Block]]:
+def packed_documents(view: ScoredCorpus, needed: np.ndarray) -> tuple[np.ndarray, list[Block]]:
     """The rows that the page holds, with the `needed` among them, and their blocks."""
     sizes = np.maximum(view.corpus.lengths, LEAST_WORDS)
     rows = np.arange(len(sizes))
@@ -43,14 +43,14 @@ def packed_documents(view: View, needed: np.ndarray) -> tuple[np.ndarray, list[B
         fraction *= 0.95 * MOST_BYTES / n_bytes
 
 
-def _draws(view: View) -> np.ndarray:
+def _draws(view: ScoredCorpus) -> np.ndarray:
     """A random number for each row. A sample has those below its fraction."""
     rows = np.arange(len(view.corpus))
     together = 1 if view.corpus.sources is None else PASSAGES_TOGETHER
     return np.random.default_rng(0).random(len(rows))[rows // together]
 
 
-def _blocks(view: View, rows: np.ndarray, sizes: np.ndarray) -> list[Block]:
+def _blocks(view: ScoredCorpus, rows: np.ndarray, sizes: np.ndarray) -> list[Block]:
     numbers = (np.cumsum(sizes[rows]) - sizes[rows]) // WORDS_IN_BLOCK
     edges = [*np.flatnonzero(np.diff(numbers, prepend=-1)).tolist(), len(rows)]
 

@@ -10,7 +10,7 @@ from topoi import checks, explore
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
-from topoi.explore.scored_corpus import View, word_column
+from topoi.explore.scored_corpus import ScoredCorpus, word_column
 from topoi.metadata.column_types import is_quantity
 from topoi.metadata.formulas.design_matrix import Formula
 from topoi.models.base import TopicModel
@@ -77,7 +77,7 @@ def words(
     return plotly_charts.figure(charts.words(explore.top_words(model, topic, by, n=n, weight=weight)))
 
 
-def trend(model: TopicModel, documents: AnyDocuments | View, topic: int | str, time: str) -> "Figure":
+def trend(model: TopicModel, documents: AnyDocuments | ScoredCorpus, topic: int | str, time: str) -> "Figure":
     """Draw a topic's mean share in each period of `explore.trends`, as a line with its 95% interval.
 
     Args:
@@ -96,7 +96,7 @@ def trend(model: TopicModel, documents: AnyDocuments | View, topic: int | str, t
     return plotly_charts.figure(charts.trend(table[table["topic"] == topic_number(model, topic)], time))
 
 
-def groups(model: TopicModel, documents: AnyDocuments | View, topic: int | str, by: str) -> "Figure":
+def groups(model: TopicModel, documents: AnyDocuments | ScoredCorpus, topic: int | str, by: str) -> "Figure":
     """Draw a topic's mean share in each group, as dots with their 95% intervals.
 
     It shows up to 12 groups, from the largest share down. Each group's number of documents is in brackets.
@@ -121,7 +121,7 @@ def groups(model: TopicModel, documents: AnyDocuments | View, topic: int | str, 
 
 def effects(
     model: TopicModel,
-    documents: AnyDocuments | View,
+    documents: AnyDocuments | ScoredCorpus,
     formula: str,
     *,
     topic: int | str | None = None,
@@ -151,7 +151,7 @@ def effects(
         ('shop[south]', 'rating')
     """
     checks.require(topic is None or term is None, "Give a topic or a term, not both.")
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     table = explore.effects(model, scored, formula, cluster=cluster, weights=weights)
     table = without_curves(table, Formula.learned(formula, scored.corpus.metadata))
     checks.require(len(table), "This formula has only curves. Draw them with smooth_trend.")
@@ -167,7 +167,7 @@ def effects(
 
 def smooth_trend(
     model: TopicModel,
-    documents: AnyDocuments | View,
+    documents: AnyDocuments | ScoredCorpus,
     topic: int | str,
     formula: str,
     over: str,
@@ -203,7 +203,7 @@ def smooth_trend(
 
 def wording(
     model: TopicModel,
-    documents: AnyDocuments | View,
+    documents: AnyDocuments | ScoredCorpus,
     topic: int | str,
     by: str,
     n: int = 10,
@@ -302,7 +302,7 @@ def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
     return plotly_charts.figure(charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], measure))
 
 
-def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[int | str]) -> "Figure":
+def simplex(model: TopicModel, documents: AnyDocuments | ScoredCorpus, topics: Sequence[int | str]) -> "Figure":
     """Draw documents as points in the triangle of three topics. A point near a corner is mostly about that topic.
 
     A document is drawn if the three topics together have half of it or more.
@@ -321,7 +321,7 @@ def simplex(model: TopicModel, documents: AnyDocuments | View, topics: Sequence[
         >>> len(figure.data[0].a)
         120
     """
-    scored = View.of(model, documents)
+    scored = ScoredCorpus.of(model, documents)
     corners = _corners(model, topics)
     shares = scored.shares[scored.usable][:, corners]
     in_triangle = shares.sum(axis=1) >= IN_TRIANGLE

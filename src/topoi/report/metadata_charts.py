@@ -11,8 +11,8 @@ import pandas as pd
 
 from topoi import explore
 from topoi.errors import TopoiError
-from topoi.explore.scored_corpus import View
-from topoi.explore.wording import Usage
+from topoi.explore.scored_corpus import ScoredCorpus
+from topoi.explore.wording import WordingComparison
 from topoi.metadata.facets import Facet, Facets
 from topoi.metadata.formulas.design_matrix import Formula
 from topoi.metadata.formulas.variables import SplineVariable
@@ -31,7 +31,7 @@ N_WORDS = 8
 Breakdown = Callable[[int], Chart]  # Of a topic.
 
 
-def breakdowns(view: View, facets: Facets) -> list[Breakdown]:
+def breakdowns(view: ScoredCorpus, facets: Facets) -> list[Breakdown]:
     """What the model itself was told of the metadata comes first."""
     found: list[Breakdown] = []
     for find in _of_prevalence, _of_content, _of_drift, partial(_of_facets, facets=facets):
@@ -42,7 +42,7 @@ def breakdowns(view: View, facets: Facets) -> list[Breakdown]:
     return found
 
 
-def _of_prevalence(view: View) -> Iterator[Breakdown]:
+def _of_prevalence(view: ScoredCorpus) -> Iterator[Breakdown]:
     covariates = view.model.fit_.features
     if not isinstance(covariates, Covariates) or covariates.formula is None:
         return
@@ -66,22 +66,22 @@ def _curves(formula: Formula) -> list[SplineVariable]:
     return [variable for variable in formula.variables if isinstance(variable, SplineVariable)]
 
 
-def _of_content(view: View) -> Iterator[Breakdown]:
+def _of_content(view: ScoredCorpus) -> Iterator[Breakdown]:
     covariates = view.model.fit_.features
     if isinstance(covariates, Covariates) and covariates.groups is not None:
         column = covariates.groups.column
-        usage = Usage(view, column, n_periods=len(covariates.groups.names))
+        usage = WordingComparison(view, column, n_periods=len(covariates.groups.names))
         yield lambda topic: charts.wording(usage.table(topic, N_WORDS), column)
 
 
-def _of_drift(view: View) -> Iterator[Breakdown]:
+def _of_drift(view: ScoredCorpus) -> Iterator[Breakdown]:
     model = view.model
     if model.has_periods and len(model.periods_) > 1:
         by_period = model.topic_word_by_period_
         yield lambda topic: charts.words_over_time(pd.DataFrame(by_period[:, topic], model.periods_, model.vocabulary_))
 
 
-def _of_facets(view: View, facets: Facets) -> Iterator[Breakdown]:
+def _of_facets(view: ScoredCorpus, facets: Facets) -> Iterator[Breakdown]:
     if time := facets.time:
         table = _profiles(view, time)
         table["period"] = time.starts[table["code"]]
@@ -91,7 +91,7 @@ def _of_facets(view: View, facets: Facets) -> Iterator[Breakdown]:
         yield _by_topic(table.assign(group=table["label"]), partial(charts.groups, by=facet.column), facet.column)
 
 
-def _profiles(view: View, facet: Facet) -> pd.DataFrame:
+def _profiles(view: ScoredCorpus, facet: Facet) -> pd.DataFrame:
     grouped = replace(view, corpus=replace(view.corpus, metadata=facet.in_place_of_column(view.corpus.metadata)))
     table = explore.profiles(view.model, grouped, facet.column)
     codes = table.pop("group").to_numpy(int)

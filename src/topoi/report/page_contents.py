@@ -17,8 +17,8 @@ from topoi.core.topic_names import model_id, proposals
 from topoi.corpus.corpus import Corpus
 from topoi.evaluation.scores import quality
 from topoi.explore import passages
-from topoi.explore.scored_corpus import View
-from topoi.explore.summary_table import Tally
+from topoi.explore.scored_corpus import ScoredCorpus
+from topoi.explore.summary_table import SummaryStatistics
 from topoi.metadata.column_names import is_rating
 from topoi.metadata.facets import Facets
 from topoi.metrics.ranking import largest
@@ -44,7 +44,7 @@ PRIOR_KEYS = ("kind", "alpha", "mean", "covariance")  # All that the page draws.
 
 @dataclass(frozen=True)
 class Contents:
-    view: View
+    view: ScoredCorpus
     scored: Scored
     data: PageData
 
@@ -53,12 +53,12 @@ class Contents:
         """For a corpus in the model's words. With a mask, all but its description is of those rows."""
         scored = inference.recalled(model, corpus)
         description = _description(corpus)
-        tally = Tally.of(model, corpus, scored) if with_text else None
+        tally = SummaryStatistics.of(model, corpus, scored) if with_text else None
         own_topics = tables.leading_topics(scored, model.fit_.notes)[0][:, 0]
         if sampled is not None:
             corpus = corpus.select(sampled)
             scored = scored.select(sampled)
-        view = View(model, corpus, scored.shares, scored.background_shares)
+        view = ScoredCorpus(model, corpus, scored.shares, scored.background_shares)
         with threads_of(model), warnings.catch_warnings(action="ignore"):
             contents = cls(view, scored, _of_model(view, description, with_text))
             if tally:
@@ -83,7 +83,7 @@ def _description(corpus: Corpus) -> str:
     return "; ".join([corpus.describe(), *others]) + "."
 
 
-def _of_model(view: View, description: str, with_text: bool) -> PageData:
+def _of_model(view: ScoredCorpus, description: str, with_text: bool) -> PageData:
     """What every page has. Nothing here is on a single document or from the metadata."""
     model = view.model
     shown = ShownWords.in_full(model) if with_text else ShownWords.without_rare_words(view)
@@ -108,7 +108,7 @@ def _of_model(view: View, description: str, with_text: bool) -> PageData:
     }
 
 
-def _topics(view: View, scores: pd.DataFrame, shown: ShownWords) -> list[Topic]:
+def _topics(view: ScoredCorpus, scores: pd.DataFrame, shown: ShownWords) -> list[Topic]:
     model = view.model
     overall = view.word_probabilities[shown.columns] + 1e-300
     similarity = explore.topic_similarity(model).to_numpy()
@@ -139,7 +139,9 @@ def _topics(view: View, scores: pd.DataFrame, shown: ShownWords) -> list[Topic]:
     ]
 
 
-def _add_documents(data: PageData, view: View, own_topics: np.ndarray, tally: Tally, facets: Facets) -> None:
+def _add_documents(
+    data: PageData, view: ScoredCorpus, own_topics: np.ndarray, tally: SummaryStatistics, facets: Facets
+) -> None:
     """Add all that comes from single documents or their metadata. Counts and means are of all, also in a sample."""
     model = view.model
     for number, proposal in proposals(model).items():
@@ -179,7 +181,7 @@ def _tree(model: TopicModel) -> list[tuple[int, int, float]]:
     return joins
 
 
-def _vocabulary(view: View, shown: ShownWords) -> Vocabulary:
+def _vocabulary(view: ScoredCorpus, shown: ShownWords) -> Vocabulary:
     model = view.model
     chosen = largest(view.word_probabilities[shown.columns], N_SEARCHABLE)
     columns = shown.columns[chosen]

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from topoi.core.decisions.notes import Name
 from topoi.engine import matrices
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.models.base import TopicModel
 from topoi.naming import word_ranking
 from topoi.naming.key_phrases import BETWEEN_PHRASES
@@ -34,7 +34,7 @@ class ShownWords:
         return cls(np.arange(len(model.vocabulary_)), model.vocabulary_, model.topic_names_)
 
     @classmethod
-    def without_rare_words(cls, view: View) -> "ShownWords":
+    def without_rare_words(cls, view: ScoredCorpus) -> "ShownWords":
         model = view.model
         # A model of 0.2.0 may have a dropped word within a phrase.
         is_dropped = holding_any(model.vocabulary_, model.fit_.dropped_forms, model.recipe_)
@@ -67,7 +67,7 @@ def _is_common(phrase: str, common: set[str], rare: set[str]) -> bool:
     return common.issuperset(words) and rare.isdisjoint(runs)
 
 
-def _document_counts(view: View) -> np.ndarray:
+def _document_counts(view: ScoredCorpus) -> np.ndarray:
     """How many source documents have each word. Copies count once, and so do a document's passages."""
     corpus = view.corpus
     originals = np.flatnonzero(~pd.Series(corpus.document_hashes).duplicated())
@@ -79,7 +79,7 @@ def _document_counts(view: View) -> np.ndarray:
     return np.bincount(held.indices, minlength=len(corpus.vocabulary))
 
 
-def _as_spelled(view: View, rows: slice, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+def _as_spelled(view: ScoredCorpus, rows: slice, counts: sparse.csr_matrix) -> sparse.csr_matrix:
     """The counts of the very forms that would be shown. `Harding` in one document may stand for `hard` in many."""
     texts = view.corpus.texts
     recipe = view.model.recipe_

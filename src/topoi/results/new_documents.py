@@ -13,7 +13,7 @@ from topoi.core import inference, tables
 from topoi.core.estimator import with_fit
 from topoi.core.inputs import AnyDocuments
 from topoi.engine.tasks import run_all
-from topoi.explore.summary_table import Tally, own_columns
+from topoi.explore.summary_table import SummaryStatistics, own_columns
 from topoi.models.base import TopicModel
 from topoi.results import outputs
 
@@ -31,7 +31,7 @@ class NewDocuments:
     # These fill as the tables are made.
     statuses: Counter[str] = field(default_factory=Counter)
     misfits: list[str] = field(default_factory=list)  # A sentence on each part that the model does not fit.
-    tallies: list[Tally] = field(default_factory=list)
+    tallies: list[SummaryStatistics] = field(default_factory=list)
 
     def tables(self, parts: Iterable[AnyDocuments], client: "Client | None") -> Iterator[pd.DataFrame]:
         model = self.model
@@ -46,17 +46,17 @@ class NewDocuments:
             yield outputs.documents_table(table, own.reindex(columns=columns), model.n_topics_)
 
     def summary(self) -> pd.DataFrame:
-        return Tally.joined(self.tallies).summary(self.model)
+        return SummaryStatistics.joined(self.tallies).summary(self.model)
 
 
 def _score(
     model: TopicModel, excerpts: bool, with_tally: bool, documents: AnyDocuments
-) -> tuple[pd.DataFrame, pd.DataFrame, list[Tally], list[str]]:
+) -> tuple[pd.DataFrame, pd.DataFrame, list[SummaryStatistics], list[str]]:
     """Their table, their own columns, any tally, and a sentence if they do not fit the model."""
     corpus = model.corpus_of(documents)
     scored = inference.scored(model, corpus)
     table = tables.documents(tables.by_source(scored), model.fit_)
-    tallies = [Tally.of(model, corpus, scored)] if with_tally else []
+    tallies = [SummaryStatistics.of(model, corpus, scored)] if with_tally else []
     own = own_columns(corpus) if excerpts else pd.DataFrame(index=range(len(table)))
     if model.fit_.familiarity is None:
         return table, own, tallies, []

@@ -19,7 +19,7 @@ from topoi.models.lda import gibbs
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.lda.start import merge_split, planning
 from topoi.models.lda.start.pilot import Pilot
-from topoi.models.priors import Dirichlet, LeaningDirichlet
+from topoi.models.priors import Dirichlet, DocumentDirichlet
 from topoi.storage.scratch import Scratch
 
 COUNTS, SUBJECTS = samples.natural()
@@ -109,7 +109,7 @@ def test_a_short_text_leans_to_its_place_alone_as_in_a_batch(tmp_path):
     LDA(6).fit(counts[:2400]).save(tmp_path / "m")
     model = topoi.load(tmp_path / "m")
     together = model.transform(counts[2400:])
-    assert isinstance(model.fit_.topics.prior, LeaningDirichlet)
+    assert isinstance(model.fit_.topics.prior, DocumentDirichlet)
     assert adjusted_rand_score(subjects[2400:], together.argmax(axis=1)) > 0.98
     assert np.array_equal(together[:20], np.vstack([model.transform(row) for row in counts[2400:2420]]))
 

@@ -13,7 +13,7 @@ from topoi import checks
 from topoi.core import inference
 from topoi.core.reshaping import Merge
 from topoi.explore.regression.source_documents import SourceDocuments
-from topoi.explore.scored_corpus import View
+from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.metadata.column_types import column_of
 from topoi.statistics.unshrunk import unshrunk, without_background
 
@@ -34,7 +34,7 @@ class Observations:
     @classmethod
     def of(
         cls,
-        scored: View,
+        scored: ScoredCorpus,
         columns: Sequence[str],
         cluster: str | None = None,
         weights: str | None = None,
@@ -82,7 +82,7 @@ class Observations:
         return pd.DataFrame({**own, **repeated, **{name: column.T.ravel() for name, column in columns.items()}})
 
 
-def unshrunk_shares(scored: View) -> np.ndarray:
+def unshrunk_shares(scored: ScoredCorpus) -> np.ndarray:
     """Estimates of each row's shares that no prior has drawn towards itself."""
     fit = scored.model.fit_
     if (wordings := inference.words_by_group(scored.model)) is not None:
@@ -99,7 +99,7 @@ def unshrunk_shares(scored: View) -> np.ndarray:
     return without_background(estimates, scored.doc_topic, scored.background_shares)
 
 
-def _in_own_wording(scored: View, wordings: np.ndarray) -> np.ndarray:
+def _in_own_wording(scored: ScoredCorpus, wordings: np.ndarray) -> np.ndarray:
     """Under the overall topics, a change of words would pass for a change of shares."""
     fit = scored.model.fit_
     counts = scored.corpus.counts

@@ -57,7 +57,7 @@ def descriptions(codebook: Mapping[str, list[str]], names: list[str]) -> list[st
     return [_PATTERN.sub("", ", ".join(codebook.get(name) or [name])).replace("_", " ") for name in names]
 
 
-def hints_by_meaning(embeddings: np.ndarray, described: np.ndarray) -> np.ndarray:
+def hints_by_embedding(embeddings: np.ndarray, described: np.ndarray) -> np.ndarray:
     """A document speaks for the topics that it is nearest to, and more the nearer it is."""
     cosines = embeddings @ described.T
     return softmax(SHARPNESS * cosines, axis=1) * np.maximum(cosines, 0) ** POWER

@@ -15,7 +15,7 @@ from sklearn.utils.metaestimators import available_if
 
 from topoi import checks
 from topoi.clustering.graph import sample_rows
-from topoi.clustering.initial_topics import INITS, Subjects, with_start
+from topoi.clustering.initial_topics import INITS, Clusters, with_start
 from topoi.clustering.membership_regression import Regression, least_squares, logistic
 from topoi.clustering.seeded_topics import guided
 from topoi.core import training
@@ -235,7 +235,9 @@ class LDA(TopicModel):
         priors = planning.with_labels(priors, job.earlier.seeded, job.features, job.earlier)
         if job.earlier.is_alike:
             return self._method.fit(batch, *planning.continued(batch, priors, job, job.earlier))
-        return self._method.fit(batch, *self._leaning(batch, priors, job, job.earlier.subjects.sharpened(), logistic))
+        return self._method.fit(
+            batch, *self._with_document_prior(batch, priors, job, job.earlier.clusters.sharpened(), logistic)
+        )
 
     def _planned(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Hyperparameters, Job]:
         """For a fit that goes on from no other."""
@@ -245,22 +247,26 @@ class LDA(TopicModel):
         if self.is_sampled and not job.checkpoint.knows("init"):
             return replace(priors, seeded=seeded), job  # A checkpoint of version 1 goes on as the textbook model.
         if names:
-            subjects = self._named_subjects(corpus, batch, job, names)
+            clusters = self._named_clusters(corpus, batch, job, names)
             priors = planning.with_labels(priors, seeded, job.features)
-            return self._leaning(batch, priors, replace(job, start=subjects.topics), subjects, logistic)
-        if batch.embeddings is not None and job.start is None and (found := Subjects.find(batch, job)):
-            return self._leaning(batch, priors, replace(job, start=found.topics), found, least_squares)
+            return self._with_document_prior(batch, priors, replace(job, start=clusters.topics), clusters, logistic)
+        if batch.embeddings is not None and job.start is None and (found := Clusters.find(batch, job)):
+            return self._with_document_prior(batch, priors, replace(job, start=found.topics), found, least_squares)
         if self.is_sampled:
             return planning.planned(batch, priors, job, self.init, self.background)
         return priors, with_start(batch, job, self.init)
 
-    def _leaning(
-        self, batch: Batch, priors: Hyperparameters, job: Job, subjects: Subjects, regression: Regression
+    def _with_document_prior(
+        self, batch: Batch, priors: Hyperparameters, job: Job, clusters: Clusters, regression: Regression
     ) -> tuple[Hyperparameters, Job]:
-        priors = planning.leaning(priors, subjects, job, regression)
-        return planning.for_leaning(batch, priors, job, subjects, self.background) if self.is_sampled else (priors, job)
+        priors = planning.with_document_prior(priors, clusters, job, regression)
+        return (
+            planning.for_document_prior(batch, priors, job, clusters, self.background)
+            if self.is_sampled
+            else (priors, job)
+        )
 
-    def _named_subjects(self, corpus: Corpus, batch: Batch, job: FitJob, names: list[str]) -> Subjects:
+    def _named_clusters(self, corpus: Corpus, batch: Batch, job: FitJob, names: list[str]) -> Clusters:
         if job.start is not None:
             raise InputError("seed_words and labels choose the start, so no other can be given. Leave one out.")
         if len(names) > job.n_topics:
@@ -275,7 +281,7 @@ class LDA(TopicModel):
         if described is None or sample.embeddings is None:
             hints = codebook.hints(seeds, names, corpus, sample.counts)
         else:
-            hints = codebook.hints_by_meaning(sample.embeddings, described) * np.isin(names, list(seeds))
+            hints = codebook.hints_by_embedding(sample.embeddings, described) * np.isin(names, list(seeds))
         return guided(sample, hints, coded, job)
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:

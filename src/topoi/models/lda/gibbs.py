@@ -18,7 +18,7 @@ from topoi.engine.loop import WINDOW, Loop, Trace, has_levelled
 from topoi.models.lda.hyperparameters import Conditions, Hyperparameters
 from topoi.models.lda.sampler.annealing import Annealing
 from topoi.models.lda.sampler.chain_part import ChainPart, Documents, Plan, cut_strips, work_of
-from topoi.models.priors import LeaningDirichlet
+from topoi.models.priors import DocumentDirichlet
 from topoi.statistics import dirichlet
 from topoi.statistics.dirichlet import DocumentTerms, Histogram
 from topoi.storage.scratch import Scratch, is_mapped
@@ -99,7 +99,7 @@ def _run(chain: "Chain", batch: Batch, job: Job, number: int, stage: str) -> Sam
 
 def _window(priors: Hyperparameters, n_topics: int) -> int:
     """The sweeps over which to look for a rise. A few topics that lean to their subjects have not far to go."""
-    if isinstance(priors.prior, LeaningDirichlet):
+    if isinstance(priors.prior, DocumentDirichlet):
         return int(np.clip(n_topics, SHORTEST_WINDOW, WINDOW))
     return WINDOW
 

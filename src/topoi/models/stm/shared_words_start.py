@@ -1,6 +1,6 @@
 """A start for topics with words by group, from the words that the groups share.
 
-Groups that word things differently look like different subjects, and a fit that starts so gives each its own topics.
+Groups that word things differently look like different clusters, and a fit that starts so gives each its own topics.
 """
 
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from topoi.clustering.graph import sample_rows
-from topoi.clustering.initial_topics import Subjects, with_start
+from topoi.clustering.initial_topics import Clusters, with_start
 from topoi.core.word_groups import numbers_in
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Checkpoint
@@ -42,7 +42,7 @@ def _of_shared_words(batch: Batch, job: Job, init: str, n_passes: int) -> np.nda
     aside = replace(job.aside(), checkpoint=Checkpoint(), progress=silent)
     rough = plsa.rough_fit(blind, with_start(blind, aside, init), n_passes)
     sizes = np.vstack(rough.shards.rows())[:, : job.n_topics]
-    return Subjects(sample[np.flatnonzero(has_words)], sizes / sizes.sum(axis=1, keepdims=True)).topics
+    return Clusters(sample[np.flatnonzero(has_words)], sizes / sizes.sum(axis=1, keepdims=True)).topics
 
 
 def _are_own(sample: Batch) -> np.ndarray:

@@ -13,7 +13,7 @@ import numpy as np
 from topoi.engine.job import Job
 from topoi.engine.tiles import Grid
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.priors import LeaningDirichlet
+from topoi.models.priors import DocumentDirichlet
 
 
 class Schedule(NamedTuple):
@@ -24,7 +24,7 @@ class Schedule(NamedTuple):
 
 
 FROM_RANDOM = Schedule(180, (0.11, 0.05), (0.2, 0.1), splits=True)
-FROM_SUBJECTS = Schedule(80, (0.11, 0.05), (0.1, 0.05), splits=False)  # Leaning keeps each topic at its subject.
+FROM_CLUSTERS = Schedule(80, (0.11, 0.05), (0.1, 0.05), splits=False)  # Leaning keeps each topic at its subject.
 SMALL_CORPUS = 200_000  # Tokens.
 SWEEPS_IF_SMALL = 50
 MOST_OF_FIT = 0.65
@@ -48,9 +48,9 @@ class Annealing:
     @classmethod
     def of(cls, grid: Grid, priors: Hyperparameters, job: Job) -> "Annealing":
         """There is none for given priors, for topics that are held fast, or for a start that nothing holds."""
-        leans = isinstance(priors.prior, LeaningDirichlet)
-        schedule = FROM_SUBJECTS if leans else FROM_RANDOM
-        holds = isinstance(priors.prior, LeaningDirichlet) and priors.prior.strength_per_word > 0
+        leans = isinstance(priors.prior, DocumentDirichlet)
+        schedule = FROM_CLUSTERS if leans else FROM_RANDOM
+        holds = isinstance(priors.prior, DocumentDirichlet) and priors.prior.strength_per_word > 0
         are_free = priors.learn_alpha and priors.learn_beta and not priors.are_given and not holds
         applies = are_free and (leans or job.start is None)
         n_tokens = int(grid.word_totals.sum())

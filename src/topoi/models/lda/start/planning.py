@@ -1,7 +1,7 @@
 """How a Gibbs fit begins: its start, and whether it has a background and documents that lean to their places.
 
 Text that people wrote is not as LDA would write it, and a free sampler trades subjects for lesser patterns in it. A
-short pilot on a sample shows whether that is so. If it is, each document leans to its place among the subjects, and a
+short pilot on a sample shows whether that is so. If it is, each document leans to its place among the clusters, and a
 background takes the words that belong to none. If LDA does explain the counts, it is best left to itself.
 """
 
@@ -11,9 +11,9 @@ from dataclasses import replace
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from topoi.clustering.document_prior import Locator
+from topoi.clustering.document_prior import TopicRegression
 from topoi.clustering.graph import sample_rows
-from topoi.clustering.initial_topics import Subjects
+from topoi.clustering.initial_topics import Clusters
 from topoi.clustering.membership_regression import Regression, least_squares, logistic
 from topoi.core.decisions.labels import Labels
 from topoi.core.fit import Features
@@ -26,10 +26,10 @@ from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.lda.sampler import chain_part
 from topoi.models.lda.start import merge_split, predictive_check
 from topoi.models.lda.start.pilot import Pilot
-from topoi.models.priors import Dirichlet, LeaningDirichlet
+from topoi.models.priors import Dirichlet, DocumentDirichlet
 
-LEANING = 5.0  # The words that a document's place is worth.
-NAMED_LEANING = 0.3  # And for each of its words, where subjects are named or come from embeddings.
+PRIOR_WEIGHT = 5.0  # The words that a document's place is worth.
+PRIOR_WEIGHT_PER_WORD = 0.3  # And for each of its words, where subjects are named or come from embeddings.
 NAMED_ALPHA = 1e-4  # A document comes to a named topic only by its place, or the topic would spread.
 SHORT_DOCUMENT = 20  # Words.
 BACKGROUND_SHARE = 0.4  # At first.
@@ -45,21 +45,21 @@ def planned(
     batch: Batch, priors: Hyperparameters, job: Job, init: str, background: bool | str
 ) -> tuple[Hyperparameters, Job]:
     """With a background, the job has one more topic, which is the last."""
-    subjects = _subjects(batch, priors, job, init)
-    if subjects is not None and job.start is None:
-        job = replace(job, start=subjects.topics)
+    clusters = _subjects(batch, priors, job, init)
+    if clusters is not None and job.start is None:
+        job = replace(job, start=clusters.topics)
     is_plain = batch.lengths.sum() <= gibbs.TINY_CORPUS or job.n_topics == 1
-    if is_plain or (subjects is None and background != "auto"):
+    if is_plain or (clusters is None and background != "auto"):
         return _with_background(batch, priors, job) if background is True else (priors, job)
 
-    sample = batch[sample_rows(batch)] if subjects is None else subjects.sample
+    sample = batch[sample_rows(batch)] if clusters is None else clusters.sample
     if _is_natural(sample, priors, job):
-        if subjects is not None and priors.learn_alpha and _can_lean(sample, job):
-            priors = leaning(priors, subjects, job, least_squares)
+        if clusters is not None and priors.learn_alpha and _can_lean(sample, job):
+            priors = with_document_prior(priors, clusters, job, least_squares)
         priors = _with_floor(batch, priors, job)
         return _with_background(batch, priors, job) if background else (priors, job)
 
-    if subjects is not None and job.n_topics <= MOST_TOPICS_CHECKED:
+    if clusters is not None and job.n_topics <= MOST_TOPICS_CHECKED:
         pilot = merge_split.improved(Pilot.run(sample, priors, job))
         job = replace(job, start=pilot.topics)
         priors = pilot.continued(priors)
@@ -68,12 +68,12 @@ def planned(
     return priors, job
 
 
-def for_leaning(
-    batch: Batch, priors: Hyperparameters, job: Job, subjects: Subjects, background: bool | str
+def for_document_prior(
+    batch: Batch, priors: Hyperparameters, job: Job, clusters: Clusters, background: bool | str
 ) -> tuple[Hyperparameters, Job]:
     """For priors that lean to subjects that are named or come from embeddings. Nothing may merge or split those."""
     is_large = batch.lengths.sum() > gibbs.TINY_CORPUS
-    if background is True or (background and is_large and _is_natural(subjects.sample, _even(priors), job)):
+    if background is True or (background and is_large and _is_natural(clusters.sample, _even(priors), job)):
         return _with_background(batch, _with_floor(batch, priors, job), job)
     return priors, job
 
@@ -96,14 +96,14 @@ def continued(batch: Batch, priors: Hyperparameters, job: Job, earlier: Earlier)
     topics = earlier.fit.topics
     inferred = earlier.fit.unedited.prior_of(Dirichlet)
     prior = topics.prior_of(Dirichlet)
-    did_lean = isinstance(inferred, LeaningDirichlet)
+    did_lean = isinstance(inferred, DocumentDirichlet)
     alpha = prior.alpha * (inferred.alpha.sum() / prior.alpha.sum() if did_lean else 1)
     alpha = np.where(earlier.sources == NEW, np.median(alpha), alpha[earlier.sources])
     beta = float(topics.parameters["beta"])
     priors = replace(priors, prior=replace(priors.prior, alpha=alpha), beta=beta, are_given=True)
     if did_lean or earlier.is_steered:
         # A regression on the shares themselves blurs them, and each refit would blur them more.
-        priors = _with_floor(batch, leaning(priors, earlier.subjects.sharpened(), job), job)
+        priors = _with_floor(batch, with_document_prior(priors, earlier.clusters.sharpened(), job), job)
     if topics.background is None:
         return priors, job
     assert job.start is not None and earlier.background is not None
@@ -114,15 +114,17 @@ def continued(batch: Batch, priors: Hyperparameters, job: Job, earlier: Earlier)
     return priors, replace(job, n_topics=job.n_topics + 1, start=start)
 
 
-def leaning(
-    priors: Hyperparameters, subjects: Subjects, job: Job, regression: Regression = logistic
+def with_document_prior(
+    priors: Hyperparameters, clusters: Clusters, job: Job, regression: Regression = logistic
 ) -> Hyperparameters:
-    locator = Locator.trained(subjects.sample, subjects.memberships, job.threads, regression)
+    predictor = TopicRegression.trained(clusters.sample, clusters.memberships, job.threads, regression)
     alpha = priors.prior.alpha.copy()
     if priors.learn_alpha:
         alpha[list(priors.seeded.values())] = NAMED_ALPHA
-    per_word = NAMED_LEANING if priors.seeded or subjects.sample.embeddings is not None else 0.0
-    prior = LeaningDirichlet(alpha, priors.prior.effects, locator=locator, strength=LEANING, strength_per_word=per_word)
+    per_word = PRIOR_WEIGHT_PER_WORD if priors.seeded or clusters.sample.embeddings is not None else 0.0
+    prior = DocumentDirichlet(
+        alpha, priors.prior.effects, predictor=predictor, strength=PRIOR_WEIGHT, strength_per_word=per_word
+    )
     return replace(priors, prior=prior)
 
 
@@ -136,13 +138,13 @@ def _with_floor(batch: Batch, priors: Hyperparameters, job: Job) -> Hyperparamet
     return replace(priors, least_background_alpha=share * _usual_length(batch))
 
 
-def _subjects(batch: Batch, priors: Hyperparameters, job: Job, init: str) -> Subjects | None:
+def _subjects(batch: Batch, priors: Hyperparameters, job: Job, init: str) -> Clusters | None:
     if init != "neighbours" or batch.lengths.sum() <= gibbs.TINY_CORPUS:
         return None
     if job.start is None:
-        return Subjects.find(batch, job)
+        return Clusters.find(batch, job)
     sample = batch[sample_rows(batch)]
-    return Subjects(sample, plsa.fold_in(sample.counts, job.start, plsa.ROUGH_ALPHA, job.threads))
+    return Clusters(sample, plsa.fold_in(sample.counts, job.start, plsa.ROUGH_ALPHA, job.threads))
 
 
 def _can_lean(sample: Batch, job: Job) -> bool:
