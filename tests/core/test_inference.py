@@ -8,15 +8,17 @@ import numpy as np
 import samples
 
 from topoi import LDA, PLSA, Recipe
-from topoi.text import parallel_tokenizing
+from topoi.text.pipeline import Pipeline
+from topoi.text.recipe import pipeline_of
+from topoi.text.tokenization import parallel
 
 
 def test_a_later_call_does_no_work_on_the_whole_vocabulary(monkeypatch):
     model = LDA(3).fit(samples.texts())
     first = model.documents(["bread oven"])
     asked = []
-    keys = Recipe.keys
-    monkeypatch.setattr(Recipe, "keys", lambda self, words: asked.append(len(words)) or keys(self, words))
+    keys = Pipeline.keys
+    monkeypatch.setattr(Pipeline, "keys", lambda self, words: asked.append(len(words)) or keys(self, words))
     monkeypatch.setattr(LDA, "_inference", None)
     assert model.documents(["bread oven"]).equals(first) and max(asked) == 2
 
@@ -40,9 +42,9 @@ def test_a_model_that_has_scored_can_be_pickled_and_is_freed():
 def test_text_split_in_several_processes_gives_the_same_tokens(monkeypatch):
     texts = [*samples.texts(), "", "Die Häuser sind nicht schön, aber das ist egal.", *samples.FIVE_SENTENCES]
     recipe = Recipe(language="en", other_languages=["de"])
-    alone = recipe.split(texts)
-    monkeypatch.setattr(parallel_tokenizing, "CHARACTERS_EACH", 100)
-    monkeypatch.setattr(parallel_tokenizing, "MOST_AT_ONCE", 1000)
-    shared = recipe.split(texts, n_jobs=2)
+    alone = pipeline_of(recipe).split(texts)
+    monkeypatch.setattr(parallel, "CHARACTERS_EACH", 100)
+    monkeypatch.setattr(parallel, "MOST_AT_ONCE", 1000)
+    shared = pipeline_of(recipe).split(texts, n_jobs=2)
     assert shared.words == alone.words and shared.languages.tolist() == alone.languages.tolist()
     assert np.array_equal(shared.tokens, alone.tokens) and np.array_equal(shared.starts, alone.starts)

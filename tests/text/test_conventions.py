@@ -9,6 +9,7 @@ from topoi import Corpus, Recipe, TopoiError
 from topoi.cli.options import Cleaning
 from topoi.explore.passages import typical_documents
 from topoi.report.catalogue import records_of
+from topoi.text.recipe import tokenize_all
 
 
 def words(text, *conventions, language="en"):
@@ -33,9 +34,9 @@ def test_a_negated_word_is_another_word(language, text, expected):
     assert words(text, "negation", language=language) == expected
 
 
-def test_a_denial_stays_in_its_document_and_is_located():
+def test_a_negation_stays_in_its_document_and_is_located():
     recipe = Recipe(language="en", conventions=["negation"])
-    located = recipe.words_of(["loud or not", "good; not very clear"], locate=True)
+    located = tokenize_all(["loud or not", "good; not very clear"], recipe, locate=True)
     assert list(located) == [["loud"], ["good", "not clear"]]
     assert located.spans.tolist()[-1] == [6, 20]
 

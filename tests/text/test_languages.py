@@ -8,6 +8,7 @@ import topoi
 from topoi import Corpus, Recipe, TopoiError
 from topoi.cli.options import Cleaning
 from topoi.text.languages import dictionaries
+from topoi.text.recipe import tokenize_all
 
 ENGLISH = [f"The {plant} will die in the frost if it is left out" for plant in ("fern", "rose", "vine", "palm")] * 24
 GERMAN = [
@@ -42,7 +43,7 @@ def test_a_new_text_leans_on_the_corpus_and_not_on_its_batch(tmp_path):
     together = model.corpus_of(texts)
     assert together.metadata["language"].tolist() == ["de", "en", "en", "en"]
     assert list(together.tokens) == [["haus"], ["fern"], ["die"], []]
-    assert [model.recipe_.tokenize(text) for text in texts] == list(model.recipe_.words_of(texts))
+    assert [model.recipe_.tokenize(text) for text in texts] == list(tokenize_all(texts, model.recipe_))
 
 
 def test_one_language_gives_no_column_and_a_users_column_stays():

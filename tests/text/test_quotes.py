@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from topoi import Corpus, Recipe
+from topoi.text.recipe import tokenize_all
 
 PLAIN = Recipe(language="en", phrases=False, min_documents=1)
 SIGNATURE = "Ann Lee, senior harbour pilot, Northern Shipping Company, Bergen office, Norway"
@@ -108,4 +109,4 @@ def test_what_is_left_of_a_text_does_not_depend_on_its_batch(write):
     original = write(3)
     texts = [original, "", *(f"{write(1)}\n{original}" for _ in range(6)), "", original]
     recipe = Corpus.from_texts(texts, recipe=PLAIN).recipe
-    assert list(recipe.words_of(texts)) == [recipe.tokenize(text) for text in texts]
+    assert list(tokenize_all(texts, recipe)) == [recipe.tokenize(text) for text in texts]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from topoi import Corpus, Recipe, TopoiError
 from topoi.text.passages import split_passages
+from topoi.text.recipe import tokenize_all
 
 KEEP_ALL = Recipe(language="none", stem=False)
 
@@ -94,7 +95,7 @@ AWKWARD = st.text(st.sampled_from("aeZ9 \n-.'’é\u0301\u00ad😀ﬁİ天气好
 @given(AWKWARD | st.text(st.characters()), st.sampled_from(["en", "zh", "tr"]))
 def test_located_words_are_the_same_words_in_order(text, language):
     recipe = Recipe(language=language, replacements={"a": "bb cc"})
-    located = recipe.words_of([text], locate=True)
+    located = tokenize_all([text], recipe, locate=True)
     assert located[0] == recipe.tokenize(text)
     assert all(0 <= start < stop <= len(text) for start, stop in located.spans)
     assert sorted(located.spans[:, 0]) == list(located.spans[:, 0])

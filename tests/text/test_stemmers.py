@@ -6,7 +6,8 @@ import samples
 
 import topoi
 from topoi import Corpus, Recipe
-from topoi.text.cleaning import columns_of
+from topoi.text.recipe_json import recipe_to_json
+from topoi.text.vocabulary.columns import columns_of
 
 # A process of its own, since stems are cached.
 UNDER_ANOTHER_STEMMER = """
@@ -39,8 +40,8 @@ def test_words_keep_their_columns_under_another_stemmer(tmp_path):
 
 def test_a_recipe_holds_no_word_but_the_forms_of_its_vocabulary():
     recipe = Corpus.from_texts([*TEXTS, "zanzibar"], recipe=Recipe(min_documents=2)).recipe
-    assert "studying" in str(recipe.to_json()) and "zanzibar" not in str(recipe.to_json())
-    assert "studying" not in str(Corpus.from_texts(["cats", "cats"], recipe=recipe).recipe.to_json())
+    assert "studying" in str(recipe_to_json(recipe)) and "zanzibar" not in str(recipe_to_json(recipe))
+    assert "studying" not in str(recipe_to_json(Corpus.from_texts(["cats", "cats"], recipe=recipe).recipe))
 
 
 def test_the_forms_change_nothing_under_the_same_stemmer():

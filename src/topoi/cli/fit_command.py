@@ -95,6 +95,7 @@ def fit(
     from topoi.refitting import repeat_fit
     from topoi.results import locking, model_backup, overwrite_rules
     from topoi.text.cleaning_summary import some
+    from topoi.text.vocabulary.word_forms import with_stop_words
 
     if n_topics not in (None, "auto") and not (str(n_topics).isdecimal() and int(str(n_topics)) > 0):
         raise InputError(f"-k must be auto or a whole number, 1 or more; got {n_topics!r}.")
@@ -134,7 +135,8 @@ def fit(
     def read(recipe: "Recipe", before: "TopicModel | None", dropped: list[str], client: "Client | None") -> "Corpus":
         own = source if before is None else source.like(before.fit_.reading)
         if not (own.is_store or own.is_counted):
-            recipe = (cleaning.on_top_of(before.recipe_) if before and before.recipe_ else recipe).without(dropped)
+            recipe = cleaning.on_top_of(before.recipe_) if before and before.recipe_ else recipe
+            recipe = with_stop_words(recipe, dropped)
         may_cut = cleaning.passages is None and before is None
         store, workers = (out / overwrite_rules.STORE, client) if on_disk or common.is_large(own) else (None, None)
         if dropped:

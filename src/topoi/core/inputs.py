@@ -22,10 +22,11 @@ from topoi.io.frames import has_text, is_frame
 from topoi.io.options import Reading
 from topoi.io.source import Source
 from topoi.metadata.column_types import without_codes
-from topoi.text.cleaning import PLAIN, Columns, columns_of
-from topoi.text.recipe import Recipe, holding_any
+from topoi.text.recipe import Recipe, tokenize_all
 from topoi.text.sequences import DROP
+from topoi.text.vocabulary.columns import PLAIN, Columns, columns_of
 from topoi.text.vocabulary.word_counts import commonest_forms
+from topoi.text.vocabulary.word_forms import holding_any, keys_of, with_stop_words
 
 # Raw strings, lists of words, gensim's pairs, a table of text, or counts.
 AnyDocuments: TypeAlias = Corpus | Documents | Counted | pd.DataFrame | sparse.spmatrix | Iterable[object]
@@ -82,7 +83,7 @@ def in_vocabulary(documents: AnyDocuments, columns: Columns, model_name: str, n_
     if isinstance(given, Documents):
         cleaner = text_recipe(vocabulary, recipe)
         raw = given.in_passages(cleaner.passage_words)
-        forms = cleaner.words_of(raw.texts, n_jobs=n_jobs)
+        forms = tokenize_all(raw.texts, cleaner, n_jobs=n_jobs)
         words = columns.of_text.recoded(forms)
         return Corpus.of_cleaned(raw, words, forms.lengths - words.lengths, recipe)
     has_lost_words = not is_numbered(vocabulary) and set(vocabulary) < set(given.vocabulary)  # They were dropped.
@@ -143,8 +144,8 @@ def as_known_to(fit: Fit, corpus: Corpus) -> Corpus:
 
 def without_words(corpus: Corpus, words: list[str]) -> Corpus:
     """Text is cleaned again with them as stop words, so that the rest of a phrase stays. Counts lose the phrase too."""
-    if corpus.texts is not None and corpus.recipe and words and corpus.recipe.without(words) != corpus.recipe:
-        cleaned = Corpus.of(as_documents(corpus), corpus.recipe.without(words))
+    if corpus.texts is not None and corpus.recipe and words and with_stop_words(corpus.recipe, words) != corpus.recipe:
+        cleaned = Corpus.of(as_documents(corpus), with_stop_words(corpus.recipe, words))
         corpus = replace(cleaned, embeddings=corpus.embeddings, folder=corpus.folder)
     is_dropped = holding_any(corpus.vocabulary, words, corpus.recipe)
     if not is_dropped.any():
@@ -159,7 +160,7 @@ def cleaned_like(documents: AnyDocuments, fit: Fit) -> Corpus:
     else:
         given = _classified(read_like(documents, fit.reading))
     if isinstance(given, Documents):
-        return Corpus.of(given, text_recipe(fit.vocabulary, fit.recipe).without(fit.dropped_forms))
+        return Corpus.of(given, with_stop_words(text_recipe(fit.vocabulary, fit.recipe), fit.dropped_forms))
     return in_vocabulary(given, Columns(fit.vocabulary, None), "The model") if is_numbered(given.vocabulary) else given
 
 
@@ -169,7 +170,7 @@ def more_documents(documents: AnyDocuments, fit: Fit, model_name: str) -> Corpus
     recipe = fit.recipe
     given = _classified(read_like(documents, fit.reading))
     if given.texts is not None:
-        forms = text_recipe(vocabulary, recipe).words_of(given.texts)
+        forms = tokenize_all(given.texts, text_recipe(vocabulary, recipe))
         words, frequencies = forms.words, forms.word_counts()
     else:
         assert isinstance(given, Corpus)
@@ -178,9 +179,7 @@ def more_documents(documents: AnyDocuments, fit: Fit, model_name: str) -> Corpus
     is_new = columns_of(words, vocabulary, recipe or (PLAIN if given.texts else None)) == DROP
     is_new &= ~holding_any(words, fit.dropped_forms, recipe)
     new = [word for word, wanted in zip(words, is_new, strict=True) if wanted]
-    extended = vocabulary + sorted(
-        commonest_forms(new, recipe.keys(new) if recipe else new, frequencies[is_new]).values()
-    )
+    extended = vocabulary + sorted(commonest_forms(new, keys_of(new, recipe), frequencies[is_new]).values())
     return replace(in_vocabulary(given, Columns(extended, recipe), model_name), recipe=recipe)
 
 

@@ -19,8 +19,9 @@ from topoi.metadata.column_types import typed
 from topoi.storage.containers import Format, Header
 from topoi.text.cleaning_summary import Cleaning
 from topoi.text.recipe import Recipe
+from topoi.text.recipe_json import recipe_from_json
 from topoi.text.sequences import Sequences
-from topoi.text.tokenizer import Tokenizer
+from topoi.text.tokenization.tokenizer import Tokenizer
 
 FORMAT = Format("corpus", 3, "Remove it, and read the documents again.")
 HEADER = "topoi-corpus.json"
@@ -111,7 +112,7 @@ def open_store(folder: Path, tokenizer: Tokenizer | None) -> CorpusFields:
                 sources += part["sources"] or []
                 table = json_form.from_json(part["metadata"])
                 tables.append(pd.DataFrame(table, index=range(len(part["ids"]))))
-        recipe = Recipe.from_json(header["recipe"], tokenizer, folder)
+        recipe = recipe_from_json(header["recipe"], tokenizer, folder)
         languages = arrays["languages"].astype(str) if recipe and recipe.other_languages else None
         return {
             "counts": matrices.csr_of(arrays["counts"], arrays["columns"], arrays["row_starts"], len(vocabulary)),

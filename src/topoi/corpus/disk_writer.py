@@ -26,9 +26,11 @@ from topoi.io.options import Reading
 from topoi.metadata import json_form
 from topoi.storage.containers import as_json
 from topoi.text import cleaning
-from topoi.text.recipe import Recipe
+from topoi.text.recipe import Recipe, pipeline_of
+from topoi.text.recipe_json import recipe_to_json
 from topoi.text.sequences import Sequences
-from topoi.text.vocabulary.word_counts import Census
+from topoi.text.vocabulary.columns import Columns
+from topoi.text.vocabulary.word_counts import WordCounter
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -65,7 +67,7 @@ def ensure_store(
     `check` sees the new store before it replaces any old one.
     """
     checks.require(not source.is_counted, f"{source.name} is already counted, and is read into memory. Give no store.")
-    origin = json.loads(as_json({"source": source.stamp(), "recipe": recipe.to_json()}))
+    origin = json.loads(as_json({"source": source.stamp(), "recipe": recipe_to_json(recipe)}))
     if disk_reader.is_store(folder):
         if origin["source"] and not recipe.tokenizer and disk_reader.read_header(folder)["origin"] == origin:
             logger.info("Using the corpus in %s, which is up to date.", folder)
@@ -98,21 +100,21 @@ def _build(source: TextSource, recipe: Recipe, folder: Path, n_jobs: int, client
     sample, reading = _copy_texts(source, recipe, folder)
     recipe = _learn(recipe, sample, n_jobs)
     texts = in_parts(disk_reader.StoredTexts(folder), len)
-    census = Census(recipe)
+    counter = WordCounter(recipe)
     n_parts = 0
     # The words of each part wait in a file with no name until the vocabulary is known.
     with tempfile.TemporaryFile(dir=folder) as waiting:
         for forms, part in run_all(partial(_count, recipe), texts, n_jobs, client):
             pickle.dump(forms, waiting)
-            census.merge(part)
+            counter.merge(part)
             n_parts += 1
-        vocabulary, kept_forms, account = census.conclude()
+        vocabulary, fitted, account = counter.choose_vocabulary()
         logger.info("%s", account)
         waiting.seek(0)
         parts = (pickle.load(waiting) for _ in range(n_parts))
         _write_words(parts, vocabulary, recipe, folder)
     return {
-        "recipe": recipe.with_forms(kept_forms).to_json(),
+        "recipe": recipe_to_json(fitted),
         "reading": reading and asdict(reading),
         "cleaning": asdict(account),
         "vocabulary": vocabulary,
@@ -140,20 +142,20 @@ def _copy_texts(source: TextSource, recipe: Recipe, folder: Path) -> tuple[list[
 
 
 def _learn(recipe: Recipe, sample: list[str], n_jobs: int) -> Recipe:
-    recipe = cleaning.settled(recipe, sample)
-    return cleaning.learn(recipe, sample, recipe.split(sample, n_jobs=n_jobs))
+    recipe = cleaning.detect(recipe, sample)
+    return cleaning.learn(recipe, sample, pipeline_of(recipe).split(sample, n_jobs=n_jobs))
 
 
-def _count(recipe: Recipe, texts: list[str]) -> tuple[Sequences, Census]:
-    census = Census(recipe)
-    forms = census.add(recipe.split(texts))
-    return forms, census
+def _count(recipe: Recipe, texts: list[str]) -> tuple[Sequences, WordCounter]:
+    counter = WordCounter(recipe)
+    forms = counter.add(pipeline_of(recipe).split(texts))
+    return forms, counter
 
 
 def _write_words(parts: Iterator[Sequences], vocabulary: list[str], recipe: Recipe, folder: Path) -> None:
     names = "tokens", "token_starts", "n_unknown", "columns", "counts", "row_starts", "languages"
     word_totals = np.zeros(len(vocabulary), np.int64)
-    columns = cleaning.Columns(vocabulary, recipe)
+    columns = Columns(vocabulary, recipe)
     with _Appender(folder, *names) as out:
         for forms in parts:
             words = columns.recoded(forms)

@@ -16,8 +16,8 @@ from topoi.evaluation.consensus import consensus
 from topoi.evaluation.resampling import fit_to_most, plain_fit, refits
 from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
-from topoi.text.cleaning import columns_of
 from topoi.text.sequences import DROP
+from topoi.text.vocabulary.columns import columns_of
 
 if TYPE_CHECKING:
     from distributed import Client

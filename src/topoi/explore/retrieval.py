@@ -21,6 +21,7 @@ from topoi.models import tfidf
 from topoi.models.base import TopicModel
 from topoi.models.smoothed import SmoothedDocuments
 from topoi.text.sequences import DROP
+from topoi.text.vocabulary.word_forms import keys_of
 
 WORDS_IN_SIMILARITY = 0.7  # The rest is by topics.
 WORDS_IN_SEARCH = 0.6
@@ -85,7 +86,7 @@ def search(model: TopicModel, documents: AnyDocuments | View, query: str, n: int
     view = View.of(model, documents)
     if view.embedding_of(query) is not None:
         return _search_by_meaning(view, query, n)
-    words = view.recipe.words_of([query])[0]
+    words = view.recipe.tokenize(query)
     matches = [_columns_with(word, model) for word in words]
     if not any(matches):
         raise InputError(f"The model knows no word of {query!r}. Try others.")
@@ -121,7 +122,7 @@ def _columns_with(word: str, model: TopicModel) -> list[int]:
     own = [int(column) for column in inference.columns_of(model.fit_).of([word]) if column != DROP]
     if model.recipe_ is None:
         return own
-    key, *keys = model.recipe_.keys([word, *model.vocabulary_])
+    key, *keys = keys_of([word, *model.vocabulary_], model.recipe_)
     return own + [column for column, other in enumerate(keys) if other != key and f" {key} " in f" {other} "]
 
 

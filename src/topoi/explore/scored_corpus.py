@@ -16,8 +16,9 @@ from topoi.errors import InputError
 from topoi.io.documents import Id
 from topoi.metrics.ranking import as_distributions
 from topoi.models.base import TopicModel
-from topoi.text.recipe import Recipe
+from topoi.text.recipe import Recipe, tokenize_all
 from topoi.text.sequences import DROP, Sequences
+from topoi.text.vocabulary.word_forms import normalized
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class View:
 
     def words_of(self, texts: list[str], locate: bool = False) -> Sequences:
         """Pieces of text in the model's words."""
-        return inference.columns_of(self.model.fit_).of_text.recoded(self.recipe.words_of(texts, locate))
+        return inference.columns_of(self.model.fit_).of_text.recoded(tokenize_all(texts, self.recipe, locate))
 
     def row_of(self, id: Id) -> int:
         if id in self.corpus.ids:
@@ -106,7 +107,7 @@ class View:
 def column_of(model: TopicModel, word: str) -> int:
     """The column of a word, in any of its forms."""
     model.require_fitted()
-    spelled = model.recipe_.spelled([word]) if model.recipe_ else [word]
+    spelled = normalized([word], model.recipe_)
     column = int(inference.columns_of(model.fit_).of(spelled)[0])
     if column == DROP:
         raise InputError(f"The model does not know the word {word!r}. It may be too rare, too common or a stop word.")

@@ -20,7 +20,8 @@ from topoi.storage.atomic import write_files
 from topoi.storage.containers import Format
 from topoi.storage.values import Decoder, Encoder
 from topoi.text.recipe import Recipe
-from topoi.text.tokenizer import Tokenizer
+from topoi.text.recipe_json import recipe_from_json, recipe_to_json
+from topoi.text.tokenization.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from topoi.models.base import TopicModel
@@ -45,7 +46,7 @@ def write(model: "TopicModel", file: BinaryIO) -> None:
         settings["random_state"] = fit.seed
     if fit.embedder is not None and not isinstance(settings["embeddings"], str | bool):
         settings["embeddings"] = None  # The fit has the array, and a function is given again.
-    encoder = Encoder({}, {Recipe: Recipe.to_json, pd.Index: json_form.index_to_json})
+    encoder = Encoder({}, {Recipe: recipe_to_json, pd.Index: json_form.index_to_json})
     header = {
         "model": registry.stored_name(type(model)),
         "settings": {name: encoder.encode(_plain(value), f"settings.{name}") for name, value in settings.items()},
@@ -58,7 +59,7 @@ def load(path: str | PathLike[str], tokenizer: Tokenizer | None = None, encoder:
     """Open a model written by `save`. No code in it is run, so your own tokenizer or encoder is given again."""
     path = Path(path).expanduser()
     header, arrays = FORMAT.read(path)
-    read_recipe = partial(Recipe.from_json, tokenizer=tokenizer, source=path)
+    read_recipe = partial(recipe_from_json, tokenizer=tokenizer, source=path)
     with FORMAT.reading(path):
         kind = _class_of(header["model"], header["settings"].keys(), path)
         if header["version"] == 1:

@@ -17,8 +17,9 @@ from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.metrics.ranking import as_distributions
-from topoi.text.cleaning import columns_of
+from topoi.text.recipe import tokenize_all
 from topoi.text.sequences import DROP
+from topoi.text.vocabulary.columns import columns_of
 
 LEAST_RATIO = 4  # Of a word's documents to its expected uses.
 LEVEL = 1e-6
@@ -33,7 +34,7 @@ def with_unknown_words(fit: Fit, corpus: Corpus) -> tuple[Batch, list[str]]:
     """The words that the model's cleaning leaves, whether it knows them or not."""
     if corpus.texts is None:
         return Batch(corpus.counts), corpus.vocabulary
-    forms = text_recipe(fit.vocabulary, fit.recipe).words_of(corpus.texts)
+    forms = tokenize_all(corpus.texts, text_recipe(fit.vocabulary, fit.recipe))
     return Batch(forms.counts()), forms.words
 
 
@@ -88,7 +89,7 @@ def _were_cleaned_away(fit: Fit, words: list[str]) -> np.ndarray:
     is_hidden = columns_of(words, [*fit.too_common, *fit.dropped_forms, *in_phrases], fit.recipe) != DROP
     if fit.recipe is None or not words:
         return is_hidden
-    return is_hidden | (fit.recipe.words_of(words).lengths != 1)
+    return is_hidden | (tokenize_all(words, fit.recipe).lengths != 1)
 
 
 def _by_size(rows: np.ndarray, groups: np.ndarray, fewest: float) -> list[np.ndarray]:

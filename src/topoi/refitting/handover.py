@@ -31,10 +31,10 @@ from topoi.models.base import TopicModel
 from topoi.refitting.seed_words import Seeds
 from topoi.refitting.stand_ins import StandIns
 from topoi.storage.scratch import Scratch
-from topoi.text.cleaning import columns_of
 from topoi.text.cleaning_summary import counted
-from topoi.text.recipe import holding_any
 from topoi.text.sequences import DROP
+from topoi.text.vocabulary.columns import columns_of
+from topoi.text.vocabulary.word_forms import holding_any, normalized
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -223,7 +223,7 @@ class Handover(Generic[Model]):
         """A name that no person gave is suggested again if it has a word that is gone."""
         recipe = self.corpus.recipe
         names = [note.name.text for note in self.before.notes]
-        is_stale = holding_any(recipe.spelled(names) if recipe else names, self.dropped, recipe)
+        is_stale = holding_any(normalized(names, recipe), self.dropped, recipe)
         earlier = [
             replace(
                 topic_names.pending(note) if stale and note.name.origin != "person" else note, n_absent=float(n_absent)

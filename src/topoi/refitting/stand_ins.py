@@ -17,9 +17,10 @@ from topoi.core.fit import Features, Fit, Scored
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.models.priors import LeaningDirichlet
-from topoi.text.cleaning import Columns, columns_of
-from topoi.text.recipe import holding_any
+from topoi.text.recipe import tokenize_all
 from topoi.text.sequences import DROP
+from topoi.text.vocabulary.columns import Columns, columns_of
+from topoi.text.vocabulary.word_forms import holding_any
 
 TOKENS_IN_TOPIC = 2000  # Enough to show its words.
 LEAST_PRESENT = 0.5  # Of the tokens that a topic would have, if the documents were like the earlier ones.
@@ -69,7 +70,7 @@ class StandIns:
         unwanted = [*corpus.vocabulary, *(corpus.cleaning.common if corpus.cleaning else ())]
         is_added = (columns_of(words, unwanted, recipe) == DROP) & ~holding_any(words, dropped, recipe)
         if recipe is not None and words:
-            is_added &= recipe.words_of(words).lengths == 1
+            is_added &= tokenize_all(words, recipe).lengths == 1
         if not is_added.any():
             return corpus
         vocabulary = sorted([*corpus.vocabulary, *np.array(words, object)[is_added]])

@@ -21,9 +21,9 @@ from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
 from topoi.refitting import changes, discovery
 from topoi.refitting.handover import Handover, Layout, successor
-from topoi.text.cleaning import columns_of
-from topoi.text.recipe import holding_any
 from topoi.text.sequences import DROP
+from topoi.text.vocabulary.columns import columns_of
+from topoi.text.vocabulary.word_forms import forms_of, holding_any, normalized
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -68,7 +68,7 @@ def drop_words(model: Model, corpus: AnyDocuments, words: Iterable[str], *, prog
     fit = model.require_fitted()
     documents = model.corpus_of(corpus)
     dropped = _as_in_vocabulary(fit, words, or_within=documents)
-    edit = DropWords(dropped, fit.recipe.forms_of(dropped) if fit.recipe else [])
+    edit = DropWords(dropped, forms_of(dropped, fit.recipe))
     return _refitted(_handover(model, documents, progress, [*edit.words, *edit.forms]), [], edit, progress)
 
 
@@ -87,7 +87,7 @@ def _as_in_vocabulary(fit: Fit, words: Iterable[str], or_within: Corpus | None =
     """With a corpus, a word may also be part of a phrase, or too rare in it to be known."""
     listed = list(map(str, checks.as_list("words", words)))
     checks.require(listed, "There are no words. Give at least one.")
-    spelled = fit.recipe.spelled(listed) if fit.recipe else listed
+    spelled = normalized(listed, fit.recipe)
     found = []
     for word, spelling, column in zip(listed, spelled, columns_of(spelled, fit.vocabulary, fit.recipe), strict=True):
         if column == DROP and not (or_within is not None and _has_word(fit, or_within, word)):

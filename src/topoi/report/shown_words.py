@@ -14,7 +14,8 @@ from topoi.engine import matrices
 from topoi.explore.scored_corpus import View
 from topoi.models.base import TopicModel
 from topoi.naming.key_phrases import BETWEEN_PHRASES
-from topoi.text.recipe import holding_any
+from topoi.text.recipe import tokenize_all
+from topoi.text.vocabulary.word_forms import holding_any
 
 FEWEST_DOCUMENTS = 5  # A word in fewer could point to the person that they are about.
 BETWEEN_WORDS = " / "  # In a suggested name.
@@ -85,7 +86,7 @@ def _as_spelled(view: View, rows: slice, counts: sparse.csr_matrix) -> sparse.cs
     recipe = view.model.recipe_
     if texts is None or recipe is None:
         return counts
-    forms = recipe.words_of([texts[row] for row in range(rows.start, rows.stop)])
+    forms = tokenize_all([texts[row] for row in range(rows.start, rows.stop)], recipe)
     return forms.in_vocabulary(view.model.vocabulary_).counts()
 
 

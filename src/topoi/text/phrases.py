@@ -69,7 +69,7 @@ class Phrases:
     def __bool__(self) -> bool:
         return bool(self._by_length)
 
-    def lengths_in(self, forms: Sequences, keys: list[str]) -> np.ndarray:
+    def _lengths_in(self, forms: Sequences, keys: list[str]) -> np.ndarray:
         """For each token, that of the longest phrase that starts there, or zero."""
         keyed = forms.recode(map(self._numbers.get, keys, repeat(len(self._numbers))), [])
         runs = hashes.Runs(keyed, self._hashes)
@@ -81,21 +81,20 @@ class Phrases:
             lengths[fitting[known.holds(runs.at(fitting, length))]] = length
         return lengths
 
-
-def join(forms: Sequences, keys: list[str], known: Phrases) -> Sequences:
-    """Make one token of each run of forms whose keys are a known phrase: the leftmost, then the longest."""
-    lengths = known.lengths_in(forms, keys)
-    tokens = forms.tokens.copy()
-    kept = np.ones(len(lengths), bool)
-    spans = None if forms.spans is None else forms.spans.copy()
-    numbers: dict[bytes, int] = {}
-    free = 0
-    for start, length in zip(np.flatnonzero(lengths).tolist(), lengths[lengths > 0].tolist(), strict=True):
-        if start >= free:
-            free = start + length
-            tokens[start] = numbers.setdefault(forms.tokens[start:free].tobytes(), len(forms.words) + len(numbers))
-            kept[start + 1 : free] = False
-            if spans is not None:
-                spans[start, 1] = spans[free - 1, 1]
-    joined = [" ".join(forms.words[word] for word in np.frombuffer(run, np.int32)) for run in numbers]
-    return Sequences(tokens, forms.starts, forms.words + joined, spans, forms.languages).where(kept)
+    def join(self, forms: Sequences, keys: list[str]) -> Sequences:
+        """Make one token of each run of forms whose keys are a known phrase: the leftmost, then the longest."""
+        lengths = self._lengths_in(forms, keys)
+        tokens = forms.tokens.copy()
+        kept = np.ones(len(lengths), bool)
+        spans = None if forms.spans is None else forms.spans.copy()
+        numbers: dict[bytes, int] = {}
+        free = 0
+        for start, length in zip(np.flatnonzero(lengths).tolist(), lengths[lengths > 0].tolist(), strict=True):
+            if start >= free:
+                free = start + length
+                tokens[start] = numbers.setdefault(forms.tokens[start:free].tobytes(), len(forms.words) + len(numbers))
+                kept[start + 1 : free] = False
+                if spans is not None:
+                    spans[start, 1] = spans[free - 1, 1]
+        joined = [" ".join(forms.words[word] for word in np.frombuffer(run, np.int32)) for run in numbers]
+        return Sequences(tokens, forms.starts, forms.words + joined, spans, forms.languages).where(kept)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from topoi import Corpus, Recipe
 from topoi.text.noise.conventions import EFFECTS
+from topoi.text.recipe import tokenize_all
 
 PIECES = [
     *("\n", "\r\n", " ", ":", ".", ">", "-", "&", "@", "/", "\u00ad", "\x00", "&amp;", "👎🏽", "🇩🇪", "[00:01]"),
@@ -19,7 +20,7 @@ RECIPE = Recipe(
 
 @given(st.lists(TEXTS, min_size=1, max_size=3))
 def test_a_text_has_the_same_words_alone_in_a_batch_and_located(texts):
-    located = RECIPE.words_of(texts, locate=True)
+    located = tokenize_all(texts, RECIPE, locate=True)
     assert list(located) == [RECIPE.tokenize(text) for text in texts]
     assert (located.spans[:, 0] < located.spans[:, 1]).all()
 
@@ -27,4 +28,4 @@ def test_a_text_has_the_same_words_alone_in_a_batch_and_located(texts):
 @given(st.lists(TEXTS, min_size=1, max_size=5))
 def test_a_corpus_is_what_its_recipe_makes_of_its_texts(texts):
     corpus = Corpus.from_texts(texts, recipe=Recipe(dictionaries=()))
-    assert corpus.recipe.words_of(texts).lengths.tolist() == (corpus.lengths + corpus.n_unknown).tolist()
+    assert tokenize_all(texts, corpus.recipe).lengths.tolist() == (corpus.lengths + corpus.n_unknown).tolist()

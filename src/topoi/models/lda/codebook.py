@@ -13,6 +13,7 @@ from scipy.special import softmax
 from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.errors import InputTypeError
+from topoi.text.vocabulary.word_forms import keys_of
 
 SHARPNESS = 20
 POWER = 2
@@ -73,7 +74,7 @@ class _Finder:
             for word in entry.split():
                 self._by_word[word].append(column)
         self._by_key: defaultdict[str, list[int]] = defaultdict(list)
-        for key, columns in zip(self._keys(list(self._by_word)), self._by_word.values(), strict=True):
+        for key, columns in zip(keys_of(list(self._by_word), self._recipe), self._by_word.values(), strict=True):
             self._by_key[key] += columns
 
     def columns(self, seed: str) -> list[list[int]]:
@@ -85,8 +86,5 @@ class _Finder:
                 found.append([column for word in matching for column in self._by_word[word]])
         plain = " ".join(piece for piece in seed.split() if not _PATTERN.search(piece))
         words = (" ".join(self._recipe.tokenize(plain)) if self._recipe else plain).split()
-        found += [self._by_key[key] for key in self._keys(words)]
+        found += [self._by_key[key] for key in keys_of(words, self._recipe)]
         return found or [[]]
-
-    def _keys(self, words: list[str]) -> list[str]:
-        return self._recipe.keys(words) if self._recipe else words

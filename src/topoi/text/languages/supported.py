@@ -60,7 +60,7 @@ def stop_words_of(language: str) -> frozenset[str]:
     return own_stop_words(language) | own_stop_words("en" if language in OTHER_SCRIPT else "none")
 
 
-def bare_form(word: str, language: str) -> str:
+def without_clitics(word: str, language: str) -> str:
     """A word without what an apostrophe joins to it."""
     word = word.rstrip("_")
     if "'" not in word or language == "none":

@@ -57,33 +57,32 @@ def learn(
 
 class Boilerplate:
     def __init__(self, anywhere: Collection[int], closings: Collection[int]) -> None:
-        self.anywhere = Known(anywhere)
-        self.closings = Known(closings)
-        self.either = Known([*anywhere, *closings])
+        self._anywhere = Known(anywhere)
+        self._closings = Known(closings)
+        self._either = Known([*anywhere, *closings])
 
+    def remove(self, written: Sequences) -> Sequences:
+        if not self._either:
+            return written
+        runs, positions = _runs_of_words(written)
+        everywhere = runs.everywhere(RUN)
+        known = np.flatnonzero(self._either.holds(everywhere))
+        is_doubtful = self._closings.holds(everywhere[known])
+        starts = [known[~is_doubtful]]
+        starts += [firsts[self._anywhere.holds(endings)] for firsts, endings in _endings(runs)]
+        if not (len(known) or any(map(len, starts))):
+            return written
+        lengths = np.repeat([RUN, *ENDINGS], list(map(len, starts)))
+        unwanted = _covered(len(positions), np.concatenate(starts), lengths)
 
-def remove(written: Sequences, boilerplate: Boilerplate) -> Sequences:
-    if not boilerplate.either:
-        return written
-    runs, positions = _runs_of_words(written)
-    everywhere = runs.everywhere(RUN)
-    known = np.flatnonzero(boilerplate.either.holds(everywhere))
-    is_doubtful = boilerplate.closings.holds(everywhere[known])
-    starts = [known[~is_doubtful]]
-    starts += [firsts[boilerplate.anywhere.holds(endings)] for firsts, endings in _endings(runs)]
-    if not (len(known) or any(map(len, starts))):
-        return written
-    lengths = np.repeat([RUN, *ENDINGS], list(map(len, starts)))
-    unwanted = _covered(len(positions), np.concatenate(starts), lengths)
-
-    doubtful = known[is_doubtful]
-    if len(doubtful):
-        is_own = ~unwanted & ~_covered(len(positions), doubtful, RUN)
-        closing = doubtful[_close(runs.documents, is_own, doubtful)]
-        unwanted |= _covered(len(positions), closing, RUN)
-    wanted = np.ones(len(written.tokens), bool)
-    wanted[positions[unwanted]] = False
-    return written.where(wanted)
+        doubtful = known[is_doubtful]
+        if len(doubtful):
+            is_own = ~unwanted & ~_covered(len(positions), doubtful, RUN)
+            closing = doubtful[_close(runs.documents, is_own, doubtful)]
+            unwanted |= _covered(len(positions), closing, RUN)
+        wanted = np.ones(len(written.tokens), bool)
+        wanted[positions[unwanted]] = False
+        return written.where(wanted)
 
 
 def _uses(runs: hashes.Runs, everywhere: np.ndarray, recurring: Known) -> pd.DataFrame:

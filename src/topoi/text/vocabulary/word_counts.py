@@ -2,20 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from topoi.text import hashes
 from topoi.text.cleaning_summary import Cleaning, n_phrases_in
+from topoi.text.languages import stems
 from topoi.text.noise.conventions import is_emoji
-from topoi.text.recipe import Recipe
+from topoi.text.recipe import Recipe, pipeline_of
 from topoi.text.sequences import Sequences
 from topoi.text.vocabulary import pruning
 
 N_LISTED = 20
 
 
-class Census:
+class WordCounter:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         self._form_counts: Counter[str] = Counter()
@@ -29,9 +31,10 @@ class Census:
     def add(self, written: Sequences) -> Sequences:
         """Count some documents, and return what cleaning leaves of them before pruning."""
         self._fingerprints.append(hashes.Runs(written).of_documents())
-        stripped = self.recipe.without_boilerplate(written)
-        joined = self.recipe.with_negations(self.recipe.with_phrases(stripped))
-        forms = self.recipe.without_stop_words(joined)
+        pipeline = pipeline_of(self.recipe)
+        stripped = pipeline.remove_boilerplate(written)
+        joined = pipeline.join_phrases_and_negations(stripped)
+        forms = pipeline.remove_stop_words(joined)
         # The words of `written`, then the joined ones.
         is_word = np.array([word[:1].isalnum() or is_emoji(word) for word in joined.words], bool)
         n_tokens = int(is_word[written.tokens].sum())
@@ -45,13 +48,13 @@ class Census:
         commonest = (word for word in np.argsort(-counts)[: 50 * N_LISTED] if counts[word])
         self._stopped.update({joined.words[word]: counts[word] for word in commonest if joined.words[word] not in kept})
 
-        keyed = forms.respell(self.recipe.keys(forms.words))
+        keyed = forms.respell(pipeline.keys(forms.words))
         document_counts = np.bincount(keyed.counts().indices, minlength=len(keyed.words))
         self._form_counts.update(_counter(forms.words, forms.word_counts()))
         self._document_counts.update(_counter(keyed.words, document_counts))
         return forms
 
-    def merge(self, other: "Census") -> None:
+    def merge(self, other: "WordCounter") -> None:
         """Add the counts of another part."""
         self._form_counts.update(other._form_counts)
         self._document_counts.update(other._document_counts)
@@ -61,14 +64,15 @@ class Census:
         self._n_boilerplate += other._n_boilerplate
         self._n_stopped += other._n_stopped
 
-    def conclude(self) -> tuple[list[str], list[str], Cleaning]:
-        """The vocabulary in alphabetical order, all its forms with the commonest first, and an account of the rest."""
+    def choose_vocabulary(self) -> tuple[list[str], Recipe, Cleaning]:
+        """The vocabulary in alphabetical order, a recipe that lists all its forms, and a summary of the rest."""
         recipe = self.recipe
+        pipeline = pipeline_of(recipe)
         fingerprints = np.concatenate(self._fingerprints)
         n_documents = len(fingerprints)
         forms = list(self._form_counts)
         counts = np.array(list(self._form_counts.values()), np.int64)
-        keys = recipe.keys(forms)
+        keys = pipeline.keys(forms)
         shown = commonest_forms(forms, keys, counts)
         numbers = {key: number for number, key in enumerate(shown)}
         words = np.array(list(shown.values()), object)
@@ -82,7 +86,7 @@ class Census:
             common = pruning.common_by_default(n_documents, document_counts, word_counts)
         else:
             common = document_counts > recipe.max_share * n_documents
-        keep_keys = recipe.keys(recipe.spelled(recipe.keep_words))
+        keep_keys = pipeline.keys(pipeline.normalize(recipe.keep_words))
         protected = [numbers[key] for key in keep_keys if key in numbers]
         rare[protected] = False
         common[protected] = False
@@ -92,7 +96,7 @@ class Census:
         kept_forms = [forms[form] for form in np.flatnonzero(kept[word_of_form]).tolist()]
         kept_forms.sort(key=lambda form: (-self._form_counts[form], form))
         fingerprints = fingerprints[fingerprints != hashes.NO_RUN]
-        account = Cleaning(
+        summary = Cleaning(
             n_tokens=self._n_tokens,
             n_boilerplate=self._n_boilerplate,
             n_stopped=self._n_stopped,
@@ -103,7 +107,16 @@ class Census:
             n_phrases=n_phrases_in(vocabulary),
             n_duplicates=len(fingerprints) - len(np.unique(fingerprints)),
         )
-        return vocabulary, kept_forms, account
+        return vocabulary, _with_forms(recipe, kept_forms), summary
+
+
+def _with_forms(recipe: Recipe, forms: list[str]) -> Recipe:
+    """A recipe that groups these forms as this one does now, whichever stemmer is installed later."""
+    pipeline = pipeline_of(recipe)
+    main = recipe.languages[0]
+    script = "hi" if "hi" in recipe.languages else main
+    listed = stems.listing(forms, script, pipeline.key_function(main)) if pipeline.is_stemmed else ""
+    return replace(recipe, word_forms=listed)
 
 
 def commonest_forms(forms: list[str], keys: list[str], counts: np.ndarray) -> dict[str, str]:

@@ -58,7 +58,7 @@ _PERSIAN = {"\u064a": "\u06cc", "\u0649": "\u06cc", "\u0643": "\u06a9"}  # What 
 _NOT_PERSIAN = re.compile(f"[{''.join(_PERSIAN)}]")
 
 
-class Splitter:
+class LanguageTokenizer:
     """Cuts texts into tokens, with a user's replacements and, if there is one, their tokenizer."""
 
     def __init__(self, rules: Rules, replacements: Mapping[str, str], tokenizer: Tokenizer | None) -> None:

@@ -1,0 +1,1 @@
+"""Cutting text into tokens: one document in one language, or many documents in several processes."""
