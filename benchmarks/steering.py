@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 import topoi
 from topoi.models.lda import codebook
-from topoi.text.vocabulary.columns import columns_of
+from topoi.text.vocabulary.lookup import columns_of
 
 CODEBOOKS = {
     "banking": {

@@ -332,7 +332,7 @@ def test_retiring_killing_and_adding_workers_changes_nothing(model, corpus, own_
             client.cluster.scale(3)
         elif n_done == 8:
             wait_for(3)
-            held = client.run(lambda: len(getattr(sys.modules.get("topoi.engine.dask.worker_state"), "_posts", ())))
+            held = client.run(lambda: len(getattr(sys.modules.get("topoi.engine.dask.actors"), "_actors", ())))
             busiest = max(held, key=held.get)
             threading.Timer(0.01, os.kill, [client.run(os.getpid)[busiest], signal.SIGKILL]).start()
 
@@ -360,9 +360,9 @@ def test_blocks_and_a_store_do_not_pass_through_the_client(source, client, tmp_p
     stored = Corpus.read(source, store=tmp_path / "c", n_jobs=1)
     run, traffic = dask_executor.DaskExecutor._run, []
 
-    def counted(executor, parcels):
-        results = run(executor, parcels)
-        traffic.append((sum(map(len, parcels.values())), len(pickle.dumps(results))))
+    def counted(executor, payloads):
+        results = run(executor, payloads)
+        traffic.append((sum(map(len, payloads.values())), len(pickle.dumps(results))))
         return results
 
     monkeypatch.setattr(dask_executor.DaskExecutor, "_run", counted)
@@ -374,7 +374,7 @@ def test_blocks_and_a_store_do_not_pass_through_the_client(source, client, tmp_p
     monkeypatch.setattr(serialization, "_stamp_of", lambda path: (0, 0))  # As if the workers had other files.
     assert_same_fit(shared, clone(model).fit(stored, client=client))
     assert max(sent for sent, _ in traffic[-30:]) > stored.counts.data.nbytes / 3
-    assert not any(client.run(lambda: len(sys.modules["topoi.engine.dask.worker_state"]._posts)).values())
+    assert not any(client.run(lambda: len(sys.modules["topoi.engine.dask.actors"]._actors)).values())
 
 
 @pytest.mark.xdist_group("cluster")

@@ -7,7 +7,7 @@ import pytest
 
 BUSY = """
 import time
-from topoi.engine.parallel import run_all
+from topoi.engine.tasks import run_all
 for _ in run_all(time.sleep, [0, 600, 600], n_jobs=2):
     print("working", flush=True)
 """

@@ -7,7 +7,7 @@ import samples
 import topoi
 from topoi import Corpus, Recipe
 from topoi.text.recipe_json import recipe_to_json
-from topoi.text.vocabulary.columns import columns_of
+from topoi.text.vocabulary.lookup import columns_of
 
 # A process of its own, since stems are cached.
 UNDER_ANOTHER_STEMMER = """

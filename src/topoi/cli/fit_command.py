@@ -95,7 +95,7 @@ def fit(
     from topoi.refitting import repeat_fit
     from topoi.results import locking, model_backup, overwrite_rules
     from topoi.text.cleaning_summary import some
-    from topoi.text.vocabulary.word_forms import with_stop_words
+    from topoi.text.vocabulary.lookup import with_stop_words
 
     if n_topics not in (None, "auto") and not (str(n_topics).isdecimal() and int(str(n_topics)) > 0):
         raise InputError(f"-k must be auto or a whole number, 1 or more; got {n_topics!r}.")

@@ -15,7 +15,7 @@ from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.metrics import novelty
 from topoi.metrics.ranking import as_distributions
-from topoi.text.vocabulary.columns import Columns
+from topoi.text.vocabulary.lookup import Columns
 
 Inference = Callable[[Batch], np.ndarray]  # Each document's shares. A row must depend on its own document alone.
 Preparing = Callable[[Topics, Threads], Inference]

@@ -24,9 +24,8 @@ from topoi.io.source import Source
 from topoi.metadata.column_types import without_codes
 from topoi.text.recipe import Recipe, tokenize_all
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.columns import PLAIN, Columns, columns_of
+from topoi.text.vocabulary.lookup import PLAIN, Columns, columns_of, holding_any, keys_of, with_stop_words
 from topoi.text.vocabulary.word_counts import commonest_forms
-from topoi.text.vocabulary.word_forms import holding_any, keys_of, with_stop_words
 
 # Raw strings, lists of words, gensim's pairs, a table of text, or counts.
 AnyDocuments: TypeAlias = Corpus | Documents | Counted | pd.DataFrame | sparse.spmatrix | Iterable[object]

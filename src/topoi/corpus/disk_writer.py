@@ -29,7 +29,7 @@ from topoi.text import cleaning
 from topoi.text.recipe import Recipe, pipeline_of
 from topoi.text.recipe_json import recipe_to_json
 from topoi.text.sequences import Sequences
-from topoi.text.vocabulary.columns import Columns
+from topoi.text.vocabulary.lookup import Columns
 from topoi.text.vocabulary.word_counts import WordCounter
 
 if TYPE_CHECKING:

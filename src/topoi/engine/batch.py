@@ -60,5 +60,5 @@ class Batch:
         return Batch(counts, features, embeddings, self.is_multilingual)
 
     def parts(self) -> Iterator["Batch"]:
-        """Runs of documents of a bounded size. The cuts depend on the counts alone."""
+        """Consecutive documents, in parts of a bounded size. The cuts depend on the counts alone."""
         return (self[rows] for rows, _ in matrices.parts_of(self.counts))

@@ -59,8 +59,7 @@ class Checkpoint:
         self._arrays = {}
         return arrays
 
-    def offer(self, stage: str, trace: list[float], state: Callable[[], Arrays]) -> None:
-        """Save the state if that is due."""
+    def save_if_due(self, stage: str, trace: list[float], state: Callable[[], Arrays]) -> None:
         start = monotonic()
         if self.path is not None and start >= self._due:
             header = {"corpus": self._corpus, "settings": self._settings, "stage": stage}

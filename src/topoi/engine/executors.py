@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -26,7 +26,7 @@ MOST_WORK = 100_000_000  # Python sees Ctrl-C only between kernel calls.
 _libraries = cache(ThreadpoolController)
 
 
-def hold_blas() -> AbstractContextManager[object]:
+def single_threaded_blas() -> AbstractContextManager[object]:
     """Keep BLAS to one thread. It cuts its sums by their number, which would change the last bits."""
     return _libraries().limit(limits=1, user_api="blas")
 
@@ -48,12 +48,11 @@ class Threads:
         self.n_threads = n_threads
 
     def __enter__(self) -> Self:
-        self._open = ExitStack()
-        self._open.enter_context(hold_blas())
+        self._blas_limit = single_threaded_blas()  # It applies from now.
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._open.close()
+        self._blas_limit.__exit__(None, None, None)
 
     def map(
         self, function: Callable[[int, int], Result], n_items: int, work: float, slices_per_thread: int = 4
@@ -87,27 +86,27 @@ class Threads:
 
 
 class Ring:
-    """Messages between workers that are in the same step. In this process there is one, who talks to itself."""
+    """Messages between workers that are in the same step, as in MPI. Here one worker sends them to itself."""
 
     size = 1
 
     def __init__(self) -> None:
-        self._passing: deque[object] = deque()
+        self._messages: deque[object] = deque()
 
-    def pass_on(self, value: object) -> None:
+    def send(self, value: object) -> None:
         """To the worker before this one, without waiting for it to arrive."""
-        self._passing.append(value)
+        self._messages.append(value)
 
     def receive(self) -> object:
-        """The next thing that the worker after this one has passed on."""
-        return self._passing.popleft()
+        """The next value that the worker after this one has sent."""
+        return self._messages.popleft()
 
-    def share(self, value: Result) -> list[Result]:
+    def all_gather(self, value: Result) -> list[Result]:
         """Every worker's value, in order."""
         return [value]
 
-    def collect(self, value: Result) -> list[Result]:
-        """Like `share`, for the first worker alone. The others get an empty list."""
+    def gather(self, value: Result) -> list[Result]:
+        """Like `all_gather`, for the first worker alone. The others get an empty list."""
         return [value]
 
 
@@ -132,7 +131,7 @@ class Executor(Generic[Data, State]):
         self._states: list[State] = []
 
     def divide(self, n_items: int) -> list[range]:
-        """A run of items for each worker that gets any."""
+        """A range of items for each worker that gets any."""
         n_workers = min(self.n_workers, n_items)
         cuts = (n_items * worker // n_workers for worker in range(n_workers + 1))
         return [range(start, stop) for start, stop in pairwise(cuts)]

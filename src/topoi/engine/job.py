@@ -33,7 +33,7 @@ class Job:
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     progress: Progress = silent
     start: np.ndarray | None = None  # Topics x words to begin from.
-    held: ExitStack = field(default_factory=ExitStack)  # What a cluster holds until the fit is over.
+    resources: ExitStack = field(default_factory=ExitStack)  # What a cluster holds until the fit is over.
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])
@@ -44,8 +44,8 @@ class Job:
             return Executor(self.threads, self.scratch)
         from topoi.engine.dask.dask_executor import DaskExecutor
 
-        return self.held.enter_context(closing(DaskExecutor[Data, State](self.client, self.scratch)))
+        return self.resources.enter_context(closing(DaskExecutor[Data, State](self.client, self.scratch.folder)))
 
-    def aside(self) -> "Job":
-        """The same job for a small task on the side: in this process and in memory."""
+    def local(self) -> "Job":
+        """The same job for a small extra task: in this process and in memory."""
         return replace(self, client=None, scratch=Scratch())

@@ -31,7 +31,7 @@ class Trace(NamedTuple):
     converged: bool
 
 
-def has_settled(objectives: list[float], tol: float) -> bool:
+def has_converged(objectives: list[float], tol: float) -> bool:
     """Whether the last two passes moved the objective by at most `tol` of its size each."""
     return len(objectives) > 2 and abs(objectives[-1] - objectives[-3]) <= 2 * tol * abs(objectives[-1])
 
@@ -50,7 +50,9 @@ def has_levelled(objectives: list[float], tol: float, window: int = WINDOW, burn
 class Loop:
     """Yields the number of each pass, from 1. A fitter that is given is restored from any checkpoint of this stage."""
 
-    def __init__(self, job: Job, stage: str, fitter: Resumable | None = None, rule: StoppingRule = has_settled) -> None:
+    def __init__(
+        self, job: Job, stage: str, fitter: Resumable | None = None, rule: StoppingRule = has_converged
+    ) -> None:
         self._job = job
         self._stage = stage
         self._fitter = fitter
@@ -68,7 +70,7 @@ class Loop:
         while len(self.objectives) < n_passes and not self.trace.converged:
             yield len(self.objectives) + 1
             if self._fitter is not None and not is_done_already:
-                checkpoint.offer(self._stage, self.objectives, self._fitter.state)
+                checkpoint.save_if_due(self._stage, self.objectives, self._fitter.state)
             self._job.progress(self._stage, len(self.objectives))
 
     def record(self, objective: float) -> None:

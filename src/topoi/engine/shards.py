@@ -15,6 +15,7 @@ from topoi.engine.job import Job
 
 # Sufficient statistics: a named tuple whose fields add up over shards.
 Statistics = TypeVar("Statistics", bound=tuple[object, ...])
+ShardRows = list[np.ndarray]  # For each shard, its documents' variational parameters.
 # Takes a shard and its documents' variational parameters. Gives their new values, and the shard's statistics.
 EStep = Callable[[Shard, np.ndarray, Threads], tuple[np.ndarray, Statistics]]
 
@@ -28,21 +29,21 @@ class Shards:
 
     def __init__(self, batch: Batch, job: Job) -> None:
         self.threads = job.threads
-        self._executor = job.executor(list[Shard], _Rows)
+        self._executor = job.executor(list[Shard], ShardRows)
         parts = list(batch.parts())
-        self._runs = self._executor.divide(len(parts))
-        self._executor.load([partial(_load, parts[run.start : run.stop]) for run in self._runs])
+        self._ranges = self._executor.divide(len(parts))
+        self._executor.load([partial(_load, parts[own.start : own.stop]) for own in self._ranges])
         self.set_rows([np.empty(0)] * len(parts))
 
     def run(self, e_step: EStep[Statistics]) -> Statistics:
-        steps = [partial(_run, e_step, run.start == 0) for run in self._runs]
+        steps = [partial(_run, e_step, own.start == 0) for own in self._ranges]
         return total(statistics for listed in self._executor.call(steps) for statistics in listed)
 
-    def rows(self) -> list[np.ndarray]:
-        return [rows for listed in self._executor.call([_rows_of] * len(self._runs)) for rows in listed]
+    def rows(self) -> ShardRows:
+        return [rows for listed in self._executor.call([_rows_of] * len(self._ranges)) for rows in listed]
 
-    def set_rows(self, rows: list[np.ndarray]) -> None:
-        self._executor.start([partial(_Rows, rows[run.start : run.stop]) for run in self._runs])
+    def set_rows(self, rows: ShardRows) -> None:
+        self._executor.start([partial(_keep, rows[own.start : own.stop]) for own in self._ranges])
 
     def state(self) -> Arrays:
         return {f"block_{number}": rows for number, rows in enumerate(self.rows())}
@@ -51,27 +52,24 @@ class Shards:
         self.set_rows([rows for name, rows in state.items() if name.startswith("block_")])
 
 
-class _Rows:
-    """One worker's state: an array for each of its shards."""
-
-    def __init__(self, arrays: list[np.ndarray], worker: Worker[list[Shard]]) -> None:
-        self.arrays = [worker.scratch.keep(array) for array in arrays]
+def _keep(rows: ShardRows, worker: Worker[list[Shard]]) -> ShardRows:
+    return [worker.scratch.keep(array) for array in rows]
 
 
 def _load(parts: list[Batch], worker: Worker[None]) -> list[Shard]:
     return [Shard(part, worker.scratch) for part in parts]
 
 
-def _run(e_step: EStep[Statistics], is_first: bool, rows: _Rows, worker: Worker[list[Shard]]) -> list[Statistics]:
+def _run(e_step: EStep[Statistics], is_first: bool, rows: ShardRows, worker: Worker[list[Shard]]) -> list[Statistics]:
     """Each shard's statistics. They must be added in order, so only the first worker can add up its own."""
     listed: list[Statistics] = []
     for number, shard in enumerate(worker.data):
-        updated, statistics = e_step(shard, rows.arrays[number], worker.threads)
-        if updated is not rows.arrays[number]:
-            rows.arrays[number] = worker.scratch.keep(updated)
+        updated, statistics = e_step(shard, rows[number], worker.threads)
+        if updated is not rows[number]:
+            rows[number] = worker.scratch.keep(updated)
         listed = [total([*listed, statistics])] if is_first else [*listed, statistics]
     return listed
 
 
-def _rows_of(rows: _Rows, worker: Worker[list[Shard]]) -> list[np.ndarray]:
-    return rows.arrays
+def _rows_of(rows: ShardRows, worker: Worker[list[Shard]]) -> ShardRows:
+    return rows

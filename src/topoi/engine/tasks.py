@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-SECONDS_BETWEEN_LOOKS = 0.2
+POLL_SECONDS = 0.2
 
 _n_cores = cache(cpu_count)  # It reads several files.
 
@@ -71,5 +71,5 @@ def _watch(parent_id: int) -> None:
         parent = psutil.Process(parent_id)
         # Process.wait would go on waiting for a zombie, which is dead but not yet collected.
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(SECONDS_BETWEEN_LOOKS)
+            time.sleep(POLL_SECONDS)
     os._exit(1)

@@ -39,9 +39,9 @@ class Grid:
         totals = batch.word_totals
         size = size or grid_size(totals.sum())
         strips = np.clip((np.cumsum(lengths) - (lengths + 1) // 2) * size // totals.sum(), 0, size - 1)
-        # Words are dealt from the commonest down, turning round at each end to even out the totals.
-        rows, seats = np.divmod(np.argsort(np.argsort(-totals, kind="stable")), size)
-        blocks = np.where(rows % 2, size - 1 - seats, seats).astype(np.int16)
+        # Words go to the blocks from the commonest down, in snake order, which evens out the totals.
+        rows, places = np.divmod(np.argsort(np.argsort(-totals, kind="stable")), size)
+        blocks = np.where(rows % 2, size - 1 - places, places).astype(np.int16)
         return cls(np.searchsorted(strips, np.arange(size + 1)), blocks, rows.astype(np.uint32), totals)
 
     @property
@@ -101,17 +101,17 @@ class Strip:
 def _place_by_document(tiles: np.ndarray, tile_starts: np.ndarray) -> np.ndarray:
     """The position of each token, given its tile.
 
-    Tokens arrive by document. Each tile is filled in GROUP interleaved strands, so a document's row
-    stays in the cache while its strand passes through, yet neighbours are of different documents.
+    Tokens arrive by document. Each tile is filled in GROUP interleaved runs, so a document's row
+    stays in the cache while its run passes through, yet neighbours are of different documents.
     """
     positions = np.empty(len(tiles), np.uint32)
-    strand_starts = tile_starts.copy()
+    run_starts = tile_starts.copy()
     next_free = tile_starts.copy()
     for token in range(len(tiles)):
         tile = tiles[token]
         if next_free[tile] >= tile_starts[tile + 1]:
-            strand_starts[tile] += 1
-            next_free[tile] = strand_starts[tile]
+            run_starts[tile] += 1
+            next_free[tile] = run_starts[tile]
         positions[token] = next_free[tile]
         next_free[tile] += GROUP
     return positions

@@ -17,7 +17,7 @@ from topoi.evaluation.resampling import fit_to_most, plain_fit, refits
 from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.columns import columns_of
+from topoi.text.vocabulary.lookup import columns_of
 
 if TYPE_CHECKING:
     from distributed import Client

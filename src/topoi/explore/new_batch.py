@@ -11,7 +11,7 @@ from topoi.metrics.ranking import largest
 from topoi.models.base import TopicModel
 from topoi.refitting import discovery
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.columns import columns_of
+from topoi.text.vocabulary.lookup import columns_of
 
 EXTREME = 0.95
 USUAL_SHARE = 0.08  # Of documents that are extremely novel. It is 5% in theory, and the calibration is not exact.

@@ -21,7 +21,7 @@ from topoi.models import tfidf
 from topoi.models.base import TopicModel
 from topoi.models.smoothed import SmoothedDocuments
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.word_forms import keys_of
+from topoi.text.vocabulary.lookup import keys_of
 
 WORDS_IN_SIMILARITY = 0.7  # The rest is by topics.
 WORDS_IN_SEARCH = 0.6

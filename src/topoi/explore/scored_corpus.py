@@ -18,7 +18,7 @@ from topoi.metrics.ranking import as_distributions
 from topoi.models.base import TopicModel
 from topoi.text.recipe import Recipe, tokenize_all
 from topoi.text.sequences import DROP, Sequences
-from topoi.text.vocabulary.word_forms import normalized
+from topoi.text.vocabulary.lookup import normalized
 
 
 @dataclass(frozen=True)

@@ -334,7 +334,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 embedder=start.embedder,
                 earlier=start.earlier,
             )
-            with job.held:
+            with job.resources:
                 topics, trace = self._fit(corpus, start.batch, job)
         if topics.token_topics is not None:
             token_topics = topics.token_topics[: int(corpus.lengths.sum())]  # Without those of any stand-ins.

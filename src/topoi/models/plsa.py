@@ -194,7 +194,7 @@ def first_counts(batch: Batch, job: Job) -> np.ndarray:
     n_starts = min(WORK_FOR_STARTS // work, MOST_STARTS)
     if n_starts < 2:
         return _random_counts(batch, job, 0)
-    trial = replace(job.aside(), max_iter=TRIAL_PASSES, tol=None, checkpoint=Checkpoint(), progress=silent)
+    trial = replace(job.local(), max_iter=TRIAL_PASSES, tol=None, checkpoint=Checkpoint(), progress=silent)
     best_objective = -np.inf
     for number in range(n_starts):
         em = PlsaEM(Shards(batch, trial), _random_counts(batch, job, number), ROUGH_ALPHA, ROUGH_BETA)

@@ -13,7 +13,7 @@ from topoi.core import inputs
 from topoi.core.fit import NotFittedError
 from topoi.core.inputs import AnyDocuments
 from topoi.engine import matrices
-from topoi.text.vocabulary.columns import Columns
+from topoi.text.vocabulary.lookup import Columns
 
 WEIGHTINGS = ("tfidf", "log-entropy", "counts")
 

@@ -6,7 +6,7 @@ from topoi.core.fit import Fit
 from topoi.metrics.ranking import top_columns
 from topoi.metrics.topic_similarity import SAME_TOPIC, marks
 from topoi.refitting.handover import in_vocabulary
-from topoi.text.vocabulary.columns import columns_of
+from topoi.text.vocabulary.lookup import columns_of
 
 MARKED = 1.25  # The ratio of shares that counts as growth.
 N_WORDS = 10

@@ -19,7 +19,7 @@ from topoi.engine.executors import Threads
 from topoi.metrics.ranking import as_distributions
 from topoi.text.recipe import tokenize_all
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.columns import columns_of
+from topoi.text.vocabulary.lookup import columns_of
 
 LEAST_RATIO = 4  # Of a word's documents to its expected uses.
 LEVEL = 1e-6

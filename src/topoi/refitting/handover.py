@@ -33,8 +33,7 @@ from topoi.refitting.stand_ins import StandIns
 from topoi.storage.scratch import Scratch
 from topoi.text.cleaning_summary import counted
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.columns import columns_of
-from topoi.text.vocabulary.word_forms import holding_any, normalized
+from topoi.text.vocabulary.lookup import columns_of, holding_any, normalized
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -9,7 +9,7 @@ from topoi.clustering.initial_topics import Subjects
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.columns import columns_of
+from topoi.text.vocabulary.lookup import columns_of
 
 MOST_TAKEN = 0.99  # Of any other word.
 PULL = 30  # Words. Each use of a seed speaks for so many of the others in its document.

@@ -19,8 +19,7 @@ from topoi.engine.batch import Batch
 from topoi.models.priors import LeaningDirichlet
 from topoi.text.recipe import tokenize_all
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.columns import Columns, columns_of
-from topoi.text.vocabulary.word_forms import holding_any
+from topoi.text.vocabulary.lookup import Columns, columns_of, holding_any
 
 TOKENS_IN_TOPIC = 2000  # Enough to show its words.
 LEAST_PRESENT = 0.5  # Of the tokens that a topic would have, if the documents were like the earlier ones.

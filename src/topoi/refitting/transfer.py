@@ -14,7 +14,7 @@ from topoi.evaluation.stability import align
 from topoi.metrics.topic_similarity import SAME_TOPIC
 from topoi.models.base import TopicModel
 from topoi.text.cleaning_summary import counted
-from topoi.text.vocabulary.word_forms import holding_any
+from topoi.text.vocabulary.lookup import holding_any
 
 
 def carry(old: TopicModel, new: Model) -> tuple[Model, list[str]]:

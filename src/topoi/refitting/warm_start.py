@@ -22,8 +22,7 @@ from topoi.errors import InputError
 from topoi.refitting import changes, discovery
 from topoi.refitting.handover import Handover, Layout, successor
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.columns import columns_of
-from topoi.text.vocabulary.word_forms import forms_of, holding_any, normalized
+from topoi.text.vocabulary.lookup import columns_of, forms_of, holding_any, normalized
 
 if TYPE_CHECKING:
     from distributed import Client

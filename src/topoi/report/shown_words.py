@@ -15,7 +15,7 @@ from topoi.explore.scored_corpus import View
 from topoi.models.base import TopicModel
 from topoi.naming.key_phrases import BETWEEN_PHRASES
 from topoi.text.recipe import tokenize_all
-from topoi.text.vocabulary.word_forms import holding_any
+from topoi.text.vocabulary.lookup import holding_any
 
 FEWEST_DOCUMENTS = 5  # A word in fewer could point to the person that they are about.
 BETWEEN_WORDS = " / "  # In a suggested name.

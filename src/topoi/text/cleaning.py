@@ -15,7 +15,7 @@ from topoi.text.noise import boilerplate, conventions
 from topoi.text.recipe import Recipe, pipeline_of, with_detected
 from topoi.text.sequences import Sequences
 from topoi.text.vocabulary import pruning
-from topoi.text.vocabulary.columns import Columns
+from topoi.text.vocabulary.lookup import Columns
 from topoi.text.vocabulary.word_counts import WordCounter, commonest_forms
 
 logger = logging.getLogger(__name__)
@@ -31,11 +31,11 @@ def clean(recipe: Recipe, texts: Sequence[str], n_jobs: int | None) -> tuple[Rec
     sample = Sample()
     sample.add(texts)
     recipe = detect(recipe, sample.texts)
-    written = pipeline_of(recipe).split(texts, n_jobs=n_jobs)
+    tokenized = pipeline_of(recipe).split(texts, n_jobs=n_jobs)
     is_sampled = np.arange(len(texts)) % sample.step == 0
-    recipe = learn(recipe, sample.texts, written.select(is_sampled))
+    recipe = learn(recipe, sample.texts, tokenized.select(is_sampled))
     counter = WordCounter(recipe)
-    forms = counter.add(written)
+    forms = counter.add(tokenized)
     vocabulary, fitted, summary = counter.choose_vocabulary()
     words = Columns(vocabulary, recipe).recoded(forms)
     return fitted, words, forms.lengths - words.lengths, summary
@@ -78,26 +78,26 @@ def _detection_sample(texts: Sequence[str]) -> list[str]:
     return openings[: np.searchsorted(sizes, CHARACTERS_FOR_DETECTION) + 1]
 
 
-def learn(recipe: Recipe, texts: Sequence[str], written: Sequences) -> Recipe:
+def learn(recipe: Recipe, texts: Sequence[str], tokenized: Sequences) -> Recipe:
     """The recipe with its boilerplate and phrases. Copies of a document are no evidence of either."""
     recipe = replace(recipe, word_forms="")  # Those of another corpus have no place in this one's model.
-    fingerprints = hashes.Runs(written).of_documents()
+    fingerprints = hashes.NGrams(tokenized).of_documents()
     is_first = ~pd.Series(fingerprints).duplicated().to_numpy()
-    written = written.select(is_first)
+    tokenized = tokenized.select(is_first)
     if recipe.other_languages and pipeline_of(recipe).is_stemmed:
-        recipe = replace(recipe, word_forms=_foreign_forms(recipe, written))
+        recipe = replace(recipe, word_forms=_foreign_forms(recipe, tokenized))
     if recipe.strip_boilerplate and recipe.boilerplate_hashes is None:
-        anywhere, closings = boilerplate.learn(written, list(compress(texts, is_first)), pipeline_of(recipe).split)
+        anywhere, closings = boilerplate.learn(tokenized, list(compress(texts, is_first)), pipeline_of(recipe).split)
         recipe = replace(recipe, boilerplate_hashes=anywhere, closing_hashes=closings)
     if recipe.phrases is True:
-        recipe = replace(recipe, phrases=_phrases(recipe, written))
+        recipe = replace(recipe, phrases=_phrases(recipe, tokenized))
     return recipe
 
 
-def _foreign_forms(recipe: Recipe, written: Sequences) -> str:
+def _foreign_forms(recipe: Recipe, tokenized: Sequences) -> str:
     """A list of the words that are used most in one of the other languages, grouped by that language's stemmer."""
     pipeline = pipeline_of(recipe)
-    forms = pipeline.remove_stop_words(written)
+    forms = pipeline.remove_stop_words(tokenized)
     counts = np.array([forms.where(forms.in_language(code)).word_counts() for code in recipe.languages])
     order = np.argsort(-counts.sum(axis=0), kind="stable")
     owners = np.array(recipe.languages)[counts.argmax(axis=0)][order]
@@ -106,22 +106,22 @@ def _foreign_forms(recipe: Recipe, written: Sequences) -> str:
     return "\n".join(filter(None, lists))
 
 
-def _phrases(recipe: Recipe, written: Sequences) -> list[str]:
+def _phrases(recipe: Recipe, tokenized: Sequences) -> list[str]:
     pipeline = pipeline_of(recipe)
-    written = pipeline.remove_boilerplate(written)
+    tokenized = pipeline.remove_boilerplate(tokenized)
     # A word met once is in no phrase. Respelling those as a stop saves most of the work.
-    spellings = np.where(written.word_counts() > 1, np.array(written.words, object), ".")
-    written = written.respell(spellings.tolist())
-    keys = pipeline.keys(written.words)
-    is_word = ~np.array(list(map(conventions.is_emoji, written.words)), bool)
-    is_content = {code: np.array(own.are_content(written.words), bool) for code, own in pipeline.stop_lists.items()}
-    content = (is_word & is_content[recipe.languages[0]])[written.tokens]
+    spellings = np.where(tokenized.word_counts() > 1, np.array(tokenized.words, object), ".")
+    tokenized = tokenized.respell(spellings.tolist())
+    keys = pipeline.keys(tokenized.words)
+    is_word = ~np.array(list(map(conventions.is_emoji, tokenized.words)), bool)
+    is_content = {code: np.array(own.are_content(tokenized.words), bool) for code, own in pipeline.stop_lists.items()}
+    content = (is_word & is_content[recipe.languages[0]])[tokenized.tokens]
     for code in recipe.other_languages:
-        here = written.in_language(code)
-        content[here] = (is_word & is_content[code])[written.tokens[here]]
-    keyed = written.respell(keys)
-    shown = commonest_forms(written.words, keys, np.bincount(written.tokens[content], minlength=len(keys)))
-    least = recipe.min_documents or pruning.usual_min_documents(len(written))
-    found = [" ".join(shown[keyed.words[word]] for word in run) for run in phrases.learn(keyed, content, least)]
+        here = tokenized.in_language(code)
+        content[here] = (is_word & is_content[code])[tokenized.tokens[here]]
+    keyed = tokenized.respell(keys)
+    shown = commonest_forms(tokenized.words, keys, np.bincount(tokenized.tokens[content], minlength=len(keys)))
+    least = recipe.min_documents or pruning.usual_min_documents(len(tokenized))
+    found = [" ".join(shown[keyed.words[word]] for word in ngram) for ngram in phrases.learn(keyed, content, least)]
     set_phrases = supported.SET_PHRASES.get(recipe.languages[0], ()) if recipe.edition > 1 else ()
     return [*found, *set_phrases]

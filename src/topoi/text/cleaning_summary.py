@@ -1,4 +1,4 @@
-"""An account of what cleaning removed."""
+"""A summary of what cleaning removed."""
 
 from dataclasses import dataclass
 

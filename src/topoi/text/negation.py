@@ -7,9 +7,9 @@ import numpy as np
 
 from topoi.text.sequences import Sequences
 
-REACH = 4  # Words: "not at all very good".
+LONGEST_SCOPE = 4  # Words: "not at all very good".
 
-# For each language, groups of words that mean the same denial. The first of a group stands for it.
+# For each language, groups of negators that mean the same. The first of a group stands for it.
 _NEGATORS = {
     "en": (
         "not never cannot hardly barely nor neither ain't aren't can't couldn't didn't doesn't don't hadn't hasn't "
@@ -36,9 +36,9 @@ _NEGATORS = {
     "zh": ("不 不是 不太 不会 不能", "没有 没"),
 }
 _AFTER_THE_VERB = ("da", "de", "fr", "nl", "no", "sv")  # "Es funktioniert nicht."
-_TELLING_IF_DENIED = frozenset(["like", "want", "wanted", "use", "used", "using"])  # Alone, they are stop words.
-_ENDS_A_DENIAL = {
-    *("only", "just", "nur", "seulement", "solo", "sólo"),  # "Not only cheap" denies nothing.
+_CONTENT_IF_NEGATED = frozenset(["like", "want", "wanted", "use", "used", "using"])  # Alone, they are stop words.
+_ENDS_THE_SCOPE = {
+    *("only", "just", "nur", "seulement", "solo", "sólo"),  # "Not only cheap" negates nothing.
     *("but", "and", "or", "because", "if", "when", "what", "which", "until", "since"),
     *("aber", "und", "mais", "et", "pero", "y", "ma", "mas", "maar"),
     *("i", "we", "you", "he", "she", "they", "my", "our", "your", "his", "her", "their"),
@@ -47,55 +47,55 @@ _ENDS_A_DENIAL = {
 
 @cache
 def negators(language: str) -> dict[str, str]:
-    """Each word of denial, and the one that stands for it."""
+    """Each negator, such as "didn't", and the one that stands for it."""
     return {word: group.split()[0] for group in _NEGATORS.get(language, ()) for word in group.split()}
 
 
-def join(written: Sequences, language: str, are_content: Callable[[Sequence[str]], list[bool]]) -> Sequences:
-    """In the documents of one language, make one token of each denial and the next word of substance in its clause."""
-    denials = negators(language)
-    words = written.words
-    is_denial = np.array([word in denials for word in words], bool)
+def join(tokenized: Sequences, language: str, are_content: Callable[[Sequence[str]], list[bool]]) -> Sequences:
+    """In the documents of one language, make one token of each negator and the next content word in its clause."""
+    standard_forms = negators(language)
+    words = tokenized.words
+    is_negator = np.array([word in standard_forms for word in words], bool)
     is_head = np.array(are_content(words), bool) & np.array([word[:1].isalpha() for word in words], bool)
-    is_head |= np.array([word in _TELLING_IF_DENIED for word in words], bool)
-    is_head &= ~is_denial
-    is_passed = np.array([word[:1].isalnum() and word not in _ENDS_A_DENIAL for word in words], bool)
-    is_passed &= ~is_head & ~is_denial
+    is_head |= np.array([word in _CONTENT_IF_NEGATED for word in words], bool)
+    is_head &= ~is_negator
+    is_skipped = np.array([word[:1].isalnum() and word not in _ENDS_THE_SCOPE for word in words], bool)
+    is_skipped &= ~is_head & ~is_negator
 
-    positions = np.flatnonzero(is_denial[written.tokens])
-    if written.languages is not None:
-        positions = positions[written.languages[written.documents_at(positions)] == language]
-    heads = _nearest(written, positions, 1, is_head, is_passed)
+    positions = np.flatnonzero(is_negator[tokenized.tokens])
+    if tokenized.languages is not None:
+        positions = positions[tokenized.languages[tokenized.documents_at(positions)] == language]
+    heads = _nearest(tokenized, positions, 1, is_head, is_skipped)
     if language in _AFTER_THE_VERB:
-        heads = np.where(heads < 0, _nearest(written, positions, -1, is_head, is_passed), heads)
+        heads = np.where(heads < 0, _nearest(tokenized, positions, -1, is_head, is_skipped), heads)
     positions = positions[heads >= 0]
     heads = heads[heads >= 0]
 
-    tokens = written.tokens.copy()
+    tokens = tokenized.tokens.copy()
     numbers: dict[str, int] = {}
     pairs = zip(tokens[positions].tolist(), tokens[heads].tolist(), strict=True)
-    negated = (f"{denials[words[denial]]} {words[head]}" for denial, head in pairs)
+    negated = (f"{standard_forms[words[negator]]} {words[head]}" for negator, head in pairs)
     tokens[heads] = [numbers.setdefault(word, len(words) + len(numbers)) for word in negated]
-    spans = None if written.spans is None else written.spans.copy()
+    spans = None if tokenized.spans is None else tokenized.spans.copy()
     if spans is not None:
         spans[heads, 0] = spans[np.minimum(positions, heads), 0]
         spans[heads, 1] = spans[np.maximum(positions, heads), 1]
     kept = np.ones(len(tokens), bool)
     kept[positions] = False
-    return Sequences(tokens, written.starts, [*words, *numbers], spans, written.languages).where(kept)
+    return Sequences(tokens, tokenized.starts, [*words, *numbers], spans, tokenized.languages).where(kept)
 
 
 def _nearest(
-    written: Sequences, positions: np.ndarray, direction: int, is_head: np.ndarray, is_passed: np.ndarray
+    tokenized: Sequences, positions: np.ndarray, direction: int, is_head: np.ndarray, is_skipped: np.ndarray
 ) -> np.ndarray:
-    """For each position, that of the nearest head with only words to pass between them, or else -1."""
-    documents = written.documents_at(positions)
+    """For each position, that of the nearest head with only skipped words between them, or else -1."""
+    documents = tokenized.documents_at(positions)
     heads = np.full(len(positions), -1)
-    is_open = np.ones(len(positions), bool)
-    for distance in range(1, REACH + 1):
+    is_in_scope = np.ones(len(positions), bool)
+    for distance in range(1, LONGEST_SCOPE + 1):
         here = positions + direction * distance
-        is_open &= (written.starts[documents] <= here) & (here < written.starts[documents + 1])
-        words = written.tokens.take(here, mode="clip")
-        heads = np.where(is_open & is_head[words], here, heads)
-        is_open &= is_passed[words]
+        is_in_scope &= (tokenized.starts[documents] <= here) & (here < tokenized.starts[documents + 1])
+        words = tokenized.tokens.take(here, mode="clip")
+        heads = np.where(is_in_scope & is_head[words], here, heads)
+        is_in_scope &= is_skipped[words]
     return heads

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from topoi.text import hashes
-from topoi.text.hashes import Known
+from topoi.text.hashes import HashSet, NGrams
 from topoi.text.sequences import Sequences
 
 LEAST_NPMI = 0.5
@@ -62,9 +62,9 @@ class Phrases:
         self._hashes = hashes.of_words((*keyed.words, ""))  # The last stands for any other word.
         firsts = keyed.starts[:-1]
         self._is_first = np.isin(np.arange(len(self._hashes)), keyed.tokens[firsts])
-        runs = hashes.Runs(keyed, self._hashes)
+        ngrams = NGrams(keyed, self._hashes)
         lengths = np.unique(keyed.lengths).tolist()
-        self._by_length = {length: Known(runs.at(firsts[keyed.lengths == length], length)) for length in lengths}
+        self._by_length = {length: HashSet(ngrams.at(firsts[keyed.lengths == length], length)) for length in lengths}
 
     def __bool__(self) -> bool:
         return bool(self._by_length)
@@ -72,29 +72,29 @@ class Phrases:
     def _lengths_in(self, forms: Sequences, keys: list[str]) -> np.ndarray:
         """For each token, that of the longest phrase that starts there, or zero."""
         keyed = forms.recode(map(self._numbers.get, keys, repeat(len(self._numbers))), [])
-        runs = hashes.Runs(keyed, self._hashes)
+        ngrams = NGrams(keyed, self._hashes)
         lengths = np.zeros(len(forms.tokens), np.int16)
         starts = np.flatnonzero(self._is_first[keyed.tokens])
         room = forms.starts[forms.documents_at(starts) + 1] - starts
         for length, known in self._by_length.items():
             fitting = starts[room >= length]
-            lengths[fitting[known.holds(runs.at(fitting, length))]] = length
+            lengths[fitting[known.contains(ngrams.at(fitting, length))]] = length
         return lengths
 
     def join(self, forms: Sequences, keys: list[str]) -> Sequences:
-        """Make one token of each run of forms whose keys are a known phrase: the leftmost, then the longest."""
+        """Make one token of each n-gram whose keys are a known phrase: the leftmost, then the longest."""
         lengths = self._lengths_in(forms, keys)
         tokens = forms.tokens.copy()
         kept = np.ones(len(lengths), bool)
         spans = None if forms.spans is None else forms.spans.copy()
         numbers: dict[bytes, int] = {}
-        free = 0
+        end = 0
         for start, length in zip(np.flatnonzero(lengths).tolist(), lengths[lengths > 0].tolist(), strict=True):
-            if start >= free:
-                free = start + length
-                tokens[start] = numbers.setdefault(forms.tokens[start:free].tobytes(), len(forms.words) + len(numbers))
-                kept[start + 1 : free] = False
+            if start >= end:
+                end = start + length
+                tokens[start] = numbers.setdefault(forms.tokens[start:end].tobytes(), len(forms.words) + len(numbers))
+                kept[start + 1 : end] = False
                 if spans is not None:
-                    spans[start, 1] = spans[free - 1, 1]
-        joined = [" ".join(forms.words[word] for word in np.frombuffer(run, np.int32)) for run in numbers]
+                    spans[start, 1] = spans[end - 1, 1]
+        joined = [" ".join(forms.words[word] for word in np.frombuffer(ngram, np.int32)) for ngram in numbers]
         return Sequences(tokens, forms.starts, forms.words + joined, spans, forms.languages).where(kept)

@@ -1,4 +1,4 @@
-"""Documents as runs of integers: the form in which whole corpora are cleaned and counted."""
+"""Documents as sequences of word numbers: the form in which whole corpora are cleaned and counted."""
 
 import struct
 from collections import defaultdict
@@ -29,7 +29,7 @@ class Sequences:
         starts = [0]
         for document in documents:
             numbered = list(map(numbers.__getitem__, document))
-            tokens += struct.pack(f"{len(numbered)}i", *numbered)  # Sooner than array or NumPy would.
+            tokens += struct.pack(f"{len(numbered)}i", *numbered)  # Faster than array or NumPy.
             starts.append(starts[-1] + len(numbered))
         return cls(np.frombuffer(tokens, np.int32), np.array(starts), list(numbers))
 
@@ -85,7 +85,7 @@ class Sequences:
         return Sequences(self.tokens[kept], np.searchsorted(kept, self.starts), self.words, spans, self.languages)
 
     def part(self, rows: slice) -> "Sequences":
-        """A run of documents, with no copy."""
+        """Consecutive documents, with no copy."""
         starts = self.starts[rows.start : rows.stop + 1]
         return Sequences(self.tokens[starts[0] : starts[-1]], starts - starts[0], self.words)
 

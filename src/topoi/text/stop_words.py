@@ -30,8 +30,8 @@ class StopList:
         self._kept = frozenset(map(str.casefold, kept))
         self._min_length = min_length
         self._counts_emoji = "emoji" in rules.conventions
-        # ICU cuts the endings of Japanese verbs into scraps, too many to list.
-        self._has_scraps = rules.language == "ja" and rules.edition > 1 and not rules.has_dictionary and bool(exact)
+        # ICU cuts the endings of Japanese verbs into fragments, too many to list.
+        self._has_fragments = rules.language == "ja" and rules.edition > 1 and not rules.has_dictionary and bool(exact)
 
     def are_content(self, words: Sequence[str]) -> list[bool]:
         stopped = self._words | self._other_forms(words)
@@ -49,7 +49,7 @@ class StopList:
 
     def _other_forms(self, words: Sequence[str]) -> set[str]:
         """Those of the words that are stopped although they are not listed."""
-        suspects = words if self._word_keys else [word for word in words if " " in word]
+        candidates = words if self._word_keys else [word for word in words if " " in word]
         unwanted = self._phrase_keys | self._word_keys
-        found = {word.casefold() for word in suspects if self._key(word) in unwanted}
-        return found | set(filter(_JAPANESE_ENDING.fullmatch, words)) if self._has_scraps else found
+        found = {word.casefold() for word in candidates if self._key(word) in unwanted}
+        return found | set(filter(_JAPANESE_ENDING.fullmatch, words)) if self._has_fragments else found

@@ -1,4 +1,4 @@
-"""Functions and their data as bytes for a worker. A view of a store's file can go as its place there."""
+"""Pickling for a worker. A memory-mapped array can go by reference, as a path and an offset."""
 
 import io
 import os
@@ -16,18 +16,18 @@ class NotSharedError(Exception):
     """The worker has no such file, or another under that name."""
 
 
-class _ByPlace(cloudpickle.Pickler):
+class _ByReference(cloudpickle.Pickler):
     def reducer_override(self, item: object) -> object:
-        return _place_of(item) or super().reducer_override(item)
+        return _reference_to(item) or super().reducer_override(item)
 
 
-def packed(value: object, by_place: bool = False) -> bytes:
-    pickler = _ByPlace if by_place else cloudpickle.Pickler
+def serialize(value: object, by_reference: bool = False) -> bytes:
+    pickler = _ByReference if by_reference else cloudpickle.Pickler
     pickler(content := io.BytesIO()).dump(value)
     return content.getvalue()
 
 
-def _place_of(item: object) -> tuple[object, ...] | None:
+def _reference_to(item: object) -> tuple[object, ...] | None:
     if not (isinstance(item, np.ndarray) and item.size and item.flags.c_contiguous):
         return None
     whole = mapping_of(item)

@@ -13,7 +13,7 @@ from scipy.special import softmax
 from topoi import checks
 from topoi.corpus.corpus import Corpus
 from topoi.errors import InputTypeError
-from topoi.text.vocabulary.word_forms import keys_of
+from topoi.text.vocabulary.lookup import keys_of
 
 SHARPNESS = 20
 POWER = 2

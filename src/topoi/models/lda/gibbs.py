@@ -39,7 +39,7 @@ def fit(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Topics, Trace]
     # Chains from one start would all find the same.
     n_chains = 1 if job.start is not None else int(np.clip(WORK_FOR_CHAINS // work, 1, MOST_CHAINS))
     if n_chains > 1:  # They are over too soon to be worth saving, or sending anywhere.
-        job = replace(job.aside(), checkpoint=Checkpoint())
+        job = replace(job.local(), checkpoint=Checkpoint())
     chain = Chain(batch, Plan.of(batch, priors, job.n_topics, job.checkpoint.n_named("topics_")), job)
     best = None
     for number in range(n_chains):

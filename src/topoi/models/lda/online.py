@@ -31,7 +31,7 @@ SETTLED = 1e-2
 def fit(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Topics, Trace]:
     usable = np.flatnonzero(batch.lengths)
     sample = batch[np.sort(job.random().permutation(usable)[:DOCUMENTS_IN_ROUGH_FIT])]
-    rough = plsa.rough_fit(sample, job.aside(), variational.ROUGH_PASSES)
+    rough = plsa.rough_fit(sample, job.local(), variational.ROUGH_PASSES)
     learner = Learner(priors, rough.word_counts * len(usable) / len(sample), priors.prior.alpha)
     loop = Loop(job, "Fitting", learner)
     for _ in loop:

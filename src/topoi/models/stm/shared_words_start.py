@@ -39,7 +39,7 @@ def _of_shared_words(batch: Batch, job: Job, init: str, n_passes: int) -> np.nda
     if has_words.mean() < 0.5:  # Then the groups have too little in common to align their topics.
         return None
     blind = replace(sample, counts=shared)[np.flatnonzero(has_words)]
-    aside = replace(job.aside(), checkpoint=Checkpoint(), progress=silent)
+    aside = replace(job.local(), checkpoint=Checkpoint(), progress=silent)
     rough = plsa.rough_fit(blind, with_start(blind, aside, init), n_passes)
     sizes = np.vstack(rough.shards.rows())[:, : job.n_topics]
     return Subjects(sample[np.flatnonzero(has_words)], sizes / sizes.sum(axis=1, keepdims=True)).topics

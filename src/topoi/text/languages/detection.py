@@ -9,9 +9,9 @@ from functools import cache
 
 import pycld2
 
-from topoi.text.languages.supported import NAMES, OTHER_SCRIPT, own_stop_words
+from topoi.text.languages.supported import ALL_NAMES, NAMES, OTHER_SCRIPT, own_stop_words
 from topoi.text.languages.word_boundaries import HAN, HANGUL, KANA
-from topoi.text.rewriting import MARKS
+from topoi.text.text_buffer import MARKS
 
 logger = logging.getLogger(__name__)
 
@@ -40,8 +40,8 @@ def of_corpus(sample: Sequence[str]) -> list[str]:
     """The languages of a sample of documents, the commonest first. Empty if none is recognised."""
     openings = [_opening(text) for text in sample if text and not text.isspace()]
     guesses = list(map(_guess, openings))
-    counts = Counter(guess for text, guess in zip(openings, guesses, strict=True) if _is_borne_out(guess, text))
-    _name_the_unknown(openings, guesses)
+    counts = Counter(guess for text, guess in zip(openings, guesses, strict=True) if _is_confirmed(guess, text))
+    _warn_of_unsupported(openings, guesses)
     found = [language for language, n in counts.most_common() if n >= LEAST_SHARE * len(openings)]
     if found and counts.total() >= LEAST_RECOGNISED * len(openings):
         return found
@@ -82,7 +82,7 @@ def _guess(text: str, best_effort: bool = False) -> str:
     return _CODES.get(code, code) if is_reliable or best_effort else "un"
 
 
-def _is_borne_out(guess: str, text: str) -> bool:
+def _is_confirmed(guess: str, text: str) -> bool:
     if guess == "en":
         return not _by_script(text)
     if guess in _SCRIPTS:
@@ -135,15 +135,14 @@ def _languages_by_stop_word() -> dict[str, list[str]]:
     return owners
 
 
-def _name_the_unknown(openings: list[str], guesses: list[str]) -> None:
+def _warn_of_unsupported(openings: list[str], guesses: list[str]) -> None:
     pairs = zip(openings, guesses, strict=True)
     unknown = Counter(guess for text, guess in pairs if guess not in NAMES and text.count(" ") >= FEWEST_IF_UNKNOWN)
-    names = {code: name.title() for name, code in pycld2.LANGUAGES}
     for code, n in unknown.items():
         if code != "un" and n >= 4 * LEAST_SHARE * len(openings):
             logger.warning(
                 "%.0f%% of the documents seem to be in %s, for which there is no stop list. "
                 "Give one with --stop-words (Recipe(stop_words=...)).",
                 100 * n / len(openings),
-                names.get(code, code),
+                ALL_NAMES.get(code, code),
             )

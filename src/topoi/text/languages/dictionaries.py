@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from topoi.errors import InputError
-from topoi.text.rewriting import Edit
+from topoi.text.text_buffer import Edit
 
 if TYPE_CHECKING:
     from fugashi import Tagger

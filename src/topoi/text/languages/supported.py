@@ -4,37 +4,12 @@ import re
 from functools import cache
 from importlib import resources
 
-NAMES = {
-    "en": "English",  # First, so that it wins a tie.
-    "ar": "Arabic",
-    "cs": "Czech",
-    "da": "Danish",
-    "de": "German",
-    "el": "Greek",
-    "es": "Spanish",
-    "fa": "Persian",
-    "fi": "Finnish",
-    "fr": "French",
-    "hi": "Hindi",
-    "hu": "Hungarian",
-    "id": "Indonesian",
-    "it": "Italian",
-    "ja": "Japanese",
-    "ko": "Korean",
-    "nl": "Dutch",
-    "no": "Norwegian",
-    "pl": "Polish",
-    "pt": "Portuguese",
-    "ro": "Romanian",
-    "ru": "Russian",
-    "sv": "Swedish",
-    "th": "Thai",
-    "tr": "Turkish",
-    "uk": "Ukrainian",
-    "vi": "Vietnamese",
-    "zh": "Chinese",
-    "none": "none",
-}
+import pycld2
+
+# English is first, so that it wins a tie.
+_CODES = "en ar cs da de el es fa fi fr hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh"
+ALL_NAMES = {code: name.title() for name, code in pycld2.LANGUAGES}  # Of every language that can be detected.
+NAMES = {code: ALL_NAMES[code] for code in _CODES.split()} | {"none": "none"}
 UNSTEMMED = ("ja", "ko", "th", "uk", "vi", "zh", "none")
 OTHER_SCRIPT = ("ar", "el", "fa", "hi", "ja", "ko", "ru", "th", "uk", "zh")
 

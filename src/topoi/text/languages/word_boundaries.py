@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from topoi.text.languages import dictionaries
-from topoi.text.rewriting import Draft
 from topoi.text.rules import Rules
+from topoi.text.text_buffer import TextBuffer
 
 if TYPE_CHECKING:
     from opencc import OpenCC
@@ -35,22 +35,22 @@ _KOREAN_PARTICLE = re.compile(
 FEWEST_SPACED_LETTERS = 4
 
 
-def segment(draft: Draft, rules: Rules) -> None:
+def segment(buffer: TextBuffer, rules: Rules) -> None:
     if rules.language == "ko" and rules.has_dictionary:
-        draft.replace(_KOREAN, lambda word: f" {dictionaries.korean_stems(word[0])} ")
+        buffer.replace(_KOREAN, lambda word: f" {dictionaries.korean_stems(word[0])} ")
     elif rules.language == "ko" and rules.edition > 1:
-        draft.replace(_KOREAN_PARTICLE, "")
-    runs = _RUN.findall(draft.text)
+        buffer.replace(_KOREAN_PARTICLE, "")
+    runs = _RUN.findall(buffer.text)
     if rules.edition > 1 and _is_letter_spaced(runs):
-        draft.replace(_GAP, "")
-    elif not runs or _is_segmented(draft.text, runs):
+        buffer.replace(_GAP, "")
+    elif not runs or _is_segmented(buffer.text, runs):
         return
-    draft.replace(_WRAP, "")
-    draft.replace(_THAI_AM, "\u0e33")  # NFKC splits this vowel, and the dictionary has it whole.
+    buffer.replace(_WRAP, "")
+    buffer.replace(_THAI_AM, "\u0e33")  # NFKC splits this vowel, and the dictionary has it whole.
     if rules.language == "ja" and rules.has_dictionary:
-        draft.edit(edit for run in _JAPANESE.finditer(draft.text) for edit in dictionaries.japanese_stems(run))
+        buffer.edit(edit for run in _JAPANESE.finditer(buffer.text) for edit in dictionaries.japanese_stems(run))
     else:
-        draft.replace(_RUN, lambda run: f" {' '.join(_words(run[0], rules))} ")
+        buffer.replace(_RUN, lambda run: f" {' '.join(_words(run[0], rules))} ")
 
 
 def is_word_alone(character: str) -> bool:

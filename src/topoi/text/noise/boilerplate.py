@@ -1,9 +1,9 @@
-"""Signatures, disclaimers and the like: runs of words added to documents that otherwise differ.
+"""Signatures, disclaimers and the like: n-grams that were added to documents that otherwise differ.
 
-Quotes recur too, and their original must keep its words. So a marked quote is no evidence of boilerplate, and a run
+Quotes recur too, and their original must keep its words. So a marked quote is no evidence of boilerplate, and an n-gram
 that could be an unmarked one is only a *closing*: it goes only where it follows a text's own words and ends it.
 
-Runs are kept as hashes, so that a model holds no text.
+N-grams are kept as hashes, so that a model holds no text.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from topoi.text import hashes
-from topoi.text.hashes import Known
+from topoi.text.hashes import HashSet
 from topoi.text.noise.quotes import without_quotes
 from topoi.text.sequences import Sequences
 
-RUN = 8  # So many words in a row do not recur by chance.
+NGRAM_LENGTH = 8  # So many words in a row do not recur by chance.
 FEWEST_DISTINCT_WORDS = 6
-ENDINGS = range(3, RUN)  # Shorter runs count only at the end of a document: "Sent from my phone".
+ENDINGS = range(3, NGRAM_LENGTH)  # Shorter n-grams count only at the end of a document: "Sent from my phone".
 COMMON_SHARE = 0.05
 FEWEST_IF_COMMON = 10
 BEYOND_A_THREAD = 10  # Times the least number of documents.
@@ -28,77 +28,77 @@ LONGEST_SIGNATURE = 100
 
 
 def learn(
-    written: Sequences, texts: Sequence[str], split: Callable[[Sequence[str]], Sequences]
+    tokenized: Sequences, texts: Sequence[str], split: Callable[[Sequence[str]], Sequences]
 ) -> tuple[list[int], list[int]]:
-    """The boilerplate and the closings of texts among which there are no duplicates. `split` made `written` of them."""
+    """The boilerplate and the closings of texts without duplicates. `split` made `tokenized` of them."""
     least = max(5, round(len(texts) ** (1 / 3) / 2))
     common = max(least, FEWEST_IF_COMMON, round(COMMON_SHARE * len(texts)))
-    runs, _ = _runs_of_words(written)
-    everywhere = runs.everywhere(RUN)
-    endings = [hashes.repeated(of_length, common) for _, of_length in _endings(runs)]
-    recurring = Known(np.concatenate([hashes.repeated(everywhere, least), *endings]))
+    ngrams, _ = _word_ngrams(tokenized)
+    everywhere = ngrams.everywhere(NGRAM_LENGTH)
+    endings = [hashes.repeated(of_length, common) for _, of_length in _endings(ngrams)]
+    recurring = HashSet(np.concatenate([hashes.repeated(everywhere, least), *endings]))
     if not recurring:
         return [], []
-    uses = _placed(runs.documents, _uses(runs, everywhere, recurring))
+    uses = _with_positions(ngrams.documents, _uses(ngrams, everywhere, recurring))
 
     # Splitting is slow, so only the replies that repeat something are read again, without their quotes.
     unquoted = {document: without_quotes(texts[document]) for document in uses["document"].unique()}
     replies = [document for document, own in unquoted.items() if own != texts[document]]
     own_words = split([unquoted[document] for document in replies])
-    runs, _ = _runs_of_words(own_words)
-    reply_uses = _uses(runs, runs.everywhere(RUN), recurring)
-    in_replies = _placed(runs.documents, reply_uses)
+    ngrams, _ = _word_ngrams(own_words)
+    reply_uses = _uses(ngrams, ngrams.everywhere(NGRAM_LENGTH), recurring)
+    in_replies = _with_positions(ngrams.documents, reply_uses)
     in_replies["document"] = np.array(replies, np.int64)[in_replies["document"]]
     in_replies["signs_a_reply"] = in_replies["closes"]
     elsewhere = uses[~uses["document"].isin(replies)].assign(signs_a_reply=False)
     uses = pd.concat([elsewhere, in_replies])
-    return _judged(uses, least, common)
+    return _classify(uses, least, common)
 
 
 class Boilerplate:
     def __init__(self, anywhere: Collection[int], closings: Collection[int]) -> None:
-        self._anywhere = Known(anywhere)
-        self._closings = Known(closings)
-        self._either = Known([*anywhere, *closings])
+        self._anywhere = HashSet(anywhere)
+        self._closings = HashSet(closings)
+        self._either = HashSet([*anywhere, *closings])
 
-    def remove(self, written: Sequences) -> Sequences:
+    def remove(self, tokenized: Sequences) -> Sequences:
         if not self._either:
-            return written
-        runs, positions = _runs_of_words(written)
-        everywhere = runs.everywhere(RUN)
-        known = np.flatnonzero(self._either.holds(everywhere))
-        is_doubtful = self._closings.holds(everywhere[known])
+            return tokenized
+        ngrams, positions = _word_ngrams(tokenized)
+        everywhere = ngrams.everywhere(NGRAM_LENGTH)
+        known = np.flatnonzero(self._either.contains(everywhere))
+        is_doubtful = self._closings.contains(everywhere[known])
         starts = [known[~is_doubtful]]
-        starts += [firsts[self._anywhere.holds(endings)] for firsts, endings in _endings(runs)]
+        starts += [firsts[self._anywhere.contains(endings)] for firsts, endings in _endings(ngrams)]
         if not (len(known) or any(map(len, starts))):
-            return written
-        lengths = np.repeat([RUN, *ENDINGS], list(map(len, starts)))
+            return tokenized
+        lengths = np.repeat([NGRAM_LENGTH, *ENDINGS], list(map(len, starts)))
         unwanted = _covered(len(positions), np.concatenate(starts), lengths)
 
         doubtful = known[is_doubtful]
         if len(doubtful):
-            is_own = ~unwanted & ~_covered(len(positions), doubtful, RUN)
-            closing = doubtful[_close(runs.documents, is_own, doubtful)]
-            unwanted |= _covered(len(positions), closing, RUN)
-        wanted = np.ones(len(written.tokens), bool)
+            is_own = ~unwanted & ~_covered(len(positions), doubtful, NGRAM_LENGTH)
+            closing = doubtful[_is_closing(ngrams.documents, is_own, doubtful)]
+            unwanted |= _covered(len(positions), closing, NGRAM_LENGTH)
+        wanted = np.ones(len(tokenized.tokens), bool)
         wanted[positions[unwanted]] = False
-        return written.where(wanted)
+        return tokenized.where(wanted)
 
 
-def _uses(runs: hashes.Runs, everywhere: np.ndarray, recurring: Known) -> pd.DataFrame:
-    """A row for each use of a recurring run or ending."""
-    starts = np.flatnonzero(recurring.holds(everywhere))
-    ordered = np.sort([runs.documents.tokens[starts + offset] for offset in range(RUN)], axis=0)
+def _uses(ngrams: hashes.NGrams, everywhere: np.ndarray, recurring: HashSet) -> pd.DataFrame:
+    """A row for each use of a recurring n-gram or ending."""
+    starts = np.flatnonzero(recurring.contains(everywhere))
+    ordered = np.sort([ngrams.documents.tokens[starts + offset] for offset in range(NGRAM_LENGTH)], axis=0)
     n_distinct = np.count_nonzero(np.diff(ordered, axis=0), axis=0) + 1
     starts = starts[n_distinct >= FEWEST_DISTINCT_WORDS]
-    found = [pd.DataFrame({"hash": everywhere[starts], "start": starts, "length": RUN})]
-    for length, (starts, endings) in zip(ENDINGS, _endings(runs), strict=True):
-        recurs = recurring.holds(endings)
+    found = [pd.DataFrame({"hash": everywhere[starts], "start": starts, "length": NGRAM_LENGTH})]
+    for length, (starts, endings) in zip(ENDINGS, _endings(ngrams), strict=True):
+        recurs = recurring.contains(endings)
         found.append(pd.DataFrame({"hash": endings, "start": starts, "length": length})[recurs])
     return pd.concat(found)
 
 
-def _placed(words: Sequences, uses: pd.DataFrame) -> pd.DataFrame:
+def _with_positions(words: Sequences, uses: pd.DataFrame) -> pd.DataFrame:
     """The uses, with where each stands among the words that its document alone has."""
     starts = uses["start"].to_numpy()
     is_own = ~_covered(len(words.tokens), starts, uses["length"].to_numpy())
@@ -108,36 +108,36 @@ def _placed(words: Sequences, uses: pd.DataFrame) -> pd.DataFrame:
         alone=before + after == 0,
         added=before + after >= FEWEST_OWN_WORDS,
         first=before < FEWEST_OWN_WORDS,
-        last=after < RUN,
-        closes=_close(words, is_own, starts),
+        last=after < NGRAM_LENGTH,
+        closes=_is_closing(words, is_own, starts),
     )
 
 
-def _judged(uses: pd.DataFrame, least: int, common: int) -> tuple[list[int], list[int]]:
-    by_run = uses.drop_duplicates(["hash", "document"], keep="last").groupby("hash")
-    n_documents = by_run.size()
-    n = by_run[["alone", "added", "first", "last", "closes", "signs_a_reply"]].sum()
+def _classify(uses: pd.DataFrame, least: int, common: int) -> tuple[list[int], list[int]]:
+    by_ngram = uses.drop_duplicates(["hash", "document"], keep="last").groupby("hash")
+    n_documents = by_ngram.size()
+    n = by_ngram[["alone", "added", "first", "last", "closes", "signs_a_reply"]].sum()
     enough = max(FEWEST_UNQUOTED, least // 2)  # Signatures get quoted too.
 
     # Where the repeated text is all there is, as in a forwarded message, it is the subject and stays.
     is_added = (n["added"] >= enough) & (2 * n["added"] > n_documents)
-    # An original shows itself by having nothing else, or by having the run in another place than its replies.
+    # An original shows itself by having nothing else, or by having the n-gram in another place than its replies.
     keeps_its_place = (n["first"] == n_documents) | (n["last"] == n_documents)
-    is_fixture = (n_documents >= common) & keeps_its_place & (n["alone"] == 0)
+    is_header_or_footer = (n_documents >= common) & keeps_its_place & (n["alone"] == 0)
     # Those who mark their quotes, and leave this unmarked, are not quoting it.
     is_signature = n["signs_a_reply"] >= enough
-    is_boilerplate = is_added & (is_fixture | is_signature | (n_documents >= BEYOND_A_THREAD * least))
+    is_boilerplate = is_added & (is_header_or_footer | is_signature | (n_documents >= BEYOND_A_THREAD * least))
     is_closing = is_added & (n["closes"] >= enough) & ~is_boilerplate
     return n.index[is_boilerplate].tolist(), n.index[is_closing].tolist()
 
 
-def _close(words: Sequences, is_own: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """A mask of the runs that stand where a signature would: after a text's own words, and near its end."""
+def _is_closing(words: Sequences, is_own: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """A mask of the n-grams that stand where a signature would: after a text's own words, and near its end."""
     before, after = _own_words_around(words, is_own, starts)
     documents = words.documents_at(starts)
     n_repeated = words.lengths[documents] - before - after
     is_the_body = (n_repeated > LONGEST_SIGNATURE) & (n_repeated > before + after)
-    return (before >= FEWEST_OWN_WORDS) & (after < RUN) & ~is_the_body
+    return (before >= FEWEST_OWN_WORDS) & (after < NGRAM_LENGTH) & ~is_the_body
 
 
 def _own_words_around(words: Sequences, is_own: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -148,19 +148,19 @@ def _own_words_around(words: Sequences, is_own: np.ndarray, starts: np.ndarray) 
     return here - first, end - here
 
 
-def _runs_of_words(written: Sequences) -> tuple[hashes.Runs, np.ndarray]:
-    """Runs that pass over punctuation, and a list of where their words stand in `written`."""
-    is_word = np.strings.isalnum(np.array(written.words, "U1"))[written.tokens]
+def _word_ngrams(tokenized: Sequences) -> tuple[hashes.NGrams, np.ndarray]:
+    """N-grams that skip punctuation, and a list of where their words stand in `tokenized`."""
+    is_word = np.strings.isalnum(np.array(tokenized.words, "U1"))[tokenized.tokens]
     positions = np.flatnonzero(is_word)
-    return hashes.Runs(written.at(positions)), positions
+    return hashes.NGrams(tokenized.at(positions)), positions
 
 
-def _endings(runs: hashes.Runs) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each length, where the documents' last runs start, and their hashes."""
-    lengths = runs.documents.lengths
+def _endings(ngrams: hashes.NGrams) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each length, where the documents' last n-grams start, and their hashes."""
+    lengths = ngrams.documents.lengths
     for length in ENDINGS:
-        starts = runs.documents.starts[1:][lengths >= length] - length
-        yield starts, runs.at(starts, length)
+        starts = ngrams.documents.starts[1:][lengths >= length] - length
+        yield starts, ngrams.at(starts, length)
 
 
 def _covered(n_tokens: int, starts: np.ndarray, lengths: np.ndarray | int) -> np.ndarray:

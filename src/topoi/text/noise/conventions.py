@@ -1,4 +1,4 @@
-"""The habits of reviews, messages and transcripts: which of them a corpus has, and removing their marks."""
+"""Special rules for reviews, messages and transcripts: detecting which a corpus needs, and applying them."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from statistics import median
 
 from topoi.text import negation
 from topoi.text.noise import quotes
-from topoi.text.rewriting import Draft
+from topoi.text.text_buffer import TextBuffer
 
 EFFECTS = {
     "emoji": "emoji count as words",
@@ -77,7 +77,7 @@ def found_in(sample: Sequence[str], language: str) -> list[str]:
     has_speakers = _has_speakers(texts)
     n_hesitations = sum(counts[word] for word in counts if _HESITATION.fullmatch(word) and word != "mm")
     hesitates = language == "en" and n_hesitations > max(1, LEAST_HESITATION * counts.total())  # Um is German too.
-    # "Why is my card not working?" has the subject of "How does my card work?", and parting them blurs both.
+    # "Why is my card not working?" has the subject of "How does my card work?", and separating them blurs both.
     are_questions = 2 * sum("?" in text for text in texts) > len(texts) and median(map(len, words)) < SHORT_MESSAGE
     is_called_for = {
         "emoji": sum(not text.isascii() and bool(_EMOJI.search(text)) for text in texts) >= least / 10,
@@ -91,19 +91,19 @@ def found_in(sample: Sequence[str], language: str) -> list[str]:
     return [name for name in EFFECTS if is_called_for[name]]
 
 
-def strip_marks(draft: Draft, conventions: Collection[str]) -> None:
+def apply_conventions(buffer: TextBuffer, conventions: Collection[str]) -> None:
     if "quotes" in conventions:
-        draft.edit((start, stop, "\n") for start, stop in quotes.quoted(draft.text))
+        buffer.edit((start, stop, "\n") for start, stop in quotes.quoted(buffer.text))
     if "replies" in conventions:
-        draft.edit((start, stop, " ") for start, stop in quotes.formalities(draft.text))
+        buffer.edit((start, stop, " ") for start, stop in quotes.removable_attributions(buffer.text))
     if "speakers" in conventions:
-        draft.replace(_SPEAKER, ".")
+        buffer.replace(_SPEAKER, ".")
     if "fillers" in conventions:
-        draft.replace(_FILLER, " ")
+        buffer.replace(_FILLER, " ")
     if "handles" in conventions:
-        draft.replace(_RETWEET, " ")
-        draft.replace(_SHORT_LINK, " ")
-        draft.replace(_HANDLE, " ")
+        buffer.replace(_RETWEET, " ")
+        buffer.replace(_SHORT_LINK, " ")
+        buffer.replace(_HANDLE, " ")
 
 
 def is_emoji(word: str) -> bool:
@@ -125,9 +125,9 @@ def _has_speakers(texts: list[str]) -> bool:
 
 
 def _gives_opinions(counts: Counter[str], usual_length: float, language: str) -> bool:
-    """Reviews and messages are short and deny much, or else are full of "I" and "great"."""
+    """Reviews and messages are short with many negations, or else are full of "I" and "great"."""
     n_negations = sum(counts[word] for word in negation.negators(language))
-    denies = n_negations >= max(FEWEST_NEGATIONS, LEAST_NEGATION * counts.total())
+    has_negations = n_negations >= max(FEWEST_NEGATIONS, LEAST_NEGATION * counts.total())
     n_opinions = sum(counts[word] for word in filter(_OPINION.fullmatch, counts))
-    judges = language == "en" and n_opinions > LEAST_OPINION * counts.total()
-    return (denies and usual_length < SHORT_MESSAGE) or judges
+    has_opinions = language == "en" and n_opinions > LEAST_OPINION * counts.total()
+    return (has_negations and usual_length < SHORT_MESSAGE) or has_opinions

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from topoi.text.rewriting import Draft
+from topoi.text.text_buffer import TextBuffer
 
 # Every pattern starts with a literal or is bounded, so none takes more than linear time.
 _HIDDEN_ELEMENT = re.compile(r"<(script|style)\b[^<>]*+>(?:[^<]++|<(?!/?(?:script|style)\b))*+</\1\s*+>", re.IGNORECASE)
@@ -28,22 +28,22 @@ def without_entities(text: str) -> str:
     return _ENTITY.sub(_decoded, _ESCAPED_AGAIN.sub("&", text)) if "&" in text else text
 
 
-def strip_noise(draft: Draft, edition: int) -> None:
-    if "<" in draft.text:
-        draft.replace(_HIDDEN_ELEMENT, " ")
-        draft.replace(_TAG, " ")
-    if "&" in draft.text:
+def strip_noise(buffer: TextBuffer, edition: int) -> None:
+    if "<" in buffer.text:
+        buffer.replace(_HIDDEN_ELEMENT, " ")
+        buffer.replace(_TAG, " ")
+    if "&" in buffer.text:
         if edition > 1:
-            draft.replace(_ESCAPED_AGAIN, "&")
-        draft.replace(_ENTITY, _decoded)
-    draft.replace(_ENCODED_LINE, "")
-    if "\x1b" in draft.text:
-        draft.replace(_TERMINAL_CODE, "")
+            buffer.replace(_ESCAPED_AGAIN, "&")
+        buffer.replace(_ENTITY, _decoded)
+    buffer.replace(_ENCODED_LINE, "")
+    if "\x1b" in buffer.text:
+        buffer.replace(_TERMINAL_CODE, "")
     # These patterns try every position, so they run only where they can match.
-    if "://" in draft.text or "www." in draft.text or "WWW." in draft.text:
-        draft.replace(_URL, " ")
-    if "@" in draft.text:
-        draft.edit((*address.span(), " ") for address in _addresses(draft.text))
+    if "://" in buffer.text or "www." in buffer.text or "WWW." in buffer.text:
+        buffer.replace(_URL, " ")
+    if "@" in buffer.text:
+        buffer.edit((*address.span(), " ") for address in _addresses(buffer.text))
 
 
 def _addresses(text: str) -> Iterator[re.Match[str]]:

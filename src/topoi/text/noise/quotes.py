@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from topoi.text.text_buffer import Span
+
 _MARKED_LINE = re.compile(r"\n[ \t]*+(?:[A-Za-z]{1,4}+|[|:]++ ?)?[>»].*+")  # Also "AL>" and "|>".
 _VERBS = "wrote|writes|said|says|schrieb|schreef|écrit|escribió|scritto"
 _ATTRIBUTION = re.compile(rf"\b(?:{_VERBS})\b[^:\n]{{0,60}}+:[ \t\r]*+(?=\n)")
@@ -24,8 +26,6 @@ _ORIGINAL = re.compile(r"\n[ \t]*+(?:-{2,}+ ?(?i:original message)|From: .*+\n(?
 _FORMULA = re.compile(r"\b(?:In (?:article|message)|writes|wrote|says|said)\b")
 _TEXT = re.compile(r"\w")
 
-Span = tuple[int, int]
-
 
 def attributions(text: str) -> Iterator[Span]:
     """Where a text says whom it quotes: "In article <1@a.edu> Ann writes:", or the header of an earlier mail."""
@@ -38,7 +38,7 @@ def attributions(text: str) -> Iterator[Span]:
             done = stop
 
 
-def formalities(text: str) -> Iterator[Span]:
+def removable_attributions(text: str) -> Iterator[Span]:
     """The attributions, but for the names in those that are themselves quoted, which tie a long thread together."""
     for start, stop in attributions(text):
         line = text.rfind("\n", max(start - LONGEST_ATTRIBUTION, 0), start + 1)
@@ -95,7 +95,7 @@ def _without_attributed(text: str) -> str:
     pieces = []
     marks = set()
     done = 0
-    for colon in _ENDS_IN_COLON.finditer(text):  # Much sooner found than the verbs.
+    for colon in _ENDS_IN_COLON.finditer(text):  # Much faster to find than the verbs.
         line_start = text.rfind("\n", 0, colon.start())
         attribution = _ATTRIBUTION.search(text, line_start, colon.end())
         if line_start < done or not attribution or _MARKED_LINE.match(text, line_start):

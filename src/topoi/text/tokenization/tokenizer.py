@@ -6,19 +6,18 @@ from functools import cache
 
 from topoi.errors import InputTypeError
 from topoi.text.languages.word_boundaries import segment
-from topoi.text.noise.conventions import EMOJI, strip_marks
+from topoi.text.noise.conventions import EMOJI, apply_conventions
 from topoi.text.noise.markup import strip_noise
-from topoi.text.rewriting import MARKS, Draft, TracedDraft
 from topoi.text.rules import Rules
+from topoi.text.text_buffer import MARKS, AlignedBuffer, Span, TextBuffer
 
 Tokenizer = Callable[[str], list[str]]
-Span = tuple[int, int]
 
 _TOKEN = r"""
     [^\W_]
-    (?: [a-z]*+ (?= [ ,\n] )                          # Most words, found sooner.
+    (?: [a-z]*+ (?= [ ,\n] )                          # Most words, found faster.
       | (?: \. [a-z] ){{1,8}}+ \. (?! \w )            # u.s.
-      | (?: - (?<= [a-z]- ) (?= [^\W\d_] ) )?+        # x-ray; most hyphens part two words
+      | (?: - (?<= [a-z]- ) (?= [^\W\d_] ) )?+        # x-ray; most hyphens separate two words
         [\w{marks}]*+ (?: ' [^\W_] [\w{marks}]*+ )*+  # don't
         (?: - [0-9]++ (?! \w )                        # covid-19
           | (?: \+\+ | \# ) (?! [^\W\d] | [+\#] )     # c++, c#
@@ -33,7 +32,7 @@ _COMPOUNDS = r"""
 """
 _SMALL_WORDS_OF_TWO = "an|as|at|be|by|do|go|he|if|in|is|it|me|my|no|of|on|or|so|to|up|us|we"
 _SMALL_WORDS_OF_THREE = "all|and|are|for|non|not|off|one|out|the|two"
-# Scraps that are no words alone. Other languages join short words so: "est-ce", "EU-Rat".
+# Fragments that are no words alone. Other languages join short words so: "est-ce", "EU-Rat".
 _ENGLISH_COMPOUNDS = rf"""
     | & (?<! \w{{4}}& ) (?<= [a-z]& ) [a-z]{{1,2}}+ (?= - )  # at&t-owned
     | - (?: (?<= \b (?: co | re ) - ) [a-z]{{2,}}+  # co-founder
@@ -59,46 +58,46 @@ _NOT_PERSIAN = re.compile(f"[{''.join(_PERSIAN)}]")
 
 
 class LanguageTokenizer:
-    """Cuts texts into tokens, with a user's replacements and, if there is one, their tokenizer."""
+    """Cuts texts of one language into tokens, with a user's replacements and, if there is one, their tokenizer."""
 
     def __init__(self, rules: Rules, replacements: Mapping[str, str], tokenizer: Tokenizer | None) -> None:
         self.rules = rules
         self.tokenizer = tokenizer
         self._token = _token_pattern(rules, is_ascii=False)
-        self._ascii_token = _token_pattern(rules, is_ascii=True)  # The same tokens, sooner.
+        self._ascii_token = _token_pattern(rules, is_ascii=True)  # The same tokens, faster.
         self._targets = {self._plain(old): self._plain(new) for old, new in replacements.items()}
         longest_first = sorted(filter(None, self._targets), key=len, reverse=True)
         choices = "|".join(r"\s+".join(map(re.escape, old.split())) for old in longest_first)
         self._sources = re.compile(rf"(?<![\w{MARKS}])(?:{choices})(?![\w{MARKS}])") if choices else None
 
     def split(self, text: str) -> list[str]:
-        prepared = self._prepared(Draft(text))
+        prepared = self._prepared(TextBuffer(text))
         if self.tokenizer:
             return _checked(self.tokenizer(prepared))
         return (self._ascii_token if prepared.isascii() else self._token).findall(prepared)
 
     def locate(self, text: str) -> tuple[list[str], list[Span]]:
         """The tokens of `split`, and where each stands in `text`."""
-        draft = TracedDraft(text)
-        prepared = self._prepared(draft)
+        buffer = AlignedBuffer(text)
+        prepared = self._prepared(buffer)
         if self.tokenizer is None:
             found = [(match[0], *match.span()) for match in self._token.finditer(prepared)]
         else:
             found = _found_in(prepared, _checked(self.tokenizer(prepared)))
-        spans = [(draft.starts[start], draft.stops[stop - 1]) if stop > start else (0, 0) for _, start, stop in found]
+        spans = [(buffer.starts[start], buffer.stops[stop - 1]) if stop > start else (0, 0) for _, start, stop in found]
         return [token for token, *_ in found], spans
 
-    def _prepared(self, draft: Draft) -> str:
+    def _prepared(self, buffer: TextBuffer) -> str:
         if self.tokenizer is None:
-            strip_marks(draft, self.rules.conventions)
-            _respelled(draft, self.rules)
+            apply_conventions(buffer, self.rules.conventions)
+            _normalize(buffer, self.rules)
         if self._sources:
-            draft.replace(self._sources, lambda old: self._targets[" ".join(old[0].split())])
-        return draft.text
+            buffer.replace(self._sources, lambda old: self._targets[" ".join(old[0].split())])
+        return buffer.text
 
     def _plain(self, text: str) -> str:
         if not self.tokenizer:
-            text = _respelled(Draft(text), self.rules)
+            text = _normalize(TextBuffer(text), self.rules)
         return " ".join(text.split())
 
 
@@ -126,32 +125,32 @@ def _found_in(text: str, tokens: list[str]) -> list[tuple[str, int, int]]:
     return found
 
 
-def _respelled(draft: Draft, rules: Rules) -> str:
-    strip_noise(draft, rules.edition)
-    if not draft.text.isascii():
+def _normalize(buffer: TextBuffer, rules: Rules) -> str:
+    strip_noise(buffer, rules.edition)
+    if not buffer.text.isascii():
         if rules.edition > 1:
-            draft.replace(_SOFT_BREAK, "")
-        draft.replace(_INVISIBLE, "")
-        draft.replace(_APOSTROPHE, "'")
-        draft.replace(_SIGN, " ")
-        draft.normalize()
-        draft.replace(_HYPHEN, "-")
-        draft.replace(_DOTTED_I, "i")  # The one letter that `lower` would lengthen.
+            buffer.replace(_SOFT_BREAK, "")
+        buffer.replace(_INVISIBLE, "")
+        buffer.replace(_APOSTROPHE, "'")
+        buffer.replace(_SIGN, " ")
+        buffer.normalize()
+        buffer.replace(_HYPHEN, "-")
+        buffer.replace(_DOTTED_I, "i")  # The one letter that `lower` would lengthen.
         if rules.edition > 1:
-            _respell_arabic(draft, rules.language)
-        segment(draft, rules)
+            _normalize_arabic(buffer, rules.language)
+        segment(buffer, rules)
     if rules.language == "tr":
-        draft.replace(_DOTLESS_I, "ı")
-    draft.replace(_BROKEN_IN_ANY_SCRIPT if rules.edition > 1 else _BROKEN_WORD, "")
-    draft.text = draft.text.lower()
-    return draft.text
+        buffer.replace(_DOTLESS_I, "ı")
+    buffer.replace(_BROKEN_IN_ANY_SCRIPT if rules.edition > 1 else _BROKEN_WORD, "")
+    buffer.text = buffer.text.lower()
+    return buffer.text
 
 
-def _respell_arabic(draft: Draft, language: str) -> None:
-    draft.replace(_ARABIC_MARK, "")
-    draft.replace(_ARABIC_STOP, ",")
+def _normalize_arabic(buffer: TextBuffer, language: str) -> None:
+    buffer.replace(_ARABIC_MARK, "")
+    buffer.replace(_ARABIC_STOP, ",")
     if language == "fa":
-        draft.replace(_NOT_PERSIAN, lambda letter: _PERSIAN[letter[0]])
+        buffer.replace(_NOT_PERSIAN, lambda letter: _PERSIAN[letter[0]])
 
 
 def _checked(tokens: list[str]) -> list[str]:

@@ -28,16 +28,16 @@ class WordCounter:
         self._n_boilerplate = 0
         self._n_stopped = 0
 
-    def add(self, written: Sequences) -> Sequences:
+    def add(self, tokenized: Sequences) -> Sequences:
         """Count some documents, and return what cleaning leaves of them before pruning."""
-        self._fingerprints.append(hashes.Runs(written).of_documents())
+        self._fingerprints.append(hashes.NGrams(tokenized).of_documents())
         pipeline = pipeline_of(self.recipe)
-        stripped = pipeline.remove_boilerplate(written)
+        stripped = pipeline.remove_boilerplate(tokenized)
         joined = pipeline.join_phrases_and_negations(stripped)
         forms = pipeline.remove_stop_words(joined)
-        # The words of `written`, then the joined ones.
+        # The words of `tokenized`, then the joined ones.
         is_word = np.array([word[:1].isalnum() or is_emoji(word) for word in joined.words], bool)
-        n_tokens = int(is_word[written.tokens].sum())
+        n_tokens = int(is_word[tokenized.tokens].sum())
         n_unrepeated = int(is_word[stripped.tokens].sum())
         n_joined = int(is_word[joined.tokens].sum())
         self._n_tokens += n_tokens
@@ -50,8 +50,8 @@ class WordCounter:
 
         keyed = forms.respell(pipeline.keys(forms.words))
         document_counts = np.bincount(keyed.counts().indices, minlength=len(keyed.words))
-        self._form_counts.update(_counter(forms.words, forms.word_counts()))
-        self._document_counts.update(_counter(keyed.words, document_counts))
+        self._form_counts.update(_by_word(forms.words, forms.word_counts()))
+        self._document_counts.update(_by_word(keyed.words, document_counts))
         return forms
 
     def merge(self, other: "WordCounter") -> None:
@@ -95,7 +95,7 @@ class WordCounter:
         vocabulary = sorted(words[kept])
         kept_forms = [forms[form] for form in np.flatnonzero(kept[word_of_form]).tolist()]
         kept_forms.sort(key=lambda form: (-self._form_counts[form], form))
-        fingerprints = fingerprints[fingerprints != hashes.NO_RUN]
+        fingerprints = fingerprints[fingerprints != hashes.NO_NGRAM]
         summary = Cleaning(
             n_tokens=self._n_tokens,
             n_boilerplate=self._n_boilerplate,
@@ -130,5 +130,5 @@ def commonest_forms(forms: list[str], keys: list[str], counts: np.ndarray) -> di
     return shown
 
 
-def _counter(words: Iterable[str], counts: np.ndarray) -> Counter[str]:
-    return Counter({word: count for word, count in zip(words, counts.tolist(), strict=True) if count})
+def _by_word(words: Iterable[str], counts: np.ndarray) -> dict[str, int]:
+    return {word: count for word, count in zip(words, counts.tolist(), strict=True) if count}

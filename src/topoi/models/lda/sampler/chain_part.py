@@ -107,10 +107,10 @@ class ChainPart:
             if diagonal:
                 self._receive(host)
             change += visit(range(n_early, len(self.run)))
-            host.ring.pass_on(self.blocks.popleft())
-            under = under._replace(topic_totals=under.topic_totals + sum(host.ring.share(change)))
+            host.ring.send(self.blocks.popleft())
+            under = under._replace(topic_totals=under.topic_totals + sum(host.ring.all_gather(change)))
         self._receive(host)
-        histograms = [pair for pairs in host.ring.collect(self._end_sweep(host, weight)) for pair in pairs]
+        histograms = [pair for pairs in host.ring.gather(self._end_sweep(host, weight)) for pair in pairs]
         if not histograms:
             return None
         return Round(under.topic_totals, *map(PartialHistogram.total, zip(*histograms, strict=True)))

@@ -28,7 +28,7 @@ class Pilot:
 
     @classmethod
     def run(cls, sample: Batch, priors: Hyperparameters, job: Job) -> "Pilot":
-        job = job.aside()
+        job = job.local()
         chain = Chain(sample, Plan.of(sample, priors, job.n_topics), job)
         chain.begin((job.seed,), job.start)
         for sweep in range(1, SWEEPS + 1):

@@ -1,10 +1,11 @@
-"""A text that is being rewritten, and one that remembers where each character came from."""
+"""A text that is normalized step by step, with or without each character's offsets in the original."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
 Replacement = str | Callable[[re.Match[str]], str]
+Span = tuple[int, int]
 Edit = tuple[int, int, str]  # A start, a stop, and what takes their place.
 
 # `\w` lacks the combining marks, with which many scripts write their vowels.
@@ -13,7 +14,7 @@ _JOINS_BACKWARDS = f"{MARKS}\u1160-\u11ff\u314f-\u3163\uff9e\uff9f"  # Marks, an
 _CLUSTER = re.compile(rf".[{_JOINS_BACKWARDS}]++|[^\x00-\x7f]", re.DOTALL)
 
 
-class Draft:
+class TextBuffer:
     def __init__(self, text: str) -> None:
         self.text = text
 
@@ -33,7 +34,7 @@ class Draft:
         self.text = unicodedata.normalize("NFKC", self.text)
 
 
-class TracedDraft(Draft):
+class AlignedBuffer(TextBuffer):
     """Character i stands for `original[starts[i] : stops[i]]`."""
 
     def __init__(self, text: str) -> None:
@@ -46,12 +47,11 @@ class TracedDraft(Draft):
         self.edit((*match.span(), replacement(match) if callable(replacement) else replacement) for match in matches)
 
     def edit(self, edits: Iterable[Edit]) -> None:
-        pieces: list[str] = []
+        edits = list(edits)
         starts: list[int] = []
         stops: list[int] = []
         done = 0
         for start, stop, new in edits:
-            pieces += self.text[done:start], new
             starts += self.starts[done:start]
             stops += self.stops[done:start]
             only_spaced = new.replace(" ", "") == self.text[start:stop]
@@ -62,7 +62,7 @@ class TracedDraft(Draft):
                 if only_spaced and character != " ":
                     start += 1
             done = stop
-        self.text = "".join(pieces) + self.text[done:]
+        super().edit(edits)
         self.starts = starts + self.starts[done:]
         self.stops = stops + self.stops[done:]
 
