@@ -132,7 +132,7 @@ def test_a_bad_setting_is_named(settings):
 
 
 @pytest.mark.skipif(numba.version_info.short < (0, 62), reason="An older Numba cannot be denied its cache.")
-def test_a_generic_cpu_gives_the_same_arrays_and_needs_no_cache(tmp_path):
+def test_a_generic_cpu_gives_the_same_arrays_and_needs_no_cache():
     script = (
         "import hashlib, logging, samples, topoi\n"
         "logging.basicConfig(level='INFO')\n"
@@ -147,13 +147,23 @@ def test_a_generic_cpu_gives_the_same_arrays_and_needs_no_cache(tmp_path):
         "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
         "NUMBA_CACHE_DIR": "",
     }
-    cached = {"NUMBA_CACHE_DIR": str(tmp_path)}
-    generic, first, second = (
-        samples.python("-c", script, env=path | env, check=True) for env in (uncached, cached, cached)
-    )
+    # Only the generic run must compile everything. The others use the cache that the other tests fill.
+    generic, first, second = (samples.python("-c", script, env=path | env, check=True) for env in (uncached, {}, {}))
     assert generic.stdout == first.stdout == second.stdout
     assert "NUMBA_CACHE_DIR" in generic.stderr
-    assert (first.stderr.count("Compiling"), second.stderr.count("Compiling")) == (1, 0)
+    assert (generic.stderr.count("Compiling"), second.stderr.count("Compiling")) == (1, 0)
+
+
+def test_a_kernel_is_cached_in_the_folder_that_is_named(tmp_path):
+    script = (
+        "import logging, numpy, topoi.engine.random_numbers as random\n"
+        "logging.basicConfig(level='INFO')\n"
+        "random.fill_at_random(numpy.zeros(3, 'uint16'), 2, numpy.uint64(1))"
+    )
+    cached = {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (samples.python("-c", script, env=cached, check=True) for _ in range(2))
+    assert first.stderr.count("this happens once") == 1 and "Compiling" not in second.stderr
+    assert list(tmp_path.rglob("*fill_at_random*"))
 
 
 def test_many_planted_topics_are_all_found():
