@@ -50,15 +50,11 @@ def fitted(prototype):
 
 
 def quick(model):
-    return clone(model).set_params(**{"max_iter": 12, "tol": None} if has_topics(model) else {})
-
-
-def has_topics(model):
-    return "n_topics" in model.get_params()
+    return clone(model).set_params(**{"max_iter": 12, "tol": None} if model.has_n_topics else {})
 
 
 def test_shapes_and_sums(fitted):
-    n_topics = 3 if has_topics(fitted) else 1
+    n_topics = 3 if fitted.has_n_topics else 1
     assert fitted.topic_word_.shape == fitted.components_.shape == (n_topics, len(fitted.vocabulary_))
     assert fitted.doc_topic_.shape == (len(TEXTS), n_topics)
     for matrix in [] if isinstance(fitted, LSA) else [fitted.topic_word_, fitted.doc_topic_]:
@@ -135,7 +131,7 @@ def test_the_seed_decides_the_result(unfitted):
         quick(unfitted).set_params(**seed).fit(counts) for seed in ({}, {"random_state": 0}, {"random_state": 1})
     )
     assert_same_fit(default, zero)
-    has_one_answer = isinstance(zero, LSA) or not has_topics(zero)
+    has_one_answer = isinstance(zero, LSA) or not zero.has_n_topics
     assert np.allclose(zero.topic_word_, one.topic_word_, rtol=0, atol=1e-5) == has_one_answer
 
 
@@ -194,7 +190,7 @@ def test_bad_settings_are_named(settings, cause):
             clone(model).set_params(**settings).fit(TEXTS)
 
 
-@pytest.mark.parametrize("unfitted", list(filter(has_topics, PROTOTYPES)), ids=repr)
+@pytest.mark.parametrize("unfitted", [model for model in PROTOTYPES if model.has_n_topics], ids=repr)
 def test_an_interrupted_refit_leaves_the_earlier_fit(unfitted):
     def interrupt(stage, n_done):
         raise KeyboardInterrupt
@@ -206,14 +202,14 @@ def test_an_interrupted_refit_leaves_the_earlier_fit(unfitted):
 
 
 @pytest.mark.parametrize("before", [[], [CountVectorizer()]])
-@pytest.mark.parametrize("unfitted", list(filter(has_topics, PROTOTYPES)), ids=repr)
+@pytest.mark.parametrize("unfitted", [model for model in PROTOTYPES if model.has_n_topics], ids=repr)
 def test_it_works_in_a_pipeline(unfitted, before):
     pipeline = make_pipeline(*before, clone(unfitted), LogisticRegression()).fit(TEXTS, np.arange(len(TEXTS)) % 3)
     assert pipeline.predict(samples.SUBJECTS).tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize("n_topics", [1, 12])
-@pytest.mark.parametrize("unfitted", list(filter(has_topics, PROTOTYPES)), ids=repr)
+@pytest.mark.parametrize("unfitted", [model for model in PROTOTYPES if model.has_n_topics], ids=repr)
 def test_one_topic_and_more_topics_than_documents_work(unfitted, n_topics):
     model = quick(unfitted).set_params(n_topics=n_topics).fit(samples.FIVE_SENTENCES)
     assert np.isfinite(model.topic_word_).all() and np.isfinite(model.doc_topic_).all()
@@ -233,3 +229,12 @@ def test_scikit_learn_conventions(estimator, check):
     if is_broken and estimator.is_sampled:
         pytest.skip("The check itself fails on whole numbers, before it reaches the model.")
     check(estimator)
+
+
+def test_predict_gives_the_topic_of_the_table_and_minus_one_for_none(fitted):
+    texts = [*TEXTS[:6], "", "xylophone zebra"]
+    assert fitted.predict(texts).tolist() == [*np.abs(fitted.transform(TEXTS[:6])).argmax(axis=1), -1, -1]
+    own = fitted.predict(TEXTS)
+    edited = topoi.set_aside(topoi.code_documents(fitted, {1: own[0]}), [own[2]])
+    assert edited.predict(TEXTS).tolist() == edited.documents()["topic"].fillna(-1).tolist()
+    assert edited.predict(TEXTS)[1] == own[0] and (edited.predict(TEXTS) != own).any()

@@ -18,8 +18,7 @@ from topoi.metadata import json_form
 from topoi.metadata.column_types import typed
 from topoi.storage.containers import Format, Header
 from topoi.text.cleaning_summary import Cleaning
-from topoi.text.recipe import Recipe
-from topoi.text.recipe_json import recipe_from_json
+from topoi.text.recipe import Recipe, recipe_from_json
 from topoi.text.sequences import Sequences
 from topoi.text.tokenization.tokenizer import Tokenizer
 

@@ -26,8 +26,7 @@ from topoi.io.options import Reading
 from topoi.metadata import json_form
 from topoi.storage.containers import as_json
 from topoi.text import cleaning
-from topoi.text.recipe import Recipe, pipeline_of
-from topoi.text.recipe_json import recipe_to_json
+from topoi.text.recipe import Recipe, pipeline_of, recipe_to_json
 from topoi.text.sequences import Sequences
 from topoi.text.vocabulary.lookup import Columns
 from topoi.text.vocabulary.word_counts import WordCounter

@@ -9,20 +9,24 @@ from topoi import checks
 from topoi.clustering import k_means
 from topoi.clustering.document_prior import Locator, WordWeights
 from topoi.clustering.graph import Neighbourhoods, sample_rows
-from topoi.core import topic_names, training
+from topoi.core import inference, topic_names, training
 from topoi.core.decisions.codes import Code
 from topoi.core.decisions.edit_log import SplitTopic
-from topoi.core.fit import Fit, Topics
+from topoi.core.estimator import threads_of, with_fit
+from topoi.core.fit import Fit
 from topoi.core.inputs import AnyDocuments
 from topoi.core.reshaping import Split
 from topoi.core.tables import largest_topics
+from topoi.core.topic_names import topic_number
+from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.identity import NOT_FOUND, positions
-from topoi.editing.merging import Model, require_additive, topic_number
+from topoi.editing.merging import require_additive
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.errors import InputError
+from topoi.models.base import Model
 
 LEAST_SHARE = 0.25  # Of the documents that a split is learned from, unless it is their largest topic.
 LEAST_PART = 0.04  # Of the parts' mean number of documents.
@@ -30,21 +34,37 @@ MOST_TRIES = 3
 SMOOTHING = 0.1
 
 
-def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2) -> Model:
-    """A copy of the model in which a topic is `n` parts, whose shares add up to the topic's.
+def split_topic(model: Model, documents: AnyDocuments, topic: int | str, n: int = 2) -> Model:
+    """Split a topic that covers several subjects, and leave the other topics as they are.
 
-    The largest keeps its number, and the others come after the last topic. `corpus` has the model's training documents,
-    in any order.
+    The topic's documents are clustered by their words. A document's shares of the parts add up to its share of the
+    topic. A split that would leave a part with almost no documents is refused.
+
+    Args:
+        model: A fitted model of any kind but LSA. It is not changed.
+        documents: The model's training documents, in any order.
+        topic: The topic's number or name.
+        n: The number of parts.
+
+    Returns:
+        A new model. The largest part keeps the topic's number, and the others come after the last topic. Its
+        `parents_` names the topic that each came from.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.name_topics(topoi.LDA(2).fit(corpus), {0: "Too broad"})
+        >>> topoi.split_topic(model, corpus, "Too broad").parents_
+        [['Too broad'], [], ['Too broad']]
     """
     require_additive(model, "Split")
-    fit = model.require_fitted()
+    fit = model.fit_
     number = topic_number(model, topic)
     checks.whole_number("n", n, 2)
-    documents = model.corpus_of(corpus)
-    batch = training.batch_of(documents, None, model.embeddings_of(documents))
-    if not fit.is_of(documents):
-        batch = batch[_training_rows(fit, documents)]
-    with model.threads() as threads:
+    corpus = model.corpus_of(documents)
+    batch = training.batch_of(corpus, None, inference.embeddings_of(model, corpus))
+    if not fit.is_of(corpus):
+        batch = batch[_training_rows(fit, corpus)]
+    with threads_of(model) as threads:
         split = _split(fit, batch, number, n, threads)
 
     shares = np.empty((len(batch), len(fit.topics) + n - 1), fit.training.shares.dtype)
@@ -65,12 +85,12 @@ def split_topic(model: Model, corpus: AnyDocuments, topic: int | str, n: int = 2
         fit,
         topics=topics,
         edited=fit.after(split),
-        notes=topic_names.completed(notes, topics, documents),
+        notes=topic_names.completed(notes, topics, corpus),
         training=replace(fit.training, shares=shares),
         record=[*fit.record, SplitTopic(number, int(n), parts)],
         changes=None,
     )
-    return model.with_fit(after.with_codes(_codes(after, parts)))
+    return with_fit(model, after.with_codes(_codes(after, parts)))
 
 
 def _training_rows(fit: Fit, corpus: Corpus) -> np.ndarray:

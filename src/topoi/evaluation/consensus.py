@@ -9,11 +9,12 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from topoi import checks
-from topoi.core import inputs
+from topoi.core import inputs, training
+from topoi.core.estimator import with_fit
 from topoi.core.fit import Procedure
 from topoi.core.inputs import AnyDocuments
 from topoi.engine.job import Progress, silent
-from topoi.evaluation.resampling import fit_to_most, refits, require_choice
+from topoi.evaluation.resampling import refits, require_choice
 from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
 from topoi.models.plsa import PLSA
@@ -34,24 +35,41 @@ def consensus(
     progress: Progress = silent,
     client: "Client | None" = None,
 ) -> TopicModel:
-    """An ordinary fit with the settings of `model`, started from the topics that recur in `n_runs` quick ones.
+    """Fit a model from the topics that many quick fits agree on, so that it depends less on the seed.
 
-    Each of those has most of the documents, so the result depends less on which happen to be in the corpus.
+    Each quick fit has four fifths of the documents. Their topics are clustered, and one ordinary fit starts from the
+    clusters' means. It helps most where topics are of very unequal size, or the model's start is random.
+
+    Args:
+        model: A model whose kind and settings to use. It need not be fitted, and is not changed. It must be one that
+            takes `n_topics`, other than LSA, with no seed words or labels.
+        documents: Any that `fit` takes.
+        n_runs: The number of quick fits, two or more.
+        progress: As for `fit`.
+        client: A Dask client, whose workers then do the work.
+
+    Returns:
+        A new model of the same kind, fitted to all the documents.
+
+    Example:
+        >>> model = topoi.consensus(topoi.LDA(3), topoi.example_corpus(), n_runs=3)
+        >>> sum("battery" in words for words in model.topics()["top_words"])
+        1
     """
     require_choice(model, "A consensus fit")
     checks.require(
-        not (getattr(model, "seed_words", None) or getattr(model, "labels", None)),
+        not (model.seed_words or model.labels),
         "Seed words and labels choose the start, as a consensus does. Use one.",
     )
     corpus, n_runs = inputs.as_corpus(documents), checks.whole_number("n_runs", n_runs, 2)
     inputs.require_words(corpus)
-    result = clone(model).set_params(n_topics=model.n_topics_for(corpus))
+    result = clone(model).set_params(n_topics=training.n_topics_for(model, corpus))
     n_pooled = n_runs * checks.whole_number("n_topics", result.n_topics, 1)
     checks.enough_memory(
         n_pooled * (16.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
     )
     quick = PLSA(result.n_topics, max_iter=PASSES, tol=None, random_state=model.random_state, n_jobs=model.n_jobs)
-    fits = refits(quick, corpus, range(n_runs), progress, client, fit_to_most)
+    fits = refits(quick, corpus, n_runs, progress, client)
     runs = [(fit.topic_word_.astype(np.float32), fit.topic_shares_) for fit in fits]
     pool = np.concatenate([topic_word for topic_word, _ in runs])
     marks = np.concatenate([topic_similarity.marks(*run).astype(np.float32) for run in runs])
@@ -65,7 +83,7 @@ def consensus(
     description = f"consensus(n_runs={n_runs}), or --consensus"
     if earlier.choice is not None:
         description = f"{earlier.description}; then {description}"
-    return result.with_fit(replace(result.fit_, procedure=Procedure(description, earlier.choice, n_runs)))
+    return with_fit(result, replace(result.fit_, procedure=Procedure(description, earlier.choice, n_runs)))
 
 
 def _group_means(pool: np.ndarray, marks: np.ndarray, n_topics: int) -> np.ndarray:

@@ -11,12 +11,13 @@ from sklearn.preprocessing import normalize
 from topoi.clustering import k_means
 from topoi.clustering.graph import Neighbourhoods, sample_rows
 from topoi.clustering.seeded_topics import density_of_hints
-from topoi.core.fit import Fit, Scored, Shares
+from topoi.core.fit import Fit
 from topoi.core.inputs import text_recipe
+from topoi.core.shares import Scored, Shares
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
-from topoi.metrics.ranking import as_distributions
+from topoi.metrics.ranking import as_distributions, largest
 from topoi.text.recipe import tokenize_all
 from topoi.text.sequences import DROP
 from topoi.text.vocabulary.lookup import columns_of
@@ -79,7 +80,7 @@ def least_fitting(batch: Batch, misfit: np.ndarray, n_old: int, n_new: int, thre
     rows = sample_rows(batch)
     around = Neighbourhoods.of(batch[rows], n_old + n_new, threads)
     n_wanted = max(n_new * len(rows) // (n_old + n_new), n_new)
-    worst = np.sort(np.argsort(-around.smoothed(misfit[rows]), kind="stable")[:n_wanted])
+    worst = np.sort(largest(around.smoothed(misfit[rows]), n_wanted))
     return _by_size(rows[worst], k_means.memberships(around.points()[worst], n_new, threads).argmax(axis=1), 1)
 
 

@@ -11,14 +11,16 @@ from topoi import checks
 from topoi.clustering.graph import sample_rows
 from topoi.core import inputs
 from topoi.core.decisions.edit_log import AddSeedWords, DropWords, Edit, Refit
+from topoi.core.estimator import threads_of, with_fit
 from topoi.core.fit import Fit, Procedure
 from topoi.core.inputs import AnyDocuments
 from topoi.core.start import NEW
+from topoi.core.topic_names import topic_number
 from topoi.corpus.corpus import Corpus
-from topoi.editing.merging import Model, topic_number
 from topoi.engine.batch import Batch
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
+from topoi.models.base import Model
 from topoi.refitting import changes, discovery
 from topoi.refitting.handover import Handover, Layout, successor
 from topoi.text.sequences import DROP
@@ -32,54 +34,104 @@ PASSES = 24  # The topics begin where a whole fit ended.
 
 def refit(
     model: Model,
-    corpus: AnyDocuments,
+    documents: AnyDocuments,
     new_topics: int | Literal["auto"] = "auto",
     *,
     embeddings: ArrayLike | None = None,
     progress: Progress = silent,
     client: "Client | None" = None,
 ) -> Model:
-    """A model of these documents whose topics go on from those of `model`. Its `changes_` says how they moved.
+    """Update a model with other documents, such as next month's. Its topics keep their numbers and names.
 
-    Names, codes, seed words, dropped words and topics set aside all stay. A topic that these documents have little or
-    nothing of keeps its words.
+    The fit starts from the model's topics, and learns only from the documents that you give. Include the old ones to
+    keep their subjects sharp. A topic that these documents have little or nothing of keeps its words. Names, codes,
+    seed words, dropped words and topics set aside all stay.
 
     Args:
-        corpus: A `Corpus` keeps its own cleaning. Raw text is cleaned as the model's was, and its new words join.
-        new_topics: How many to add after the last. `"auto"` adds one for each subject that is new. A label that is new
-            always gets one.
-        embeddings: For a model that was fitted with an array of them, a row for each of these documents.
+        model: A fitted model that takes `n_topics`, other than LSA. It is not changed.
+        documents: A `Corpus` keeps its own cleaning. Raw text is cleaned as the model's was, and its new words join
+            the vocabulary.
+        new_topics: How many topics to add after the last. `"auto"` adds one for each new subject that it finds. A new
+            label always gets one.
+        embeddings: For a model that was fitted with an array of embeddings, a row for each of these documents.
+        progress: As for `fit`.
+        client: A Dask client, whose workers do the work if the model can use them.
+
+    Returns:
+        A new model. Its `changes_` is a table of the topics that grew, shrank, drifted or appeared.
+
+    Example:
+        >>> texts = list(topoi.example_corpus().texts)
+        >>> earlier = [text for text in texts if "battery" not in text]
+        >>> model = topoi.refit(topoi.NMF(2).fit(earlier), texts)
+        >>> model.changes_["change"][2], "battery" in model.changes_["new_words"][2]
+        ('appeared', True)
     """
     n_new = None if new_topics == "auto" else checks.whole_number('new_topics, if not "auto",', new_topics, 0)
-    fit = model.require_fitted()
-    documents = inputs.with_embeddings(inputs.cleaned_like(corpus, fit), embeddings, fit)
-    handover = _handover(model, documents, progress, n_new=n_new or 0)
+    fit = model.fit_
+    corpus = inputs.with_embeddings(inputs.cleaned_like(documents, fit), embeddings, fit)
+    handover = _handover(model, corpus, progress, n_new=n_new or 0)
     subjects = _new_subjects(handover, n_new)
     edit = Refit(n_new, handover.corpus.describe(), len(handover.new_labels) + len(subjects))
     return _refitted(handover, subjects, edit, progress, client)
 
 
-def drop_words(model: Model, corpus: AnyDocuments, words: Iterable[str], *, progress: Progress = silent) -> Model:
-    """The model refitted without these words, in any of their forms and in any phrase.
+def drop_words(model: Model, documents: AnyDocuments, words: Iterable[str], *, progress: Progress = silent) -> Model:
+    """Remove words that say nothing about the subjects, such as your company's name, and refit.
 
-    They become stop words of its recipe, so new documents and every later fit lose them too.
+    They become stop words, in all their forms and within phrases. New documents and every later refit lose them too.
+    Topics keep their numbers, and the names that you gave.
+
+    Args:
+        model: A model that `refit` takes. It is not changed.
+        documents: The documents to refit on, usually the training documents.
+        words: A list of words or phrases. Each must be in the model's vocabulary or in the documents.
+        progress: As for `fit`.
+
+    Returns:
+        A new model, with `changes_` as after `refit`.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.drop_words(topoi.LDA(3).fit(corpus), corpus, ["couriers"])
+        >>> model.corpus_of(["The courier lost my parcel."]).tokens[0]
+        ['lost', 'parcel']
     """
-    fit = model.require_fitted()
-    documents = model.corpus_of(corpus)
-    dropped = _as_in_vocabulary(fit, words, or_within=documents)
+    fit = model.fit_
+    corpus = model.corpus_of(documents)
+    dropped = _as_in_vocabulary(fit, words, or_within=corpus)
     edit = DropWords(dropped, forms_of(dropped, fit.recipe))
-    return _refitted(_handover(model, documents, progress, [*edit.words, *edit.forms]), [], edit, progress)
+    return _refitted(_handover(model, corpus, progress, [*edit.words, *edit.forms]), [], edit, progress)
 
 
 def add_seed_words(
-    model: Model, corpus: AnyDocuments, topic: int | str, words: Iterable[str], *, progress: Progress = silent
+    model: Model, documents: AnyDocuments, topic: int | str, words: Iterable[str], *, progress: Progress = silent
 ) -> Model:
-    """The model refitted from a start in which these words, and the documents that have them, are a topic's.
+    """Draw words, and the documents that use them, into a topic, and refit.
 
-    Every later fit starts so too.
+    The fit starts with the words in that topic, and so does every later refit. It is only a start: if the documents
+    do not support it, the words can move back. To seed topics before the first fit, use `LDA(seed_words=...)`.
+
+    Args:
+        model: A model that `refit` takes. It is not changed.
+        documents: The documents to refit on, usually the training documents.
+        topic: The topic's number or name.
+        words: A list of words or phrases that the model knows, in any of their forms.
+        progress: As for `fit`.
+
+    Returns:
+        A new model, with `changes_` as after `refit`.
+
+    Example:
+        >>> corpus = topoi.example_corpus()
+        >>> model = topoi.LDA(3).fit(corpus)
+        >>> support = model.predict(["The agent approved my claim."])[0]
+        >>> model = topoi.add_seed_words(model, corpus, support, ["refunds"])
+        >>> model.edits_
+        ["Seeded topic ... with 'refund', and refitted."]
     """
     edit = AddSeedWords(topic_number(model, topic), _as_in_vocabulary(model.fit_, words))
-    return _refitted(_handover(model, model.corpus_of(corpus), progress), [], edit, progress)
+    return _refitted(_handover(model, model.corpus_of(documents), progress), [], edit, progress)
 
 
 def _as_in_vocabulary(fit: Fit, words: Iterable[str], or_within: Corpus | None = None) -> list[str]:
@@ -106,7 +158,7 @@ def _has_word(fit: Fit, corpus: Corpus, word: str) -> bool:
 def _handover(
     model: Model, corpus: Corpus, progress: Progress, dropping: list[str] | None = None, n_new: int = 0
 ) -> Handover[Model]:
-    if "n_topics" not in model.get_params() or not model.is_additive:
+    if not model.has_n_topics or not model.is_additive:
         raise InputError(f"A refit does not apply to {type(model).__name__}. Fit a new model.")
     fresh = successor(model).set_params(n_topics=model.n_topics_ + n_new)
     return Handover.of(model, fresh, corpus, progress, features=model.fit_.features, dropping=dropping)
@@ -123,7 +175,7 @@ def _refitted(
     workers = client if handover.model.is_distributable else None
     model = handover.fitted(_layout(handover, subjects), edit, progress, n_passes=PASSES, client=workers)
     fit = replace(model.fit_, converged=before.converged, procedure=Procedure(is_refit=True))
-    return model.with_fit(replace(fit, changes=changes.between(before, fit)))
+    return with_fit(model, replace(fit, changes=changes.between(before, fit)))
 
 
 def _layout(handover: Handover[Model], subjects: list[np.ndarray]) -> Layout:
@@ -147,14 +199,13 @@ def _new_subjects(handover: Handover[Model], n_new: int | None) -> list[np.ndarr
     before, scored, corpus = handover.before, handover.scored, handover.corpus
     n_old = len(before.topics)
     batch = Batch(corpus.counts)
-    with handover.model.threads() as threads:
+    with threads_of(handover.model) as threads:
         if n_new is not None:
             return discovery.least_fitting(batch, discovery.misfit(before, scored, corpus), n_old, n_new, threads)
         surprise = discovery.surprises(before, scored, batch, corpus.vocabulary)
         found = discovery.new_subjects(batch, surprise, n_old, threads)
-        if (
-            found and not corpus.folder
-        ):  # Other cleaning may have left in what the model never saw, such as a signature.
+        # Other cleaning may have left in what the model never saw, such as a signature.
+        if found and not corpus.folder:
             batch, words = discovery.with_unknown_words(before, corpus)
             found = discovery.new_subjects(batch, discovery.surprises(before, scored, batch, words), n_old, threads)
     with_labels = [row for rows in handover.new_labels.values() for row in rows]

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
-from topoi.errors import InputTypeError
+from topoi.errors import InputError, InputTypeError
 from topoi.text.languages import detection, dictionaries
 from topoi.text.noise import conventions
 from topoi.text.pipeline import Pipeline
 from topoi.text.recipe_settings import RecipeSettings
 from topoi.text.sequences import Sequences
+from topoi.text.tokenization.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,3 +120,22 @@ def with_detected(recipe: Recipe, sample: Sequence[str]) -> Recipe:
         is_literal = recipe.tokenizer or recipe.language == "none"
         recipe = replace(recipe, conventions=() if is_literal else conventions.found_in(sample, recipe.languages[0]))
     return recipe
+
+
+def recipe_to_json(recipe: Recipe) -> dict[str, object]:
+    """The fields, of which the tokenizer is only named."""
+    name = getattr(recipe.tokenizer, "__name__", "tokenizer") if recipe.tokenizer else None
+    return recipe.__getstate__() | {"tokenizer": name}
+
+
+def recipe_from_json(stored: dict[str, Any] | None, tokenizer: Tokenizer | None, source: object) -> Recipe | None:
+    needed = stored and stored["tokenizer"]
+    if needed and tokenizer is None:
+        raise InputError(f"{source} needs its tokenizer, {needed}. In Python: topoi.load(path, tokenizer=...).")
+    if tokenizer is not None and not needed:
+        raise InputError(f"{source} was not made with a tokenizer of yours. Leave that argument out.")
+    if stored is None:
+        return None
+    settings = {"edition": 1, "conventions": (), "dictionaries": (), **stored}  # The first edition named none.
+    settings["tokenizer"] = tokenizer
+    return Recipe(**settings)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topoi.core import tables
-from topoi.core.fit import Scored, Shares
+from topoi.core.shares import Scored, Shares
 from topoi.corpus.corpus import Corpus
 from topoi.metadata.column_types import holds_identifiers, row_numbers
 
@@ -16,7 +16,7 @@ LONGEST_STOCK_ANSWER = 4  # Words, after cleaning. Nobody repeats a longer text 
 
 
 @dataclass(frozen=True)
-class Sources:
+class SourceDocuments:
     """A document's passages are not independent, so they are rolled up."""
 
     shares: np.ndarray
