@@ -11,7 +11,7 @@ from topoi import checks
 from topoi.errors import InputError
 from topoi.model_file import current_version
 from topoi.models.base import TopicModel
-from topoi.text.tokenizer import Tokenizer
+from topoi.text.tokenization.tokenizer import Tokenizer
 
 
 def load(path: str | PathLike[str], *, tokenizer: Tokenizer | None = None, encoder: object = None) -> TopicModel:
