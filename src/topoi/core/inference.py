@@ -22,7 +22,7 @@ from topoi.engine.job import Progress, silent
 from topoi.metrics import held_out, novelty
 from topoi.metrics.ranking import as_distributions
 from topoi.storage.scratch import Scratch
-from topoi.text.cleaning import Columns
+from topoi.text.vocabulary.lookup import Columns
 
 CELLS_AT_ONCE = 4_000_000
 

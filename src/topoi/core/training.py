@@ -105,7 +105,7 @@ def fit_from(
             embedder=start.embedder,
             earlier=start.earlier,
         )
-        with job.held:
+        with job.resources:
             topics, trace = model._fit(corpus, start.batch, job)
     if topics.token_topics is not None:
         token_topics = topics.token_topics[: int(corpus.lengths.sum())]  # Without those of any stand-ins.

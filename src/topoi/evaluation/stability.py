@@ -18,8 +18,8 @@ from topoi.evaluation.consensus import consensus
 from topoi.evaluation.resampling import plain_fit, refits
 from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
-from topoi.text.cleaning import columns_of
 from topoi.text.sequences import DROP
+from topoi.text.vocabulary.lookup import columns_of
 
 if TYPE_CHECKING:
     from distributed import Client

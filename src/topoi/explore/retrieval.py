@@ -21,6 +21,7 @@ from topoi.models import tfidf
 from topoi.models.base import TopicModel
 from topoi.models.smoothed import SmoothedDocuments
 from topoi.text.sequences import DROP
+from topoi.text.vocabulary.lookup import keys_of
 
 WORDS_IN_SIMILARITY = 0.7  # The rest is by topics.
 WORDS_IN_SEARCH = 0.6
@@ -176,7 +177,7 @@ def search(model: TopicModel, documents: AnyDocuments | ScoredCorpus, query: str
     scored = ScoredCorpus.of(model, documents)
     if scored.embedding_of(query) is not None:
         return _search_by_embedding(scored, query, n)
-    words = scored.recipe.words_of([query])[0]
+    words = scored.recipe.tokenize(query)
     matches = [_columns_with(word, model) for word in words]
     if not any(matches):
         raise InputError(f"The model knows no word of {query!r}. Try others.")
@@ -212,7 +213,7 @@ def _columns_with(word: str, model: TopicModel) -> list[int]:
     own = [int(column) for column in inference.columns_of(model.fit_).of([word]) if column != DROP]
     if model.recipe_ is None:
         return own
-    key, *keys = model.recipe_.keys([word, *model.vocabulary_])
+    key, *keys = keys_of([word, *model.vocabulary_], model.recipe_)
     return own + [column for column, other in enumerate(keys) if other != key and f" {key} " in f" {other} "]
 
 

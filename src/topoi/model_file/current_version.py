@@ -17,8 +17,8 @@ from topoi.metadata import json_form
 from topoi.model_file import version_1, version_2
 from topoi.storage.containers import Format
 from topoi.storage.values import Decoder, Encoder
-from topoi.text.recipe import Recipe
-from topoi.text.tokenizer import Tokenizer
+from topoi.text.recipe import Recipe, recipe_from_json, recipe_to_json
+from topoi.text.tokenization.tokenizer import Tokenizer
 
 FORMAT = Format("model", 3, "Use another copy, or fit the model again.")
 
@@ -35,7 +35,7 @@ def write(model: Estimator, file: BinaryIO) -> None:
         settings["random_state"] = fit.seed
     if fit.embedder is not None and not isinstance(settings["embeddings"], str | bool):
         settings["embeddings"] = None  # The fit has the array, and a function is given again.
-    encoder = Encoder({}, {Recipe: Recipe.to_json, pd.Index: json_form.index_to_json})
+    encoder = Encoder({}, {Recipe: recipe_to_json, pd.Index: json_form.index_to_json})
     header = {
         "model": stored_name(type(model)),
         "settings": {name: encoder.encode(_plain(value), f"settings.{name}") for name, value in settings.items()},
@@ -49,7 +49,7 @@ def read(
 ) -> AnyEstimator:
     """The model in a file of any version, which must be of one of these classes."""
     header, arrays = FORMAT.read(path)
-    read_recipe = partial(Recipe.from_json, tokenizer=tokenizer, source=path)
+    read_recipe = partial(recipe_from_json, tokenizer=tokenizer, source=path)
     with FORMAT.reading(path):
         kind = _class_of(header["model"], header["settings"].keys(), classes, path)
         if header["version"] == 1:
