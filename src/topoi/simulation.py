@@ -9,7 +9,7 @@ from scipy import sparse
 
 from topoi import checks
 from topoi.core.fit import Fit
-from topoi.core.reshaping import Split
+from topoi.core.merges_and_splits import Split
 from topoi.core.shares import Shares
 from topoi.core.topics import Prior
 from topoi.corpus.corpus import Corpus, make_corpus

@@ -24,9 +24,9 @@ def apply(
 ) -> None:
     """Give new documents their topics under a saved model, as a table, and say what is new in them."""
     from topoi.cli import common, output_folder
+    from topoi.messages import counted
     from topoi.results import outputs, overwrite_rules, table_files
     from topoi.results.new_documents import NewDocuments
-    from topoi.text.cleaning_summary import counted
 
     overwrite_rules.check(out, "table", [model, input, reading.vocabulary])
     excerpts = not no_excerpts

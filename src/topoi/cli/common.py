@@ -13,11 +13,11 @@ from topoi.core.estimator import with_fit
 from topoi.core.inputs import AnyDocuments
 from topoi.corpus.corpus import Corpus, read_corpus
 from topoi.io.source import Source
+from topoi.messages import counted
 from topoi.models.base import TopicModel
 from topoi.naming.word_ranking import top_words
 from topoi.refitting import repeat_fit, user_work
 from topoi.results import locking, outputs
-from topoi.text.cleaning_summary import counted
 from topoi.text.recipe import Recipe
 
 if TYPE_CHECKING:

@@ -127,7 +127,7 @@ def _as_it_is_now(path: Path, asked_of: "TopicModel") -> "TopicModel":
 def _named_by(client: "LanguageModelClient", model: "TopicModel", corpus: "Corpus", must_succeed: bool) -> "TopicModel":
     from topoi.core.topic_names import unnamed_topics
     from topoi.editing.renaming import N_PASSAGES, N_WORDS
-    from topoi.text.cleaning_summary import counted
+    from topoi.messages import counted
 
     n_asked = len(unnamed_topics(model))
     if not n_asked:

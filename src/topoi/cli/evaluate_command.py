@@ -29,8 +29,8 @@ def evaluate(
         window: Count coherence within so many words; by default within documents.
     """
     from topoi.cli import common, output_folder
+    from topoi.messages import counted
     from topoi.results import overwrite_rules
-    from topoi.text.cleaning_summary import counted
 
     if scheduler and not runs:
         raise InputError("--scheduler is for --runs. Give both or neither.")

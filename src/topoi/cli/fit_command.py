@@ -79,10 +79,10 @@ def fit(
     from topoi import checks
     from topoi.cli import common, output_folder
     from topoi.core.inputs import with_codes_missing, without_words
+    from topoi.messages import some
     from topoi.models.registry import make_model
     from topoi.refitting import repeat_fit
     from topoi.results import locking, model_backup, overwrite_rules
-    from topoi.text.cleaning_summary import some
     from topoi.text.vocabulary.lookup import with_stop_words
 
     if n_topics not in (None, "auto") and not (str(n_topics).isdecimal() and int(str(n_topics)) > 0):

@@ -14,7 +14,7 @@ from topoi.core.decisions.codes import NO_TOPIC, Code, Placed
 from topoi.core.decisions.labels import Labels
 from topoi.core.decisions.notes import Note
 from topoi.core.embedder import Embedder
-from topoi.core.reshaping import Merge, Split
+from topoi.core.merges_and_splits import Merge, Split
 from topoi.core.shares import Scored, Shares
 from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus

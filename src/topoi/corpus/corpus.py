@@ -29,9 +29,10 @@ from topoi.io.documents import Counted, Documents, Id, Metadata, labels, with_la
 from topoi.io.frames import Frame, ids_in, index_of
 from topoi.io.options import Reading, ReadOptions
 from topoi.io.source import Source
+from topoi.messages import counted
 from topoi.metadata.column_types import typed
 from topoi.text.cleaning import clean
-from topoi.text.cleaning_summary import Cleaning, counted
+from topoi.text.cleaning_summary import Cleaning
 from topoi.text.passages import passage_words_for
 from topoi.text.recipe import Recipe
 from topoi.text.sequences import Sequences

@@ -11,7 +11,7 @@ from topoi.core.decisions.codes import renumbered
 from topoi.core.decisions.edit_log import MergeTopics
 from topoi.core.decisions.notes import merged
 from topoi.core.estimator import with_fit
-from topoi.core.reshaping import Merge
+from topoi.core.merges_and_splits import Merge
 from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
 from topoi.models.base import Model, TopicModel

@@ -15,7 +15,7 @@ from topoi.core.decisions.edit_log import SplitTopic
 from topoi.core.estimator import threads_of, with_fit
 from topoi.core.fit import Fit
 from topoi.core.inputs import AnyDocuments
-from topoi.core.reshaping import Split
+from topoi.core.merges_and_splits import Split
 from topoi.core.tables import largest_topics
 from topoi.core.topic_names import topic_number
 from topoi.core.topics import Topics

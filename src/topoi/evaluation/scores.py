@@ -17,13 +17,13 @@ from topoi.corpus.count_matrix import require_whole
 from topoi.engine import matrices
 from topoi.engine.shards import total
 from topoi.errors import InputError
+from topoi.messages import some
 from topoi.metrics import coherence as coherences
 from topoi.metrics import diagnostics
 from topoi.metrics import held_out as estimates
 from topoi.metrics.ranking import top_columns
 from topoi.models.base import TopicModel
 from topoi.models.priors import Dirichlet
-from topoi.text.cleaning_summary import some
 
 C_V_WINDOW = 110
 

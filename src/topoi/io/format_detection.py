@@ -10,7 +10,7 @@ from topoi.errors import InputError
 from topoi.io.counts.sampler_states import MALLET_HEADER
 from topoi.io.files.opening import File
 from topoi.io.formats import BY_SUFFIX, FORMATS
-from topoi.io.records import paragraphs, posts, unknown
+from topoi.io.records import paragraphs, posts, unsupported
 from topoi.metadata.column_names import is_usual
 
 _OTHER_OFFICE = (".doc", ".odt", ".odp", ".pages", ".ppt", ".pptx")
@@ -59,7 +59,7 @@ def format_of(file: File, encoding: str | None, columns_named: bool) -> str:
         return format
     if paragraphs.is_book(head):
         return "paragraphs"
-    if kind := unknown.kind_of_records(lines):
+    if kind := unsupported.kind_of_records(lines):
         raise InputError(
             f"{file.name} holds records of a kind that topoi cannot read: {kind}. Export them as CSV or JSON, "
             "or give --format lines if each line is a document."

@@ -32,9 +32,9 @@ from topoi.io.tables.excel import read_excel
 from topoi.io.tables.parquet import read_parquet, read_parquet_folder
 from topoi.io.tables.stata_spss_sas import read_statistical
 from topoi.io.text_columns import documents_of, with_distinct_ids
+from topoi.messages import counted, some
 from topoi.metadata.column_names import find_column, name_key
 from topoi.metadata.column_types import typed, without_codes
-from topoi.text.cleaning_summary import counted, some
 
 logger = logging.getLogger(__name__)
 

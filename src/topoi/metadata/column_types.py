@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
+from topoi.messages import counted, some
 from topoi.metadata import dates, numerals
 from topoi.metadata.column_names import column_if_any, find_column, is_identifier
 from topoi.metadata.placeholders import is_no_text, is_no_value
-from topoi.text.cleaning_summary import counted, some
 
 logger = logging.getLogger(__name__)
 

@@ -12,12 +12,12 @@ from scipy import sparse
 
 from topoi import checks
 from topoi.errors import InputError
+from topoi.messages import some
 from topoi.metadata import dates
 from topoi.metadata.column_names import column_if_any
 from topoi.metadata.column_types import as_strings, column_of
 from topoi.metadata.placeholders import is_no_value
 from topoi.storage.values import storable
-from topoi.text.cleaning_summary import some
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from topoi.core.decisions.notes import Name, Note
 from topoi.core.fit import Edited, Fit, Procedure
-from topoi.core.reshaping import Merge
+from topoi.core.merges_and_splits import Merge
 from topoi.core.shares import Scored
 from topoi.core.topics import Prior, Topics
 from topoi.naming import word_ranking

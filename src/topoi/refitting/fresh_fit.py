@@ -22,10 +22,10 @@ from topoi.core.start import NEW
 from topoi.corpus.corpus import Corpus
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
+from topoi.messages import counted, some
 from topoi.models.base import Model, TopicModel
-from topoi.refitting import discovery, transfer, user_work
+from topoi.refitting import discovery, topic_matching, user_work
 from topoi.refitting.handover import Handover, Layout, successor
-from topoi.text.cleaning_summary import counted, some
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -162,6 +162,6 @@ def _on_the_same_axes(earlier: Model, model: Model, corpus: Corpus, progress: Pr
     before = earlier.fit_
     if past := [repr(before.names[topic]) for topic in user_work.topics_with_work(before) if topic >= model.n_topics]:
         raise InputError(f"Your work on {some(past)} would be lost with the later axes. Ask for more topics.")
-    fresh, lost = transfer.carry(earlier, model.fit(corpus, progress=progress))
+    fresh, lost = topic_matching.carry(earlier, model.fit(corpus, progress=progress))
     checks.require(not lost, f"These documents have other axes, so nothing would take {some(lost)}. Fit a new model.")
     return with_fit(fresh, replace(fresh.fit_, record=[*before.record, FitAfresh(int(model.n_topics))]))

@@ -28,11 +28,11 @@ from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.job import Progress
 from topoi.errors import InputError
+from topoi.messages import counted
 from topoi.models.base import Model, TopicModel
 from topoi.refitting.seed_words import Seeds
-from topoi.refitting.stand_ins import StandIns
+from topoi.refitting.synthetic_documents import StandIns
 from topoi.storage.scratch import Scratch
-from topoi.text.cleaning_summary import counted
 from topoi.text.sequences import DROP
 from topoi.text.vocabulary.lookup import columns_of, holding_any, normalized
 

@@ -3,8 +3,8 @@
 from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.fit import Fit
 from topoi.core.topic_names import given_names
+from topoi.messages import counted
 from topoi.models.base import TopicModel
-from topoi.text.cleaning_summary import counted
 
 
 def topics_with_work(fit: Fit) -> list[int]:

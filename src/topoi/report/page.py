@@ -7,13 +7,13 @@ import numpy as np
 
 from topoi.core.inputs import AnyDocuments
 from topoi.corpus.corpus import Corpus
+from topoi.messages import counted
 from topoi.models.base import TopicModel
 from topoi.report import embedded_documents, shareable, shell
 from topoi.report.page_contents import Contents
 from topoi.report.shown_words import FEWEST_DOCUMENTS
 from topoi.storage import output_record
 from topoi.storage.atomic import write_files
-from topoi.text.cleaning_summary import counted
 
 MOST_ROWS = 250_000
 MOST_WORDS = 10_000_000

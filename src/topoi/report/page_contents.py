@@ -19,6 +19,7 @@ from topoi.evaluation.scores import quality
 from topoi.explore import passages
 from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.explore.summary_table import SummaryStatistics
+from topoi.messages import counted
 from topoi.metadata.column_names import is_rating
 from topoi.metadata.facets import Facets
 from topoi.metrics.ranking import largest
@@ -30,7 +31,6 @@ from topoi.report.fit_summary import summarise_fit
 from topoi.report.metadata_charts import breakdowns
 from topoi.report.page_data import ByTopic, PageData, Topic, Vocabulary, largest_of
 from topoi.report.shown_words import FEWEST_DOCUMENTS, ShownWords
-from topoi.text.cleaning_summary import counted
 
 N_WORDS = 15
 N_TOP_WORDS = 10

@@ -6,12 +6,12 @@ import logging
 from pathlib import Path
 
 from topoi.core import topic_names
+from topoi.messages import some
 from topoi.models import registry
 from topoi.models.base import TopicModel
-from topoi.refitting import transfer, user_work
+from topoi.refitting import topic_matching, user_work
 from topoi.results import outputs
 from topoi.storage.output_record import Kind
-from topoi.text.cleaning_summary import some
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def with_work_of(earlier: TopicModel | None, model: TopicModel, path: Path) -> T
     """The model with the work of the one at `path`. If any of that finds no place, a copy of the file is kept."""
     if earlier is None:
         return model
-    model, lost = transfer.carry(earlier, model)
+    model, lost = topic_matching.carry(earlier, model)
     if lost:
         copy = _keep(path, f"{path.stem}-earlier", ".topoi", path.read_bytes(), "model")
         logger.warning("No topic now takes %s. The earlier model is kept as %s", some(lost, 20), copy)

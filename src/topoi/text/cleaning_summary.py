@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from topoi.messages import counted, some
+
 
 @dataclass(frozen=True)
 class Cleaning:
@@ -28,14 +30,5 @@ class Cleaning:
         return f"Removed {', '.join(removed)}.{joined}{duplicates}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def n_phrases_in(vocabulary: list[str]) -> int:
     return sum(" " in word for word in vocabulary)
-
-
-def some(names: list[str], limit: int = 5) -> str:
-    """The first few names, for a message."""
-    return ", ".join(names[:limit]) + (", ..." if len(names) > limit else "")

@@ -20,9 +20,9 @@ from topoi.engine.tiles import Grid, Strip, grid_size
 from topoi.models.lda.gibbs import Chain
 from topoi.models.lda.hyperparameters import Conditions, Hyperparameters
 from topoi.models.lda.sampler import dense
-from topoi.models.lda.sampler.chain_part import Plan
 from topoi.models.lda.sampler.dense import DenseCounts
 from topoi.models.lda.sampler.sparse import SparseCounts
+from topoi.models.lda.sampler.worker_chain import Plan
 from topoi.models.priors import Dirichlet
 from topoi.storage.scratch import Scratch
 

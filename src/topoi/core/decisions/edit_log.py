@@ -10,8 +10,8 @@ from typing import ClassVar
 
 from topoi.core.decisions.notes import Name
 from topoi.io.documents import Id
+from topoi.messages import counted
 from topoi.storage.values import storable
-from topoi.text.cleaning_summary import counted
 
 
 class Edit(ABC):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from topoi import checks
 from topoi.core import inference
-from topoi.core.reshaping import Merge
+from topoi.core.merges_and_splits import Merge
 from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.metadata.column_types import column_of

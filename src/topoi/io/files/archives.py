@@ -12,7 +12,7 @@ from typing import IO
 
 from topoi.errors import FileError, TopoiError
 from topoi.io.files.opening import UNPACKERS, UNPACKING_ERRORS, File, check_expansion, readable_name
-from topoi.text.cleaning_summary import counted, some
+from topoi.messages import counted, some
 
 logger = logging.getLogger(__name__)
 

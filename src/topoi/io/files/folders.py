@@ -14,8 +14,8 @@ from pathlib import Path, PurePath, PurePosixPath
 from topoi.errors import MissingFileError
 from topoi.io.files import archives
 from topoi.io.files.opening import UNPACKERS, UNPACKING_ERRORS, File, readable_name
+from topoi.messages import counted, some
 from topoi.storage import output_record
-from topoi.text.cleaning_summary import counted, some
 
 logger = logging.getLogger(__name__)
 

@@ -19,7 +19,7 @@ from typing import IO, NamedTuple, TextIO
 from bs4 import UnicodeDammit
 
 from topoi.errors import FileError, InputError, TooLargeError, file_error
-from topoi.text.cleaning_summary import counted
+from topoi.messages import counted
 
 logger = logging.getLogger(__name__)
 

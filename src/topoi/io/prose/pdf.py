@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from topoi import checks
 from topoi.errors import InputError
-from topoi.text.cleaning_summary import counted
+from topoi.messages import counted
 
 if TYPE_CHECKING:
     from pypdf import PdfReader

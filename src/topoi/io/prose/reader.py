@@ -14,7 +14,7 @@ from topoi.io.files.opening import Decoded, File, decode_quietly
 from topoi.io.prose.docx import text_of_word
 from topoi.io.prose.html import text_of_html, text_of_markdown
 from topoi.io.prose.pdf import text_of_pdf
-from topoi.text.cleaning_summary import counted
+from topoi.messages import counted
 
 logger = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from typing import TextIO
 from topoi.errors import InputError
 from topoi.io.chunking import CHARACTERS_IN_PART
 from topoi.io.records.tabulating import Record
+from topoi.messages import some
 from topoi.metadata.column_names import TEXT_NAMES, name_key
-from topoi.text.cleaning_summary import some
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from itertools import chain
 
 from topoi.io.chunking import in_parts
 from topoi.io.frames import Table
+from topoi.messages import some
 from topoi.metadata.column_names import TEXT_NAMES, name_key
-from topoi.text.cleaning_summary import some
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from topoi import checks
 from topoi.errors import InputError
 from topoi.io.files.opening import File
 from topoi.io.frames import Table
-from topoi.text.cleaning_summary import counted, some
+from topoi.messages import counted, some
 
 if TYPE_CHECKING:
     import pyarrow  # type: ignore[import-untyped]

@@ -31,6 +31,7 @@ from topoi.engine.job import Job
 from topoi.engine.loop import Loop, Trace
 from topoi.engine.shards import Shards
 from topoi.engine.simd import aligned_copy
+from topoi.messages import counted
 from topoi.metadata.periods import Cuts, Periods, check_cuts
 from topoi.models import plsa
 from topoi.models.base import TopicModel
@@ -41,7 +42,6 @@ from topoi.models.priors import Dirichlet
 from topoi.models.stm.shared_words_start import rough_fit_across_groups
 from topoi.statistics.dirichlet import SMALLEST_PRIOR
 from topoi.storage.scratch import Scratch
-from topoi.text.cleaning_summary import counted
 
 logger = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""LDA by collapsed Gibbs sampling: the fit, and the chain. Each worker's part of it is in `chain_part.py`."""
+"""LDA by collapsed Gibbs sampling: the fit, and the chain. Each worker's part of it is in `worker_chain.py`."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -17,7 +17,7 @@ from topoi.engine.job import Job
 from topoi.engine.loop import WINDOW, Loop, Trace, has_levelled
 from topoi.models.lda.hyperparameters import Conditions, Hyperparameters
 from topoi.models.lda.sampler.annealing import Annealing
-from topoi.models.lda.sampler.chain_part import ChainPart, Documents, Plan, cut_strips, work_of
+from topoi.models.lda.sampler.worker_chain import ChainPart, Documents, Plan, cut_strips, work_of
 from topoi.models.priors import DocumentDirichlet
 from topoi.statistics import dirichlet
 from topoi.statistics.dirichlet import DocumentTerms, Histogram

@@ -9,7 +9,7 @@ from topoi.engine.batch import Batch
 from topoi.engine.job import Job
 from topoi.models.lda.gibbs import Chain
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.lda.sampler.chain_part import Plan
+from topoi.models.lda.sampler.worker_chain import Plan
 
 SWEEPS = 30
 FIRST_LEARNING = 6

@@ -23,7 +23,7 @@ from topoi.engine.job import Job
 from topoi.models import plsa
 from topoi.models.lda import gibbs
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.lda.sampler import chain_part
+from topoi.models.lda.sampler import worker_chain
 from topoi.models.lda.start import merge_split, predictive_check
 from topoi.models.lda.start.pilot import Pilot
 from topoi.models.priors import Dirichlet, DocumentDirichlet
@@ -149,7 +149,7 @@ def _subjects(batch: Batch, priors: Hyperparameters, job: Job, init: str) -> Clu
 
 def _can_lean(sample: Batch, job: Job) -> bool:
     """A prior for each document makes a draw weigh every topic, which with very many only short text repays."""
-    return job.n_topics <= chain_part.MOST_DENSE or bool(np.median(sample.lengths) < SHORT_DOCUMENT)
+    return job.n_topics <= worker_chain.MOST_DENSE or bool(np.median(sample.lengths) < SHORT_DOCUMENT)
 
 
 def _is_natural(sample: Batch, priors: Hyperparameters, job: Job) -> bool:

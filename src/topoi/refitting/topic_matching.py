@@ -11,9 +11,9 @@ from topoi.core.estimator import with_fit
 from topoi.core.fit import Fit
 from topoi.core.topic_names import given_names
 from topoi.evaluation.stability import align
+from topoi.messages import counted
 from topoi.metrics.topic_similarity import SAME_TOPIC
 from topoi.models.base import Model, TopicModel
-from topoi.text.cleaning_summary import counted
 from topoi.text.vocabulary.lookup import holding_any
 
 
