@@ -61,7 +61,7 @@ def opening(page, address):
     page.goto("about:blank")
     begun = time.perf_counter()
     page.goto(address)
-    page.predictor("#map .label").first.wait_for()
+    page.locator("#map .label").first.wait_for()
     return time.perf_counter() - begun
 
 

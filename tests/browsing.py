@@ -116,7 +116,7 @@ def watched(browser, address, expected=(), **options):
         page.goto(address)
         settled(page)
         yield page
-        assert page.predictor("img, a[href='//x']").count() == 0
+        assert page.locator("img, a[href='//x']").count() == 0
     finally:
         context.close()
     unexpected = [fault for fault in faults if not any(text in fault for text in expected)]
@@ -124,7 +124,7 @@ def watched(browser, address, expected=(), **options):
 
 
 def settled(page):
-    expect(page.predictor("main")).to_have_attribute("aria-busy", "false")
+    expect(page.locator("main")).to_have_attribute("aria-busy", "false")
 
 
 def visit(page, view):

@@ -34,13 +34,13 @@ def page(opened):
 
 
 def listed(page):
-    return page.predictor("article h3").all_text_contents()
+    return page.locator("article h3").all_text_contents()
 
 
 def search(page, query, heading):
     page.get_by_role("searchbox").fill(query)
     page.get_by_role("searchbox").press("Enter")
-    expect(page.predictor("h1")).to_have_text(f"{heading} with {query} in the text")
+    expect(page.locator("h1")).to_have_text(f"{heading} with {query} in the text")
     return listed(page)
 
 
@@ -50,17 +50,17 @@ def test_the_overview_counts_trends_and_rates_each_topic(page):
     count = (table["name"] == "Sky").sum()
     expect(row.get_by_role("cell")).to_have_text([re.compile(r"3\d%"), str(count), "3.00", re.compile("Highest in 1")])
     page.get_by_role("link", name="Mean rating").click()
-    expect(page.predictor("tbody a").first).to_contain_text(MARKUP)
+    expect(page.locator("tbody a").first).to_contain_text(MARKUP)
     row.get_by_role("link", name=str(count), exact=True).click()
-    expect(page.predictor("h1")).to_have_text(f"{count} passages")
+    expect(page.locator("h1")).to_have_text(f"{count} passages")
 
 
 def test_filters_and_orders_give_the_rows_of_the_table(page):
     table = fitted().passages().join(CORPUS.metadata.drop(columns="name"))
     page.get_by_role("link", name="Documents").click()
-    expect(page.predictor("h1")).to_have_text(f"{len(table)} passages")
+    expect(page.locator("h1")).to_have_text(f"{len(table)} passages")
     page.get_by_role("link", name="Next page").click()
-    expect(page.predictor("article h3")).to_have_text(table["id"][20:40].tolist())
+    expect(page.locator("article h3")).to_have_text(table["id"][20:40].tolist())
     for label, option, wanted in [
         ("Topic", str(number_of("Sky")), "name == 'Sky'"),
         ("party", "=Whig", "party == '=Whig'"),
@@ -68,17 +68,17 @@ def test_filters_and_orders_give_the_rows_of_the_table(page):
     ]:
         table = table.query(wanted)
         page.get_by_label(label, exact=True).select_option(option)
-        expect(page.predictor("h1")).to_have_text(f"{len(table)} passages")
+        expect(page.locator("h1")).to_have_text(f"{len(table)} passages")
     assert sorted(listed(page)) == sorted(table["id"]) != []
     visit(page, "documents?sort=newest")
     assert listed(page)[0] == f"{MARKUP}#1"
     page.get_by_label("Novelty").select_option("0.95")
-    expect(page.predictor("h1")).to_have_text(f"{(fitted().passages()['novelty'].round(3) >= 0.95).sum()} passages")
+    expect(page.locator("h1")).to_have_text(f"{(fitted().passages()['novelty'].round(3) >= 0.95).sum()} passages")
 
 
 def test_search_finds_plurals_phrases_signs_and_chinese(page):
     assert search(page, "Tariffs", "2 passages") == search(page, "tariff", "2 passages") == ["d3#1", "d6#1"]
-    expect(page.predictor("#found-words h3").first).to_contain_text("tariff")
+    expect(page.locator("#found-words h3").first).to_contain_text("tariff")
     assert search(page, "tariff*", "3 passages")[-1] == "d12#1"
     assert search(page, "civil rights", "3 passages") == ["d3#1", "d9#1", "d6#1"]
     assert search(page, '"civil right"', "2 passages") == ["d3#1", "d9#1"]
@@ -92,30 +92,30 @@ def test_search_finds_plurals_phrases_signs_and_chinese(page):
 
 def test_search_tells_ids_and_columns_from_text(page):
     assert search(page, "d7", "1 passage") == ["d12#1"]
-    expect(page.predictor("#found-ids a").first).to_have_text("d7#1")
+    expect(page.locator("#found-ids a").first).to_have_text("d7#1")
     search(page, "zebra", "0 passages")
     page.get_by_role("link", name="with it in the columns").click()
-    expect(page.predictor("article").first).to_contain_text("name: Speech on zebras 20")
+    expect(page.locator("article").first).to_contain_text("name: Speech on zebras 20")
 
 
 def test_a_passage_is_read_whole_with_its_neighbours_and_marks(page):
     search(page, '"civil rights"', "2 passages")
     page.get_by_role("link", name="d9#1").click()
-    expect(page.predictor("#text mark.hit")).to_have_text("civil rights")
+    expect(page.locator("#text mark.hit")).to_have_text("civil rights")
     row = CORPUS.ids.index("d9#1")
-    assert page.predictor("#text").text_content() == CORPUS.texts[row].strip()
-    assert page.predictor(".neighbour p").all_text_contents() == [CORPUS.texts[row + 1].strip()]
+    assert page.locator("#text").text_content() == CORPUS.texts[row].strip()
+    assert page.locator(".neighbour p").all_text_contents() == [CORPUS.texts[row + 1].strip()]
     page.get_by_role("link", name="Previous").click()
-    expect(page.predictor("h1")).to_have_text("d3#1")
+    expect(page.locator("h1")).to_have_text("d3#1")
     page.get_by_role("link", name="The passage after").click()
-    expect(page.predictor(".neighbour")).to_have_count(2)
+    expect(page.locator(".neighbour")).to_have_count(2)
     words = explore.annotate(fitted(), CORPUS.texts[CORPUS.ids.index("d3#2")]).dropna()
-    marks = page.predictor("#text mark").evaluate_all(
+    marks = page.locator("#text mark").evaluate_all(
         "marks => marks.map(mark => [mark.textContent, +mark.dataset.topic])"
     )
     assert marks == words[["word", "topic"]].to_numpy().tolist() != []
     visit(page, "document?id=d0%231")
-    expect(page.predictor("#text")).to_contain_text(MARKUP)
+    expect(page.locator("#text")).to_contain_text(MARKUP)
 
 
 def test_points_of_charts_lead_to_their_documents(page):
@@ -124,11 +124,11 @@ def test_points_of_charts_lead_to_their_documents(page):
         visit(page, f"topic/{number_of('Sky')}")
         expect(page.get_by_role("heading", name="Over time (year, by decade)")).to_be_visible()
         page.get_by_role("link", name=label).click()
-        expect(page.predictor("h1")).to_have_text(f"{len(table.query(wanted))} passages")
+        expect(page.locator("h1")).to_have_text(f"{len(table.query(wanted))} passages")
     page.get_by_role("link", name="Simplex").click()
-    expect(page.predictor("svg").first).to_contain_text(f"{number_of('Sky')} · Sky")
-    page.predictor(".point").last.click()
-    expect(page.predictor("main")).to_contain_text("Mostly about 0 · ")
+    expect(page.locator("svg").first).to_contain_text(f"{number_of('Sky')} · Sky")
+    page.locator(".point").last.click()
+    expect(page.locator("main")).to_contain_text("Mostly about 0 · ")
     assert set(listed(page)) <= set(fitted().passages().query("name == @MARKUP")["id"])
     assert listed(page)
 
@@ -145,26 +145,26 @@ def test_the_tree_leads_to_two_topics_side_by_side(page):
 
 def test_the_map_zooms_keeps_its_place_and_opens_what_is_under_the_pointer(page):
     visit(page, "map")
-    label = page.predictor("#map .label", has_text="Sky")
-    disc = page.predictor(f"#map circle[data-topic='{number_of('Sky')}']")
+    label = page.locator("#map .label", has_text="Sky")
+    disc = page.locator(f"#map circle[data-topic='{number_of('Sky')}']")
     radius = float(disc.get_attribute("r"))
     around = disc.bounding_box()
     page.mouse.click(around["x"] + around["width"] / 2, around["y"] + around["height"] / 2)
-    expect(page.predictor("h1")).to_contain_text("Sky")
+    expect(page.locator("h1")).to_contain_text("Sky")
     page.go_back()
     expect(label).to_be_visible()
     for offset in range(25, 80, 3):  # Until the pointer meets a point.
         page.mouse.move(around["x"] + around["width"] / 2, around["y"] + around["height"] / 2 + offset)
         page.wait_for_timeout(40)
-        if page.predictor(".tip b").count():
+        if page.locator(".tip b").count():
             break
-    id = page.predictor(".tip b").text_content()
+    id = page.locator(".tip b").text_content()
     page.mouse.down()
     page.mouse.up()
-    expect(page.predictor("h1")).to_have_text(id)
+    expect(page.locator("h1")).to_have_text(id)
     assert fitted().passages().set_index("id")["name"][id] == "Sky"
     page.go_back()
-    page.predictor("#map").press("+")
+    page.locator("#map").press("+")
     expect(page).to_have_url(re.compile("at=1.60"))
     page.reload()
     assert float(disc.get_attribute("r")) == pytest.approx(1.6 * radius)
@@ -197,24 +197,24 @@ def test_back_reload_and_a_link_restore_the_view_and_its_scroll(page, opened):
     page.reload()
     settled(page)
     assert (listed(page), page.evaluate("scrollY")) == (shown, 700)
-    page.predictor("article a").nth(9).dispatch_event("click")
-    expect(page.predictor("h1")).to_have_text(shown[9])
+    page.locator("article a").nth(9).dispatch_event("click")
+    expect(page.locator("h1")).to_have_text(shown[9])
     page.go_back()
-    expect(page.predictor("article h3")).to_have_text(shown)
+    expect(page.locator("article h3")).to_have_text(shown)
     assert page.evaluate("scrollY") == 700
 
 
 def test_the_keyboard_reaches_a_document_and_a_control_keeps_the_focus(page):
     page.get_by_role("link", name="Topics", exact=True).press("Enter")
-    expect(page.predictor("h1")).to_be_focused()
+    expect(page.locator("h1")).to_be_focused()
     for key, weight in ("End", 1), ("Home", 0):
-        page.predictor("#relevance").press(key)
+        page.locator("#relevance").press(key)
         wanted = explore.top_words(fitted(), 0, "relevance", n=1, weight=weight)["score"][0]
-        first = page.predictor("#words svg g g text").first.text_content()
+        first = page.locator("#words svg g g text").first.text_content()
         scores = explore.top_words(fitted(), 0, "relevance", n=15, weight=weight).set_index("word")["score"]
         assert scores[first] == pytest.approx(wanted, abs=1e-3)
     page.get_by_role("link", name="Documents", exact=True).press("Enter")
-    expect(page.predictor("h1")).to_contain_text("passages")
+    expect(page.locator("h1")).to_contain_text("passages")
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowDown")
     expect(page.get_by_label("Its share")).to_be_visible()
@@ -223,7 +223,7 @@ def test_the_keyboard_reaches_a_document_and_a_control_keeps_the_focus(page):
         page.keyboard.press("Tab")
     first = listed(page)[0]
     page.keyboard.press("Enter")
-    expect(page.predictor("h1")).to_have_text(first)
+    expect(page.locator("h1")).to_have_text(first)
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
@@ -231,7 +231,7 @@ def test_no_view_has_a_serious_fault_of_access_or_is_too_wide(opened, scheme, wi
     if opened[0].browser_type.name == "firefox":
         pytest.skip("Chromium alone takes on a colour scheme")
     with browsing.watched(*opened, color_scheme=scheme, viewport={"width": width, "height": 800}) as page:
-        views = [link.get_attribute("href") for link in page.predictor("nav a").all()]
+        views = [link.get_attribute("href") for link in page.locator("nav a").all()]
         for view in *views[::-1], "documents?q=tariff", "document?id=d3%232&q=bread":
             visit(page, view)
             assert browsing.serious_faults(page) == [], view

@@ -62,7 +62,7 @@ def test_names_survive_a_reload_unless_the_file_has_later_ones(playwright, show,
     rename(page, 2, "Earlier")
     topoi.write_report(topoi.name_topics(fitted, {2: "Later"}), CORPUS, tmp_path / "report.html")
     page.reload()
-    expect(page.predictor("#topic-choice option")).to_have_text(["0 · Mine", f"1 · {MARKUP}", "2 · Later"])
+    expect(page.locator("#topic-choice option")).to_have_text(["0 · Mine", f"1 · {MARKUP}", "2 · Later"])
     assert saved_names(page)["names"] == {"0": "Mine"}
 
 
@@ -77,9 +77,9 @@ def test_past_its_size_a_report_holds_a_sample_and_says_so(show, fitted, monkeyp
     assert 30_000 < len(data["catalogue"]) + sum(len(block["packed"]) for block in data["documents"]) < 60_000
     assert [ids[row] for row in data["topics"][0]["typical"]] == list(map(str, whole["topics"][0]["typical"]))
     page = show(fitted, corpus)
-    expect(page.predictor("footer")).to_contain_text(f"a random sample of {len(ids)} of the 3,000 documents")
+    expect(page.locator("footer")).to_contain_text(f"a random sample of {len(ids)} of the 3,000 documents")
     visit(page, f"document?id={ids[-1]}")
-    expect(page.predictor("#text")).to_have_text(corpus.texts[int(ids[-1])])
+    expect(page.locator("#text")).to_have_text(corpus.texts[int(ids[-1])])
 
 
 def test_charts_say_what_they_leave_out_and_which_way_is_better(fitted):
@@ -93,9 +93,9 @@ def test_charts_say_what_they_leave_out_and_which_way_is_better(fitted):
 def test_names_from_the_page_reach_the_model(show, fitted, run):
     page = show(fitted)
     page.get_by_role("link", name="Topics", exact=True).click()
-    page.predictor("#topic-name").fill("<i>Mine</i>")
+    page.locator("#topic-name").fill("<i>Mine</i>")
     page.get_by_role("link", name="Overview").click()
-    expect(page.predictor("tbody a").first).to_have_text("0 · <i>Mine</i>")
+    expect(page.locator("tbody a").first).to_have_text("0 · <i>Mine</i>")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save names").click()
     fitted.save("model.topoi")
@@ -104,9 +104,9 @@ def test_names_from_the_page_reach_the_model(show, fitted, run):
 
 
 def rename(page, topic, name):
-    page.predictor("#topic-choice").select_option(str(topic))
-    expect(page.predictor("h1")).to_contain_text(f"{topic} · ")
-    page.predictor("#topic-name").fill(name)
+    page.locator("#topic-choice").select_option(str(topic))
+    expect(page.locator("h1")).to_contain_text(f"{topic} · ")
+    page.locator("#topic-name").fill(name)
 
 
 def saved_names(page):
@@ -132,22 +132,22 @@ def test_only_the_renamed_topics_are_saved(show, fitted, excerpts):
 def test_a_page_without_excerpts_still_has_topics_and_words(show, fitted):
     page = show(fitted, excerpts=False)
     page.get_by_role("link", name=f"1 · {MARKUP}").click()
-    expect(page.predictor("#words rect.solid")).to_have_count(15)
+    expect(page.locator("#words rect.solid")).to_have_count(15)
     expect(page.get_by_role("heading", name="Typical documents")).to_have_count(0)
     page.get_by_role("link", name="Search").click()
     page.get_by_role("searchbox").fill("planets")
-    expect(page.predictor("#found-words h3")).to_have_text(["planet"])
+    expect(page.locator("#found-words h3")).to_have_text(["planet"])
     page.get_by_role("link", name="Simplex").click()
     expect(page.get_by_role("group", name="The prior")).to_be_visible()
     visit(page, "document?id=0")
-    expect(page.predictor("h1")).to_have_text("3 topics")
+    expect(page.locator("h1")).to_have_text("3 topics")
 
 
 @pytest.mark.parametrize("model", [LDA(3), topoi.CTM(3)], ids=repr)
 def test_the_simplex_draws_the_density_of_the_notebook_figure(show, model):
     page = show(model.fit(CORPUS))
     page.get_by_role("link", name="Simplex").click()
-    expect(page.predictor(".point")).to_have_count(60)
+    expect(page.locator(".point")).to_have_count(60)
     page.get_by_label("Save The prior").click()
     rows = list(csv.reader(io.StringIO(saved(page, page.get_by_role("button", name="Data")).decode())))
     drawn = [float(row[3]) for row in rows[1:]]
@@ -159,7 +159,7 @@ def test_the_simplex_draws_the_density_of_the_notebook_figure(show, model):
 def test_every_view_opens_for_odd_models_and_bare_counts(show, model, excerpts):
     corpus = Corpus.from_counts(np.eye(4, 5))
     page = show(model.fit(corpus), corpus, excerpts=excerpts)
-    for link in page.predictor("nav a").all():
+    for link in page.locator("nav a").all():
         link.click()
         expect(link).to_have_attribute("aria-current", "page")
 
@@ -190,9 +190,9 @@ def test_figures_and_displays_for_notebooks(fitted):
 def test_a_language_models_name_is_marked_until_a_person_changes_it(show, fitted):
     page = show(topoi.name_topics(fitted, lambda _: json.dumps({"name": "Theirs", "sentence": MARKUP})))
     page.get_by_role("link", name="0 · Theirs").press("Enter")
-    expect(page.predictor("#proposal")).to_have_text(f"Named by a language model: {MARKUP}")
-    page.predictor("#topic-name").fill("Mine")
-    expect(page.predictor("#proposal")).to_be_empty()
+    expect(page.locator("#proposal")).to_have_text(f"Named by a language model: {MARKUP}")
+    page.locator("#topic-name").fill("Mine")
+    expect(page.locator("#proposal")).to_be_empty()
 
 
 @pytest.mark.parametrize(
@@ -206,6 +206,6 @@ def test_a_topic_shows_what_its_model_knows_of_the_metadata(show, fit, headings,
     model = fit()
     page = show(model, metadata_samples.CORPUS)
     page.get_by_role("link", name="Topics", exact=True).click()
-    page.predictor("#topic-choice").select_option(str(model.topic_word_[:, model.vocabulary_.index("flour")].argmax()))
+    page.locator("#topic-choice").select_option(str(model.topic_word_[:, model.vocabulary_.index("flour")].argmax()))
     for shown in *headings, *texts:
-        expect(page.predictor("main")).to_contain_text(shown)
+        expect(page.locator("main")).to_contain_text(shown)
