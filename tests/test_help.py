@@ -90,3 +90,21 @@ def test_functions_take_their_arguments_in_one_way(name):
     assert {own.name for own in arguments if "Corpus" in str(own.annotation)} <= {"documents"}
     by_position = [own.name for own in arguments if own.default is not own.empty and own.kind != own.KEYWORD_ONLY]
     assert len(by_position) <= 1 and not {"cluster", "weights", "random_state", "progress"} & set(by_position)
+
+
+def takes_model_first(value):
+    first, *_ = [*inspect.signature(value).parameters.values(), None] if inspect.isfunction(value) else [None]
+    return first is not None and first.name == "model"
+
+
+@pytest.mark.parametrize("name", [name for name, value in PUBLIC.items() if takes_model_first(value)])
+def test_a_path_in_place_of_the_model_is_explained(name):
+    _, *others = inspect.signature(PUBLIC[name]).parameters.values()
+    required = {own.name: [0] for own in others if own.default is own.empty and own.kind != own.VAR_KEYWORD}
+    with pytest.raises(topoi.TopoiError, match=r"topoi\.load"):
+        PUBLIC[name]("model.topoi", **required)
+
+
+@pytest.mark.parametrize("module", [topoi, explore, figures])
+def test_completion_offers_only_public_names(module):
+    assert dir(module) == sorted(module.__all__)

@@ -1,4 +1,8 @@
-"""Topic modelling, from raw text to a report."""
+"""Topic modelling, from raw text to a report.
+
+`Corpus` reads and cleans documents, and `LDA` is the model to try first. Functions such as `name_topics` and `refit`
+return an edited model. `explore` turns topics into findings, and `write_report` writes a page to share.
+"""
 
 import lazy_loader
 

@@ -34,7 +34,7 @@ def as_list(name: str, values: object) -> list[Any]:
     if isinstance(values, str | bytes):
         raise InputTypeError(f"{name} must be a list, not a single string. For one item, write [item].")
     if not isinstance(values, Iterable) or isinstance(values, Mapping) or hasattr(values, "columns"):
-        raise InputTypeError(f"{name} must be a list or one column of a table, not a {type(values).__name__}.")
+        raise InputTypeError(f"{name} must be a list or one column of a table, not of type {type(values).__name__}.")
     for convert in ("to_pylist", "tolist"):  # Arrow and NumPy items are not plain Python values.
         if hasattr(values, convert):
             return list(getattr(values, convert)())

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from topoi import checks
+from topoi.core.estimator import require_model
 from topoi.core.fit import Fit
 from topoi.core.merges_and_splits import Split
 from topoi.core.shares import Shares
@@ -70,10 +71,11 @@ def generate(
         >>> [len(words) for words in drawn.corpus.tokens], drawn.doc_topic.shape
         ([5, 8], (2, 3))
     """
+    require_model(model)
     fit = model.fit_
     if not model.is_probabilistic:
         raise InputError(f"{type(model).__name__} has no generative story. Use a probabilistic model.")
-    random = np.random.default_rng(random_state)
+    random = _generator(random_state)
     lengths = _lengths(n_documents, length, model.n_topics_)
     shares = _draw_shares(fit, n_documents, random)
     mu = float(fit.topics.parameters["mu"]) if "mu" in fit.topics.parameters else None
@@ -118,7 +120,7 @@ def simulate(
         True
     """
     priors = Hyperparameters.from_settings(checks.whole_number("n_topics", n_topics, 1), alpha, beta, False, False)
-    random = np.random.default_rng(random_state)
+    random = _generator(random_state)
     lengths = _lengths(n_documents, length, n_topics)
     checks.enough_memory(16.0 * n_topics * checks.whole_number("n_words", n_words, 1), "This", "Ask for fewer words.")
     topic_word = random.dirichlet(np.full(n_words, priors.beta), n_topics)
@@ -134,6 +136,13 @@ def simulate(
     except np.linalg.LinAlgError as error:
         raise InputError("covariance must be positive definite. Weaken its correlations.") from error
     return _draw(topic_word, shares, lengths, [f"w{word}" for word in range(n_words)], random)
+
+
+def _generator(random_state: int | np.random.Generator | None) -> np.random.Generator:
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise InputError(f"random_state must be a whole number, 0 or more; got {random_state!r}.") from None
 
 
 def _draw_shares(fit: Fit, n_documents: int, random: np.random.Generator) -> Shares:

@@ -61,11 +61,10 @@ def edit(
     if namer_model and not namer:
         raise InputError("--namer-model needs the address of its server. Give that with --namer.")
     has_own_edits = bool(names or set_aside or bring_back or split or drop_word or merge)
-    if not (has_own_edits or namer) or (merge and not out):
-        raise InputError(
-            "Give --names, --namer, --set-aside, --bring-back, --split, --drop-word, or --merge with --out. "
-            "Merging renumbers topics, so it writes a new model."
-        )
+    if not (has_own_edits or namer):
+        raise InputError("Give --names, --namer, --set-aside, --bring-back, --split, --drop-word or --merge.")
+    if merge and not out:
+        raise InputError("Merging renumbers topics, so it writes a new model. Name its file with --out.")
     model = model.expanduser()
     in_place = not merge and (out is None or (out.exists() and out.samefile(model)))
     changes_results = (set_aside or bring_back) and in_place and overwrite_rules.is_of_fit(model)

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
 from typing import ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
@@ -19,7 +20,7 @@ from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.loop import Trace
 from topoi.engine.tasks import n_workers
-from topoi.errors import TopoiError
+from topoi.errors import InputTypeError, TopoiError
 
 RandomState = int | np.random.RandomState | np.random.Generator | None
 Inference = Callable[[Batch], np.ndarray]  # Each document's shares. A row must depend on its own document alone.
@@ -38,6 +39,9 @@ class _Unfitted:
         if model is None:
             return self
         raise NotFittedError(f"This {owner.__name__} is not fitted yet. Call fit first.")
+
+    def __repr__(self) -> str:
+        return "<set by fit>"
 
 
 class Estimator(BaseEstimator):
@@ -128,6 +132,12 @@ class FromFit(Generic[Value]):
 
     def __set__(self, model: Estimator, value: Value) -> None:
         raise AttributeError("What a fit found cannot be changed. Use merge_topics or name_topics.")
+
+
+def require_model(model: object) -> None:
+    if not isinstance(model, Estimator):
+        remedy = "Open a saved one with topoi.load." if isinstance(model, str | PathLike) else "The model comes first."
+        raise InputTypeError(f"This needs a topic model, not a {type(model).__name__}. {remedy}")
 
 
 def with_fit(model: AnyEstimator, fit: Fit) -> AnyEstimator:

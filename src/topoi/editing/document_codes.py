@@ -6,7 +6,7 @@ from dataclasses import replace
 from topoi import checks
 from topoi.core.decisions.codes import NO_TOPIC, Code
 from topoi.core.decisions.edit_log import CodeDocuments
-from topoi.core.estimator import with_fit
+from topoi.core.estimator import require_model, with_fit
 from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
 from topoi.io.documents import Id
@@ -32,6 +32,7 @@ def code_documents(model: Model, topics: Mapping[Id, int | str | None]) -> Model
         >>> coded.documents().query("is_coded")[["id", "topic"]].values.tolist()
         [['r1', 2], ['r7', 0]]
     """
+    require_model(model)
     fit = model.fit_
     checks.require(hasattr(topics, "items"), 'topics must be a mapping from ids to topics, such as {"r7": 2}.')
     roster = fit.training.roster

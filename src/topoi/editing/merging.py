@@ -10,7 +10,7 @@ from topoi import checks
 from topoi.core.decisions.codes import renumbered
 from topoi.core.decisions.edit_log import MergeTopics
 from topoi.core.decisions.notes import merged
-from topoi.core.estimator import with_fit
+from topoi.core.estimator import require_model, with_fit
 from topoi.core.merges_and_splits import Merge
 from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
@@ -40,7 +40,8 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
     """
     require_additive(model, "Merge")
     fit = model.fit_
-    numbers = _new_numbers(model, [checks.as_list("Each group", group) for group in checks.as_list("groups", groups)])
+    listed = [checks.as_list("Each group, as in [[1, 2]],", group) for group in checks.as_list("groups", groups)]
+    numbers = _new_numbers(model, listed)
     members = np.eye(numbers.max() + 1)[numbers].T
     weights = members * (fit.topics.shares + 1e-300)
     weights /= weights.sum(axis=1, keepdims=True)
@@ -77,6 +78,7 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
 
 
 def require_additive(model: TopicModel, verb: str) -> None:
+    require_model(model)
     if not model.is_additive:
         kind = type(model).__name__
         raise InputError(f"The topics of {kind} are directions, which do not add up. {verb} those of another model.")

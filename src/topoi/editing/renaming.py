@@ -10,7 +10,7 @@ from typing import cast
 from topoi import checks
 from topoi.core import topic_names
 from topoi.core.decisions.notes import Name
-from topoi.core.estimator import with_fit
+from topoi.core.estimator import require_model, with_fit
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import Topic
 from topoi.errors import InputTypeError
@@ -42,8 +42,8 @@ def name_topics(model: Model, names: Mapping[Topic, str] | Namer, documents: Any
     """Give topics your own names, or have a language model name them.
 
     A language model is asked once for each topic, for a name and a sentence. It is not asked about a topic that is
-    set aside, or that a person, a label or a codebook has named. If a request fails, the topic keeps its name and a
-    warning says why. After three failures in a row, no more topics are tried.
+    set aside, that a person, a label or a codebook has named, or that was split from such a topic. If a request fails,
+    the topic keeps its name and a warning says why. After three failures in a row, no more topics are tried.
 
     Args:
         model: A fitted model. It is not changed.
@@ -69,6 +69,7 @@ def name_topics(model: Model, names: Mapping[Topic, str] | Namer, documents: Any
         >>> topoi.name_topics(model, ask, corpus).topic_names_
         ['To check', 'For the report', 'Customer reviews']
     """
+    require_model(model)
     if hasattr(names, "items"):
         checks.require(documents is None, "documents are for a language model that names topics. Leave them out.")
         return topic_names.rename(model, cast("Mapping[Topic, str]", names))

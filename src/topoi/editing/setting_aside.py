@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from topoi import checks
 from topoi.core.decisions.edit_log import BringBack, SetAside
-from topoi.core.estimator import with_fit
+from topoi.core.estimator import require_model, with_fit
 from topoi.core.topic_names import topic_number
 from topoi.models.base import Model
 
@@ -29,6 +29,7 @@ def set_aside(model: Model, topics: Iterable[int | str]) -> Model:
         >>> sorted(set(model.predict(corpus).tolist()))  # -1 stands for no topic.
         [-1, 0, 1]
     """
+    require_model(model)
     return _with_use(model, topics, SetAside)
 
 
@@ -49,6 +50,7 @@ def bring_back(model: Model, topics: Iterable[int | str]) -> Model:
         >>> ["set aside" in flags for flags in model.topics()["flags"]]
         [False, False, True]
     """
+    require_model(model)
     return _with_use(model, topics, BringBack)
 
 

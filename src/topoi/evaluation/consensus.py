@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from topoi import checks
 from topoi.core import inputs, training
-from topoi.core.estimator import with_fit
+from topoi.core.estimator import require_model, with_fit
 from topoi.core.fit import Procedure
 from topoi.core.inputs import AnyDocuments
 from topoi.engine.job import Progress, silent
@@ -56,6 +56,7 @@ def consensus(
         >>> sum("battery" in words for words in model.topics()["top_words"])
         1
     """
+    require_model(model)
     require_choice(model, "A consensus fit")
     checks.require(
         not (model.seed_words or model.labels),

@@ -9,7 +9,7 @@ import pandas as pd
 
 from topoi import checks
 from topoi.core import inference
-from topoi.core.estimator import threads_of
+from topoi.core.estimator import require_model, threads_of
 from topoi.core.inputs import AnyDocuments
 from topoi.core.training import batch_of
 from topoi.corpus.corpus import Corpus
@@ -62,6 +62,7 @@ def held_out(
         >>> with_topics.perplexity < without.perplexity
         True
     """
+    require_model(model)
     checks.one_of("method", method, ["completion", "left-to-right"])
     if not model.is_probabilistic:
         raise InputError(f"{type(model).__name__} gives no probabilities to score. Judge it by coherence.")
@@ -112,6 +113,7 @@ def coherence(
         >>> (scores > baseline).tolist()
         [True, True, True]
     """
+    require_model(model)
     checks.one_of("measure", measure, coherences.MEASURES)
     return coherences.MEASURES[measure](*_together(model, model.corpus_of(documents), n_words, window))
 
@@ -140,6 +142,7 @@ def quality(
         >>> table["diversity"].tolist()
         [1.0, 1.0, 1.0]
     """
+    require_model(model)
     corpus, table = model.corpus_of(documents), model.topics(n_words)
     counts = _together(model, corpus, n_words, window)
     with warnings.catch_warnings(action="ignore"):

@@ -11,6 +11,7 @@ from sklearn.base import clone
 
 from topoi import checks
 from topoi.core import inference
+from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import model_id
 from topoi.engine.job import Progress, silent
@@ -90,6 +91,7 @@ def stability(
         >>> result.topics["stability"].tolist()
         [1.0, 1.0, 1.0]
     """
+    require_model(model)
     corpus = model.corpus_of(documents)
     unfitted = clone(model).set_params(random_state=model.seed_)
     if model.has_n_topics:

@@ -44,3 +44,7 @@ __all__ = [
     "wording",
     "words_by_language",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__

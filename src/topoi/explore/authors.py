@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import sparse, stats
 
 from topoi import checks
+from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.engine import matrices
 from topoi.explore.groups import most_similar
@@ -121,6 +122,7 @@ def likely_authors(
         >>> sorted(table["author"])
         ['customer 1', 'customer 2', 'customer 3', 'customer 4']
     """
+    require_model(model)
     n = checks.whole_number("n", n, 1)
     checks.require(isinstance(text, str), f"text must be one string, not a {type(text).__name__}.")
     scored = ScoredCorpus.of(model, documents)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from topoi.core import inference
-from topoi.core.estimator import threads_of
+from topoi.core.estimator import require_model, threads_of
 from topoi.core.inputs import AnyDocuments
 from topoi.errors import InputError
 from topoi.metrics.ranking import largest
@@ -72,6 +72,7 @@ def what_is_new(model: TopicModel, documents: AnyDocuments) -> BatchNovelty:
         >>> print(explore.what_is_new(model, ["The pizza was cold, and the waiter forgot our dessert."] * 30))
         These documents do not all fit the model: 30 of 30 are unlike those it was fitted on. What is new: ...pizza...
     """
+    require_model(model)
     corpus = model.corpus_of(documents)
     scored = inference.scored(model, corpus)
     novelty = scored.novelty

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from topoi import checks
 from topoi.core import inference
+from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.core.tables import with_index
 from topoi.errors import InputError
@@ -60,6 +61,7 @@ def similar_documents(
         >>> [texts[number] for number in table["id"]]
         ['The parcel was late.']
     """
+    require_model(model)
     checks.require((id is None) != (text is None), "Give either the id of a document or a text.")
     scored = ScoredCorpus.of(model, documents)
     own = [] if id is None else [scored.row_of(id)]

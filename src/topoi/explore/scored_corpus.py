@@ -8,7 +8,7 @@ import pandas as pd
 
 from topoi.core import inference
 from topoi.core.decisions.codes import NO_TOPIC
-from topoi.core.estimator import threads_of
+from topoi.core.estimator import require_model, threads_of
 from topoi.core.inputs import AnyDocuments, text_recipe
 from topoi.core.shares import Scored, Shares
 from topoi.core.tables import leading_topics
@@ -33,6 +33,7 @@ class ScoredCorpus:
     def of(cls, model: TopicModel, documents: "AnyDocuments | ScoredCorpus") -> "ScoredCorpus":
         if isinstance(documents, ScoredCorpus):
             return documents
+        require_model(model)
         corpus = model.corpus_of(documents)
         if model.fit_.is_of(corpus) and corpus.embeddings is None:
             return cls(model, corpus, model.doc_topic_, model.fit_.training.background_shares)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from topoi.core import inference, tables, topic_names
 from topoi.core.decisions.codes import NO_TOPIC
+from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.core.shares import Scored
 from topoi.corpus.corpus import Corpus
@@ -43,6 +44,7 @@ def coded(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
         >>> bool(complaints["text"].str.contains("late|lost").any())
         True
     """
+    require_model(model)
     corpus = model.corpus_of(documents)
     table = tables.documents(tables.by_source(inference.recalled(model, corpus)), model.fit_)
     return with_own_columns(table, own_columns(corpus), model.n_topics_)
@@ -96,6 +98,7 @@ def summary(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
         >>> int(table["n_documents"].sum())
         120
     """
+    require_model(model)
     corpus = model.corpus_of(documents)
     return SummaryStatistics.of(model, corpus, inference.recalled(model, corpus)).summary(model)
 

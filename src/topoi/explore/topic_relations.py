@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
+from topoi.core.estimator import require_model
 from topoi.metrics.ranking import as_distributions
 from topoi.models.base import TopicModel
 
@@ -26,6 +27,7 @@ def topic_similarity(model: TopicModel) -> pd.DataFrame:
         >>> table.loc[0].round(2).tolist()
         [1.0, 0..., 0...]
     """
+    require_model(model)
     roots = np.sqrt(as_distributions(model.components_))
     return pd.DataFrame(np.minimum(roots @ roots.T, 1))
 
@@ -47,6 +49,7 @@ def topic_correlation(model: TopicModel) -> pd.DataFrame:
         >>> table.loc[0].round(2).tolist()
         [1.0, -0..., -0...]
     """
+    require_model(model)
     n_parts = model.doc_topic_.size // 10**6 + 1
     sums = np.zeros(model.n_topics_)
     products = 0
@@ -77,6 +80,7 @@ def topic_hierarchy(model: TopicModel) -> pd.DataFrame:
         >>> [len(topics) for topics in table["left"] + table["right"]]
         [2, 3]
     """
+    require_model(model)
     distances = squareform(_distances(model), checks=False)
     groups = [[topic] for topic in range(model.n_topics_)]
     rows = []
@@ -102,6 +106,7 @@ def topic_map(model: TopicModel) -> pd.DataFrame:
         >>> table.set_index("topic").shape
         (3, 2)
     """
+    require_model(model)
     distances = _distances(model) ** 4  # Topics are all far apart, and this draws out which are less so.
     squares = distances**2 - np.mean(distances**2, axis=0)
     values, axes = np.linalg.eigh(-(squares - squares.mean(axis=1, keepdims=True)) / 2)

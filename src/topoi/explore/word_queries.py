@@ -6,6 +6,7 @@ from scipy.stats import rankdata
 
 from topoi import checks
 from topoi.core.embedder import language_numbers
+from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
 from topoi.explore.scored_corpus import ScoredCorpus, word_column
@@ -49,6 +50,7 @@ def top_words(
         >>> table["word"][0]
         'battery'
     """
+    require_model(model)
     checks.one_of("by", by, DEFAULT_WEIGHTS)
     checks.require(weight is None or by != "probability", "weight is for relevance and frex. Leave it out.")
     weight = checks.number("weight", DEFAULT_WEIGHTS[by] if weight is None else weight, 0, 1)
@@ -116,6 +118,7 @@ def word_topics(model: TopicModel) -> pd.DataFrame:
         >>> table.loc["parcel"].idxmax() == table.loc["courier"].idxmax()
         True
     """
+    require_model(model)
     joint = _joint_probabilities(model)
     index = pd.Index(model.vocabulary_, name="word")
     return pd.DataFrame(joint / joint.sum(axis=1, keepdims=True), index, model.get_feature_names_out())
@@ -138,6 +141,7 @@ def related_words(model: TopicModel, word: str, n: int = 10) -> pd.DataFrame:
         >>> "charger" in table["word"].tolist()
         True
     """
+    require_model(model)
     column = word_column(model, word)
     counts = _joint_probabilities(model) * model.n_words_.sum()
     roots = np.sqrt(counts / (counts.sum(axis=1, keepdims=True) + SHRINKAGE))
@@ -162,6 +166,7 @@ def pyldavis_arguments(model: TopicModel) -> dict[str, object]:
         >>> arguments["doc_topic_dists"].shape, arguments["sort_topics"]
         ((120, 3), False)
     """
+    require_model(model)
     usable = model.n_words_ > 0
     return {
         "topic_term_dists": as_distributions(model.components_),

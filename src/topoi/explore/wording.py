@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import sparse, stats
 
 from topoi import checks
+from topoi.core.estimator import require_model
 from topoi.core.inference import CELLS_AT_ONCE
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
@@ -79,6 +80,7 @@ def wording(
         >>> dict(zip(table["group"], table["word"]))
         {'north': 'socket', 'south': 'plug'}
     """
+    require_model(model)
     number = topic_number(model, topic)
     return WordingComparison(ScoredCorpus.of(model, documents), by, cluster, n_periods).table(number, n, q_value)
 

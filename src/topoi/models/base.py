@@ -113,7 +113,7 @@ class TopicModel(TransformerMixin, Estimator):
     )
     merges_ = FromFit(
         lambda fit: fit.edited and fit.edited.numbers,
-        "For each topic as it was fitted, the number that it has now. None if none was merged or split.",
+        "For each topic of the last fit or refit, the number that it has now. None if none was merged or split since.",
     )
     parents_ = FromFit(
         lambda fit: [list(map(str, note.parents)) for note in fit.notes],
@@ -259,8 +259,8 @@ class TopicModel(TransformerMixin, Estimator):
             n_words: How many top words to list for each.
 
         Returns:
-            A row for each `topic`, with its `name`, its `share` of the corpus's words, its most probable words as
-            `top_words`, and `flags` for anything wrong with it, such as "tiny" or "like chance".
+            A row for each `topic`, with its `name`, its `share` of the words that are not the background's, its most
+            probable words as `top_words`, and `flags` for anything wrong with it, such as "tiny" or "like chance".
 
         Example:
             >>> table = topoi.LDA(3).fit(topoi.example_corpus()).topics(n_words=5)
@@ -309,6 +309,9 @@ class TopicModel(TransformerMixin, Estimator):
             A row for each passage, with its own `id` and its document's as `source`. The other columns are those of
             `documents`: `status`, `n_words`, `topic`, `name`, `share`, `runner_up`, `runner_up_name`,
             `runner_up_share`, `n_unknown`, `novelty`, `topic_0` and so on.
+
+        Raises:
+            InputError: If the documents were not cut.
 
         Example:
             >>> reviews = list(topoi.example_corpus().texts)

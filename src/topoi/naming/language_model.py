@@ -92,6 +92,9 @@ class LanguageModelClient:
         self.origin = f"{self._address.scheme}://{self._address.netloc}"
         self.is_local = self._address.hostname in THIS_MACHINE
 
+    def __repr__(self) -> str:
+        return f"LanguageModelClient({self.origin!r}, {self.model!r})"
+
     def __call__(self, prompt: str) -> str:
         """Send one prompt, and return the text of the reply."""
         response = self._post(prompt)

@@ -15,7 +15,7 @@ from topoi.clustering.graph import Neighbourhoods, sample_rows
 from topoi.core import inputs
 from topoi.core.decisions.edit_log import FitAfresh
 from topoi.core.decisions.labels import Labels
-from topoi.core.estimator import threads_of, with_fit
+from topoi.core.estimator import require_model, threads_of, with_fit
 from topoi.core.fit import Fit
 from topoi.core.inputs import AnyDocuments
 from topoi.core.start import NEW
@@ -65,6 +65,7 @@ def fit_afresh(
         >>> more.n_topics_, more.topic_names_[1]
         (3, 'Keep this')
     """
+    require_model(model)
     fit = model.fit_
     checks.require(model.has_n_topics, f"{type(model).__name__} has no number of topics to change.")
     fresh = successor(model).set_params(n_topics=checks.whole_number("n_topics", n_topics, 1))

@@ -11,7 +11,7 @@ from topoi import checks
 from topoi.clustering.graph import sample_rows
 from topoi.core import inputs
 from topoi.core.decisions.edit_log import AddSeedWords, DropWords, Edit, Refit
-from topoi.core.estimator import threads_of, with_fit
+from topoi.core.estimator import require_model, threads_of, with_fit
 from topoi.core.fit import Fit, Procedure
 from topoi.core.inputs import AnyDocuments
 from topoi.core.start import NEW
@@ -67,6 +67,7 @@ def refit(
         >>> model.changes_["change"][2], "battery" in model.changes_["new_words"][2]
         ('appeared', True)
     """
+    require_model(model)
     n_new = None if new_topics == "auto" else checks.whole_number('new_topics, if not "auto",', new_topics, 0)
     fit = model.fit_
     corpus = inputs.with_embeddings(inputs.cleaned_like(documents, fit), embeddings, fit)
@@ -97,6 +98,7 @@ def drop_words(model: Model, documents: AnyDocuments, words: Iterable[str], *, p
         >>> model.corpus_of(["The courier lost my parcel."]).tokens[0]
         ['lost', 'parcel']
     """
+    require_model(model)
     fit = model.fit_
     corpus = model.corpus_of(documents)
     dropped = _as_in_vocabulary(fit, words, or_within=corpus)
@@ -130,6 +132,7 @@ def add_seed_words(
         >>> model.edits_
         ["Seeded topic ... with 'refund', and refitted."]
     """
+    require_model(model)
     edit = AddSeedWords(topic_number(model, topic), _as_in_vocabulary(model.fit_, words))
     return _refitted(_handover(model, model.corpus_of(documents), progress), [], edit, progress)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks, explore
+from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
@@ -38,6 +39,10 @@ __all__ = [
 ]
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 def topic_map(model: TopicModel) -> "Figure":
     """Draw the topics as discs, so that those with similar words are near each other.
 
@@ -53,6 +58,7 @@ def topic_map(model: TopicModel) -> "Figure":
         >>> figure = figures.topic_map(topoi.LDA(3).fit(topoi.example_corpus()))
         >>> figure.write_html("map.html")
     """
+    require_model(model)
     return plotly_charts.topic_map(explore.topic_map(model), model.topic_shares_, model.topic_names_)
 
 
@@ -74,6 +80,7 @@ def words(
         >>> figure.data[0].y[0]
         'battery'
     """
+    require_model(model)
     return plotly_charts.figure(charts.words(explore.top_words(model, topic, by, n=n, weight=weight)))
 
 
@@ -194,6 +201,7 @@ def smooth_trend(
         >>> [line.name for line in figure.data if line.name]
         ['north', 'south']
     """
+    require_model(model)
     number = topic_number(model, topic)
     varied = [over] if by is None else [over, by]
     table = explore.predicted_shares(model, documents, formula, varied, cluster=cluster, weights=weights)
@@ -233,6 +241,7 @@ def wording(
         >>> figure.layout.yaxis.ticktext
         ('socket', 'plug')
     """
+    require_model(model)
     return plotly_charts.figure(charts.wording(explore.wording(model, documents, topic, by, n, cluster=cluster), by))
 
 
@@ -253,6 +262,7 @@ def words_over_time(model: TopicModel, topic: int | str, words: Sequence[str] | 
         >>> sorted(line.name for line in figure.data)
         ['battery', 'charger']
     """
+    require_model(model)
     if not model.has_periods:
         raise InputError(f"The words of {type(model).__name__} do not drift. Use DynamicTopics, or figures.wording.")
     by_period = model.topic_word_by_period_[:, topic_number(model, topic)]
@@ -277,6 +287,7 @@ def convergence(model: TopicModel) -> "Figure":
         >>> len(figures.convergence(model).data[0].y) == model.n_iter_
         True
     """
+    require_model(model)
     return plotly_charts.figure(charts.convergence(model))
 
 
@@ -296,6 +307,7 @@ def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
         >>> figures.choice(model, "npmi").layout.title.text
         'Coherence (NPMI)'
     """
+    require_model(model)
     if model.choice_ is None:
         raise InputError("This model's number of topics was given. Use choose_k for its curves.")
     checks.one_of("measure", measure, charts.MEASURES)
@@ -345,6 +357,7 @@ def prior(model: TopicModel, topics: Sequence[int | str]) -> "Figure":
         >>> figure = figures.prior(topoi.LDA(3).fit(topoi.example_corpus()), [0, 1, 2])
         >>> figure.write_html("prior.html")
     """
+    require_model(model)
     corners = _corners(model, topics)
     whole = model.fit_.topics.prior
     densities = None if whole is None else whole.reordered(np.array(corners)).log_density(charts.simplex_grid())

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.corpus.corpus import Corpus
 from topoi.messages import counted
@@ -46,6 +47,7 @@ def write_report(
         >>> topoi.write_report(model, corpus, "report.html")
         >>> topoi.write_report(model, corpus, "to-share.html", excerpts=False)
     """
+    require_model(model)
     page = render(model, documents, excerpts)
     path = Path(path).expanduser()
     write_files({path: lambda file: file.write(page)})

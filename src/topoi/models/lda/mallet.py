@@ -8,6 +8,7 @@ import numpy as np
 
 from topoi import checks
 from topoi.core import training
+from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.core.start import Start
 from topoi.corpus.corpus import make_corpus
@@ -78,6 +79,7 @@ def export_state(model: TopicModel, documents: AnyDocuments, path: str | PathLik
         ...     print(file.readline())
         #doc source pos typeindex type topic
     """
+    require_model(model)
     fit = model.fit_
     if fit.topics.token_topics is None:
         raise InputError("Only LDA fitted by Gibbs sampling has a topic for each token. Fit with method='gibbs'.")
