@@ -8,7 +8,7 @@ import { counted, percent } from "topoi/numbers.js";
 import { study, topicIn } from "topoi/page_state.js";
 import { cards } from "topoi/passages.js";
 import { title, topicLink, topicOptions } from "topoi/topic_labels.js";
-import { facts, topWords, wordChart } from "topoi/views/topic.js";
+import { facts, topWords, wordChart } from "topoi/views/topic_page.js";
 import { mergeButton } from "topoi/workbench/editing.js";
 
 const N_TYPICAL = 3;
