@@ -3,6 +3,8 @@ from .corpus.corpus import Corpus as Corpus
 from .corpus.demo import demo_corpus as demo_corpus
 from .corpus.demo import example_corpus as example_corpus
 from .editing.document_codes import code_documents as code_documents
+from .editing.grouping import group_topics as group_topics
+from .editing.grouping import name_themes as name_themes
 from .editing.merging import merge_topics as merge_topics
 from .editing.renaming import name_topics as name_topics
 from .editing.setting_aside import bring_back as bring_back

@@ -1,7 +1,6 @@
 """Steps that commands share. Importing this loads the library."""
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 import topoi
 from topoi.cli import terminal
-from topoi.core.estimator import with_fit
+from topoi.core import training
 from topoi.core.inputs import AnyDocuments
 from topoi.corpus.corpus import Corpus, read_corpus
 from topoi.io.source import Source
@@ -62,20 +61,15 @@ def documents_of(model: TopicModel, source: Source) -> Corpus:
 def fit(
     model: TopicModel,
     corpus: Corpus,
-    choose_k: bool = False,
     consensus: bool = False,
     checkpoint: Path | None = None,
     client: "Client | None" = None,
 ) -> TopicModel:
     terminal.say(f"Corpus: {corpus.describe()}.")
     with terminal.progress_bar("Starting") as progress:
-        if choose_k:
-            choice = topoi.choose_k(corpus, model, progress=progress, client=client)
-            terminal.say(choice)
-            model = choice.model
         if consensus:
             model = topoi.consensus(model, corpus, progress=progress, client=client)
-        elif not choose_k:
+        else:
             model.fit(corpus, progress=progress, checkpoint=checkpoint if model.is_resumable else None, client=client)
     if model.converged_ and model.n_iter_ > 1:
         terminal.say(model.fit_.ending)
@@ -83,22 +77,16 @@ def fit(
 
 
 def repeat(
-    earlier: TopicModel, model: TopicModel, corpus: Corpus, choose_k: bool, checkpoint: Path, client: "Client | None"
+    earlier: TopicModel, model: TopicModel, corpus: Corpus, checkpoint: Path, client: "Client | None"
 ) -> TopicModel:
     """Like `fit`, from the topics of an earlier model of the same documents."""
     terminal.say(f"Corpus: {corpus.describe()}.")
     terminal.say(f"Going on from your work in this folder: {user_work.described(earlier)}.")
     with terminal.progress_bar("Starting") as progress:
-        if not choose_k:
-            return repeat_fit.repeat(
-                earlier, model, corpus, progress, checkpoint if model.is_resumable else None, client
-            )
-        choice = topoi.choose_k(corpus, model, progress=progress, client=client)
-        terminal.say(choice)
-        n_topics = max(choice.n_topics, len(user_work.topics_with_work(earlier.fit_)))
-        workers = client if model.is_distributable else None
-        fitted = repeat_fit.repeat(earlier, model.set_params(n_topics=n_topics), corpus, progress, None, workers)
-    return with_fit(fitted, replace(fitted.fit_, procedure=choice.model.fit_.procedure))
+        if training.given_n_topics(model) is None:
+            n_chosen = training.choice_for(model, corpus, progress)["n_topics"]
+            model.set_params(n_topics=max(n_chosen, len(user_work.topics_with_work(earlier.fit_))))
+        return repeat_fit.repeat(earlier, model, corpus, progress, checkpoint if model.is_resumable else None, client)
 
 
 def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool, workbook: bool = False) -> None:
@@ -108,7 +96,7 @@ def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool, workboo
     terminal.print_topics(model.topics())
     if model.fit_.embedder is not None and len(model.fit_.embedder.languages) > 1:
         terminal.print_frame(topoi.explore.words_by_language(model, corpus, 5).reset_index())
-    if model.background_ is not None:
+    if model.background_ is not None and model.background_share_ >= 0.005:
         words = ", ".join(top_words(model.background_[None], model.vocabulary_, 8)[0])
         terminal.say(f"Apart from these, {model.background_share_:.0%} of the words are background: {words}")
     terminal.say(f"Wrote {', '.join(names)} to {out}")

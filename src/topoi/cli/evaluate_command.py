@@ -76,19 +76,20 @@ def compare(
     """Fit several kinds of model on one split, and score them on the rest.
 
     Args:
-        n_topics: The number of topics; by default it follows the amount of text.
+        n_topics: The number of topics; by default, as many as the corpus supports.
         models: Names as for fit --model, parted by commas.
         seed: The same seed gives the same split and fits.
     """
     from topoi.cli import common
-    from topoi.core.training import n_topics_for
+    from topoi.core.training import choice_for
+    from topoi.engine.job import silent
     from topoi.models.registry import make_model
     from topoi.results import overwrite_rules
 
     overwrite_rules.check(out, "table", [input, reading.vocabulary, *cleaning.files])
     named = {name: make_model(name, random_state=seed, n_jobs=threads) for name in map(str.strip, models.split(","))}
     corpus = common.read(reading.source(input, *cleaning.files), cleaning.recipe(), may_cut=cleaning.passages is None)
-    n_topics = n_topics or n_topics_for(topoi.PLSA(), corpus)
+    n_topics = n_topics or choice_for(topoi.PLSA(n_jobs=threads), corpus, silent)["n_topics"]
     for model in named.values():
         if model.has_n_topics:
             model.set_params(n_topics=n_topics)

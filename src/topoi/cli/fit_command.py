@@ -28,6 +28,7 @@ def fit(
     n_topics: Annotated[str | None, Parameter(name=["-k", "--topics"], metavar="N|auto")] = None,
     model: str | None = None,
     textbook: bool = False,
+    prior_weight: float | None = None,
     consensus: bool = False,
     seed_words: Path | None = None,
     labels: Annotated[str | None, Parameter(metavar="COLUMN")] = None,
@@ -55,10 +56,11 @@ def fit(
     """Find topics, and write the model, its tables and a report.
 
     Args:
-        n_topics: The number of topics, or auto to search for it. By default it follows the amount of text.
+        n_topics: The number of topics. By default, or with auto, as many as the corpus supports.
         model: lda, unless other options call for stm or dynamic. Or lda-variational, lda-online, ctm, plsa, nmf, lsa,
             mixture, mixture-em, smoothed or unigram.
-        textbook: Start from random topics, and have no background.
+        textbook: Start from random topics, with no background and one prior for all documents.
+        prior_weight: The pseudo-counts of each document's own prior, usually 5. With 0 it is the textbook's.
         consensus: Build the model from the topics that many runs agree on.
         seed_words: A codebook, with lines such as: Refunds: refund*, money back
         labels: A column in which some documents are coded. Each label is a topic, and the others get coded.
@@ -93,6 +95,7 @@ def fit(
         n_topics=None if n_topics in (None, "auto") else int(str(n_topics)),
         seed_words={name: _words(words) for name, words in seeds.items()} if seed_words else None,
         labels=labels,
+        prior_weight=prior_weight,
         embeddings=None if embeddings is None else next(iter(embeddings), True),
         prevalence=prevalence,
         content=content,
@@ -105,7 +108,7 @@ def fit(
     if textbook:
         unfitted.set_params(**{name: value for name, value in TEXTBOOK.items() if name in unfitted.get_params()})
     afresh = [n_topics, model, textbook, consensus, seed_words, labels, embeddings is not None, seed, max_iter]
-    afresh += [prevalence, content, time, periods]
+    afresh += [prior_weight is not None, prevalence, content, time, periods]
     checks.require(
         not (earlier and any(afresh)), "--from keeps the model's own settings. Leave out those for a new one."
     )
@@ -147,17 +150,17 @@ def fit(
         if replaced and is_repeated and n_topics is None:
             unfitted.set_params(n_topics=replaced.n_topics_)
         if replaced and is_repeated and not consensus:
-            fitted = common.repeat(replaced, unfitted, corpus, n_topics == "auto", checkpoint, client)
+            fitted = common.repeat(replaced, unfitted, corpus, checkpoint, client)
         else:
             if replaced:
                 model_backup.announce(replaced, path)
             if before is None:
-                fitted = common.fit(unfitted, corpus, n_topics == "auto", consensus, checkpoint, client)
+                fitted = common.fit(unfitted, corpus, consensus, checkpoint, client)
             else:
                 fitted = common.refit(before, corpus, new_topics, client)
             fitted = model_backup.with_work_of(replaced, fitted, path)
         common.finish(fitted, corpus, out, not no_excerpts, workbook)
-        if fitted.is_resumable and not (before or consensus or n_topics == "auto"):  # Or it is that of another fit.
+        if fitted.is_resumable and not (before or consensus):  # Or it is that of another fit.
             checkpoint.unlink(missing_ok=True)
 
     tidying = output_folder.leaving_no_store(out) if no_excerpts else nullcontext()

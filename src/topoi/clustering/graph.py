@@ -3,7 +3,8 @@
 One document says little, above all a short one. Averaged with its neighbours, and theirs, it shows its subject.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,8 @@ from topoi.engine.executors import Threads
 MOST_DOCUMENTS = 20_000  # The search for neighbours grows with the square, so it sees a sample.
 MOST_ENTRIES = 3_000_000
 MOST_NEIGHBOURS = 30
+FEWEST_DOCUMENTS = 30
+FEWEST_EACH = 4  # Documents for each group.
 DIMENSIONS = (50, 200)  # Twice the topics, within these.
 SMOOTHING_STEPS = 4
 EMBEDDING_DIMENSIONS = 128
@@ -52,7 +55,7 @@ class Neighbourhoods:
     def of(cls, sample: Batch, n_groups: int, threads: Threads, word_weights: WordWeights | None = None) -> Self:
         """Each is smaller than the groups that are looked for."""
         vectors = (word_weights or WordWeights.of(sample)).vectors(sample.counts)
-        n_neighbours = int(np.clip(len(sample) // n_groups // 2, 1, MOST_NEIGHBOURS))
+        n_neighbours = _n_neighbours(sample, n_groups)
         if sample.embeddings is None:
             return cls(vectors, neighbour_graph(vectors, n_neighbours, threads), n_groups, None)
         weight = 0.0 if sample.is_multilingual else WORDS_BESIDE_EMBEDDINGS  # Words would keep the languages apart.
@@ -68,14 +71,48 @@ class Neighbourhoods:
             values = self.graph @ values
         return values
 
-    def points(self) -> np.ndarray:
+    def links(self, groups: np.ndarray, n_groups: int) -> sparse.csr_matrix:
+        """Groups x groups: the weight of the edges between their documents, as parts of the whole graph's."""
+        edges = self.graph - sparse.diags(self.graph.diagonal())
+        members = sparse.eye(n_groups, format="csr")[groups]
+        between = members.T @ (edges + edges.T) @ members
+        return sparse.csr_matrix(between / max(between.sum(), 1e-300))
+
+    def points(self, n_groups: int | None = None) -> np.ndarray:
         """The documents along their main axes and about their mean, smoothed, and of length one."""
         if self.embeddings is not None and not self.vectors.nnz:
             return normalize(self.smoothed(self.embeddings))
-        points = _along_main_axes(self.vectors, int(np.clip(2 * self.n_groups, *DIMENSIONS)))
+        points = _along_main_axes(self.vectors, int(np.clip(2 * (n_groups or self.n_groups), *DIMENSIONS)))
         if self.embeddings is not None:
             points = np.hstack([self.embeddings, WORDS_BESIDE_EMBEDDINGS**0.5 * points])
         return normalize(self.smoothed(points))
+
+
+class SampleGraph:
+    """A batch's sample and its neighbourhoods, found when they are first needed and then shared by a fit's steps."""
+
+    def __init__(self, batch: Batch, threads: Threads, preferred: np.ndarray | None = None) -> None:
+        self._batch = batch
+        self.threads = threads
+        self._found: dict[int, Neighbourhoods] = {}
+        self.rows = sample_rows(batch, preferred)
+
+    @cached_property
+    def sample(self) -> Batch:
+        return self._batch[self.rows]
+
+    def has_room_for(self, n_groups: int) -> bool:
+        return len(self.rows) >= max(FEWEST_DOCUMENTS, FEWEST_EACH * n_groups)
+
+    def neighbourhoods(self, n_groups: int) -> Neighbourhoods:
+        n_neighbours = _n_neighbours(self.sample, n_groups)
+        if n_neighbours not in self._found:
+            self._found[n_neighbours] = Neighbourhoods.of(self.sample, n_groups, self.threads)
+        return replace(self._found[n_neighbours], n_groups=n_groups)
+
+
+def _n_neighbours(sample: Batch, n_groups: int) -> int:
+    return int(np.clip(len(sample) // n_groups // 2, 1, MOST_NEIGHBOURS))
 
 
 def _along_main_axes(vectors: sparse.csr_matrix | np.ndarray, n_dimensions: int) -> np.ndarray:

@@ -3,6 +3,8 @@
 Ward's last merges are close calls. So the loosest groups are then halved and others merged, where that fits better.
 """
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +54,7 @@ def small_groups(points: np.ndarray, n_groups: int, threads: Threads) -> Groups:
 
 def _halve_loosest(points: np.ndarray, groups: Groups, n_halved: int, threads: Threads) -> np.ndarray:
     """The centres, with two for each of the groups that gain most by it."""
-    nearest = _nearest(points, groups.centres, threads)
+    nearest = nearest_centres(points, groups.centres, threads)
     halves = [_halves(points[nearest == group], threads) for group in np.unique(nearest)]
     wholes = [Groups(half.sizes[None] @ half.centres / half.sizes.sum(), half.sizes.sum()[None]) for half in halves]
     losses = [whole.explained() - half.explained() for whole, half in zip(wholes, halves, strict=True)]
@@ -75,13 +77,13 @@ def _halves(points: np.ndarray, threads: Threads) -> Groups:
 def _k_means(points: np.ndarray, centres: np.ndarray, n_passes: int, threads: Threads) -> Groups:
     """Lloyd's algorithm, which drops a centre that has no points. scikit-learn's depends on the threads."""
     for _ in range(n_passes):
-        _, groups, sizes = np.unique(_nearest(points, centres, threads), return_inverse=True, return_counts=True)
+        _, groups, sizes = np.unique(nearest_centres(points, centres, threads), return_inverse=True, return_counts=True)
         members = sparse.csr_matrix((np.ones(len(points), points.dtype), groups, np.arange(len(points) + 1)))
         centres = members.T @ points / sizes[:, None].astype(points.dtype)
     return Groups(centres, sizes)
 
 
-def _nearest(points: np.ndarray, centres: np.ndarray, threads: Threads) -> np.ndarray:
+def nearest_centres(points: np.ndarray, centres: np.ndarray, threads: Threads) -> np.ndarray:
     """In fixed runs of points, since the last bits of a product depend on its shape."""
     runs = np.array_split(points, len(points) // POINTS_AT_ONCE + 1)
     half_squares = np.sum(centres**2, axis=1) / 2
@@ -93,25 +95,35 @@ def _nearest(points: np.ndarray, centres: np.ndarray, threads: Threads) -> np.nd
 
 
 def _ward(centres: np.ndarray, sizes: np.ndarray, n_groups: int) -> np.ndarray:
-    """Merge, again and again, the two groups that add least to the variance. SciPy's `ward` takes no sizes."""
+    """The centres that are left when Ward's merges have brought them down to this number."""
     sizes = sizes.astype(float)
     sums = centres * sizes[:, None]
+    is_left = np.ones(len(sizes), bool)
+    for kept, gone in islice(ward_merges(centres, sizes), max(len(sizes) - n_groups, 0)):
+        sizes[kept] += sizes[gone]
+        sums[kept] += sums[gone]
+        is_left[gone] = False
+    return (sums[is_left] / sizes[is_left, None]).astype(centres.dtype)
+
+
+def ward_merges(centres: np.ndarray, sizes: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Again and again, the two groups whose merge adds least to the variance. SciPy's `ward` takes no sizes."""
+    sizes = sizes.astype(float)
     products = centres.astype(float) @ centres.T
     distances = products.diagonal()[:, None] + products.diagonal() - 2 * products
     costs = distances * np.outer(sizes, sizes) / (sizes[:, None] + sizes)
     np.fill_diagonal(costs, np.inf)
     nearest = costs.argmin(axis=1)
     left = np.arange(len(sizes))
-    while len(left) > n_groups:
+    while len(left) > 1:
         kept = left[costs[left, nearest[left]].argmin()]
         gone = nearest[kept]
+        yield kept, gone
         left = left[left != gone]
         # The update of Lance and Williams.
         weighted = (sizes[kept] + sizes) * costs[kept] + (sizes[gone] + sizes) * costs[gone] - sizes * costs[kept, gone]
         costs[kept] = costs[:, kept] = weighted / (sizes[kept] + sizes[gone] + sizes)
         costs[gone] = costs[:, gone] = np.inf
         sizes[kept] += sizes[gone]
-        sums[kept] += sums[gone]
         stale = left[(nearest[left] == kept) | (nearest[left] == gone)]
         nearest[stale] = costs[stale].argmin(axis=1)
-    return (sums[left] / sizes[left, None]).astype(centres.dtype)

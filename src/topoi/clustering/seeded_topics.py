@@ -9,9 +9,8 @@ from sklearn.preprocessing import normalize
 
 from topoi.clustering import k_means
 from topoi.clustering.document_prior import TopicRegression
-from topoi.clustering.graph import Neighbourhoods
+from topoi.clustering.graph import Neighbourhoods, SampleGraph
 from topoi.clustering.initial_topics import Clusters
-from topoi.engine.batch import Batch
 from topoi.engine.job import Job
 
 OWN_WEIGHT = 0.05  # Of a document's own hints, beside its neighbourhood's.
@@ -21,7 +20,7 @@ REACH_OF_EXAMPLES = 0.4  # Of the density of coded documents about those documen
 VOTING_STEPS = 2
 
 
-def guided(sample: Batch, hints: np.ndarray, coded: np.ndarray, job: Job) -> Clusters:
+def guided(graph: SampleGraph, hints: np.ndarray, coded: np.ndarray, job: Job) -> Clusters:
     """The named subjects are the first. Both arrays are documents x those clusters.
 
     Args:
@@ -29,7 +28,8 @@ def guided(sample: Batch, hints: np.ndarray, coded: np.ndarray, job: Job) -> Clu
         coded: A person's own coding, in rows that sum to one or are zero.
     """
     job.progress("Finding neighbours", 1)
-    around = Neighbourhoods.of(sample, job.n_topics, job.threads)
+    sample = graph.sample
+    around = graph.neighbourhoods(job.n_topics)
     by_hints = density_of_hints(around, hints)
     is_coded = coded.sum(axis=1) > 0
     n_named = coded.shape[1]

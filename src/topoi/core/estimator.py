@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from typing import ClassVar, Generic, Self, TypeVar, cast
+from typing import ClassVar, Generic, Literal, Self, TypeVar, cast
 
 import numpy as np
 from scipy import sparse
@@ -22,6 +22,7 @@ from topoi.engine.loop import Trace
 from topoi.engine.tasks import n_workers
 from topoi.errors import InputTypeError, TopoiError
 
+NTopics = int | Literal["auto"] | None
 RandomState = int | np.random.RandomState | np.random.Generator | None
 Inference = Callable[[Batch], np.ndarray]  # Each document's shares. A row must depend on its own document alone.
 Value = TypeVar("Value")
@@ -71,6 +72,7 @@ class Estimator(BaseEstimator):
     n_jobs: int | None
     # Settings that only some models take.
     embeddings: object = None
+    init: str = ""
     labels: str | None = None
     seed_words: Mapping[str, Sequence[str]] | None = None
 
@@ -94,14 +96,12 @@ class Estimator(BaseEstimator):
         """For a model whose documents are not mixtures of its topics. See `inference.predict_words`."""
         return None
 
-    def _n_topics(self, corpus: Corpus) -> int:
-        """By default, a number that grows slowly with the text and stays few enough to read."""
-        if self.n_topics is not None:
-            return int(self.n_topics)
-        return min(max(round(0.6 * float(corpus.lengths.sum()) ** 0.25), 2), 50, max(len(corpus), 2))
+    def _n_topics(self, supported: int, features: Features | None) -> int:
+        """With no number given: its own, from the number that the corpus supports."""
+        return supported
 
     def _check_settings(self) -> None:
-        if self.n_topics is not None:
+        if not is_automatic(self.n_topics):
             checks.whole_number("n_topics", self.n_topics, 1)
         max_iter, tol = self._stopping()
         checks.whole_number("max_iter", max_iter, 1)
@@ -138,6 +138,10 @@ def require_model(model: object) -> None:
     if not isinstance(model, Estimator):
         remedy = "Open a saved one with topoi.load." if isinstance(model, str | PathLike) else "The model comes first."
         raise InputTypeError(f"This needs a topic model, not a {type(model).__name__}. {remedy}")
+
+
+def is_automatic(n_topics: object) -> bool:
+    return n_topics is None or (isinstance(n_topics, str) and n_topics == "auto")
 
 
 def with_fit(model: AnyEstimator, fit: Fit) -> AnyEstimator:

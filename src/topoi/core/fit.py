@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol, Self, TypedDict
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from topoi.clustering.topic_count import Curves
 from topoi.core.decisions import edit_log
 from topoi.core.decisions.codes import NO_TOPIC, Code, Placed
 from topoi.core.decisions.labels import Labels
 from topoi.core.decisions.notes import Note
+from topoi.core.decisions.themes import Links, Themes
 from topoi.core.embedder import Embedder
 from topoi.core.merges_and_splits import Merge, Split
 from topoi.core.shares import Scored, Shares
@@ -22,6 +24,7 @@ from topoi.corpus.identity import NOT_FOUND, Roster
 from topoi.engine.batch import Batch
 from topoi.io.options import Reading
 from topoi.metrics import novelty
+from topoi.naming import theme_names
 from topoi.storage.values import storable
 from topoi.text.recipe import Recipe
 
@@ -63,15 +66,6 @@ class Edited:
         return lineage
 
 
-class Curves(TypedDict):
-    """How the number of topics was chosen."""
-
-    n_topics: int
-    range: list[int]
-    reason: str
-    table: dict[str, list[float]]
-
-
 @storable
 @dataclass(frozen=True, eq=False)
 class Procedure:
@@ -111,6 +105,8 @@ class Fit:
     embedder: Embedder | None = None
     has_word_order: bool | None = None  # Whether the training corpus had. Files before version 3 do not say.
     changes: Mapping[str, list[float] | list[str]] | None = None  # The columns of what a refit found.
+    links: Links | None = None  # Between the topics as they were fitted, if the fit had a neighbour graph.
+    themes: Themes | None = None  # With none, there is no second level.
     # A person's work, with what `notes` has of it.
     record: edit_log.Record = field(default_factory=list)
     codes: list[Code] = field(default_factory=list)
@@ -118,6 +114,18 @@ class Fit:
     @cached_property
     def names(self) -> list[str]:
         return [str(note.name) for note in self.notes]
+
+    @cached_property
+    def grouping(self) -> Themes:
+        """The themes. With no second level, each topic is its own."""
+        return self.themes or Themes.of(np.arange(len(self.topics)))
+
+    @cached_property
+    def theme_names(self) -> list[str]:
+        return [
+            name or theme_names.suggested(self.names, self.topics.shares, self.grouping.topics_in(theme))
+            for theme, name in enumerate(self.grouping.names)
+        ]
 
     @property
     def by_chance(self) -> list[int]:

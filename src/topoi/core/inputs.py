@@ -182,10 +182,11 @@ def more_documents(documents: AnyDocuments, fit: Fit, model_name: str) -> Corpus
     return replace(in_vocabulary(given, Columns(extended, recipe), model_name), recipe=recipe)
 
 
-def as_topics(start: ArrayLike | None, n_topics: int, n_words: int) -> np.ndarray | None:
+def as_topics(start: ArrayLike | None, n_topics: int | None, n_words: int) -> np.ndarray | None:
     if start is None:
         return None
-    topics = np.asarray(start, float)
+    topics = np.array(start, float, ndmin=1)
+    n_topics = n_topics or len(topics)
     if (
         topics.shape != (n_topics, n_words)
         or not (np.isfinite(topics) & (topics >= 0)).all()

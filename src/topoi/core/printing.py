@@ -5,7 +5,7 @@ import textwrap
 
 import pandas as pd
 
-COLUMNS = ["topic", "name", "share", "top_words", "flags"]
+COLUMNS = ["topic", "name", "share", "top_words", "flags", "theme"]
 HEADING = "topic   share  name [flags], then top_words"
 INDENT = " " * HEADING.index("name")
 LEAST_WIDTH = 40
@@ -24,8 +24,10 @@ class TopicTable(pd.DataFrame):
             return repr(pd.DataFrame(self))
         width = max(shutil.get_terminal_size().columns, LEAST_WIDTH)
         lines = [HEADING]
-        for topic, name, share, words, flags in self.itertuples(index=False):
+        has_themes = (self["theme"] != self["topic"]).any()
+        for topic, name, share, words, flags, theme in self.itertuples(index=False):
             title = f"{name} [{flags}]" if flags else str(name)
+            title += f" (theme {theme})" if has_themes else ""
             lines += _wrapped(f"{topic!s:>5}  {share:6.1%}  ", title, width)
             lines += _wrapped(INDENT, str(words), width)
         return "\n".join(lines)

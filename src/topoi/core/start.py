@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from topoi.clustering.graph import SampleGraph
 from topoi.clustering.initial_topics import Clusters
 from topoi.core.decisions import edit_log
 from topoi.core.decisions.codes import Code
 from topoi.core.decisions.notes import Note
+from topoi.core.decisions.themes import Themes
 from topoi.core.embedder import Embedder
 from topoi.core.fit import Features, Fit
 from topoi.engine.batch import Batch
@@ -24,6 +26,7 @@ class Work:
     notes: Sequence[Note | None] = ()  # By topic. One that has none gets a suggested name.
     codes: list[Code] = field(default_factory=list)
     record: edit_log.Record = field(default_factory=list)
+    themes: Themes | None = None  # A new topic is in none yet.
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Earlier:
 
 @dataclass(frozen=True)
 class Start:
-    n_topics: int
+    n_topics: int | None  # With none, it is chosen.
     batch: Batch  # The corpus's rows, and after them any stand-ins for documents that are gone.
     features: Features | None = None
     embedder: Embedder | None = None
@@ -57,6 +60,7 @@ class Start:
 class FitJob(Job):
     """A job, with what only a model can use of its start."""
 
+    graph: SampleGraph = field(kw_only=True)
     features: Features | None = None
     embedder: Embedder | None = None
     earlier: Earlier | None = None

@@ -20,16 +20,24 @@ def topic_columns(n_topics: int) -> list[str]:
     return [f"topic_{topic}" for topic in range(n_topics)]
 
 
-def topics(names: list[str], shares: np.ndarray, words: list[list[str]], flags: list[str]) -> pd.DataFrame:
+def topics(fit: Fit, words: list[list[str]], flags: list[str]) -> pd.DataFrame:
     return TopicTable(
         {
-            "topic": range(len(names)),
-            "name": names,
-            "share": shares,
+            "topic": range(len(fit.topics)),
+            "name": fit.names,
+            "share": fit.topics.shares,
             "top_words": [", ".join(row) for row in words],
             "flags": flags,
+            "theme": fit.grouping.numbers,
         }
     )
+
+
+def themes(fit: Fit) -> pd.DataFrame:
+    numbers = range(len(fit.grouping))
+    shares = np.bincount(fit.grouping.numbers, fit.topics.shares)
+    members = list(map(fit.grouping.topics_in, numbers))
+    return pd.DataFrame({"theme": numbers, "name": fit.theme_names, "share": shares, "topics": members})
 
 
 def with_own_flags(flags: list[str], fit: Fit) -> list[str]:
@@ -53,6 +61,10 @@ def documents(scored: Scored, fit: Fit) -> pd.DataFrame:
         facts[headings[0]] = pd.Series(topics[:, place], dtype="Int64").where(wanted)
         facts[headings[1]] = pd.Series(np.array(fit.names, object)[topics[:, place]], dtype="str").where(wanted)
         facts[headings[2]] = pd.Series(shares[:, place]).where(wanted)
+    own_themes = fit.grouping.numbers[topics[:, 0]]
+    has_topic = topics[:, 0] != NO_TOPIC
+    facts["theme"] = pd.Series(own_themes, dtype="Int64").where(has_topic)
+    facts["theme_name"] = pd.Series(np.array(fit.theme_names, object)[own_themes], dtype="str").where(has_topic)
     facts["n_unknown"] = 0 if scored.n_unknown is None else scored.n_unknown
     facts["novelty"] = np.nan if scored.novelty is None else scored.novelty
     if scored.codes is not None:

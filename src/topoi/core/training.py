@@ -14,23 +14,30 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
 from topoi import checks
-from topoi.core import inference, inputs, topic_names
+from topoi.clustering import topic_count
+from topoi.clustering.graph import SampleGraph
+from topoi.clustering.topic_count import Curves
+from topoi.core import inference, inputs, theme_level, topic_names
+from topoi.core.decisions.labels import Labels
+from topoi.core.decisions.themes import Links
 from topoi.core.embedder import Embedder
-from topoi.core.estimator import Estimator, RandomState, threads_of, with_fit
-from topoi.core.fit import Features, Fit
+from topoi.core.estimator import Estimator, RandomState, is_automatic, threads_of, with_fit
+from topoi.core.fit import Features, Fit, Procedure
 from topoi.core.inputs import AnyDocuments
 from topoi.core.shares import Scored, Shares
-from topoi.core.start import FitJob, Start, Work
+from topoi.core.start import NEW, FitJob, Start, Work
 from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus, put_in_text_order
 from topoi.corpus.count_matrix import require_whole
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Checkpoint
+from topoi.engine.executors import Threads
 from topoi.engine.job import Progress
 from topoi.engine.loop import Trace
 from topoi.engine.tasks import check_client
 from topoi.errors import TooLargeError
+from topoi.messages import counted
 from topoi.metrics import diagnostics
 from topoi.storage.scratch import Scratch
 
@@ -51,19 +58,55 @@ def check_options(model: Estimator, checkpoint: object = None, client: "Client |
         check_client(client)
 
 
-def n_topics_for(model: Estimator, corpus: Corpus) -> int:
-    """The number of topics that the model would fit, once it is sure that it can."""
+def given_n_topics(model: Estimator) -> int | None:
+    """None if the number is to be chosen."""
+    if not model.has_n_topics:
+        return 1
+    return None if is_automatic(model.n_topics) else int(model.n_topics)
+
+
+def require_room(model: Estimator, corpus: Corpus, n_topics: int) -> None:
+    """Refuse a fit that cannot be done, before any work."""
     inputs.require_words(corpus)
     if model.is_sampled:
         require_whole(corpus.counts, "Gibbs sampling")
-    n_topics = model._n_topics(corpus)
     n_bytes = model._memory_needed(corpus, n_topics)
     checks.enough_memory(n_bytes, f"Fitting {n_topics:,} topics", "Use fewer topics, or a corpus on the disk.")
     if n_topics > MOST_TOPICS:
         raise TooLargeError(f"The limit is {MOST_TOPICS:,} topics; these need {n_bytes / 1e9:,.1f} GB of memory.")
-    if model.has_n_topics and model.n_topics is None:
-        logger.info("Using %d topics, by a rule of thumb. Set -k (n_topics) for another number.", n_topics)
-    return n_topics
+
+
+def choice_for(model: Estimator, corpus: Corpus, progress: Progress, most: int = topic_count.MOST_TOPICS) -> Curves:
+    """The number of topics that a fit with none given would have."""
+    inputs.require_words(corpus)
+    features = model._features(corpus)
+    batch = batch_of(corpus, features, embedder_for(model, corpus, progress)[1])
+    with threads_of(model) as threads:
+        return _choice(model, batch, features, _graph(batch, features, threads), progress, most)
+
+
+def _graph(batch: Batch, features: Features | None, threads: Threads) -> SampleGraph:
+    if isinstance(features, Labels) and batch.features is not None:
+        return SampleGraph(batch, threads, preferred=batch.features.sum(axis=1) > 0)
+    return SampleGraph(batch, threads)
+
+
+def _choice(
+    model: Estimator,
+    batch: Batch,
+    features: Features | None,
+    graph: SampleGraph,
+    progress: Progress,
+    most: int = topic_count.MOST_TOPICS,
+) -> Curves:
+    progress("Choosing the number of topics", 1)
+    choice = topic_count.chosen(graph, batch.lengths, most)
+    n_topics = model._n_topics(choice["n_topics"], features)
+    if n_topics != choice["n_topics"]:
+        reason = f"The documents alone would support {choice['n_topics']}, and the topics that you named count too."
+        choice = Curves(n_topics=n_topics, range=[n_topics, n_topics], reason=reason, table=choice["table"])
+    logger.info("Chose %s. %s", counted(n_topics, "topic"), choice["reason"])
+    return choice
 
 
 def features_for(model: Estimator, corpus: Corpus, earlier: Features | None = None) -> Features | None:
@@ -89,18 +132,28 @@ def fit_from(
     """The one path of every fit."""
     seed = seed_of(model.random_state)
     max_iter, tol = model._stopping() if start.n_passes is None else (start.n_passes, None)
+    saved = _checkpoint(checkpoint, model, seed, corpus, start.batch, start.topics)
     with threads_of(model) as threads:
+        graph = _graph(start.batch, start.features, threads)
+        n_topics, choice = start.n_topics, None
+        if n_topics is None and not saved.knows("chooses_by_graph"):  # Version 2 had only this rule.
+            n_topics = model._n_topics(topic_count.rule_of_thumb(corpus.lengths), start.features)
+        elif n_topics is None:
+            choice = _choice(model, start.batch, start.features, graph, progress)
+            n_topics = choice["n_topics"]
+        require_room(model, corpus, n_topics)
         job = FitJob(
-            start.n_topics,
+            n_topics,
             max_iter,
             tol,
             seed,
             threads,
             client,
             Scratch(corpus.folder),
-            _checkpoint(checkpoint, model, seed, corpus, start.batch, start.topics),
+            saved,
             progress,
             start.topics,
+            graph=graph,
             features=start.features,
             embedder=start.embedder,
             earlier=start.earlier,
@@ -113,14 +166,23 @@ def fit_from(
         topics = replace(topics, token_topics=token_topics)
     if start.earlier is not None:
         topics = _with_absent_topics(model, topics.in_first_order(), start)
-    keep(model, start, corpus, topics, trace, seed)
+    keep(model, start, corpus, topics, trace, seed, graph, choice)
 
     if tol is not None and not trace.converged:
         message = f"The fit reached max_iter={len(trace.objectives)} before it converged. Raise it for better topics."
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
-def keep(model: Estimator, start: Start, corpus: Corpus, topics: Topics, trace: Trace, seed: int) -> None:
+def keep(
+    model: Estimator,
+    start: Start,
+    corpus: Corpus,
+    topics: Topics,
+    trace: Trace,
+    seed: int,
+    graph: SampleGraph | None = None,
+    choice: Curves | None = None,
+) -> None:
     """Complete the fit with what follows from the training corpus. Until that is done, an earlier one stays."""
     embeddings = start.batch[: len(corpus)].embeddings
     fit = Fit(
@@ -141,6 +203,7 @@ def keep(model: Estimator, start: Start, corpus: Corpus, topics: Topics, trace: 
         seed=seed,
         trace=np.array(trace.objectives, float),
         converged=trace.converged,
+        procedure=Procedure(choice=choice),
         embedder=start.embedder,
         has_word_order=corpus.ordered is not None,
         record=start.work.record,
@@ -154,7 +217,21 @@ def keep(model: Estimator, start: Start, corpus: Corpus, topics: Topics, trace: 
         shares = inference.shares_of(
             with_fit(model, fit), corpus.counts, corpus.metadata, corpus.folder, embeddings, True
         )
-    model.fit_ = fit.trained_on(corpus, shares)
+    fit = replace(fit.trained_on(corpus, shares), links=_links(model, start, graph, shares))
+    model.fit_ = theme_level.with_themes(fit, start.work.themes) if model.is_additive else fit
+
+
+def _links(model: Estimator, start: Start, graph: SampleGraph | None, shares: Shares) -> Links | None:
+    """Only from a graph that the start needed anyway, or from an earlier fit of the same topics."""
+    if (earlier := start.earlier) is not None:
+        if earlier.fit.links is None or (earlier.sources == NEW).any():
+            return None
+        return Links.of(theme_level.links_of(earlier.fit)[earlier.sources][:, earlier.sources])
+    n_topics = shares.topics.shape[1]
+    if graph is None or model.init != "neighbours" or n_topics < 2 or not graph.has_room_for(n_topics):
+        return None
+    with graph.threads:
+        return Links.of(graph.neighbourhoods(n_topics).links(shares.topics[graph.rows].argmax(axis=1), n_topics))
 
 
 def start_for_more(model: Estimator, documents: AnyDocuments) -> tuple[Start, Corpus]:
@@ -166,7 +243,9 @@ def start_for_more(model: Estimator, documents: AnyDocuments) -> tuple[Start, Co
     codes = fit.codes_in(known, inference.shares_in(model, known, with_gains=True)).renewed() if fit.codes else []
     embedder = fit.embedder and fit.embedder.remembering(corpus, embeddings)
     batch = batch_of(corpus, fit.features, embeddings)
-    return Start(len(fit.topics), batch, fit.features, embedder, work=Work(fit.notes, codes, fit.record)), corpus
+    return Start(
+        len(fit.topics), batch, fit.features, embedder, work=Work(fit.notes, codes, fit.record, fit.themes)
+    ), corpus
 
 
 def _like_chance(model: Estimator, topics: Topics, batch: Batch) -> list[int]:
@@ -222,6 +301,7 @@ def _checkpoint(
     del settings["n_jobs"]  # It changes nothing.
     if batch.embeddings is not None:
         settings["embeddings"] = _digest(batch.embeddings)
+    settings["chooses_by_graph"] = True
     settings["model"] = type(model).__name__
     settings["random_state"] = seed
     settings["start"] = None if start is None else _digest(start)

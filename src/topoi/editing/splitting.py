@@ -89,6 +89,7 @@ def split_topic(model: Model, documents: AnyDocuments, topic: int | str, n: int 
         training=replace(fit.training, shares=shares),
         record=[*fit.record, SplitTopic(number, int(n), parts)],
         changes=None,
+        themes=fit.themes and fit.themes.following(np.array([*range(len(fit.topics)), *[number] * (n - 1)])),
     )
     return with_fit(model, after.with_codes(_codes(after, parts)))
 

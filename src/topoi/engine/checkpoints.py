@@ -46,6 +46,10 @@ class Checkpoint:
         """False if the fit began before there was such a setting."""
         return self._settings is None or setting in self._settings
 
+    def saved(self, name: str) -> np.ndarray | None:
+        """An array of the saved state, if that has it and has not been taken yet."""
+        return self._arrays.get(name)
+
     def n_named(self, prefix: str) -> int:
         """How many saved arrays have a name that starts so."""
         return sum(name.startswith(prefix) for name in self._arrays)

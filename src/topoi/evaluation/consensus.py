@@ -63,8 +63,14 @@ def consensus(
         "Seed words and labels choose the start, as a consensus does. Use one.",
     )
     corpus, n_runs = inputs.as_corpus(documents), checks.whole_number("n_runs", n_runs, 2)
-    inputs.require_words(corpus)
-    result = clone(model).set_params(n_topics=training.n_topics_for(model, corpus))
+    training.check_options(model)
+    earlier = model.fit_.procedure if hasattr(model, "fit_") else Procedure()
+    choice = earlier.choice
+    if (n_topics := training.given_n_topics(model)) is None:
+        choice = training.choice_for(model, corpus, progress)
+        n_topics = choice["n_topics"]
+    training.require_room(model, corpus, n_topics)
+    result = clone(model).set_params(n_topics=n_topics)
     n_pooled = n_runs * checks.whole_number("n_topics", result.n_topics, 1)
     checks.enough_memory(
         n_pooled * (16.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
@@ -80,11 +86,10 @@ def consensus(
         progress=progress,
         client=client if result.is_distributable else None,
     )
-    earlier = model.fit_.procedure if hasattr(model, "fit_") else Procedure()
     description = f"consensus(n_runs={n_runs}), or --consensus"
-    if earlier.choice is not None:
+    if earlier.description and not earlier.consensus_runs:
         description = f"{earlier.description}; then {description}"
-    return with_fit(result, replace(result.fit_, procedure=Procedure(description, earlier.choice, n_runs)))
+    return with_fit(result, replace(result.fit_, procedure=Procedure(description, choice, n_runs)))
 
 
 def _group_means(pool: np.ndarray, marks: np.ndarray, n_topics: int) -> np.ndarray:

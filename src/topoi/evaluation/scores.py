@@ -131,7 +131,7 @@ def quality(
     Returns:
         A row for each topic. Its columns are:
 
-        - `topic`, `name`, `share`, `top_words` and `flags`, as in `model.topics()`;
+        - `topic`, `name`, `share`, `top_words`, `flags` and `theme`, as in `model.topics()`;
         - `npmi`, `umass` and `c_v`, the three measures of `coherence`;
         - `exclusivity`, from 0 to 1: how much of its top words' probability in all topics is in this one;
         - `diversity`, from 0 to 1: it is 1 if none of its top words is a top word of another topic.

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import numpy as np
 import pandas as pd
 
+from topoi.core import theme_level
 from topoi.core.estimator import AnyEstimator, Estimator, with_fit
 from topoi.core.fit import Fit
 from topoi.errors import InputError
@@ -55,7 +56,8 @@ def read(
         if header["version"] == 1:
             model = kind(**header["settings"])
             stored = header["fitted"] | arrays
-            return with_fit(model, version_1.fit_of(stored, read_recipe(header["recipe"]), header["settings"]))
+            fit = version_1.fit_of(stored, read_recipe(header["recipe"]), header["settings"])
+            return with_fit(model, theme_level.with_themes(fit) if model.is_additive else fit)
         outdated = version_2.classes(header["names"]) if header["version"] == 2 else {}
         decoder = Decoder(arrays, {Recipe: read_recipe, pd.Index: json_form.index_from_json}, outdated)
         model = kind(**{name: decoder.decode(value) for name, value in header["settings"].items()})
@@ -67,6 +69,8 @@ def read(
         if decoded.embedder is not None and encoder is not None:
             decoded = replace(decoded, embedder=decoded.embedder.with_function(encoder))
             model.set_params(embeddings=encoder)
+        if header["version"] == 2 and model.is_additive:
+            decoded = theme_level.with_themes(decoded)
         return with_fit(model, decoded)
 
 

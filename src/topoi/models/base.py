@@ -104,7 +104,7 @@ class TopicModel(TransformerMixin, Estimator):
     converged_ = FromFit(lambda fit: fit.converged, "Whether the objective levelled off before `max_iter` passes.")
     choice_ = FromFit(
         lambda fit: fit.procedure.choice,
-        "If `choose_k` made the model, a dict of its `n_topics`, `range`, `reason` and `table`. Otherwise None.",
+        "If topoi chose the number of topics, a dict of `n_topics`, `range`, `reason` and `table`. Otherwise None.",
     )
 
     # Edits.
@@ -168,9 +168,11 @@ class TopicModel(TransformerMixin, Estimator):
         """
         training.check_options(self, checkpoint, client)
         corpus = inputs.as_corpus(X, self.n_jobs)
-        n_topics = training.n_topics_for(self, corpus)
+        n_topics = training.given_n_topics(self)
+        training.require_room(self, corpus, n_topics or 1)
         features = self._features(corpus)
         topics = inputs.as_topics(start, n_topics, len(corpus.vocabulary))
+        n_topics = n_topics if topics is None else len(topics)
         embedder, embeddings = training.embedder_for(self, corpus, progress)
         batch = training.batch_of(corpus, features, embeddings)
         beginning = Start(n_topics, batch, features, embedder, topics)
@@ -260,7 +262,8 @@ class TopicModel(TransformerMixin, Estimator):
 
         Returns:
             A row for each `topic`, with its `name`, its `share` of the words that are not the background's, its most
-            probable words as `top_words`, and `flags` for anything wrong with it, such as "tiny" or "like chance".
+            probable words as `top_words`, `flags` for anything wrong with it, such as "tiny" or "like chance", and its
+            `theme`.
 
         Example:
             >>> table = topoi.LDA(3).fit(topoi.example_corpus()).topics(n_words=5)
@@ -271,7 +274,25 @@ class TopicModel(TransformerMixin, Estimator):
         flags = diagnostics.flags(
             self.topic_word_, self.topic_shares_, self.doc_topic_, self.n_words_, self.fit_.by_chance
         )
-        return tables.topics(self.fit_.names, self.topic_shares_, words, tables.with_own_flags(flags, self.fit_))
+        return tables.topics(self.fit_, words, tables.with_own_flags(flags, self.fit_))
+
+    def themes(self) -> pd.DataFrame:
+        """List the themes, which are groups of related topics.
+
+        A model of ten topics or fewer has no second level, so each topic is its own theme. `topoi.group_topics` and
+        `topoi.name_themes` change them.
+
+        Returns:
+            A row for each `theme`, with its `name`, its `share`, which is the sum of its topics' shares, and the list
+            of its `topics`.
+
+        Example:
+            >>> model = topoi.group_topics(topoi.LDA(3).fit(topoi.example_corpus()), 2)
+            >>> table = model.themes()
+            >>> sorted(map(len, table["topics"]))
+            [1, 2]
+        """
+        return tables.themes(self.fit_)
 
     def documents(self, new: AnyDocuments | None = None, *, embeddings: ArrayLike | None = None) -> pd.DataFrame:
         """List the training documents, or new ones, with their topics.
@@ -286,6 +307,7 @@ class TopicModel(TransformerMixin, Estimator):
             - `id`, `status` and `n_words`, as in `ids_`, `statuses_` and `n_words_`;
             - `topic`, `name` and `share`, of its largest topic, if it has one;
             - `runner_up`, `runner_up_name` and `runner_up_share`, of its second topic, if that has 5% or more;
+            - `theme` and `theme_name`, of its largest topic;
             - `n_unknown`, the number of its words that the model does not know;
             - `novelty`, from 0 to 1: the share of training documents that fit the topics better than it does;
             - `is_coded`, whether a person gave it its topic, if the model has any codes;
@@ -308,7 +330,7 @@ class TopicModel(TransformerMixin, Estimator):
         Returns:
             A row for each passage, with its own `id` and its document's as `source`. The other columns are those of
             `documents`: `status`, `n_words`, `topic`, `name`, `share`, `runner_up`, `runner_up_name`,
-            `runner_up_share`, `n_unknown`, `novelty`, `topic_0` and so on.
+            `runner_up_share`, `theme`, `theme_name`, `n_unknown`, `novelty`, `topic_0` and so on.
 
         Raises:
             InputError: If the documents were not cut.

@@ -22,7 +22,7 @@ from scipy.special import softmax
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS, with_start
-from topoi.core.estimator import FromFit, Inference, RandomState
+from topoi.core.estimator import FromFit, Inference, NTopics, RandomState
 from topoi.core.start import FitJob
 from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
@@ -54,7 +54,7 @@ class CTM(TopicModel):
     A document's log-shares are normal, with `mean_` and `covariance_`. It is fitted by variational EM.
 
     Args:
-        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        n_topics: The number of topics. `None` or `"auto"` finds how many the corpus supports.
         beta: The pseudo-count added to each word in each topic.
         init: `"neighbours"` starts from clusters of similar documents, and `"random"` from random topics.
         max_iter: The most passes over the corpus.
@@ -85,7 +85,7 @@ class CTM(TopicModel):
 
     def __init__(
         self,
-        n_topics: int | None = None,
+        n_topics: NTopics = None,
         *,
         beta: float = 0.01,
         init: str = "neighbours",
@@ -121,7 +121,7 @@ class CTM(TopicModel):
         return 1.5 * super()._memory_needed(corpus, n_topics) + 48.0 * n_topics**2
 
     def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
-        job = with_start(batch, job, self.init)
+        job = with_start(job.graph, job, self.init)
         em = CorrelatedEM(plsa.rough_fit(batch, job, ROUGH_PASSES), float(self.beta))
         trace = em.run(job)
         return Topics.of_counts(em.word_counts, self.beta, em.prior), trace

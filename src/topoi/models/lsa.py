@@ -6,7 +6,7 @@ from scipy.sparse.linalg import ArpackNoConvergence, svds
 from sklearn.utils.extmath import randomized_svd
 
 from topoi import checks
-from topoi.core.estimator import FromFit, Inference, RandomState
+from topoi.core.estimator import FromFit, Inference, NTopics, RandomState
 from topoi.core.start import FitJob
 from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
@@ -29,7 +29,7 @@ class LSA(TopicModel):
     largest loading is positive, and its share is its part of the variance kept. Topics past the matrix's rank are zero.
 
     Args:
-        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        n_topics: The number of topics. `None` or `"auto"` finds how many the corpus supports.
         weighting: How counts are weighted: `"tfidf"`, `"log-entropy"` or `"counts"`.
         max_iter: The most restarts of the Lanczos method.
         tol: The precision of the singular values. `None` is that of the machine.
@@ -61,7 +61,7 @@ class LSA(TopicModel):
 
     def __init__(
         self,
-        n_topics: int | None = None,
+        n_topics: NTopics = None,
         *,
         weighting: str = "tfidf",
         max_iter: int = 1000,

@@ -18,7 +18,7 @@ from scipy.special import gammaln, logsumexp
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS, with_start
-from topoi.core.estimator import FromFit, Inference, RandomState
+from topoi.core.estimator import FromFit, Inference, NTopics, RandomState
 from topoi.core.start import FitJob
 from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
@@ -45,7 +45,7 @@ class MixtureOfUnigrams(TopicModel):
     A document's shares are the probabilities of its having each topic.
 
     Args:
-        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        n_topics: The number of topics. `None` or `"auto"` finds how many the corpus supports.
         method: `"gibbs"` samples with the topics integrated out, and keeps the most probable state.
             `"em"` is expectation-maximisation.
         alpha: The prior on `weights_`, how often documents pick each topic. For EM, it is a pseudo-count.
@@ -75,7 +75,7 @@ class MixtureOfUnigrams(TopicModel):
 
     def __init__(
         self,
-        n_topics: int | None = None,
+        n_topics: NTopics = None,
         *,
         method: str = "gibbs",
         alpha: float = 1.0,
@@ -108,7 +108,7 @@ class MixtureOfUnigrams(TopicModel):
         checks.number("beta", self.beta, 1e-8, 1e8)
 
     def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
-        job = with_start(batch, job, self.init)
+        job = with_start(job.graph, job, self.init)
         # A long document hardly ever leaves its first topic, so that must be a good one.
         rough = np.concatenate(plsa.rough_fit(batch, job, ROUGH_PASSES).shards.rows())
         first_topics = rough[:, : job.n_topics].argmax(axis=1)

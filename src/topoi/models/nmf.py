@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS, with_start
-from topoi.core.estimator import FromFit, Inference, RandomState
+from topoi.core.estimator import FromFit, Inference, NTopics, RandomState
 from topoi.core.start import NEW, FitJob
 from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
@@ -38,7 +38,7 @@ class NMF(TopicModel):
     `trace_` is minus the squared error.
 
     Args:
-        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        n_topics: The number of topics. `None` or `"auto"` finds how many the corpus supports.
         weighting: How counts are weighted: `"tfidf"`, `"log-entropy"` or `"counts"`.
         init: `"svd"` starts from the singular vectors, `"neighbours"` from clusters of similar documents, and
             `"random"` from random topics.
@@ -66,7 +66,7 @@ class NMF(TopicModel):
 
     def __init__(
         self,
-        n_topics: int | None = None,
+        n_topics: NTopics = None,
         *,
         weighting: str = "tfidf",
         init: str = "svd",
@@ -89,7 +89,7 @@ class NMF(TopicModel):
         checks.one_of("weighting", self.weighting, tfidf.WEIGHTINGS)
 
     def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
-        job = with_start(batch, job, self.init)
+        job = with_start(job.graph, job, self.init)
         word_weights = tfidf.word_weights(batch.counts, self.weighting)
         matrix = tfidf.weighted(batch.counts, self.weighting, word_weights)
         size = np.sum(matrix.data**2)

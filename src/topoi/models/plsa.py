@@ -20,7 +20,7 @@ from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS, with_start
-from topoi.core.estimator import Inference, RandomState
+from topoi.core.estimator import Inference, NTopics, RandomState
 from topoi.core.start import FitJob
 from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus
@@ -55,7 +55,7 @@ class PLSA(TopicModel):
     It is LDA without a generative story for new documents, and quick to fit.
 
     Args:
-        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        n_topics: The number of topics. `None` or `"auto"` finds how many the corpus supports.
         alpha: The pseudo-count added to each topic in each document.
         beta: The pseudo-count added to each word in each topic. With both at 0 the fit is plain
             maximum likelihood, which overfits.
@@ -79,7 +79,7 @@ class PLSA(TopicModel):
 
     def __init__(
         self,
-        n_topics: int | None = None,
+        n_topics: NTopics = None,
         *,
         alpha: float = 0.1,
         beta: float = 0.02,
@@ -125,7 +125,7 @@ class PLSA(TopicModel):
         checks.number("beta", self.beta, 0, 1e8)
 
     def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
-        job = with_start(batch, job, self.init)
+        job = with_start(job.graph, job, self.init)
         em = PlsaEM(Shards(batch, job), first_counts(batch, job), float(self.alpha), float(self.beta))
         trace = em.run(job, "Fitting")
         return Topics.of_counts(em.word_counts, self.beta), trace

@@ -26,9 +26,6 @@ class OneTopicModel(TopicModel):
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
         return lambda batch: np.ones((len(batch), 1))
 
-    def _n_topics(self, corpus: Corpus) -> int:
-        return 1
-
     def _stopping(self) -> tuple[int, float | None]:
         return 1, None
 

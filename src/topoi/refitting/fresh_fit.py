@@ -109,6 +109,12 @@ def from_kept_topics(
 def _kept(fit: Fit, room: int) -> list[int]:
     held = user_work.topics_with_work(fit)
     reshaped = [topic for topic, note in enumerate(fit.notes) if note.is_reshaped and topic not in held]
+    themes = fit.grouping
+    grouped = [topic for topic, theme in enumerate(themes.numbers) if themes.is_chosen or themes.names[theme]]
+    if len(whole := sorted({*held, *reshaped, *grouped})) <= room:
+        return whole
+    if grouped:
+        logger.warning("There is no room to keep all the topics of your themes. Check the themes afterwards.")
     if len(held) + len(reshaped) <= room:
         return sorted([*held, *reshaped])
     names = some([repr(fit.names[topic]) for topic in reshaped], 20)

@@ -99,7 +99,7 @@ class Handover(Generic[Model]):
         before = earlier.fit_
         dropped = [*before.dropped_forms, *(dropping or [])]
         training.check_options(model)
-        training.n_topics_for(model, documents)  # A fit that cannot be done is refused before any work.
+        training.require_room(model, documents, model.n_topics)
         known = inputs.as_known_to(before, documents)
         if not known.lengths.any():
             raise InputError("These documents have none of the model's words. Fit a new model to them.")
@@ -166,11 +166,10 @@ class Handover(Generic[Model]):
         """With no layout, no topic goes on, and the model finds its own start."""
         model = self.model if layout is None else clone(self.model).set_params(n_topics=len(layout.sources))
         training.check_options(model, checkpoint, client)
-        n_topics = training.n_topics_for(model, self.corpus)
         record = [*self.before.record, edit]
         if layout is None:
             corpus = self.corpus
-            start = Start(n_topics, self.batch, self.features, self.embedder, work=Work(record=record))
+            start = Start(model.n_topics, self.batch, self.features, self.embedder, work=Work(record=record))
         else:
             corpus, start = self._start(layout, record)
         training.fit_from(model, replace(start, n_passes=n_passes), corpus, progress, checkpoint, client)
@@ -213,7 +212,9 @@ class Handover(Generic[Model]):
         earlier = Earlier(
             self.before, layout.sources, clusters, background, seeded, self.is_alike, is_steered, layout.is_regrouped
         )
-        work = Work(notes, codes, record)
+        themes = self.before.themes
+        keeps_themes = themes is not None and (themes.holds_work or not layout.is_regrouped)
+        work = Work(notes, codes, record, themes.following(layout.sources) if themes and keeps_themes else None)
         absent = numbers[np.unique(stand_ins.topics)].tolist()
         return corpus, Start(len(notes), batch, self.features, self.embedder, topics, earlier, work, absent)
 

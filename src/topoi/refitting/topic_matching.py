@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from topoi.core import theme_level
 from topoi.core.decisions.codes import NO_TOPIC, Code, Placed, renumbered
 from topoi.core.decisions.edit_log import DropWords
 from topoi.core.decisions.notes import Note
@@ -49,7 +50,13 @@ def carry(old: TopicModel, new: Model) -> tuple[Model, list[str]]:
     still_dropped = [word for word in dropped if word not in are_back]
     forms = [form for form in before.dropped_forms if form not in before.dropped_words]
     record = [*fit.record, DropWords(still_dropped, forms)] if still_dropped else fit.record
-    return with_fit(new, replace(fit, notes=notes, record=record).with_codes(codes)), lost
+    fit = replace(fit, notes=notes, record=record)
+    if before.grouping.holds_work and not fit.grouping.holds_work and new.is_additive:
+        sources = np.full(len(fit.topics), NO_TOPIC)
+        sources[numbers[numbers != NO_TOPIC]] = np.flatnonzero(numbers != NO_TOPIC)
+        fit = theme_level.with_themes(fit, before.grouping.following(sources))
+    lost += [f"the theme {name!r}" for name in before.grouping.names if name and name not in fit.grouping.names]
+    return with_fit(new, fit.with_codes(codes)), lost
 
 
 def _partners(old: TopicModel, new: TopicModel) -> np.ndarray:

@@ -8,8 +8,10 @@ from topoi.models.base import TopicModel
 
 
 def topics_with_work(fit: Fit) -> list[int]:
-    """Those that are named, coded, seeded or set aside."""
+    """Those that are named, coded, seeded or set aside, and the largest of each theme that a person has named."""
     held = {code.topic for code in fit.codes} | set(fit.topics.seeded.values())
+    named = (fit.grouping.topics_in(theme) for theme, name in enumerate(fit.grouping.names) if name)
+    held |= {max(topics, key=fit.topics.shares.__getitem__) for topics in named}
     return [topic for topic, note in enumerate(fit.notes) if topic in held or note.is_decided]
 
 
@@ -23,5 +25,6 @@ def described(model: TopicModel) -> str:
         "seed word": sum(len(note.seed_words) for note in fit.notes),
         "set-aside topic": sum(note.is_set_aside for note in fit.notes),
         "merged or split topic": sum(note.is_reshaped for note in fit.notes),
+        "theme": len(fit.grouping) if fit.grouping.is_chosen else sum(map(bool, fit.grouping.names)),
     }
     return ", ".join(counted(number, kind) for kind, number in numbers.items() if number)

@@ -16,6 +16,7 @@ N_GROUPS = 12
 N_PRIORS = 30
 SIMPLEX_STEPS = 36
 MEASURES = {
+    "modularity": ("Modularity", "How clearly so many clusters of documents are apart. Higher is better."),
     "perplexity": ("Perplexity", "Of held-out words. Lower is better."),
     "npmi": ("Coherence (NPMI)", "Higher is better."),
     "stability": ("Stability", "The share of topics that another seed finds. Higher is better."),

@@ -291,13 +291,13 @@ def convergence(model: TopicModel) -> "Figure":
     return plotly_charts.figure(charts.convergence(model))
 
 
-def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
-    """Draw a score against the number of topics, with a dotted line at the number that `topoi.choose_k` chose.
+def choice(model: TopicModel, measure: str | None = None) -> "Figure":
+    """Draw a score against the number of topics, with a dotted line at the number that topoi chose.
 
     Args:
-        model: The `model` of the result of `topoi.choose_k`.
-        measure: `"perplexity"` of held-out words, where lower is better, or `"npmi"` (coherence) or `"stability"`,
-            where higher is better.
+        model: A model that was fitted with no number of topics, or the `model` of the result of `topoi.choose_k`.
+        measure: `"modularity"`, which the choice follows. After `choose_k` there are also `"perplexity"` of held-out
+            words, which is then the default, `"npmi"` (coherence) and `"stability"`. Only perplexity is better lower.
 
     Returns:
         A Plotly figure.
@@ -310,8 +310,11 @@ def choice(model: TopicModel, measure: str = "perplexity") -> "Figure":
     require_model(model)
     if model.choice_ is None:
         raise InputError("This model's number of topics was given. Use choose_k for its curves.")
+    table = pd.DataFrame(model.choice_["table"])
+    measure = measure or ("perplexity" if "perplexity" in table else "modularity")
     checks.one_of("measure", measure, charts.MEASURES)
-    return plotly_charts.figure(charts.choice(pd.DataFrame(model.choice_["table"]), model.choice_["n_topics"], measure))
+    checks.require(measure in table, f"This model's {measure} was not measured. choose_k gives more curves.")
+    return plotly_charts.figure(charts.choice(table, model.choice_["n_topics"], measure))
 
 
 def simplex(model: TopicModel, documents: AnyDocuments | ScoredCorpus, topics: Sequence[int | str]) -> "Figure":

@@ -36,8 +36,9 @@ def summarise_fit(model: TopicModel, scores: pd.DataFrame, with_text: bool) -> F
         summary["charts"].append(charts.prior(prior))
     if choice := model.choice_:
         table = pd.DataFrame(choice["table"])
+        measures = [measure for measure in charts.MEASURES if measure in table]
         summary["choice"] = f"Why {choice['n_topics']} topics", choice["reason"]
-        summary["choice_charts"] = [charts.choice(table, choice["n_topics"], measure) for measure in charts.MEASURES]
+        summary["choice_charts"] = [charts.choice(table, choice["n_topics"], measure) for measure in measures]
     return summary
 
 
@@ -46,6 +47,8 @@ def _priors(model: TopicModel) -> list[tuple[str, str]]:
     priors = {}
     if isinstance(topics.prior, Dirichlet):
         priors["Alpha, summed over topics"] = float(topics.prior.alpha.sum())
+    if isinstance(fitted := model.fit_.unedited.prior, Dirichlet):
+        priors["Weight of each document's own prior"] = fitted.strength
     if topics.background is not None:
         priors["Alpha of the background"] = topics.background.alpha
     if "beta" in topics.parameters:

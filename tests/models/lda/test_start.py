@@ -9,16 +9,16 @@ import reference
 import samples
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
+from topoi.models.lda.start import merge_split
+from topoi.models.lda.start.pilot import Pilot
 
 import topoi
 from topoi import LDA, Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.job import Job
-from topoi.models.lda import gibbs
+from topoi.models.lda import gibbs, planning
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.lda.start import merge_split, planning
-from topoi.models.lda.start.pilot import Pilot
 from topoi.models.priors import Dirichlet, DocumentDirichlet
 from topoi.storage.scratch import Scratch
 

@@ -115,6 +115,39 @@ class SplitTopic(Edit):
 
 @storable
 @dataclass(frozen=True)
+class GroupTopics(Edit):
+    function = "group_topics"
+
+    n_themes: int | None  # With none, topics were moved:
+    themes: list[int | str] = field(default_factory=list)  # to each of these themes,
+    groups: list[list[int]] = field(default_factory=list)  # these topics.
+
+    def arguments(self) -> list[object]:
+        return [self.n_themes or dict(zip(self.themes, self.groups, strict=True))]
+
+    def sentences(self, with_words: bool) -> list[str]:
+        if self.n_themes:
+            return [f"Grouped the topics into {counted(self.n_themes, 'theme')}."]
+        return [f"Moved {'topic' if len(own) == 1 else 'topics'} {_listed(own)} into a theme." for own in self.groups]
+
+
+@storable
+@dataclass(frozen=True)
+class NameThemes(Edit):
+    function = "name_themes"
+
+    themes: list[int]
+    names: list[str]
+
+    def arguments(self) -> list[object]:
+        return [dict(zip(self.themes, self.names, strict=True))]
+
+    def sentences(self, with_words: bool) -> list[str]:
+        return []
+
+
+@storable
+@dataclass(frozen=True)
 class DropWords(Edit):
     function = "drop_words"
     takes_documents = True

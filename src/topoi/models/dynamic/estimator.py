@@ -17,7 +17,7 @@ import pandas as pd
 
 from topoi import checks
 from topoi.clustering.initial_topics import INITS
-from topoi.core.estimator import FromFit, Inference, RandomState
+from topoi.core.estimator import FromFit, Inference, NTopics, RandomState
 from topoi.core.fit import Features, Fit
 from topoi.core.start import FitJob
 from topoi.core.topics import Topics
@@ -59,7 +59,7 @@ class DynamicTopics(TopicModel):
     `topic_word_` has the topics over all periods. It is fitted by variational EM.
 
     Args:
-        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        n_topics: The number of topics. `None` or `"auto"` finds how many the corpus supports.
         time: A column of years, dates or other numbers. With none, there is one period.
         n_periods: How many periods of equal length, or a list of their starts. By default, 12; or one for each
             time, if there are no more than that.
@@ -100,7 +100,7 @@ class DynamicTopics(TopicModel):
 
     def __init__(
         self,
-        n_topics: int | None = None,
+        n_topics: NTopics = None,
         *,
         time: str | None = None,
         n_periods: Cuts = None,

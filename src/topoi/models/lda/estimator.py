@@ -4,6 +4,7 @@ Each topic is a distribution over words, phi_k ~ Dirichlet(beta). Each document 
 topics, theta_d ~ Dirichlet(alpha). Each token picks a topic z ~ theta_d, then a word w ~ phi_z.
 """
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, Self
@@ -14,13 +15,12 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.metaestimators import available_if
 
 from topoi import checks
-from topoi.clustering.graph import sample_rows
 from topoi.clustering.initial_topics import INITS, Clusters, with_start
-from topoi.clustering.membership_regression import Regression, least_squares, logistic
+from topoi.clustering.membership_regression import least_squares, logistic
 from topoi.clustering.seeded_topics import guided
 from topoi.core import training
 from topoi.core.decisions.labels import Labels
-from topoi.core.estimator import FromFit, Inference, RandomState, threads_of
+from topoi.core.estimator import FromFit, Inference, NTopics, RandomState, threads_of
 from topoi.core.fit import Features
 from topoi.core.inputs import AnyDocuments
 from topoi.core.start import FitJob
@@ -31,12 +31,17 @@ from topoi.engine.executors import Threads
 from topoi.engine.job import Job
 from topoi.engine.loop import Trace
 from topoi.errors import InputError
+from topoi.models import plsa
 from topoi.models.base import TopicModel
-from topoi.models.lda import codebook, gibbs, online, variational
+from topoi.models.lda import codebook, gibbs, online, planning, variational
 from topoi.models.lda.fold_in import FoldIn
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.lda.start import planning
+from topoi.models.lda.sampler.worker_chain import MOST_DENSE
 from topoi.models.priors import Dirichlet
+
+logger = logging.getLogger(__name__)
+
+SHORT_DOCUMENT = 20  # Words.
 
 Fitter = Callable[[Batch, Hyperparameters, Job], tuple[Topics, Trace]]
 
@@ -59,12 +64,14 @@ class LDA(TopicModel):
     """Latent Dirichlet allocation: each document is a mixture of topics. It is the model to try first.
 
     Args:
-        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        n_topics: The number of topics. `None` or `"auto"` finds how many the corpus supports.
         method: `"gibbs"` is collapsed Gibbs sampling, and finds the best topics. `"variational"` is
             variational EM. `"online"` is its stochastic form, which has `partial_fit`.
         init: `"neighbours"` starts from clusters of similar documents, and `"random"` from random topics.
+        prior_weight: The pseudo-counts of each document's own prior, which keeps the topics at the clusters that they
+            start from. 0 gives the textbook prior. `"auto"` is 5 for Gibbs sampling from those clusters.
         background: Whether one more topic, beside `n_topics`, takes the words that belong to no subject. `"auto"` has
-            one if Gibbs sampling has a use for it. With `False` and `init="random"` this is the textbook model.
+            one for Gibbs sampling. With `False` and `init="random"` this is the textbook model.
         alpha: The prior on each document's shares: one number, or one for each topic.
         beta: The prior on each topic's words.
         learn_priors: `"auto"` learns the priors that were not given; `True` learns both, starting
@@ -104,6 +111,10 @@ class LDA(TopicModel):
         lambda fit: float(fit.topics.parameters["beta"]),
         "The Dirichlet prior on a topic's words, as one number for all.",
     )
+    prior_weight_ = FromFit(
+        lambda fit: fit.unedited.prior_of(Dirichlet).strength,
+        "The pseudo-counts of each document's own prior, or 0 if all documents have the same prior.",
+    )
     token_topics_ = FromFit(
         lambda fit: fit.topics.token_topics,
         "After Gibbs sampling, the topic of each token in `corpus.tokens`. The background's number is `n_topics_`.",
@@ -115,10 +126,11 @@ class LDA(TopicModel):
 
     def __init__(
         self,
-        n_topics: int | None = None,
+        n_topics: NTopics = None,
         *,
         method: str = "gibbs",
         init: str = "neighbours",
+        prior_weight: float | Literal["auto"] = "auto",
         background: bool | str = "auto",
         alpha: ArrayLike | None = None,
         beta: float | None = None,
@@ -134,6 +146,7 @@ class LDA(TopicModel):
         self.n_topics = n_topics
         self.method = method
         self.init = init
+        self.prior_weight = prior_weight
         self.background = background
         self.alpha = alpha
         self.beta = beta
@@ -199,6 +212,8 @@ class LDA(TopicModel):
         checks.one_of("background", self.background, ["auto", True, False])
         if self.background is True and not self.is_sampled:
             raise InputError(f"Only Gibbs sampling has a background. Leave that out for method={self.method!r}.")
+        if self.prior_weight != "auto" and checks.number('prior_weight, if not "auto",', self.prior_weight, 0, 1e6):
+            checks.require(self.init == "neighbours", 'The prior comes from the start. Leave out init="random".')
         has_embeddings = self.embeddings is not None and self.embeddings is not False
         if has_embeddings and self.init != "neighbours":
             raise InputError('Embeddings work through the start. Leave out init="random".')
@@ -207,13 +222,11 @@ class LDA(TopicModel):
     def _stopping(self) -> tuple[int, float | None]:
         return self.max_iter, self._method.tol if self.tol == "auto" else self.tol
 
-    def _n_topics(self, corpus: Corpus) -> int:
-        if self.n_topics is not None or not (n_named := len(self._named(self._features(corpus)))):
-            return super()._n_topics(corpus)
-        usual = super()._n_topics(corpus)
+    def _n_topics(self, supported: int, features: Features | None) -> int:
+        n_named = len(self._named(features))
         if self.seed_words:  # A codebook seldom covers everything.
-            return max(usual, n_named + usual // 2)
-        return n_named if 2 * n_named >= usual else usual
+            return max(supported, n_named + supported // 2)
+        return n_named if 2 * n_named >= supported else supported
 
     def _features(self, corpus: Corpus) -> Labels | None:
         return None if self.labels is None else Labels.found_in(corpus.metadata, str(self.labels))
@@ -229,15 +242,17 @@ class LDA(TopicModel):
         return for_documents + 24.0 * len(corpus.vocabulary) * n_topics
 
     def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
-        if job.earlier is None:
+        earlier = job.earlier
+        if earlier is None:
             return self._method.fit(batch, *self._planned(corpus, batch, job))
         priors = self._hyperparameters(batch, job.n_topics, is_continued=True)
-        priors = planning.with_labels(priors, job.earlier.seeded, job.features, job.earlier)
-        if job.earlier.is_alike:
-            return self._method.fit(batch, *planning.continued(batch, priors, job, job.earlier))
-        return self._method.fit(
-            batch, *self._with_document_prior(batch, priors, job, job.earlier.clusters.sharpened(), logistic)
-        )
+        priors = planning.with_labels(priors, earlier.seeded, job.features, earlier)
+        had_prior = earlier.is_alike and earlier.fit.unedited.prior_of(Dirichlet).strength > 0
+        weight = self._weight(is_needed=had_prior or earlier.is_steered or not earlier.is_alike)
+        if earlier.is_alike:
+            return self._method.fit(batch, *planning.continued(priors, weight, job, earlier))
+        priors = planning.with_document_prior(priors, earlier.clusters.sharpened(), weight, job, logistic)
+        return self._method.fit(batch, *self._with_any_background(batch, priors, job))
 
     def _planned(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Hyperparameters, Job]:
         """For a fit that goes on from no other."""
@@ -246,32 +261,50 @@ class LDA(TopicModel):
         seeded = {name: topic for topic, name in enumerate(names)}
         if self.is_sampled and not job.checkpoint.knows("init"):
             return replace(priors, seeded=seeded), job  # A checkpoint of version 1 goes on as the textbook model.
-        if names:
-            clusters = self._named_clusters(corpus, batch, job, names)
+        is_guided = bool(names) or batch.embeddings is not None
+        weight = self._weight(is_needed=is_guided or self._has_prior_by_default(batch, job))
+        if not (is_guided or weight or self.is_sampled):
+            return priors, with_start(job.graph, job, self.init)
+        clusters = self._named_clusters(corpus, job, names) if names else self._clusters(batch, job, is_guided)
+        if clusters is not None:
             priors = planning.with_labels(priors, seeded, job.features)
-            return self._with_document_prior(batch, priors, replace(job, start=clusters.topics), clusters, logistic)
-        if batch.embeddings is not None and job.start is None and (found := Clusters.find(batch, job)):
-            return self._with_document_prior(batch, priors, replace(job, start=found.topics), found, least_squares)
-        if self.is_sampled:
-            return planning.planned(batch, priors, job, self.init, self.background)
-        return priors, with_start(batch, job, self.init)
+            priors = planning.with_document_prior(priors, clusters, weight, job, logistic if names else least_squares)
+            job = job if job.start is not None else replace(job, start=clusters.topics)
+        elif self.prior_weight not in ("auto", 0):
+            logger.warning("There is too little text for a prior on each document, so prior_weight_ is 0.")
+        return self._with_any_background(batch, priors, job)
 
-    def _with_document_prior(
-        self, batch: Batch, priors: Hyperparameters, job: Job, clusters: Clusters, regression: Regression
-    ) -> tuple[Hyperparameters, Job]:
-        priors = planning.with_document_prior(priors, clusters, job, regression)
-        return (
-            planning.for_document_prior(batch, priors, job, clusters, self.background)
-            if self.is_sampled
-            else (priors, job)
-        )
+    def _weight(self, is_needed: bool) -> float:
+        if self.prior_weight == "auto":
+            return planning.USUAL_WEIGHT if is_needed else 0.0
+        return float(self.prior_weight)
 
-    def _named_clusters(self, corpus: Corpus, batch: Batch, job: FitJob, names: list[str]) -> Clusters:
+    def _has_prior_by_default(self, batch: Batch, job: Job) -> bool:
+        """It makes a draw weigh every topic, which with very many only short text repays."""
+        is_cheap = job.n_topics <= MOST_DENSE or np.median(batch.lengths) < SHORT_DOCUMENT
+        return self.is_sampled and bool(is_cheap)
+
+    def _with_any_background(self, batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Hyperparameters, Job]:
+        is_useful = self.is_sampled and job.n_topics > 1 and batch.lengths.sum() > gibbs.TINY_CORPUS
+        is_wanted = is_useful if self.background == "auto" else self.background
+        if (saved := job.checkpoint.saved("alpha")) is not None and self.is_sampled:  # Version 2 often had none.
+            is_wanted = len(saved) > job.n_topics
+        return planning.with_background(batch, priors, job) if is_wanted else (priors, job)
+
+    def _clusters(self, batch: Batch, job: FitJob, is_guided: bool) -> Clusters | None:
+        if self.init != "neighbours" or not (is_guided or batch.lengths.sum() > gibbs.TINY_CORPUS):
+            return None
+        if job.start is None:
+            return Clusters.find(job.graph, job)
+        sample = job.graph.sample
+        return Clusters(sample, plsa.fold_in(sample.counts, job.start, plsa.ROUGH_ALPHA, job.threads))
+
+    def _named_clusters(self, corpus: Corpus, job: FitJob, names: list[str]) -> Clusters:
         if job.start is not None:
             raise InputError("seed_words and labels choose the start, so no other can be given. Leave one out.")
         if len(names) > job.n_topics:
             raise InputError(f"{len(names)} topics are named, but there are only {job.n_topics}. Ask for more topics.")
-        sample = batch[sample_rows(batch, None if batch.features is None else batch.features.sum(axis=1) > 0)]
+        sample = job.graph.sample
         coded = np.zeros((len(sample), len(names)), np.float32)
         if sample.features is not None:
             coded[:, : sample.features.shape[1]] = normalize(sample.features, "l1")
@@ -282,7 +315,7 @@ class LDA(TopicModel):
             hints = codebook.hints(seeds, names, corpus, sample.counts)
         else:
             hints = codebook.hints_by_embedding(sample.embeddings, described) * np.isin(names, list(seeds))
-        return guided(sample, hints, coded, job)
+        return guided(job.graph, hints, coded, job)
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
         return FoldIn(topics.topic_word, topics.prior_of(Dirichlet), threads)

@@ -80,7 +80,7 @@ def _run(chain: "Chain", batch: Batch, job: Job, number: int, stage: str) -> Sam
         is_averaged = sweep % AVERAGE_EVERY == 0 or sweep == job.max_iter
         chain.sweep(float(sweep) ** RECENCY if is_averaged else 0)
         if sweep >= (annealing.n_sweeps or FIRST_LEARNING) and sweep % LEARN_EVERY == 0:
-            if priors.learn_alpha:
+            if priors.learn_alpha or priors.has_background:
                 chain.learn_alpha()
             if priors.learn_beta:
                 chain.learn_beta()
@@ -98,7 +98,7 @@ def _run(chain: "Chain", batch: Batch, job: Job, number: int, stage: str) -> Sam
 
 
 def _window(priors: Hyperparameters, n_topics: int) -> int:
-    """The sweeps over which to look for a rise. A few topics that lean to their subjects have not far to go."""
+    """The sweeps over which to look for a rise. Under a document prior, a few topics have not far to go."""
     if isinstance(priors.prior, DocumentDirichlet):
         return int(np.clip(n_topics, SHORTEST_WINDOW, WINDOW))
     return WINDOW
@@ -173,10 +173,9 @@ class Chain:
         else:
             terms = self._document_terms()
             self.alpha = np.maximum(self.alpha * terms.gains / terms.loss, dirichlet.SMALLEST_PRIOR)
-        named = list(self.plan.priors.seeded.values())
-        self.alpha[named] = self.plan.priors.prior.alpha[named]
-        if self.plan.priors.has_background:
-            self.alpha[-1] = max(self.alpha[-1], self.plan.priors.least_background_alpha)
+        priors = self.plan.priors
+        fixed = list(priors.seeded.values()) if priors.learn_alpha else slice(-1)  # A background's is never given.
+        self.alpha[fixed] = priors.prior.alpha[fixed]
 
     def learn_beta(self) -> None:
         self.beta = dirichlet.learn_symmetric(self.beta, self.n_words, self._word_cells, self._totals)

@@ -28,7 +28,6 @@ class Hyperparameters:
     are_given: bool = False  # Whether either is from the user or an earlier fit.
     seeded: Mapping[str, int] = field(default_factory=dict)
     has_background: bool = False  # Whether the last topic is one.
-    least_background_alpha: float = 0.0
 
     @classmethod
     def from_settings(
@@ -64,10 +63,7 @@ class Hyperparameters:
         counts = word_counts[:, -1]
         share = counts.sum(dtype=float) / word_counts.sum(dtype=float)
         words = ((counts + beta) / np.sum(counts + beta, dtype=float)).astype(counts.dtype)
-        own_alpha = alpha[-1]
-        if own_alpha <= self.least_background_alpha:  # That held it in place. To predict, its true share is better.
-            own_alpha = share / (1 - share) * (alpha[:-1].sum() + prior.strength)
-        return replace(topics, background=Background(words, float(share), max(float(own_alpha), SMALLEST)))
+        return replace(topics, background=Background(words, float(share), max(float(alpha[-1]), SMALLEST)))
 
 
 class Conditions(NamedTuple):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from topoi import checks
 from topoi.clustering.initial_topics import with_start
-from topoi.core.estimator import FromFit, Inference, RandomState
+from topoi.core.estimator import FromFit, Inference, NTopics, RandomState
 from topoi.core.fit import Fit
 from topoi.core.start import FitJob
 from topoi.core.topics import Topics
@@ -35,7 +35,7 @@ class STM(ctm.CTM):
     For effects on the shares, with intervals, use `explore.effects`.
 
     Args:
-        n_topics: The number of topics. `None` picks one from the size of the corpus.
+        n_topics: The number of topics. `None` or `"auto"` finds how many the corpus supports.
         prevalence: A formula over the metadata for what makes topics common, such as `"~ party + s(day)"`.
         content: A column of groups that word each topic in their own way.
         beta: The pseudo-count added to each word in each topic.
@@ -73,7 +73,7 @@ class STM(ctm.CTM):
 
     def __init__(
         self,
-        n_topics: int | None = None,
+        n_topics: NTopics = None,
         prevalence: str | None = None,
         content: str | None = None,
         *,
@@ -113,7 +113,7 @@ class STM(ctm.CTM):
         if covariates.n_groups:
             rough = rough_fit_across_groups(batch, job, self.init, ctm.ROUGH_PASSES)
         else:
-            rough = plsa.rough_fit(batch, with_start(batch, job, self.init), ctm.ROUGH_PASSES)
+            rough = plsa.rough_fit(batch, with_start(job.graph, job, self.init), ctm.ROUGH_PASSES)
         em = StructuralEM(rough, float(self.beta), batch, covariates)
         trace = em.run(job)
         counts = em.counts_by_group

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from topoi.clustering.graph import sample_rows
+from topoi.clustering.graph import SampleGraph, sample_rows
 from topoi.clustering.initial_topics import Clusters, with_start
+from topoi.core.start import FitJob
 from topoi.core.word_groups import numbers_in
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Checkpoint
@@ -20,11 +21,11 @@ from topoi.statistics.hat_matrix import indicators
 LEAST_RATIO = 4  # Of a group's use of a word to that of the others, for the word to be that group's own.
 
 
-def rough_fit_across_groups(batch: Batch, job: Job, init: str, n_passes: int) -> plsa.PlsaEM:
+def rough_fit_across_groups(batch: Batch, job: FitJob, init: str, n_passes: int) -> plsa.PlsaEM:
     """A rough fit knows no groups, so on all words it makes one pass. More would bend the topics towards them."""
     start = _of_shared_words(batch, job, init, n_passes) if job.start is None else job.start
     if start is None:
-        return plsa.rough_fit(batch, with_start(batch, job, init), n_passes)
+        return plsa.rough_fit(batch, with_start(job.graph, job, init), n_passes)
     return plsa.rough_fit(batch, replace(job, start=start), 1)
 
 
@@ -40,7 +41,7 @@ def _of_shared_words(batch: Batch, job: Job, init: str, n_passes: int) -> np.nda
         return None
     blind = replace(sample, counts=shared)[np.flatnonzero(has_words)]
     aside = replace(job.local(), checkpoint=Checkpoint(), progress=silent)
-    rough = plsa.rough_fit(blind, with_start(blind, aside, init), n_passes)
+    rough = plsa.rough_fit(blind, with_start(SampleGraph(blind, job.threads), aside, init), n_passes)
     sizes = np.vstack(rough.shards.rows())[:, : job.n_topics]
     return Clusters(sample[np.flatnonzero(has_words)], sizes / sizes.sum(axis=1, keepdims=True)).topics
 

@@ -59,7 +59,7 @@ class Annealing:
         deviation = np.sqrt(n_tokens / np.count_nonzero(grid.word_totals) / job.n_topics)
         deviation *= min((usual / max(n_sweeps, 1)) ** HASTE, MOST_HASTE)
         length = min(n_tokens / grid.strip_starts[-1], LONGEST_DOCUMENT)
-        background_alpha = priors.least_background_alpha if priors.has_background else None
+        background_alpha = float(priors.prior.alpha[-1]) if priors.has_background else None
         return cls(schedule, n_sweeps if applies else 0, job.n_topics, deviation, length, background_alpha)
 
     def priors_at(self, sweep: int) -> tuple[np.ndarray, float]:

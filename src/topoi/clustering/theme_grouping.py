@@ -1,0 +1,67 @@
+"""Grouping topics into themes, by modularity on the links between them.
+
+The two groups with the most links between them, against what chance would put there, are merged for as long as that
+ratio is over RESOLUTION. Single topics then move to the theme that suits them best.
+"""
+
+import numpy as np
+from scipy import sparse
+
+RESOLUTION = 0.75
+USUAL = (4, 15)  # Numbers of themes.
+MOST_MERGED = 400  # Of more topics, the smaller ones only join the themes of these.
+MOST_PASSES = 20
+FREE = -1
+
+
+def grouped(links: sparse.csr_matrix, given: np.ndarray, n_themes: int | None = None) -> np.ndarray:
+    """Each topic's theme. One that is `given` stays, and new themes are numbered from the last of those."""
+    degrees = np.asarray(links.sum(axis=0)).ravel() + 1e-12
+    n_merged = max(MOST_MERGED, n_themes or 0, np.count_nonzero(given != FREE))
+    largest = np.sort(np.lexsort([-degrees, given == FREE])[:n_merged])
+    between = links[largest][:, largest].toarray()
+    limits = USUAL if n_themes is None else (n_themes, n_themes)
+    found = _merged(between, degrees[largest], given[largest], *limits)
+    found = _moved(between, degrees[largest], found, given[largest] == FREE)
+
+    members = sparse.eye(found.max() + 1, format="csr")[found]
+    ratios = (links[:, largest] @ members).toarray() / (degrees[largest] @ members + 1e-12)
+    themes = ratios.argmax(axis=1)
+    themes[largest] = found
+    return themes
+
+
+def _merged(between: np.ndarray, degrees: np.ndarray, given: np.ndarray, fewest: int, most: int) -> np.ndarray:
+    n_given = given.max() + 1
+    groups = np.where(given == FREE, n_given - 1 + np.cumsum(given == FREE), given)
+    members = np.eye(groups.max() + 1)[groups]
+    between = members.T @ between @ members
+    degrees = degrees @ members + 1e-12
+    is_left = np.ones(len(degrees), bool)
+    while is_left.sum() > max(fewest, n_given):
+        # The small addition lets groups with no links at all merge from the smallest up.
+        ratios = np.triu((between + 1e-9) / np.outer(degrees, degrees), 1) * np.outer(is_left, is_left)
+        ratios[:, :n_given] = 0
+        kept, gone = np.unravel_index(ratios.argmax(), ratios.shape)
+        if ratios[kept, gone] < RESOLUTION and is_left.sum() <= most:
+            break
+        between[kept] += between[gone]
+        between[:, kept] += between[:, gone]
+        degrees[kept] += degrees[gone]
+        groups[groups == gone] = kept
+        is_left[gone] = False
+    return np.cumsum(is_left)[groups] - 1
+
+
+def _moved(between: np.ndarray, degrees: np.ndarray, themes: np.ndarray, may_move: np.ndarray) -> np.ndarray:
+    """No theme is left empty."""
+    gains = between - RESOLUTION * np.outer(degrees, degrees)
+    np.fill_diagonal(gains, 0)
+    for _ in range(MOST_PASSES):
+        before = themes.copy()
+        for topic in np.flatnonzero(may_move):
+            if np.count_nonzero(themes == themes[topic]) > 1:
+                themes[topic] = np.bincount(themes, gains[topic]).argmax()
+        if np.array_equal(themes, before):
+            break
+    return themes

@@ -1,0 +1,60 @@
+"""Themes, which are groups of topics, and the links between topics that they are found from."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from topoi.clustering.theme_grouping import FREE
+from topoi.storage.values import storable
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Themes:
+    numbers: np.ndarray  # Each topic's theme, or FREE while it has none yet.
+    names: list[str]  # For each theme, a person's name for it or "".
+    is_chosen: bool = False  # Whether a person chose the grouping.
+
+    @classmethod
+    def of(cls, numbers: np.ndarray) -> Self:
+        return cls(numbers, [""] * (int(numbers.max()) + 1))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def holds_work(self) -> bool:
+        return self.is_chosen or any(self.names)
+
+    def topics_in(self, theme: int) -> list[int]:
+        return np.flatnonzero(self.numbers == theme).tolist()
+
+    def having(self, numbers: np.ndarray) -> Self:
+        """With other topics. A theme that is left with none is gone, and the later ones move up."""
+        used = np.unique(numbers[numbers != FREE])
+        names = [self.names[theme] if theme < len(self) else "" for theme in used]
+        return replace(self, numbers=np.where(numbers == FREE, FREE, np.searchsorted(used, numbers)), names=names)
+
+    def following(self, sources: np.ndarray) -> Self:
+        """For topics that each continue the one of `sources`, or none where that is negative."""
+        return self.having(np.where(sources < 0, FREE, self.numbers[sources]))
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Links:
+    """The entries of a sparse matrix of topics x topics: how much their documents are each other's neighbours."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: sparse.spmatrix) -> Self:
+        entries = matrix.tocoo()
+        return cls(entries.row, entries.col, entries.data)
+
+    def matrix(self, n_topics: int) -> sparse.csr_matrix:
+        return sparse.csr_matrix((self.weights, (self.rows, self.columns)), (n_topics, n_topics))

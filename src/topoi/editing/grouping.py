@@ -1,0 +1,118 @@
+"""Choosing a model's themes by hand, and naming them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from topoi import checks
+from topoi.core import theme_level
+from topoi.core.decisions.edit_log import GroupTopics, NameThemes
+from topoi.core.decisions.themes import Themes
+from topoi.core.estimator import require_model, with_fit
+from topoi.core.topic_names import Topic, topic_number
+from topoi.editing.merging import require_additive
+from topoi.models.base import Model, TopicModel
+
+
+def group_topics(model: Model, themes: int | Mapping[Topic, Iterable[int | str]]) -> Model:
+    """Choose how many themes there are, or move topics into a theme. The topics themselves do not change.
+
+    Args:
+        model: A fitted model. It is not changed.
+        themes: A number of themes, into which all topics are grouped anew. A name that you gave a theme goes to the new
+            one that has most of it. Or a mapping from themes to the topics, by number or name, that move into each. A
+            theme is given by its number or name, and a name that no theme has makes a new one. Other topics stay where
+            they are. A theme that is left empty is removed, and later ones move up.
+
+    Returns:
+        A copy of the model with those themes.
+
+    Example:
+        >>> model = topoi.LDA(3).fit(topoi.example_corpus())
+        >>> len(topoi.group_topics(model, 2).themes())
+        2
+        >>> service = model.predict(["A late parcel.", "A refund from support."]).tolist()
+        >>> grouped = topoi.group_topics(model, {"Service": service})
+        >>> grouped.documents(["The courier was rude."])["theme_name"].tolist()
+        ['Service']
+    """
+    require_additive(model, "Group")
+    fit = model.fit_
+    if isinstance(themes, Mapping):
+        moves = {theme: _topic_numbers(model, topics) for theme, topics in themes.items()}
+        checks.distinct("topic", [topic for topics in moves.values() for topic in topics])
+        keys: list[int | str] = [key if isinstance(key, str) else theme_level.theme_number(fit, key) for key in moves]
+        edit = GroupTopics(None, keys, list(moves.values()))
+        grouped = _moved(model, edit)
+    else:
+        n_themes = checks.whole_number("themes, if not a mapping from themes to topics,", themes, 1)
+        checks.require(n_themes <= len(fit.topics), f"There are only {len(fit.topics)} topics. Ask for fewer themes.")
+        edit = GroupTopics(n_themes)
+        grouped = _regrouped(model, n_themes)
+    return with_fit(model, replace(fit, themes=replace(grouped, is_chosen=True), record=[*fit.record, edit]))
+
+
+def name_themes(model: Model, names: Mapping[Topic, str]) -> Model:
+    """Give themes your own names.
+
+    Args:
+        model: A fitted model. It is not changed.
+        names: New names, by each theme's number or present name. An empty name brings back the suggested one.
+
+    Returns:
+        A copy of the model with the new names. They stay through later edits and refits.
+
+    Example:
+        >>> model = topoi.group_topics(topoi.LDA(3).fit(topoi.example_corpus()), 2)
+        >>> topoi.name_themes(model, {0: "Main concerns"}).themes()["name"][0]
+        'Main concerns'
+    """
+    require_model(model)
+    fit = model.fit_
+    checks.require(isinstance(names, Mapping), 'names must be a mapping from themes to names, such as {0: "Staff"}.')
+    given = {theme_level.theme_number(fit, theme): str(name).strip() for theme, name in names.items()}
+    if not given:
+        return with_fit(model, fit)
+    renamed = [given.get(theme, name) for theme, name in enumerate(fit.grouping.names)]
+    checks.distinct("name", filter(None, renamed))
+    edit = NameThemes(list(given), list(given.values()))
+    return with_fit(model, replace(fit, themes=replace(fit.grouping, names=renamed), record=[*fit.record, edit]))
+
+
+def _topic_numbers(model: TopicModel, topics: Iterable[int | str]) -> list[int]:
+    numbers = [topic_number(model, topic) for topic in checks.as_list("A theme's topics", topics)]
+    checks.require(numbers, "A theme needs at least one topic. Give one, or leave the theme out.")
+    return numbers
+
+
+def _moved(model: TopicModel, edit: GroupTopics) -> Themes:
+    before = model.fit_.grouping
+    numbers = before.numbers.copy()
+    names = list(before.names)
+    shown = model.fit_.theme_names
+    moved = {topic for topics in edit.groups for topic in topics}
+    taken = {shown.index(theme) if theme in shown else theme for theme in edit.themes}
+    for theme, topics in zip(edit.themes, edit.groups, strict=True):
+        if isinstance(theme, int):
+            numbers[topics] = theme
+            continue
+        checks.require(theme.strip(), "A theme's name cannot be empty. Give a name, or the theme's number.")
+        # A new theme takes the place of one that it empties, so that the others keep their numbers.
+        emptied = [own for own in before.numbers[topics].tolist() if moved >= set(before.topics_in(own))]
+        number = shown.index(theme) if theme in shown else min(set(emptied) - taken, default=len(names))
+        taken.add(number)
+        names[number : number + 1] = [theme]
+        numbers[topics] = number
+    return replace(before, names=names).having(numbers)
+
+
+def _regrouped(model: TopicModel, n_themes: int) -> Themes:
+    fit = model.fit_
+    numbers = theme_level.found(fit, n_themes)
+    names: list[list[str]] = [[] for _ in range(n_themes)]
+    for theme, name in enumerate(fit.grouping.names):
+        if name:
+            topics = fit.grouping.topics_in(theme)
+            names[np.bincount(numbers[topics], fit.topics.shares[topics] + 1e-12).argmax()].append(name)
+    return Themes(numbers, [" + ".join(own) for own in names])
