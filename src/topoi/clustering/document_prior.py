@@ -17,27 +17,53 @@ from topoi.storage.values import storable
 # In a few words, one that is rare would decide alone who the neighbours are. So rarity counts for less there.
 LENGTHS = (5, 20)
 POWERS_OF_RARITY = (0.5, 1.0)
+EVALUATIVE_WEIGHT = 0.3
 
 
 @storable
 @dataclass(frozen=True, eq=False)
 class WordWeights:
-    """TF-IDF with logarithmic counts."""
+    """TF-IDF with logarithmic counts.
+
+    All words of praise count as one light word, and so do all words of complaint. A document then lies with those on
+    its subject, and only documents that name none are brought together by their praise.
+    """
 
     rarities: np.ndarray
+    columns: np.ndarray | None = None  # The word that each one counts as.
 
     @classmethod
     def of(cls, batch: Batch) -> Self:
         power = np.interp(np.median(batch.lengths), LENGTHS, POWERS_OF_RARITY)
-        return cls((TfidfTransformer().fit(batch.counts).idf_ ** power).astype(np.float32))
+        if batch.polarities is None or not batch.polarities.any():
+            return cls(_rarities(batch.counts, power))
+        columns = np.arange(batch.n_words, dtype=np.int32)
+        for polarity in (1, -1):
+            is_alike = batch.polarities == polarity
+            columns[is_alike] = is_alike.argmax()
+        rarities = _rarities(_pooled(batch.counts, columns), power)[columns]
+        rarities[batch.polarities != 0] *= EVALUATIVE_WEIGHT
+        return cls(rarities, columns)
 
     def vectors(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
         """Words that joined the vocabulary later have no weight."""
         vectors = counts.copy() if counts.shape[1] <= len(self.rarities) else counts[:, : len(self.rarities)]
+        if self.columns is not None:
+            vectors = _pooled(vectors, self.columns)
         values = vectors.data.astype(np.float32)
         damped = np.minimum(values, 1) + np.log(np.maximum(values, 1))  # A count may be a fraction.
         vectors.data = damped * self.rarities[vectors.indices]
         return matrices.with_unit_rows(vectors)
+
+
+def _rarities(counts: sparse.csr_matrix, power: float) -> np.ndarray:
+    return (TfidfTransformer().fit(counts).idf_ ** power).astype(np.float32)
+
+
+def _pooled(counts: sparse.csr_matrix, columns: np.ndarray) -> sparse.csr_matrix:
+    pooled = sparse.csr_matrix((counts.data.copy(), columns[counts.indices], counts.indptr.copy()), counts.shape)
+    pooled.sum_duplicates()
+    return pooled
 
 
 @storable

@@ -40,6 +40,7 @@ from topoi.errors import TooLargeError
 from topoi.messages import counted
 from topoi.metrics import diagnostics
 from topoi.storage.scratch import Scratch
+from topoi.text import evaluative
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -133,12 +134,12 @@ def fit_from(
     seed = seed_of(model.random_state)
     max_iter, tol = model._stopping() if start.n_passes is None else (start.n_passes, None)
     saved = _checkpoint(checkpoint, model, seed, corpus, start.batch, start.topics)
+    if not saved.knows("chooses_by_graph"):
+        start = _as_in_version_2(model, start)
     with threads_of(model) as threads:
         graph = _graph(start.batch, start.features, threads)
         n_topics, choice = start.n_topics, None
-        if n_topics is None and not saved.knows("chooses_by_graph"):  # Version 2 had only this rule.
-            n_topics = model._n_topics(topic_count.rule_of_thumb(corpus.lengths), start.features)
-        elif n_topics is None:
+        if n_topics is None:
             choice = _choice(model, start.batch, start.features, graph, progress)
             n_topics = choice["n_topics"]
         require_room(model, corpus, n_topics)
@@ -171,6 +172,12 @@ def fit_from(
     if tol is not None and not trace.converged:
         message = f"The fit reached max_iter={len(trace.objectives)} before it converged. Raise it for better topics."
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+def _as_in_version_2(model: Estimator, start: Start) -> Start:
+    """Its checkpoints hold neither the number of topics nor the clusters, so those must be found as they were."""
+    n_topics = start.n_topics or model._n_topics(topic_count.rule_of_thumb(start.batch.lengths), start.features)
+    return replace(start, n_topics=n_topics, batch=replace(start.batch, polarities=None))
 
 
 def keep(
@@ -275,16 +282,18 @@ def seed_of(random_state: RandomState) -> int:
 
 def batch_of(corpus: Corpus, features: Features | None, embeddings: np.ndarray | None = None) -> Batch:
     """The features of a corpus on the disk are kept there too."""
-    is_multilingual = corpus.recipe is not None and len(corpus.recipe.languages) > 1
+    languages = corpus.recipe.languages if corpus.recipe else ["en"]
+    polarities = evaluative.polarities(corpus.vocabulary, languages)
+    batch = Batch(corpus.counts, None, embeddings, len(languages) > 1, polarities)
     if features is None:
-        return Batch(corpus.counts, None, embeddings, is_multilingual)
+        return batch
     values = None
     for rows, counts in matrices.parts_of(corpus.counts):
         part = features.of(counts, corpus.metadata.iloc[rows])
         if values is None:
             values = Scratch(corpus.folder).zeros((len(corpus), part.shape[1]), part.dtype)
         values[rows] = part
-    return Batch(corpus.counts, values, embeddings, is_multilingual)
+    return replace(batch, features=values)
 
 
 def _checkpoint(

@@ -1,7 +1,7 @@
 """What inference sees of documents: their counts, and whatever features their prior depends on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ class Batch:
     features: np.ndarray | None = None  # Documents x features.
     embeddings: np.ndarray | None = None  # Documents x dimensions, about their mean and of length one.
     is_multilingual: bool = False
+    polarities: np.ndarray | None = None  # For each word: 1 if it only praises, -1 if it only complains, or else 0.
 
     def __len__(self) -> int:
         return int(self.counts.shape[0])
@@ -27,8 +28,10 @@ class Batch:
         embeddings = None if self.embeddings is None else self.embeddings[rows]
         if isinstance(rows, slice):
             start, stop, _ = rows.indices(len(self))
-            return Batch(matrices.rows_of(self.counts, start, stop), features, embeddings, self.is_multilingual)
-        return Batch(matrices.rows_at(self.counts, rows), features, embeddings, self.is_multilingual)
+            counts = matrices.rows_of(self.counts, start, stop)
+        else:
+            counts = matrices.rows_at(self.counts, rows)
+        return replace(self, counts=counts, features=features, embeddings=embeddings)
 
     @property
     def n_words(self) -> int:
@@ -57,7 +60,7 @@ class Batch:
             None if first is None or second is None else joined(first, second)
             for first, second in [(self.features, other.features), (self.embeddings, other.embeddings)]
         )
-        return Batch(counts, features, embeddings, self.is_multilingual)
+        return replace(self, counts=counts, features=features, embeddings=embeddings)
 
     def parts(self) -> Iterator["Batch"]:
         """Consecutive documents, in parts of a bounded size. The cuts depend on the counts alone."""
