@@ -32,6 +32,14 @@ class Clusters:
         memberships = k_means.memberships(points, job.n_topics, job.threads)
         return cls(graph.sample, memberships) if memberships.shape[1] == job.n_topics else None
 
+    def among_neighbours(self, graph: SampleGraph) -> "Clusters":
+        """With each document placed by its neighbourhood, as `find` does. A few words alone often mislead."""
+        n_topics = self.memberships.shape[1]
+        if n_topics < 2 or not graph.has_room_for(n_topics):
+            return self
+        points = graph.neighbourhoods(n_topics).points()
+        return Clusters(self.sample, k_means.around_centres(points, self.sharpened().memberships.T @ points))
+
     def sharpened(self) -> "Clusters":
         """With each document wholly in its largest cluster."""
         largest = self.memberships.argmax(axis=1)

@@ -44,7 +44,12 @@ def memberships(points: np.ndarray, n_groups: int, threads: Threads) -> np.ndarr
         centres, sizes = _k_means(points, more, HALVING_PASSES, threads)
         trial = _k_means(points, _ward(centres, sizes, n_groups), LAST_PASSES, threads)
         best = max(best, trial, key=Groups.explained)
-    return softmax(SHARPNESS * (points @ normalize(best.centres).T), axis=1)
+    return around_centres(points, best.centres)
+
+
+def around_centres(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Points x centres: each point's memberships."""
+    return softmax(SHARPNESS * (points @ normalize(centres).T), axis=1)
 
 
 def small_groups(points: np.ndarray, n_groups: int, threads: Threads) -> Groups:

@@ -52,6 +52,8 @@ def theme_number(fit: Fit, theme: object) -> int:
     names = fit.theme_names
     if isinstance(theme, int | np.integer) and 0 <= theme < len(names):
         return int(theme)
+    if isinstance(theme, str) and theme in fit.grouping.names and theme:  # A suggestion may equal a person's name.
+        return fit.grouping.names.index(theme)
     if isinstance(theme, str) and theme in names:
         return names.index(theme)
     raise InputError(f"There is no theme {theme!r}. Give a name, or a number from 0 to {len(names) - 1}.")

@@ -297,7 +297,8 @@ class LDA(TopicModel):
         if job.start is None:
             return Clusters.find(job.graph, job)
         sample = job.graph.sample
-        return Clusters(sample, plsa.fold_in(sample.counts, job.start, plsa.ROUGH_ALPHA, job.threads))
+        shares = plsa.fold_in(sample.counts, job.start, plsa.ROUGH_ALPHA, job.threads)
+        return Clusters(sample, shares).among_neighbours(job.graph)
 
     def _named_clusters(self, corpus: Corpus, job: FitJob, names: list[str]) -> Clusters:
         if job.start is not None:
