@@ -1,13 +1,16 @@
-"""Grouping topics into themes, by modularity on the links between them.
+"""Grouping topics into themes: the groups that a random walk along their links is slow to leave.
 
-The two groups with the most links between them, against what chance would put there, are merged for as long as that
-ratio is over RESOLUTION. Single topics then move to the theme that suits them best.
+This is the modularity of walks of a few steps (Delvenne, Yaliraki and Barahona, 2010), which varies less between
+samples than that of single links. The two groups with the most walks between them, against what chance would give, are
+merged for as long as that ratio is over RESOLUTION. Single topics then move to the theme that suits them best.
 """
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
-RESOLUTION = 0.75
+N_STEPS = 5
+RESOLUTION = 1.15
 USUAL = (4, 15)  # Numbers of themes.
 MOST_MERGED = 400  # Of more topics, the smaller ones only join the themes of these.
 MOST_PASSES = 20
@@ -19,10 +22,10 @@ def grouped(links: sparse.csr_matrix, given: np.ndarray, n_themes: int | None = 
     degrees = np.asarray(links.sum(axis=0)).ravel() + 1e-12
     n_merged = max(MOST_MERGED, n_themes or 0, np.count_nonzero(given != FREE))
     largest = np.sort(np.lexsort([-degrees, given == FREE])[:n_merged])
-    between = links[largest][:, largest].toarray()
+    walks = _walks(links[largest][:, largest].toarray())
     limits = USUAL if n_themes is None else (n_themes, n_themes)
-    found = _merged(between, degrees[largest], given[largest], *limits)
-    found = _moved(between, degrees[largest], found, given[largest] == FREE)
+    found = _merged(walks, given[largest], *limits)
+    found = _moved(walks, found, given[largest] == FREE)
 
     members = sparse.eye(found.max() + 1, format="csr")[found]
     ratios = (links[:, largest] @ members).toarray() / (degrees[largest] @ members + 1e-12)
@@ -31,12 +34,18 @@ def grouped(links: sparse.csr_matrix, given: np.ndarray, n_themes: int | None = 
     return themes
 
 
-def _merged(between: np.ndarray, degrees: np.ndarray, given: np.ndarray, fewest: int, most: int) -> np.ndarray:
+def _walks(links: np.ndarray) -> np.ndarray:
+    """Topics x topics: the probability that a walk starts at one and ends at the other."""
+    steps = normalize(links, "l1")
+    return links @ np.linalg.matrix_power(steps, N_STEPS - 1) / max(links.sum(), 1e-300)
+
+
+def _merged(walks: np.ndarray, given: np.ndarray, fewest: int, most: int) -> np.ndarray:
     n_given = given.max() + 1
     groups = np.where(given == FREE, n_given - 1 + np.cumsum(given == FREE), given)
     members = np.eye(groups.max() + 1)[groups]
-    between = members.T @ between @ members
-    degrees = degrees @ members + 1e-12
+    between = members.T @ walks @ members
+    degrees = between.sum(axis=0) + 1e-12
     is_left = np.ones(len(degrees), bool)
     while is_left.sum() > max(fewest, n_given):
         # The small addition lets groups with no links at all merge from the smallest up.
@@ -53,9 +62,10 @@ def _merged(between: np.ndarray, degrees: np.ndarray, given: np.ndarray, fewest:
     return np.cumsum(is_left)[groups] - 1
 
 
-def _moved(between: np.ndarray, degrees: np.ndarray, themes: np.ndarray, may_move: np.ndarray) -> np.ndarray:
+def _moved(walks: np.ndarray, themes: np.ndarray, may_move: np.ndarray) -> np.ndarray:
     """No theme is left empty."""
-    gains = between - RESOLUTION * np.outer(degrees, degrees)
+    degrees = walks.sum(axis=0)
+    gains = walks - RESOLUTION * np.outer(degrees, degrees)
     np.fill_diagonal(gains, 0)
     for _ in range(MOST_PASSES):
         before = themes.copy()
