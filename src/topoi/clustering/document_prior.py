@@ -17,7 +17,7 @@ from topoi.storage.values import storable
 # In a few words, one that is rare would decide alone who the neighbours are. So rarity counts for less there.
 LENGTHS = (5, 20)
 POWERS_OF_RARITY = (0.5, 1.0)
-EVALUATIVE_WEIGHT = 0.3
+EVALUATIVE_WEIGHT = 0.6
 
 
 @storable
