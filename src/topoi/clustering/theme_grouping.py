@@ -11,7 +11,9 @@ from sklearn.preprocessing import normalize
 
 N_STEPS = 5
 RESOLUTION = 1.15
-USUAL = (4, 15)  # Numbers of themes.
+FEWEST_THEMES = 4
+MOST_THEMES = 15
+SELF_CONTAINED = 2  # A ratio that groups can reach only if together they are under half of the corpus.
 MOST_MERGED = 400  # Of more topics, the smaller ones only join the themes of these.
 MOST_PASSES = 20
 FREE = -1
@@ -23,8 +25,7 @@ def grouped(links: sparse.csr_matrix, given: np.ndarray, n_themes: int | None = 
     n_merged = max(MOST_MERGED, n_themes or 0, np.count_nonzero(given != FREE))
     largest = np.sort(np.lexsort([-degrees, given == FREE])[:n_merged])
     walks = _walks(links[largest][:, largest].toarray())
-    limits = USUAL if n_themes is None else (n_themes, n_themes)
-    found = _merged(walks, given[largest], *limits)
+    found = _merged(walks, given[largest], n_themes)
     found = _moved(walks, found, given[largest] == FREE)
 
     members = sparse.eye(found.max() + 1, format="csr")[found]
@@ -40,19 +41,21 @@ def _walks(links: np.ndarray) -> np.ndarray:
     return links @ np.linalg.matrix_power(steps, N_STEPS - 1) / max(links.sum(), 1e-300)
 
 
-def _merged(walks: np.ndarray, given: np.ndarray, fewest: int, most: int) -> np.ndarray:
+def _merged(walks: np.ndarray, given: np.ndarray, n_themes: int | None) -> np.ndarray:
+    most = n_themes or np.clip(len(walks) // 2, FEWEST_THEMES, MOST_THEMES)
     n_given = given.max() + 1
     groups = np.where(given == FREE, n_given - 1 + np.cumsum(given == FREE), given)
     members = np.eye(groups.max() + 1)[groups]
     between = members.T @ walks @ members
     degrees = between.sum(axis=0) + 1e-12
     is_left = np.ones(len(degrees), bool)
-    while is_left.sum() > max(fewest, n_given):
+    while is_left.sum() > max(n_themes or 1, n_given):
         # The small addition lets groups with no links at all merge from the smallest up.
         ratios = np.triu((between + 1e-9) / np.outer(degrees, degrees), 1) * np.outer(is_left, is_left)
         ratios[:, :n_given] = 0
         kept, gone = np.unravel_index(ratios.argmax(), ratios.shape)
-        if ratios[kept, gone] < RESOLUTION and is_left.sum() <= most:
+        needed = RESOLUTION if is_left.sum() > FEWEST_THEMES else SELF_CONTAINED
+        if ratios[kept, gone] < needed and is_left.sum() <= most:
             break
         between[kept] += between[gone]
         between[:, kept] += between[:, gone]

@@ -80,7 +80,8 @@ def chosen(graph: SampleGraph, lengths: np.ndarray, most: int = MOST_TOPICS) -> 
 
 
 def _tree(points: np.ndarray, threads: Threads) -> _Tree:
-    small = k_means.small_groups(points, min(N_LEAVES, len(points) // DOCUMENTS_IN_LEAF), threads)
+    shuffled = np.random.default_rng(0).permutation(points)  # Or rows whose subjects alternate would seed only some.
+    small = k_means.small_groups(shuffled, min(N_LEAVES, len(points) // DOCUMENTS_IN_LEAF), threads)
     leaves = k_means.nearest_centres(points, small.centres, threads)
     return _Tree(leaves, list(k_means.ward_merges(*small)))
 
