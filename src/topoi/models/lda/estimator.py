@@ -282,6 +282,12 @@ class LDA(TopicModel):
     def _has_prior_by_default(self, batch: Batch, job: Job) -> bool:
         """It makes a draw weigh every topic, which with very many only short text repays."""
         is_cheap = job.n_topics <= MOST_DENSE or np.median(batch.lengths) < SHORT_DOCUMENT
+        saved = job.checkpoint.saved("alpha")
+        if saved is not None and not job.checkpoint.knows("prior_weight"):
+            # Version 2 had it only where alpha was learned, and with a background unless that was refused.
+            is_learned = self._hyperparameters(batch, job.n_topics).learn_alpha
+            if not (is_learned and (len(saved) > job.n_topics or self.background is False)):
+                return False
         return self.is_sampled and bool(is_cheap)
 
     def _with_any_background(self, batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Hyperparameters, Job]:
