@@ -73,10 +73,9 @@ class Neighbourhoods:
 
     def links(self, groups: np.ndarray, n_groups: int) -> sparse.csr_matrix:
         """Groups x groups: the weight of the edges between their documents, as parts of the whole graph's."""
-        edges = self.graph - sparse.diags(self.graph.diagonal())
         members = sparse.eye(n_groups, format="csr")[groups]
-        between = members.T @ (edges + edges.T) @ members
-        return sparse.csr_matrix(between / max(between.sum(), 1e-300))
+        between = members.T @ ((self.graph - sparse.diags(self.graph.diagonal())) @ members)
+        return sparse.csr_matrix((between + between.T) / max(2 * between.sum(), 1e-300))
 
     def points(self, n_groups: int | None = None) -> np.ndarray:
         """The documents along their main axes and about their mean, smoothed, and of length one."""

@@ -1,7 +1,7 @@
 """How many topics a corpus supports: as many clusters as give its neighbour graph the highest modularity.
 
 Modularity is the weight of the edges inside clusters, less RESOLUTION times what chance would put there (Reichardt and
-Bornholdt, 2006). It is found for every cut of one tree of Ward's merges.
+Bornholdt, 2006). It is found for every cut of a tree of Ward's merges, and averaged over a few such trees.
 """
 
 from typing import NamedTuple, TypedDict
@@ -15,10 +15,12 @@ from topoi.engine.executors import Threads
 
 MOST_TOPICS = 200
 RESOLUTION = 2
-N_LEAVES = 500  # Of the tree.
+N_TREES = 4
+N_LEAVES = 400  # Of a tree.
+DOCUMENTS_FOR_TREE = 4000  # The others only join its leaves.
 DOCUMENTS_IN_LEAF = 2
 GROUPS_LOOKED_FOR = 50  # It sets the dimensions of the points.
-TOLERANCE = 0.003  # Of modularity. Cuts that come this near to the best would do as well.
+TOLERANCE = 0.004  # Of modularity. Cuts that come this near to the best would do as well.
 DOCUMENTS_EACH = 25  # A topic should have this many documents,
 WORDS_EACH = 1000  # or this many words.
 
@@ -36,9 +38,13 @@ class _Tree(NamedTuple):
     leaves: np.ndarray  # Each document's.
     merges: list[tuple[int, int]]  # The leaf that stays, and the one that joins it.
 
+    @property
+    def n_leaves(self) -> int:
+        return len(self.merges) + 1
+
     def cut(self, n_clusters: int) -> np.ndarray:
         """Each document's cluster."""
-        clusters = np.arange(len(self.merges) + 1)
+        clusters = np.arange(self.n_leaves)
         for kept, gone in self.merges[: max(len(clusters) - n_clusters, 0)]:
             clusters[clusters == gone] = kept
         return np.unique(clusters, return_inverse=True)[1][self.leaves]
@@ -56,16 +62,18 @@ def chosen(graph: SampleGraph, lengths: np.ndarray, most: int = MOST_TOPICS) -> 
         reason = "There are too few documents to cluster, so the number follows the amount of text."
         return Curves(n_topics=n_topics, range=[n_topics, n_topics], reason=reason, table={"n_topics": [n_topics]})
     around = graph.neighbourhoods(1)
-    tree = _tree(around.points(GROUPS_LOOKED_FOR), graph.threads)
-    most = min(most, len(graph.rows) // FEWEST_EACH, len(tree.merges) + 1)
-    scores = _modularities(around.links(tree.leaves, len(tree.merges) + 1), tree.merges)[:most]
+    points = around.points(GROUPS_LOOKED_FOR)
+    trees = [_tree(points, number, graph.threads) for number in range(N_TREES)]
+    most = min(most, len(graph.rows) // FEWEST_EACH, *(tree.n_leaves for tree in trees))
+    curves = [_modularities(around.links(tree.leaves, tree.n_leaves), tree.merges)[:most] for tree in trees]
+    scores = np.mean(curves, axis=0)
     sizes = np.arange(1, most + 1)
     table = {"n_topics": sizes.tolist(), "modularity": scores.tolist()}
 
     n_documents = int(np.count_nonzero(lengths))
     readable = max(n_documents // DOCUMENTS_EACH, int(lengths.sum()) // WORDS_EACH, rule_of_thumb(lengths))
     n_topics = _peak(scores)
-    if (exact := rank.exact_rank(graph.sample, tree.cut(2 * n_topics))) and exact <= most:
+    if (exact := rank.exact_rank(graph.sample, trees[0].cut(2 * n_topics))) and exact <= most:
         reason = f"The way that words occur together has {exact} dimensions, and nothing beyond them but noise."
         return Curves(n_topics=exact, range=[exact, exact], reason=reason, table=table)
     reason = "Around that number, clusters of similar documents are most clearly apart."
@@ -79,9 +87,9 @@ def chosen(graph: SampleGraph, lengths: np.ndarray, most: int = MOST_TOPICS) -> 
     return Curves(n_topics=n_topics, range=limits, reason=reason, table=table)
 
 
-def _tree(points: np.ndarray, threads: Threads) -> _Tree:
-    shuffled = np.random.default_rng(0).permutation(points)  # Or rows whose subjects alternate would seed only some.
-    small = k_means.small_groups(shuffled, min(N_LEAVES, len(points) // DOCUMENTS_IN_LEAF), threads)
+def _tree(points: np.ndarray, number: int, threads: Threads) -> _Tree:
+    rows = np.random.default_rng(number).permutation(len(points))[:DOCUMENTS_FOR_TREE]
+    small = k_means.small_groups(points[rows], min(N_LEAVES, len(points) // DOCUMENTS_IN_LEAF), threads)
     leaves = k_means.nearest_centres(points, small.centres, threads)
     return _Tree(leaves, list(k_means.ward_merges(*small)))
 

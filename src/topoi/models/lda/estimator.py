@@ -33,7 +33,7 @@ from topoi.engine.loop import Trace
 from topoi.errors import InputError
 from topoi.models import plsa
 from topoi.models.base import TopicModel
-from topoi.models.lda import codebook, gibbs, online, planning, variational
+from topoi.models.lda import background, codebook, gibbs, online, planning, variational
 from topoi.models.lda.fold_in import FoldIn
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.lda.sampler.worker_chain import MOST_DENSE
@@ -244,7 +244,7 @@ class LDA(TopicModel):
     def _fit(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         earlier = job.earlier
         if earlier is None:
-            return self._method.fit(batch, *self._planned(corpus, batch, job))
+            return self._fit_anew(corpus, batch, job)
         priors = self._hyperparameters(batch, job.n_topics, is_continued=True)
         priors = planning.with_labels(priors, earlier.seeded, job.features, earlier)
         had_prior = earlier.is_alike and earlier.fit.unedited.prior_of(Dirichlet).strength > 0
@@ -254,8 +254,16 @@ class LDA(TopicModel):
         priors = planning.with_document_prior(priors, earlier.clusters.sharpened(), weight, job, logistic)
         return self._method.fit(batch, *self._with_any_background(batch, priors, job))
 
+    def _fit_anew(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
+        priors, started = self._planned(corpus, batch, job)
+        topics, trace = self._method.fit(batch, *self._with_any_background(batch, priors, started))
+        if self.background == "auto" and background.is_a_subject(topics, batch):
+            logger.info("With so few topics the background took a subject of its own, so it is left out.")
+            return self._method.fit(batch, priors, started)
+        return topics, trace
+
     def _planned(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Hyperparameters, Job]:
-        """For a fit that goes on from no other."""
+        """All but the background."""
         names = self._named(job.features)
         priors = self._hyperparameters(batch, job.n_topics)
         seeded = {name: topic for topic, name in enumerate(names)}
@@ -272,7 +280,7 @@ class LDA(TopicModel):
             job = job if job.start is not None else replace(job, start=clusters.topics)
         elif self.prior_weight not in ("auto", 0):
             logger.warning("There is too little text for a prior on each document, so prior_weight_ is 0.")
-        return self._with_any_background(batch, priors, job)
+        return priors, job
 
     def _weight(self, is_needed: bool) -> float:
         if self.prior_weight == "auto":
@@ -293,9 +301,9 @@ class LDA(TopicModel):
     def _with_any_background(self, batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Hyperparameters, Job]:
         is_useful = self.is_sampled and job.n_topics > 1 and batch.lengths.sum() > gibbs.TINY_CORPUS
         is_wanted = is_useful if self.background == "auto" else self.background
-        if (saved := job.checkpoint.saved("alpha")) is not None and self.is_sampled:  # Version 2 often had none.
+        if (saved := job.checkpoint.saved("alpha")) is not None and self.is_sampled:  # Earlier versions often had none.
             is_wanted = len(saved) > job.n_topics
-        return planning.with_background(batch, priors, job) if is_wanted else (priors, job)
+        return background.added(batch, priors, job) if is_wanted else (priors, job)
 
     def _clusters(self, batch: Batch, job: FitJob, is_guided: bool) -> Clusters | None:
         if self.init != "neighbours" or not (is_guided or batch.lengths.sum() > gibbs.TINY_CORPUS):

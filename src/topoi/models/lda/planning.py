@@ -1,14 +1,12 @@
-"""What LDA has beyond the textbook: a prior for each document, and a background topic.
+"""Giving each document a prior of its own, which keeps each topic at the cluster that it started from.
 
-On real text a plain sampler spends topics on writing style. The prior keeps each topic at the cluster that it started
-from, and the background takes the words that belong to none. docs/models/lda.md has the equations.
+Without it, a sampler spends topics on writing style. docs/models/lda.md has the equations.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from topoi.clustering.document_prior import TopicRegression
 from topoi.clustering.initial_topics import Clusters
@@ -16,18 +14,14 @@ from topoi.clustering.membership_regression import Regression, logistic
 from topoi.core.decisions.labels import Labels
 from topoi.core.fit import Features
 from topoi.core.start import NEW, Earlier
-from topoi.engine.batch import Batch
 from topoi.engine.job import Job
+from topoi.models.lda import background
 from topoi.models.lda.hyperparameters import Hyperparameters
-from topoi.models.lda.sampler.annealing import LONGEST_DOCUMENT
 from topoi.models.priors import Dirichlet, DocumentDirichlet
 
 USUAL_WEIGHT = 5.0  # Pseudo-counts.
 WEIGHT_PER_WORD = 0.06  # Of that weight, where topics are named or come from embeddings, to hold long documents too.
 NAMED_ALPHA = 1e-4  # A document comes to a named topic only by its own prior, or the topic would spread.
-BACKGROUND_SHARE = 0.4  # At first.
-FIRST_BACKGROUND_ALPHA = 2.0  # In even shares of a document.
-PARTING_STEPS = 5
 
 
 def with_document_prior(
@@ -44,20 +38,6 @@ def with_document_prior(
         alpha, priors.prior.effects, predictor=predictor, strength=weight, strength_per_word=per_word
     )
     return replace(priors, prior=prior)
-
-
-def with_background(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Hyperparameters, Job]:
-    """It starts as the corpus's word frequencies, and the topics give up the words that it explains."""
-    frequencies = batch.word_totals / batch.word_totals.sum()
-    whole = np.tile(frequencies, (job.n_topics, 1)) if job.start is None else job.start
-    topics = normalize(whole, "l1")
-    for _ in range(PARTING_STEPS):
-        own = (1 - BACKGROUND_SHARE) * topics
-        topics = normalize(whole * own / (own + BACKGROUND_SHARE * frequencies + 1e-300), "l1")
-    sizes = whole.sum(axis=1, keepdims=True) / whole.sum()
-    start = np.vstack([(1 - BACKGROUND_SHARE) * sizes * topics, BACKGROUND_SHARE * frequencies])
-    length = min(float(batch.lengths[batch.lengths > 0].mean()), LONGEST_DOCUMENT)
-    return _with_last_topic(priors, job, start, length * min(FIRST_BACKGROUND_ALPHA / job.n_topics, BACKGROUND_SHARE))
 
 
 def with_labels(
@@ -89,9 +69,4 @@ def continued(priors: Hyperparameters, weight: float, job: Job, earlier: Earlier
     assert job.start is not None and earlier.background is not None
     share = topics.background.share
     start = np.vstack([(1 - share) * job.start / job.n_topics, share * earlier.background])
-    return _with_last_topic(priors, job, start, topics.background.alpha)
-
-
-def _with_last_topic(priors: Hyperparameters, job: Job, start: np.ndarray, alpha: float) -> tuple[Hyperparameters, Job]:
-    priors = replace(priors, prior=priors.prior.with_background(alpha), has_background=True)
-    return priors, replace(job, n_topics=job.n_topics + 1, start=start)
+    return background.as_last_topic(priors, job, start, topics.background.alpha)
