@@ -14,7 +14,7 @@ from topoi.clustering.graph import FEWEST_EACH, SampleGraph
 from topoi.engine.executors import Threads
 
 MOST_TOPICS = 200
-RESOLUTION = 2
+RESOLUTION = 1.8
 N_TREES = 4
 N_LEAVES = 400  # Of a tree.
 DOCUMENTS_FOR_TREE = 4000  # The others only join its leaves.

@@ -66,11 +66,12 @@ class DocumentDirichlet(Dirichlet):
     """Each document has `strength` pseudo-counts of its own, spread over the topics that a regression predicts."""
 
     predictor: TopicRegression = field(kw_only=True)
-    strength_per_word: float = field(default=0.0, kw_only=True)  # More, so that it holds long documents too.
+    growth: float = field(default=0.0, kw_only=True)  # With the root of a document's length, as sampling noise grows.
+    strength_per_word: float = field(default=0.0, kw_only=True)  # More, where the words must not overrule it.
 
     def pseudo_counts(self, batch: Batch) -> np.ndarray:
         predicted = self.predictor.shares_of(batch)
-        strengths = self.strength + self.strength_per_word * batch.lengths
+        strengths = self.strength * np.sqrt(1 + self.growth * batch.lengths) + self.strength_per_word * batch.lengths
         own = np.zeros((len(batch), len(self.alpha)))  # Any background has none.
         own[:, : predicted.shape[1]] = strengths[:, None] * predicted
         of_features = super().pseudo_counts(batch)
@@ -83,7 +84,7 @@ class DocumentDirichlet(Dirichlet):
         return self.before_reading().merged(members)
 
     def before_reading(self) -> Dirichlet:
-        """It will lean to about one topic, as a Dirichlet does that has one pseudo-count in all."""
+        """Its own prior will favour about one topic, as a Dirichlet does that has one pseudo-count in all."""
         of_topics, of_background = np.split(self.alpha, [len(self.predictor.usual)])
         same_share = (of_topics.sum() + 1) / (of_topics.sum() + self.strength)
         return Dirichlet(np.append(of_topics + self.predictor.usual, same_share * of_background), self.effects)

@@ -20,7 +20,8 @@ from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.priors import Dirichlet, DocumentDirichlet
 
 USUAL_WEIGHT = 5.0  # Pseudo-counts.
-WEIGHT_PER_WORD = 0.06  # Of that weight, where topics are named or come from embeddings, to hold long documents too.
+GROWTH = 0.02
+WEIGHT_PER_WORD = 0.06  # Of that weight, where topics are named or come from embeddings.
 NAMED_ALPHA = 1e-4  # A document comes to a named topic only by its own prior, or the topic would spread.
 
 
@@ -34,8 +35,9 @@ def with_document_prior(
     if priors.learn_alpha:
         alpha[list(priors.seeded.values())] = NAMED_ALPHA
     per_word = WEIGHT_PER_WORD * weight if priors.seeded or clusters.sample.embeddings is not None else 0.0
+    growth = GROWTH if job.checkpoint.knows("prior_weight") else 0.0  # As a checkpoint of version 2 began.
     prior = DocumentDirichlet(
-        alpha, priors.prior.effects, predictor=predictor, strength=weight, strength_per_word=per_word
+        alpha, priors.prior.effects, predictor=predictor, strength=weight, growth=growth, strength_per_word=per_word
     )
     return replace(priors, prior=prior)
 

@@ -24,7 +24,7 @@ class Schedule(NamedTuple):
 
 
 FROM_RANDOM = Schedule(180, (0.11, 0.05), (0.2, 0.1), splits=True)
-FROM_CLUSTERS = Schedule(80, (0.11, 0.05), (0.1, 0.05), splits=False)  # Leaning keeps each topic at its subject.
+FROM_CLUSTERS = Schedule(80, (0.11, 0.05), (0.1, 0.05), splits=False)  # The document prior keeps topics apart.
 SMALL_CORPUS = 200_000  # Tokens.
 SWEEPS_IF_SMALL = 50
 MOST_OF_FIT = 0.65
@@ -48,11 +48,11 @@ class Annealing:
     @classmethod
     def of(cls, grid: Grid, priors: Hyperparameters, job: Job) -> "Annealing":
         """There is none for given priors, for topics that are held fast, or for a start that nothing holds."""
-        leans = isinstance(priors.prior, DocumentDirichlet)
-        schedule = FROM_CLUSTERS if leans else FROM_RANDOM
-        holds = isinstance(priors.prior, DocumentDirichlet) and priors.prior.strength_per_word > 0
-        are_free = priors.learn_alpha and priors.learn_beta and not priors.are_given and not holds
-        applies = are_free and (leans or job.start is None)
+        has_document_prior = isinstance(priors.prior, DocumentDirichlet)
+        schedule = FROM_CLUSTERS if has_document_prior else FROM_RANDOM
+        is_held = isinstance(priors.prior, DocumentDirichlet) and priors.prior.strength_per_word > 0
+        are_free = priors.learn_alpha and priors.learn_beta and not priors.are_given and not is_held
+        applies = are_free and (has_document_prior or job.start is None)
         n_tokens = int(grid.word_totals.sum())
         usual = schedule.n_sweeps if n_tokens > SMALL_CORPUS else SWEEPS_IF_SMALL
         n_sweeps = min(usual, int(MOST_OF_FIT * job.max_iter))
