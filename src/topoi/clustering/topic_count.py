@@ -1,6 +1,6 @@
 """How many topics a corpus supports: as many clusters as give its neighbour graph the highest modularity.
 
-Modularity is the weight of the edges inside clusters, less RESOLUTION times what chance would put there (Reichardt and
+Modularity is the weight of the edges inside clusters, less a multiple of what chance would put there (Reichardt and
 Bornholdt, 2006). It is found for every cut of a tree of Ward's merges, and averaged over a few such trees.
 """
 
@@ -15,6 +15,8 @@ from topoi.engine.executors import Threads
 
 MOST_TOPICS = 200
 RESOLUTION = 1.8
+RESOLUTION_BY_EMBEDDING = 2.4  # Such neighbours are surer, so finer topics hold.
+LARGE_CORPUS = (20_000, 200_000)  # Documents. Beyond these, the sample could show no finer topics.
 N_TREES = 4
 N_LEAVES = 400  # Of a tree.
 DOCUMENTS_FOR_TREE = 4000  # The others only join its leaves.
@@ -65,12 +67,13 @@ def chosen(graph: SampleGraph, lengths: np.ndarray, most: int = MOST_TOPICS) -> 
     points = around.points(GROUPS_LOOKED_FOR)
     trees = [_tree(points, number, graph.threads) for number in range(N_TREES)]
     most = min(most, len(graph.rows) // FEWEST_EACH, *(tree.n_leaves for tree in trees))
-    curves = [_modularities(around.links(tree.leaves, tree.n_leaves), tree.merges)[:most] for tree in trees]
+    n_documents = int(np.count_nonzero(lengths))
+    resolution = _resolution(n_documents, graph.sample.embeddings is not None)
+    curves = [_modularities(around.links(tree.leaves, tree.n_leaves), tree, resolution)[:most] for tree in trees]
     scores = np.mean(curves, axis=0)
     sizes = np.arange(1, most + 1)
     table = {"n_topics": sizes.tolist(), "modularity": scores.tolist()}
 
-    n_documents = int(np.count_nonzero(lengths))
     readable = max(n_documents // DOCUMENTS_EACH, int(lengths.sum()) // WORDS_EACH, rule_of_thumb(lengths))
     n_topics = _peak(scores)
     if (exact := rank.exact_rank(graph.sample, trees[0].cut(2 * n_topics))) and exact <= most:
@@ -87,6 +90,12 @@ def chosen(graph: SampleGraph, lengths: np.ndarray, most: int = MOST_TOPICS) -> 
     return Curves(n_topics=n_topics, range=limits, reason=reason, table=table)
 
 
+def _resolution(n_documents: int, has_embeddings: bool) -> float:
+    """It rises in a large corpus, where a subject with a small share still has many documents."""
+    usual = RESOLUTION_BY_EMBEDDING if has_embeddings else RESOLUTION
+    return usual * float(np.clip(n_documents, *LARGE_CORPUS) / LARGE_CORPUS[0]) ** 0.5
+
+
 def _tree(points: np.ndarray, number: int, threads: Threads) -> _Tree:
     rows = np.random.default_rng(number).permutation(len(points))[:DOCUMENTS_FOR_TREE]
     small = k_means.small_groups(points[rows], min(N_LEAVES, len(points) // DOCUMENTS_IN_LEAF), threads)
@@ -94,13 +103,13 @@ def _tree(points: np.ndarray, number: int, threads: Threads) -> _Tree:
     return _Tree(leaves, list(k_means.ward_merges(*small)))
 
 
-def _modularities(links: sparse.csr_matrix, merges: list[tuple[int, int]]) -> np.ndarray:
+def _modularities(links: sparse.csr_matrix, tree: _Tree, resolution: float) -> np.ndarray:
     """Of the cuts with one cluster, two, and so on."""
     between = links.toarray()
     degrees = between.sum(axis=0)
-    scores = [np.trace(between) - RESOLUTION * degrees @ degrees]
-    for kept, gone in merges:
-        scores.append(scores[-1] + 2 * (between[kept, gone] - RESOLUTION * degrees[kept] * degrees[gone]))
+    scores = [np.trace(between) - resolution * degrees @ degrees]
+    for kept, gone in tree.merges:
+        scores.append(scores[-1] + 2 * (between[kept, gone] - resolution * degrees[kept] * degrees[gone]))
         between[kept] += between[gone]
         between[:, kept] += between[:, gone]
         degrees[kept] += degrees[gone]
