@@ -1,4 +1,4 @@
-"""Choosing K, consensus and coherence on real text: python benchmarks/trust.py [PART ...]"""
+"""Consensus and coherence on real text: python benchmarks/trust.py [PART ...]"""
 
 import sys
 import warnings
@@ -8,7 +8,6 @@ from typing import Any
 
 import corpora
 import measure
-import numpy as np
 import peers
 
 import topoi
@@ -17,16 +16,6 @@ import topoi
 def timed(job: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
     start = perf_counter()
     return job(*arguments, **options), perf_counter() - start
-
-
-def choosing() -> None:
-    for name in "ap", "20ng":
-        corpus = topoi.Corpus.read(corpora.path(name))
-        choices, seconds = zip(
-            *(timed(topoi.choose_k, corpus, topoi.LDA(random_state=s)) for s in range(3)), strict=True
-        )
-        single = timed(topoi.LDA(choices[0].n_topics).fit, corpus)[1]
-        print(name, [choice.n_topics for choice in choices], f"at the cost of {np.median(seconds) / single:.1f} fits")
 
 
 def consensus(n_topics: int = 20) -> None:
@@ -58,7 +47,6 @@ def coherence() -> None:
 
 
 PARTS = {
-    "choosing": choosing,
     "consensus": consensus,
     "consensus-100": lambda: consensus(100),
     "coherence": coherence,
