@@ -22,7 +22,8 @@ COUNTS, SUBJECTS = samples.natural()
 
 
 def find(counts, n_topics, n_threads=1):
-    return Clusters.find(Batch(counts), Job(n_topics, 1, None, 0, Threads(n_threads)))
+    threads = Threads(n_threads)
+    return Clusters.find(graph.SampleGraph(Batch(counts), threads), Job(n_topics, 1, None, 0, threads))
 
 
 def test_neighbours_are_those_of_all_pairs():

@@ -9,7 +9,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-N_STEPS = 5
+from topoi.metrics import topic_similarity
+
+N_STEPS = 4
+MOST_STAYING = 2  # The odds that a step stays in its topic, or topics that are sharply apart would never be grouped.
+WEIGHT_OF_WORDS = 0.02  # Beside the links. Shared words decide where there are next to none.
 RESOLUTION = 1.15
 FEWEST_THEMES = 4
 MOST_THEMES = 15
@@ -19,12 +23,14 @@ MOST_PASSES = 20
 FREE = -1
 
 
-def grouped(links: sparse.csr_matrix, given: np.ndarray, n_themes: int | None = None) -> np.ndarray:
+def grouped(
+    links: sparse.csr_matrix, topic_word: np.ndarray, given: np.ndarray, n_themes: int | None = None
+) -> np.ndarray:
     """Each topic's theme. One that is `given` stays, and new themes are numbered from the last of those."""
     degrees = np.asarray(links.sum(axis=0)).ravel() + 1e-12
     n_merged = max(MOST_MERGED, n_themes or 0, np.count_nonzero(given != FREE))
     largest = np.sort(np.lexsort([-degrees, given == FREE])[:n_merged])
-    walks = _walks(links[largest][:, largest].toarray())
+    walks = _walks(links[largest][:, largest].toarray(), topic_word[largest])
     found = _merged(walks, given[largest], n_themes)
     found = _moved(walks, found, given[largest] == FREE)
 
@@ -35,10 +41,15 @@ def grouped(links: sparse.csr_matrix, given: np.ndarray, n_themes: int | None = 
     return themes
 
 
-def _walks(links: np.ndarray) -> np.ndarray:
+def _walks(links: np.ndarray, topic_word: np.ndarray) -> np.ndarray:
     """Topics x topics: the probability that a walk starts at one and ends at the other."""
-    steps = normalize(links, "l1")
-    return links @ np.linalg.matrix_power(steps, N_STEPS - 1) / max(links.sum(), 1e-300)
+    marks = topic_similarity.marks(topic_word)
+    sizes = links.sum(axis=0) + 1e-9
+    by_words = np.outer(sizes, sizes) * (marks @ marks.T + 1e-6)
+    links = links + WEIGHT_OF_WORDS * by_words / by_words.sum()
+    leaving = links.sum(axis=0) - links.diagonal()
+    np.fill_diagonal(links, np.minimum(links.diagonal(), MOST_STAYING * leaving))
+    return links @ np.linalg.matrix_power(normalize(links, "l1"), N_STEPS - 1) / max(links.sum(), 1e-300)
 
 
 def _merged(walks: np.ndarray, given: np.ndarray, n_themes: int | None) -> np.ndarray:
@@ -50,8 +61,7 @@ def _merged(walks: np.ndarray, given: np.ndarray, n_themes: int | None) -> np.nd
     degrees = between.sum(axis=0) + 1e-12
     is_left = np.ones(len(degrees), bool)
     while is_left.sum() > max(n_themes or 1, n_given):
-        # The small addition lets groups with no links at all merge from the smallest up.
-        ratios = np.triu((between + 1e-9) / np.outer(degrees, degrees), 1) * np.outer(is_left, is_left)
+        ratios = np.triu((between + 1e-30) / np.outer(degrees, degrees), 1) * np.outer(is_left, is_left)
         ratios[:, :n_given] = 0
         kept, gone = np.unravel_index(ratios.argmax(), ratios.shape)
         needed = RESOLUTION if is_left.sum() > FEWEST_THEMES else SELF_CONTAINED

@@ -15,7 +15,7 @@ from topoi.engine.executors import Threads
 
 MOST_TOPICS = 200
 RESOLUTION = 1.8
-RESOLUTION_BY_EMBEDDING = 2.4  # Such neighbours are surer, so finer topics hold.
+RESOLUTION_BY_EMBEDDING = 3  # Such neighbours are surer, so finer topics hold.
 LARGE_CORPUS = (20_000, 200_000)  # Documents. Beyond these, the sample could show no finer topics.
 N_TREES = 4
 N_LEAVES = 400  # Of a tree.

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from topoi.core.topics import Topics
 from topoi.engine import matrices
@@ -14,20 +13,14 @@ from topoi.models.lda.sampler.annealing import LONGEST_DOCUMENT
 
 FIRST_SHARE = 0.4
 FIRST_ALPHA = 2.0  # In even shares of a document.
-PARTING_STEPS = 5
 MOST_CORRELATION = 0.35  # That of a true background is mostly under 0.2.
 
 
 def added(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Hyperparameters, Job]:
-    """It starts as the corpus's word frequencies, and the topics give up the words that it explains."""
+    """It starts as the corpus's word frequencies."""
     frequencies = batch.word_totals / batch.word_totals.sum()
-    whole = np.tile(frequencies, (job.n_topics, 1)) if job.start is None else job.start
-    topics = normalize(whole, "l1")
-    for _ in range(PARTING_STEPS):
-        own = (1 - FIRST_SHARE) * topics
-        topics = normalize(whole * own / (own + FIRST_SHARE * frequencies + 1e-300), "l1")
-    sizes = whole.sum(axis=1, keepdims=True) / whole.sum()
-    start = np.vstack([(1 - FIRST_SHARE) * sizes * topics, FIRST_SHARE * frequencies])
+    topics = np.tile(frequencies, (job.n_topics, 1)) if job.start is None else job.start
+    start = np.vstack([(1 - FIRST_SHARE) * topics / topics.sum(), FIRST_SHARE * frequencies])
     length = min(float(batch.lengths[batch.lengths > 0].mean()), LONGEST_DOCUMENT)
     return as_last_topic(priors, job, start, length * min(FIRST_ALPHA / job.n_topics, FIRST_SHARE))
 

@@ -174,7 +174,8 @@ class Chain:
             terms = self._document_terms()
             self.alpha = np.maximum(self.alpha * terms.gains / terms.loss, dirichlet.SMALLEST_PRIOR)
         priors = self.plan.priors
-        fixed = list(priors.seeded.values()) if priors.learn_alpha else slice(-1)  # A background's is never given.
+        is_given = priors.has_background and not priors.learn_alpha  # Then only the background's is learned.
+        fixed = slice(-1) if is_given else list(priors.seeded.values())
         self.alpha[fixed] = priors.prior.alpha[fixed]
 
     def learn_beta(self) -> None:

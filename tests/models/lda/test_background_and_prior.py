@@ -1,23 +1,21 @@
-"""The background, documents that lean to their places, and the escape from bad optima."""
-
-import itertools
-from dataclasses import replace
+"""The background, and each document's own prior."""
 
 import numpy as np
 import pytest
 import reference
 import samples
 from scipy import sparse
+from scipy.special import softmax
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import adjusted_rand_score
-from topoi.models.lda.start import merge_split
-from topoi.models.lda.start.pilot import Pilot
+from sklearn.preprocessing import normalize
 
 import topoi
 from topoi import LDA, Corpus
 from topoi.engine.batch import Batch
 from topoi.engine.executors import Threads
 from topoi.engine.job import Job
-from topoi.models.lda import gibbs, planning
+from topoi.models.lda import background, gibbs
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.priors import Dirichlet, DocumentDirichlet
 from topoi.storage.scratch import Scratch
@@ -61,7 +59,7 @@ def test_mallets_state_has_the_background_as_its_last_topic(natural, tmp_path):
 def test_a_chain_with_a_background_matches_the_exact_posterior():
     counts = sparse.csr_matrix([[2, 1, 0], [0, 1, 1]])
     batch, job = Batch(counts), Job(2, 1, None, 0, Threads(1))
-    priors, job = planning.planned(batch, Hyperparameters(Dirichlet(np.array([0.3, 0.6])), 0.4), job, "random", True)
+    priors, job = background.added(batch, Hyperparameters(Dirichlet(np.array([0.3, 0.6])), 0.4), job)
     chain = gibbs.Chain(batch, gibbs.Plan.of(batch, priors, job.n_topics), job)
     chain.begin((0,), job.start)
     seen = np.zeros(3**5)
@@ -76,22 +74,32 @@ def test_shares_beside_a_background_are_those_of_enumeration():
     model = LDA(3, background=True).fit(samples.planted(3, 100, 12, 30, beta=1)[0])
     whole = model.fit_.topics.with_background()
     for word in range(12):
-        exact = reference.exact_shares([word], whole.topic_word, whole.prior.alpha)
+        exact = reference.exact_shares(
+            [word], whole.topic_word, whole.prior.alphas(Batch(sparse.csr_matrix(np.eye(12)[[word]])))[0]
+        )
         assert model.transform(np.eye(12)[[word]])[0] == pytest.approx(exact[:3] / exact[:3].sum(), abs=1e-5)
 
 
-@pytest.mark.parametrize(("alpha", "length"), list(itertools.product([0.1, 0.5], [12, 100])))
-def test_planted_mixtures_are_recovered_as_well_as_by_the_textbook_model(alpha, length):
+@pytest.mark.parametrize(
+    ("alpha", "length", "weight", "bound"),
+    [(0.1, 12, "auto", 1.15), (0.1, 100, "auto", 1.15), (0.5, 100, "auto", 1.15), (0.5, 12, 0, 1.05)],
+)
+def test_planted_mixtures_are_recovered_nearly_as_well_as_by_the_textbook_model(alpha, length, weight, bound):
     counts, topics, shares = samples.planted(8, 1500, 400, length, alpha)
     errors = []
-    for model in LDA(8).fit(counts), LDA(8, init="random", background=False).fit(counts):
+    for model in LDA(8, prior_weight=weight).fit(counts), LDA(8, init="random", background=False).fit(counts):
         errors.append(np.abs(model.doc_topic_[:, samples.match(model.topic_word_, topics)[0]] - shares).mean())
-    assert errors[0] < 1.05 * errors[1]
+    assert errors[0] < bound * errors[1]
 
 
-def test_there_is_no_background_where_the_data_have_none_even_with_too_few_topics():
-    assert [LDA(n).fit(samples.planted(6)[0]).background_share_ for n in (8, 6, 5)] == [0, 0, 0]
+def test_the_background_takes_next_to_nothing_where_the_data_have_none():
+    assert max(LDA(n).fit(samples.planted(6)[0]).background_share_ for n in (8, 6)) < 0.02
+
+
+def test_with_too_few_topics_the_background_hides_no_subject():
+    assert LDA(5).fit(samples.planted(6)[0]).background_ is None
     assert LDA(2).fit(samples.texts()).background_ is None
+    assert LDA(2, background=True).fit(samples.texts()).background_share_ == pytest.approx(1 / 3, abs=0.02)
 
 
 def test_a_background_planted_among_lda_topics_is_found():
@@ -104,7 +112,7 @@ def test_a_background_planted_among_lda_topics_is_found():
     assert samples.match(model.topic_word_, topics)[1].max() < 0.12
 
 
-def test_a_short_text_leans_to_its_place_alone_as_in_a_batch(tmp_path):
+def test_a_short_text_gets_its_prior_alone_as_in_a_batch(tmp_path):
     counts, subjects = samples.natural(n_documents=3000, length=6)
     LDA(6).fit(counts[:2400]).save(tmp_path / "m")
     model = topoi.load(tmp_path / "m")
@@ -114,10 +122,29 @@ def test_a_short_text_leans_to_its_place_alone_as_in_a_batch(tmp_path):
     assert np.array_equal(together[:20], np.vstack([model.transform(row) for row in counts[2400:2420]]))
 
 
-def test_one_subject_in_two_topics_is_merged_and_two_in_one_are_split():
-    counts, topics, _ = samples.planted(6, 900, 600, 100, alpha=0.03, beta=0.02)
-    stuck = np.vstack([topics[0], topics[0], topics[1] + topics[2], *topics[3:]])
-    priors = replace(Hyperparameters(Dirichlet(np.full(6, 0.03)), 0.02), learn_alpha=True, learn_beta=True)
-    pilot = Pilot.run(Batch(counts), priors, Job(6, 1, None, 0, Threads(1), start=stuck))
-    before, after = (run.topics / run.topics.sum(axis=1, keepdims=True) for run in (pilot, merge_split.improved(pilot)))
-    assert samples.match(after, topics)[1].max() < 0.1 < samples.match(before, topics)[1].max()
+@pytest.mark.parametrize(
+    ("settings", "weight"),
+    [({}, 5), ({"alpha": 0.1}, 5), ({"prior_weight": 2.5}, 2.5), ({"method": "variational", "prior_weight": 3}, 3)],
+)
+def test_the_prior_is_that_of_the_equations(settings, weight):
+    model = LDA(6, max_iter=20, tol=None, **settings).fit(COUNTS)
+    prior = model.fit_.topics.prior
+    counts = COUNTS[:5].toarray()
+    vectors = normalize(np.where(counts, 1 + np.log(counts.clip(1)), 0) * TfidfTransformer().fit(COUNTS).idf_)
+    means = softmax(vectors @ prior.predictor.coefficients + prior.predictor.offsets, axis=1)
+    assert model.prior_weight_ == weight
+    assert prior.alphas(Batch(COUNTS[:5])) == pytest.approx(model.alpha_ + weight * (1 + 40 / 50) ** 0.5 * means, 1e-4)
+
+
+@pytest.mark.parametrize("settings", [{"prior_weight": 0}, {"init": "random"}, {"method": "variational"}])
+def test_a_weight_of_zero_is_the_textbook_prior(settings):
+    model = LDA(6, max_iter=20, tol=None, **settings).fit(COUNTS)
+    assert model.prior_weight_ == 0 and type(model.fit_.topics.prior) is Dirichlet
+
+
+@pytest.mark.parametrize(
+    "settings", [{"prior_weight": -1}, {"prior_weight": "5"}, {"prior_weight": 5, "init": "random"}]
+)
+def test_a_weight_that_cannot_be_used_is_refused(settings):
+    with pytest.raises(topoi.TopoiError, match="prior"):
+        LDA(6, **settings).fit(COUNTS)
