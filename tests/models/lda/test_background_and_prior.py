@@ -102,6 +102,12 @@ def test_with_too_few_topics_the_background_hides_no_subject():
     assert LDA(2, background=True).fit(samples.texts()).background_share_ == pytest.approx(1 / 3, abs=0.02)
 
 
+def test_the_background_does_not_copy_a_topic_that_is_in_nearly_every_document():
+    counts, topics, shares = samples.planted(n_documents=800, alpha=np.array([0.1, 0.15, 0.2, 0.3, 0.5]))
+    model = LDA(5).fit(counts)
+    assert np.abs(model.doc_topic_[:, samples.match(model.topic_word_, topics)[0]] - shares).mean() < 0.03
+
+
 def test_a_background_planted_among_lda_topics_is_found():
     counts, topics, _ = samples.planted(6, 600)
     rng = np.random.default_rng(0)

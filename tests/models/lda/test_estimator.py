@@ -17,7 +17,7 @@ from topoi.models.priors import Dirichlet
 def test_planted_topics_shares_and_priors_are_recovered():
     alpha = np.array([0.1, 0.15, 0.2, 0.3, 0.5])
     counts, topics, shares = samples.planted(n_documents=800, alpha=alpha)
-    model = LDA(5).fit(counts)
+    model = LDA(5, prior_weight=0).fit(counts)
     pairs, distances = samples.match(model.topic_word_, topics)
     assert model.converged_
     assert distances.max() < 0.06
@@ -28,7 +28,7 @@ def test_planted_topics_shares_and_priors_are_recovered():
 
 def test_the_estimate_is_closer_to_the_truth_than_the_last_sample():
     counts, topics, _ = samples.planted(beta=0.5)
-    model = LDA(5).fit(counts)
+    model = LDA(5, prior_weight=0, background=False).fit(counts)
     last = np.full_like(topics, model.beta_)
     np.add.at(last, (model.token_topics_, reference.tokens_of(counts)[1]), 1)
     last /= last.sum(axis=1, keepdims=True)
@@ -37,7 +37,7 @@ def test_the_estimate_is_closer_to_the_truth_than_the_last_sample():
 
 def test_the_trace_ends_at_the_joint_likelihood_of_the_token_topics():
     corpus = Corpus.from_texts(samples.texts())
-    model = LDA(4, max_iter=33, tol=None).fit(corpus)
+    model = LDA(4, prior_weight=0, background=False, max_iter=33, tol=None).fit(corpus)
     documents = np.repeat(np.arange(len(corpus)), corpus.tokens.lengths)
     tokens = documents, corpus.tokens.tokens, model.token_topics_
     assert model.n_iter_ == len(model.trace_) == 33

@@ -8,12 +8,16 @@ from topoi.core.topics import Topics
 from topoi.engine import matrices
 from topoi.engine.batch import Batch
 from topoi.engine.job import Job
+from topoi.metrics.ranking import largest
 from topoi.models.lda.hyperparameters import Hyperparameters
 from topoi.models.lda.sampler.annealing import LONGEST_DOCUMENT
 
 FIRST_SHARE = 0.4
 FIRST_ALPHA = 2.0  # In even shares of a document.
 MOST_CORRELATION = 0.35  # That of a true background is mostly under 0.2.
+MOST_OVERLAP = 0.65  # And this is mostly under 0.4.
+MOST_WORDS = 5000
+EM_STEPS = 30
 
 
 def added(batch: Batch, priors: Hyperparameters, job: Job) -> tuple[Hyperparameters, Job]:
@@ -30,13 +34,28 @@ def as_last_topic(priors: Hyperparameters, job: Job, start: np.ndarray, alpha: f
     return priors, replace(job, n_topics=job.n_topics + 1, start=start)
 
 
-def is_a_subject(topics: Topics, batch: Batch) -> bool:
-    """Whether it is as large as half a topic, and gathers in some documents. That happens if topics are too few.
-
-    The measure is the correlation between two tokens of a document of being the background's.
-    """
-    if topics.background is None or topics.token_topics is None or topics.background.share < 0.5 / (len(topics) + 1):
+def does_harm(topics: Topics, batch: Batch) -> bool:
+    """Whether it is as large as half a topic, and has taken words that the topics should have."""
+    own = topics.background
+    if own is None or own.share < 0.5 / (len(topics) + 1):
         return False
+    return _repeats_topics(own.words, topics.topic_word) or _is_a_subject(topics, batch)
+
+
+def _repeats_topics(words: np.ndarray, topic_word: np.ndarray) -> bool:
+    """Whether it is much like some mixture of them. That happens where a topic is in nearly all documents."""
+    common = largest(words, MOST_WORDS)
+    topics = topic_word[:, common] + 1e-30
+    weights = np.full(len(topics), 1 / len(topics))
+    for _ in range(EM_STEPS):
+        weights *= topics @ (words[common] / (weights @ topics))
+        weights /= weights.sum()
+    return bool(np.minimum(words, weights.astype(words.dtype) @ topic_word).sum() > MOST_OVERLAP)
+
+
+def _is_a_subject(topics: Topics, batch: Batch) -> bool:
+    """Whether it gathers in some documents, as it does if topics are too few: the correlation of two tokens of one."""
+    assert topics.token_topics is not None
     counts = np.zeros(len(batch))
     first = 0
     for rows, _ in matrices.parts_of(batch.counts):

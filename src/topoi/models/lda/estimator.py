@@ -257,8 +257,8 @@ class LDA(TopicModel):
     def _fit_anew(self, corpus: Corpus, batch: Batch, job: FitJob) -> tuple[Topics, Trace]:
         priors, started = self._planned(corpus, batch, job)
         topics, trace = self._method.fit(batch, *self._with_any_background(batch, priors, started))
-        if self.background == "auto" and background.is_a_subject(topics, batch):
-            logger.info("With so few topics the background took a subject of its own, so it is left out.")
+        if self.background == "auto" and background.does_harm(topics, batch):
+            logger.info("The background took words that belong to a subject, so the fit is repeated without it.")
             return self._method.fit(batch, priors, started)
         return topics, trace
 
