@@ -3,7 +3,7 @@
 One document says little, above all a short one. Averaged with its neighbours, and theirs, it shows its subject.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -50,6 +50,7 @@ class Neighbourhoods:
     graph: sparse.csr_matrix
     n_groups: int
     embeddings: np.ndarray | None
+    found_points: dict[int, np.ndarray] = field(default_factory=dict)  # By their dimensions.
 
     @classmethod
     def of(cls, sample: Batch, n_groups: int, threads: Threads, word_weights: WordWeights | None = None) -> Self:
@@ -77,11 +78,17 @@ class Neighbourhoods:
         between = members.T @ ((self.graph - sparse.diags(self.graph.diagonal())) @ members)
         return sparse.csr_matrix((between + between.T) / max(2 * between.sum(), 1e-300))
 
-    def points(self, n_groups: int | None = None) -> np.ndarray:
+    def points(self) -> np.ndarray:
         """The documents along their main axes and about their mean, smoothed, and of length one."""
+        n_dimensions = int(np.clip(2 * self.n_groups, *DIMENSIONS))
+        if n_dimensions not in self.found_points:
+            self.found_points[n_dimensions] = self._points(n_dimensions)
+        return self.found_points[n_dimensions]
+
+    def _points(self, n_dimensions: int) -> np.ndarray:
         if self.embeddings is not None and not self.vectors.nnz:
             return normalize(self.smoothed(self.embeddings))
-        points = _along_main_axes(self.vectors, int(np.clip(2 * (n_groups or self.n_groups), *DIMENSIONS)))
+        points = _along_main_axes(self.vectors, n_dimensions)
         if self.embeddings is not None:
             points = np.hstack([self.embeddings, WORDS_BESIDE_EMBEDDINGS**0.5 * points])
         return normalize(self.smoothed(points))

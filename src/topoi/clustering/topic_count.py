@@ -20,8 +20,6 @@ LARGE_CORPUS = (20_000, 200_000)  # Documents. Beyond these, the sample could sh
 N_TREES = 4
 N_LEAVES = 400  # Of a tree.
 DOCUMENTS_FOR_TREE = 4000  # The others only join its leaves.
-DOCUMENTS_IN_LEAF = 2
-GROUPS_LOOKED_FOR = 50  # It sets the dimensions of the points.
 TOLERANCE = 0.004  # Of modularity. Cuts that come this near to the best would do as well.
 DOCUMENTS_EACH = 25  # A topic should have this many documents,
 WORDS_EACH = 1000  # or this many words.
@@ -64,9 +62,9 @@ def chosen(graph: SampleGraph, lengths: np.ndarray, most: int = MOST_TOPICS) -> 
         reason = "There are too few documents to cluster, so the number follows the amount of text."
         return Curves(n_topics=n_topics, range=[n_topics, n_topics], reason=reason, table={"n_topics": [n_topics]})
     around = graph.neighbourhoods(1)
-    points = around.points(GROUPS_LOOKED_FOR)
+    points = around.points()
     trees = [_tree(points, number, graph.threads) for number in range(N_TREES)]
-    most = min(most, len(graph.rows) // FEWEST_EACH, *(tree.n_leaves for tree in trees))
+    most = min(most, *(tree.n_leaves for tree in trees))
     n_documents = int(np.count_nonzero(lengths))
     resolution = _resolution(n_documents, graph.sample.embeddings is not None)
     curves = [_modularities(around.links(tree.leaves, tree.n_leaves), tree, resolution)[:most] for tree in trees]
@@ -98,7 +96,7 @@ def _resolution(n_documents: int, has_embeddings: bool) -> float:
 
 def _tree(points: np.ndarray, number: int, threads: Threads) -> _Tree:
     rows = np.random.default_rng(number).permutation(len(points))[:DOCUMENTS_FOR_TREE]
-    small = k_means.small_groups(points[rows], min(N_LEAVES, len(points) // DOCUMENTS_IN_LEAF), threads)
+    small = k_means.small_groups(points[rows], min(N_LEAVES, len(points) // FEWEST_EACH), threads)
     leaves = k_means.nearest_centres(points, small.centres, threads)
     return _Tree(leaves, list(k_means.ward_merges(*small)))
 
