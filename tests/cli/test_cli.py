@@ -10,7 +10,7 @@ import pytest
 import samples
 
 import topoi
-from topoi.cli import terminal
+from topoi.cli import topic_listing
 from topoi.models.registry import by_name
 from topoi.results import outputs, table_files
 from topoi.storage.output_record import RECORD
@@ -102,13 +102,12 @@ def test_formulas_stay_text_and_other_ids_stay_as_typed():
     assert cells == ["id", *(f"'{cell}" for cell in risky), *plain]
 
 
-def test_markup_and_escape_codes_stay_text_in_the_terminal(capsys):
-    terminal.print_topics(
-        pd.DataFrame(
-            {"topic": [0], "share": [1], "name": ["[b]"], "top_words": ["[red]a[/], \x1b[2J, :smile:"], "flags": [""]}
-        )
-    )
-    assert r"[red]a[/], \x1b[2J, :smile:" in capsys.readouterr().out
+@pytest.mark.parametrize("has_themes", [False, True])
+def test_markup_and_escape_codes_stay_text_in_the_terminal(capsys, model, has_themes):
+    text = "[red]a[/], \x1b[2J, :smile:"
+    named = topoi.name_topics(model, {0: text})
+    topic_listing.print_model(topoi.group_topics(named, {text: [0, 1]}) if has_themes else named)
+    assert capsys.readouterr().out.count(r"[red]a[/], \x1b[2J, :smile:") == 1 + has_themes
 
 
 def test_help_imports_nothing_heavy():

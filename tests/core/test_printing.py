@@ -27,6 +27,14 @@ def test_printing_shows_every_word_within_the_width(table, width, monkeypatch):
 
 def test_it_is_a_data_frame_with_the_documented_columns(table):
     assert isinstance(table, pd.DataFrame)
-    assert list(table) == ["topic", "name", "share", "top_words", "flags"]
+    assert list(table) == ["topic", "name", "share", "top_words", "flags", "theme"]
     for reshaped in table[["topic", "share"]], table.T, table.head(0), table.assign(share="some"), table.astype(object):
         assert str(reshaped) == str(pd.DataFrame(reshaped))
+
+
+def test_themes_print_with_their_whole_names_and_all_their_topics(model, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "50")
+    name = "A name that goes on and on " * 4
+    printed = str(topoi.group_topics(model, {name.strip(): [0, 2]}).themes())
+    assert max(map(len, printed.splitlines())) <= 50
+    assert f"{name}[0, 2]" in " ".join(printed.split())

@@ -38,7 +38,7 @@ def apply(
         new = NewDocuments(fitted, excerpts, with_summary=is_workbook and excerpts)
         tables = new.tables([common.whole(source)] if is_whole else source.parts(), client)
         if out is not None:
-            outputs.write_table(tables, out, quotes=excerpts, summary=new.summary if excerpts else None)
+            outputs.write_table(tables, out, quotes=excerpts, summaries=new.summaries if excerpts else None)
             terminal.say(f"Wrote {counted(new.statuses.total(), 'document')} to {out}")
         elif sys.stdout.isatty():
             buffer = io.BytesIO()

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import topoi
 from topoi.cli import terminal
-from topoi.cli.options import AT_HOME, ModelFile, Reading, as_topic
+from topoi.cli.options import AT_HOME, Count, ModelFile, Reading, as_topic
 from topoi.core.estimator import with_fit
 from topoi.errors import InputError
 
@@ -24,7 +24,10 @@ def edit(
     input: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *,
-    names: Path | None = None,
+    names: Annotated[list[Path] | None, Parameter(json_list=False)] = None,
+    name_theme: Annotated[Repeated, Parameter(metavar="THEME=NAME")] = None,
+    themes: Count = None,
+    move: Annotated[Repeated, Parameter(metavar="TOPICS=THEME")] = None,
     set_aside: Repeated = None,
     bring_back: Repeated = None,
     split: Repeated = None,
@@ -36,11 +39,15 @@ def edit(
     out: Annotated[Path | None, AT_HOME] = None,
     reading: Reading = Reading(),
 ) -> None:
-    """Name, set aside, split or merge the topics of a saved model, or drop a word. They are done in that order.
+    """Name, group, set aside, split or merge the topics of a saved model, or drop a word. They are done in that order.
 
     Args:
         input: The documents that it was fitted on. With them, all the results beside the model are written again.
-        names: The file that the report saves, a topics.csv with names typed in, or a file with lines such as: 3 = Space
+        names: The file that the report saves, a topics.csv or themes.csv with names typed in, or a file with lines
+            such as: 3 = Space. Repeat it for more.
+        name_theme: A theme's new name, as in 2=Staff. Repeat it for more.
+        themes: A number of themes to group the topics into.
+        move: Topics to move into a theme, as in 3,7=Staff. A name that no theme has makes a new one.
         set_aside: A topic that is junk, by its number or name.
         bring_back: A topic that was set aside, to use again.
         split: A topic to split. This needs INPUT.
@@ -52,39 +59,46 @@ def edit(
         namer_model: The language model that the server is to use.
         out: The model file to write. By default, and but for a merge, MODEL itself and the results beside it change.
     """
-    from topoi.cli import common
-    from topoi.cli.names_file import read_names
+    from topoi.cli import common, topic_listing
     from topoi.core.topic_names import given_names
     from topoi.naming.language_model import LanguageModelClient
     from topoi.results import locking, model_backup, outputs, overwrite_rules, refreshing
 
     if namer_model and not namer:
         raise InputError("--namer-model needs the address of its server. Give that with --namer.")
-    has_own_edits = bool(names or set_aside or bring_back or split or drop_word or merge)
+    has_own_edits = bool(
+        names or name_theme or themes or move or set_aside or bring_back or split or drop_word or merge
+    )
     if not (has_own_edits or namer):
-        raise InputError("Give --names, --namer, --set-aside, --bring-back, --split, --drop-word or --merge.")
+        raise InputError(
+            "Give --names, --name-theme, --namer, --themes, --move, --set-aside, --bring-back, --split, --drop-word "
+            "or --merge."
+        )
     if merge and not out:
         raise InputError("Merging renumbers topics, so it writes a new model. Name its file with --out.")
     model = model.expanduser()
+    names = names or []
     in_place = not merge and (out is None or (out.exists() and out.samefile(model)))
-    changes_results = (set_aside or bring_back) and in_place and overwrite_rules.is_of_fit(model)
+    changes_results = (themes or move or set_aside or bring_back) and in_place and overwrite_rules.is_of_fit(model)
     if input is None and (split or drop_word or namer or changes_results):
         raise InputError("That needs the model's documents. Give them after the model: topoi edit MODEL INPUT.")
     client = LanguageModelClient(namer, namer_model) if namer else None
     if out is not None and not in_place:  # Before any text is sent.
-        overwrite_rules.check(out, "model", [model, names, input])
+        overwrite_rules.check(out, "model", [model, *names, input])
     folder = model.resolve().parent if in_place or out is None else out.resolve().parent
     asked_of = common.load_model(model)
     outputs.make_folder(folder)
     with locking.changing(folder):
-        original = _as_it_is_now(model, asked_of)
+        original = _as_it_is_now(model, asked_of, has_theme_numbers=bool(name_theme or move))
         has_results = in_place and input is not None and overwrite_rules.is_of_fit(model)
-        if has_results:
+        has_typed_tables = has_results and _has_any(names, overwrite_rules.typed_in(model.parent))
+        if has_results and not has_typed_tables:
             overwrite_rules.check_fit(model.parent, [input])
         corpus = None if input is None else common.documents_of(original, reading.source(input))
         if corpus is not None and original.fit_.is_of(corpus):
             original = with_fit(original, original.fit_.knowing(corpus))
-        edited = topoi.name_topics(original, read_names(names, original) if names else {})
+        named = _named(original, names, name_theme or [])
+        edited = _grouped(named, themes, move or [])
         edited = topoi.set_aside(edited, list(map(as_topic, set_aside or [])))
         edited = topoi.bring_back(edited, list(map(as_topic, bring_back or [])))
         if corpus is not None:
@@ -99,18 +113,57 @@ def edit(
             outputs.write_model(edited, out)
             files = [out]
         elif has_results and corpus is not None:
+            if has_typed_tables:  # They may be replaced only once the model has their names.
+                refreshing.save_renamed(named, original, model, names)
             files = refreshing.save_with_results(edited, corpus, model.parent, input)
         else:
-            files = refreshing.save_renamed(edited, model, names)
+            files = refreshing.save_renamed(edited, original, model, names)
     for topic, name in given_names(original).items():
         if in_place and name != edited.topic_names_[topic]:
             terminal.say(f"Topic {topic} was called {name!r}.")
-    terminal.print_topics(edited.topics())
+    for name in original.fit_.grouping.names:
+        if in_place and name and not any(name in own for own in edited.fit_.grouping.names):
+            terminal.say(f"No theme is called {name!r} any more.")
+    topic_listing.print_model(edited)
     terminal.say(f"Wrote {', '.join(map(str, files))}")
 
 
-def _as_it_is_now(path: Path, asked_of: "TopicModel") -> "TopicModel":
-    """Another run may have changed the file meanwhile. The user's numbers must still mean the same topics."""
+def _named(model: "TopicModel", files: list[Path], theme_pairs: list[str]) -> "TopicModel":
+    """Themes come first, since their suggested names follow those of their topics."""
+    from topoi.cli.names_file import read_names
+    from topoi.core.theme_level import theme_number
+
+    of_topics, of_themes = read_names(files, model)
+    for theme, name in _pairs(theme_pairs, "--name-theme 2=Staff"):
+        of_themes[theme_number(model.fit_, as_topic(theme))] = name
+    return topoi.name_topics(topoi.name_themes(model, of_themes), of_topics)
+
+
+def _grouped(model: "TopicModel", n_themes: int | None, moves: list[str]) -> "TopicModel":
+    if n_themes:
+        model = topoi.group_topics(model, n_themes)
+    moved: dict[int | str, list[int | str]] = {}
+    for topics, theme in _pairs(moves, "--move 3,7=Staff"):
+        moved.setdefault(as_topic(theme), []).extend(as_topic(topic.strip()) for topic in topics.split(","))
+    return topoi.group_topics(model, moved) if moved else model
+
+
+def _pairs(values: list[str], example: str) -> list[tuple[str, str]]:
+    pairs = []
+    for value in values:
+        left, sign, right = value.partition("=")
+        if not sign:
+            raise InputError(f"{value!r} has no equals sign. Write it as in: {example}")
+        pairs.append((left.strip(), right.strip()))
+    return pairs
+
+
+def _has_any(given: list[Path], tables: list[Path]) -> bool:
+    return any(path.exists() and path.samefile(table) for path in given for table in tables)
+
+
+def _as_it_is_now(path: Path, asked_of: "TopicModel", has_theme_numbers: bool) -> "TopicModel":
+    """Another run may have changed the file meanwhile. The user's numbers must still mean the same topics and themes."""
     from topoi.core.decisions.edit_log import FitAfresh, MergeTopics
     from topoi.core.topic_names import model_id
 
@@ -120,6 +173,8 @@ def _as_it_is_now(path: Path, asked_of: "TopicModel") -> "TopicModel":
     goes_on = since and now[: len(before)] == before and not any(isinstance(e, MergeTopics | FitAfresh) for e in since)
     if not goes_on and model_id(model) != model_id(asked_of):
         raise InputError(f"Another run has just given {path} other topics, so nothing was changed. Check them first.")
+    if has_theme_numbers and not model.themes()["topics"].equals(asked_of.themes()["topics"]):
+        raise InputError(f"Another run has just given {path} other themes, so nothing was changed. Check them first.")
     return model
 
 

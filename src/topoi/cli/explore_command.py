@@ -1,6 +1,7 @@
 """`topoi explore`: each command puts one question to a model and its documents, and prints a table."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -24,6 +25,7 @@ Column = Annotated[str, Parameter(help="A column of the metadata.")]
 Formula = Annotated[str, Parameter(help='Such as "~ treatment * party + s(day)".')]
 Cluster = Annotated[str | None, Parameter(help="A column, such as the author, whose documents are not independent.")]
 Weights = Annotated[str | None, Parameter(help="A column of weights, such as a survey's.")]
+Level = Annotated[Literal["topic", "theme"], Parameter(help="With theme, the topics of each theme are added up.")]
 Rows = Annotated[int, Parameter(name="-n", help="How many to show.")]
 
 
@@ -66,14 +68,16 @@ def matrix(
     what: Literal["word-topics", "similarity", "correlation", "hierarchy"],
     /,
     *,
+    level: Level = "topic",
     out: TableFile = None,
 ) -> None:
     """p(topic | word) for every word, or how topics relate."""
     from topoi.results import overwrite_rules
 
     overwrite_rules.check(out, "table", [model])
-    table = getattr(topoi.explore, "word_topics" if what == "word-topics" else f"topic_{what}")(topoi.load(model))
-    Options(out).show(table.rename_axis(table.index.name or "topic").reset_index(drop=what == "hierarchy"))
+    function = getattr(topoi.explore, "word_topics" if what == "word-topics" else f"topic_{what}")
+    table = function(topoi.load(model), level=level)
+    Options(out).show(table.rename_axis(table.index.name or level).reset_index(drop=what == "hierarchy"))
 
 
 @explore.command
@@ -130,8 +134,21 @@ def clusters(model: ModelFile, input: Input, number: int, /, *, options: Options
 
 
 @explore.command
+def summary(model: ModelFile, input: Input, /, *, level: Level = "topic", options: Options = Options()) -> None:
+    """Each topic's documents, share of words, means and trend."""
+    options.show(topoi.explore.summary(*options.load(model, input), level=level))
+
+
+@explore.command
 def groups(
-    model: ModelFile, input: Input, column: Column, /, *, like: str | None = None, options: Options = Options()
+    model: ModelFile,
+    input: Input,
+    column: Column,
+    /,
+    *,
+    like: str | None = None,
+    level: Level = "topic",
+    options: Options = Options(),
 ) -> None:
     """What each author or group writes about.
 
@@ -140,15 +157,17 @@ def groups(
     """
     fitted, corpus = options.load(model, input)
     if like is None:
-        options.show(topoi.explore.profiles(fitted, corpus, column))
+        options.show(topoi.explore.profiles(fitted, corpus, column, level=level))
     else:
-        options.show(topoi.explore.similar_groups(fitted, corpus, column, like))
+        options.show(topoi.explore.similar_groups(fitted, corpus, column, like, level=level))
 
 
 @explore.command
-def trends(model: ModelFile, input: Input, column: Column, /, *, options: Options = Options()) -> None:
+def trends(
+    model: ModelFile, input: Input, column: Column, /, *, level: Level = "topic", options: Options = Options()
+) -> None:
     """Shares over time."""
-    options.show(topoi.explore.trends(*options.load(model, input), column))
+    options.show(topoi.explore.trends(*options.load(model, input), column, level=level))
 
 
 @explore.command
@@ -161,6 +180,7 @@ def differences(
     holding: list[str] | None = None,
     cluster: Cluster = None,
     baseline: str | None = None,
+    level: Level = "topic",
     options: Options = Options(),
 ) -> None:
     """How topics differ between groups, with intervals.
@@ -170,7 +190,9 @@ def differences(
         baseline: The group to compare with; by default the largest.
     """
     fitted, corpus = options.load(model, input)
-    table = topoi.explore.differences(fitted, corpus, column, holding=holding or (), cluster=cluster, baseline=baseline)
+    table = topoi.explore.differences(
+        fitted, corpus, column, holding=holding or (), cluster=cluster, baseline=baseline, level=level
+    )
     options.show(table)
 
 
@@ -184,6 +206,7 @@ def effects(
     cluster: Cluster = None,
     weights: Weights = None,
     runs: int | None = None,
+    level: Level = "topic",
     options: Options = Options(),
 ) -> None:
     """A formula's coefficients for every topic, with intervals.
@@ -192,11 +215,10 @@ def effects(
         runs: Refit so many times under other seeds, and mark the topics that they often do not find.
     """
     fitted, corpus = options.load(model, input)
-    # A mistake shows before any refit.
-    table = topoi.explore.effects(fitted, corpus, formula, cluster=cluster, weights=weights)
+    tested = partial(topoi.explore.effects, fitted, corpus, formula, cluster=cluster, weights=weights, level=level)
+    table = tested()  # A mistake shows before any refit.
     if runs is not None:
-        stability = topoi.stability(fitted, corpus, runs)
-        table = topoi.explore.effects(fitted, corpus, formula, cluster=cluster, weights=weights, stability=stability)
+        table = tested(stability=topoi.stability(fitted, corpus, runs))
     options.show(table)
 
 
@@ -211,6 +233,7 @@ def predicted(
     cluster: Cluster = None,
     weights: Weights = None,
     points: int = 50,
+    level: Level = "topic",
     options: Options = Options(),
 ) -> None:
     """The shares that a formula predicts, with intervals.
@@ -221,7 +244,9 @@ def predicted(
     """
     fitted, corpus = options.load(model, input)
     options.show(
-        topoi.explore.predicted_shares(fitted, corpus, formula, over, cluster=cluster, weights=weights, n_points=points)
+        topoi.explore.predicted_shares(
+            fitted, corpus, formula, over, cluster=cluster, weights=weights, n_points=points, level=level
+        )
     )
 
 
@@ -237,6 +262,7 @@ def contrasts(
     within: list[str] | None = None,
     cluster: Cluster = None,
     weights: Weights = None,
+    level: Level = "topic",
     options: Options = Options(),
 ) -> None:
     """Differences between the shares that a formula predicts for the values of a column.
@@ -247,7 +273,15 @@ def contrasts(
     """
     fitted, corpus = options.load(model, input)
     table = topoi.explore.contrasts(
-        fitted, corpus, formula, column, values=value, within=within or (), cluster=cluster, weights=weights
+        fitted,
+        corpus,
+        formula,
+        column,
+        values=value,
+        within=within or (),
+        cluster=cluster,
+        weights=weights,
+        level=level,
     )
     options.show(table)
 
@@ -291,6 +325,7 @@ def authors(
     like: str | None = None,
     of_text: str | None = None,
     n: Rows = 10,
+    level: Level = "topic",
     options: Options = Options(),
 ) -> None:
     """Each author's interests, with intervals. A cell may hold several authors, parted by ; or |.
@@ -301,10 +336,12 @@ def authors(
     """
     if like is not None and of_text is not None:
         raise InputError("Give --like or --of-text, not both.")
+    if of_text is not None and level != "topic":
+        raise InputError("--of-text goes by the words of each topic. Leave out --level.")
     fitted, corpus = options.load(model, input)
     if like is not None:
-        options.show(topoi.explore.similar_authors(fitted, corpus, column, like, n))
+        options.show(topoi.explore.similar_authors(fitted, corpus, column, like, n, level=level))
     elif of_text is not None:
         options.show(topoi.explore.likely_authors(fitted, corpus, column, of_text, n))
     else:
-        options.show(topoi.explore.interests(fitted, corpus, column))
+        options.show(topoi.explore.interests(fitted, corpus, column, level=level))

@@ -1,28 +1,72 @@
-"""Reading a file of a person's names for topics."""
+"""Reading a file of a person's names for topics or themes."""
 
 import csv
 import io
 import json
+import logging
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from topoi.cli.options import as_topic, read_pairs, read_text
 from topoi.core import topic_names
+from topoi.core.theme_level import theme_number
 from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
 from topoi.naming.key_phrases import BETWEEN_PHRASES
+from topoi.results.name_tables import known_theme_names
+from topoi.results.table_files import as_typed
 
-_TABLE_HEADER = re.compile(r"topic([,;\t])name\b")
+logger = logging.getLogger(__name__)
 
 
-def read_names(path: Path, model: TopicModel) -> dict[int, str]:
+def read_names(paths: Iterable[Path], model: TopicModel) -> tuple[dict[int, str], dict[int, str]]:
+    """Those of topics, and those of themes."""
+    of_topics: dict[int, str] = {}
+    of_themes: dict[int, str] = {}
+    for path in paths:
+        text = read_text(path).strip()
+        if (rows := _rows(text, "theme")) is not None:
+            of_themes |= _theme_names(rows, model, path)
+        else:
+            of_topics |= _topic_names(text, model, path)
+    return of_topics, of_themes
+
+
+def _rows(text: str, first_column: str) -> list[dict[str, str]] | None:
+    """Those of a table that starts with this column and `name`, if the text is one."""
+    header = re.match(rf"{first_column}([,;\t])name\b", text)
+    return header and list(csv.DictReader(io.StringIO(text, newline=""), delimiter=header[1], restval=""))
+
+
+def _theme_names(rows: list[dict[str, str]], model: TopicModel, path: Path) -> dict[int, str]:
+    """The names that a person typed. A theme's topics tell that the table is of this model."""
+    fit = model.fit_
+    known = known_theme_names(model)
+    names = {}
+    for row in rows:
+        if not row["theme"]:
+            continue
+        theme = theme_number(fit, as_topic(row["theme"]))
+        if "topics" in row and sorted(map(int, re.findall(r"\d+", row["topics"]))) != fit.grouping.topics_in(theme):
+            raise InputError(
+                f"In {path}, theme {theme} has other topics than in the model. Give the model that it was saved from, "
+                "or use --name-theme for names and --move for topics."
+            )
+        name = as_typed(row["name"]).strip()
+        if name and name not in known[theme]:
+            names[theme] = name
+    return names
+
+
+def _topic_names(text: str, model: TopicModel, path: Path) -> dict[int, str]:
     """From what the report saves, a table of topics, or lines such as `3 = Space`."""
-    text = read_text(path).strip()
-    if header := _TABLE_HEADER.match(text):
-        rows = list(csv.DictReader(io.StringIO(text, newline=""), delimiter=header[1], restval=""))
+    if (rows := _rows(text, "topic")) is not None:
         if _has_other_words(rows, model):
             raise _of_another_model(path)
+        if _has_other_themes(rows, model):
+            logger.warning("%s has other themes than the model. Only its names are read; --move moves topics.", path)
         return _changed({row["topic"]: row["name"] for row in rows if row["topic"]}, model, path)
     if not text.startswith("{"):
         return _by_number(read_pairs(path, "=", "3 = Space"), model)
@@ -88,6 +132,11 @@ def _has_other_words(rows: list[dict[str, str]], model: TopicModel) -> bool:
     listed = [(row["topic"], set(row["top_words"].split(", "))) for row in rows if row.get("top_words")]
     n_other = sum(len(words & own.get(topic, set())) < len(words) / 2 for topic, words in listed)
     return n_other > len(listed) / 2
+
+
+def _has_other_themes(rows: list[dict[str, str]], model: TopicModel) -> bool:
+    own = {str(topic): str(theme) for topic, theme in enumerate(model.fit_.grouping.numbers)}
+    return any(row["theme"] != own.get(row["topic"]) for row in rows if row.get("theme"))
 
 
 def _of_another_model(path: Path) -> InputError:

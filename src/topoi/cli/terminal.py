@@ -88,16 +88,11 @@ def print_frame(frame: "pd.DataFrame") -> None:
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def print_topics(topics: "pd.DataFrame") -> None:
-    """A line for each: its number, its share, a name if it was given one, its words and any flags."""
-    lines = []
-    for name, words, flags in topics[["name", "top_words", "flags"]].itertuples(index=False):
-        named = "" if " / " in name or name == words else f"{name}: "
-        lines.append(f"{named}{words} ({flags})" if flags else f"{named}{words}")
-    print_frame(topics[["topic"]].assign(share=topics["share"].map("{:5.1%}".format), words=lines))
+def one_line(text: str) -> str:
+    return printable(re.sub(r"\s*\n\s*", " ", text))
 
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3f}" if abs(value) >= 0.001 else f"{value:.2g}"
-    return printable(re.sub(r"\s*\n\s*", " ", str(value)))
+    return one_line(str(value))

@@ -37,7 +37,7 @@ def themes(fit: Fit) -> pd.DataFrame:
     numbers = range(len(fit.grouping))
     shares = np.bincount(fit.grouping.numbers, fit.topics.shares)
     members = list(map(fit.grouping.topics_in, numbers))
-    return pd.DataFrame({"theme": numbers, "name": fit.theme_names, "share": shares, "topics": members})
+    return TopicTable({"theme": numbers, "name": fit.theme_names, "share": shares, "topics": members})
 
 
 def with_own_flags(flags: list[str], fit: Fit) -> list[str]:

@@ -17,6 +17,7 @@ from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.engine import matrices
 from topoi.explore.groups import most_similar
+from topoi.explore.levels import Level, LevelName
 from topoi.explore.regression.observations import LEVEL, unshrunk_shares
 from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.scored_corpus import ScoredCorpus
@@ -31,7 +32,9 @@ OWN_WORDS = 0.5  # The most that an author's own words weigh against the topics,
 HALF_WEIGHT = 500  # Tokens. An author with this many has half of that weight.
 
 
-def interests(model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str) -> pd.DataFrame:
+def interests(
+    model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str, *, level: LevelName = "topic"
+) -> pd.DataFrame:
     """Estimate how much each author writes about each topic.
 
     An author's shares are shrunk towards the mean of all authors, the more so if the author has few documents. In a
@@ -41,6 +44,7 @@ def interests(model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str
         model: A fitted model.
         documents: A `Corpus` or a data frame, with the column `by`. Some author must have two documents.
         by: The column of authors. A cell may hold several: a list, or text separated by semicolons or bars.
+        level: "topic", or "theme" for the summed shares of each theme's topics. The column `topic` is then `theme`.
 
     Returns:
         A row for each `author` and `topic`, with the topic's `name`, the author's `share` of it, `low` and `high` for
@@ -57,28 +61,35 @@ def interests(model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str
         >>> table[(table["topic"] == delivery) & (table["share"] > 0.5)]["author"].tolist()
         ['customer 1', 'customer 2', 'customer 3', 'customer 4']
     """
-    authors = _Authors.of(ScoredCorpus.of(model, documents), by)
+    units = Level.of(model, level)
+    authors = _Authors.of(ScoredCorpus.of(model, documents), by, units)
     low, high = authors.interests.interval()
-    topics = np.tile(np.arange(model.n_topics_), len(authors.names))
+    numbers = np.tile(np.arange(len(units)), len(authors.names))
     columns = {
-        "author": authors.names.repeat(model.n_topics_),
-        "topic": topics,
-        "name": [model.topic_names_[topic] for topic in topics],
+        "author": authors.names.repeat(len(units)),
+        level: numbers,
+        "name": [units.names[number] for number in numbers],
         "share": authors.interests.means.ravel(),
         "low": low.ravel(),
         "high": high.ravel(),
-        "n_documents": authors.n_documents.repeat(model.n_topics_),
+        "n_documents": authors.n_documents.repeat(len(units)),
     }
     return pd.DataFrame(columns)
 
 
 def similar_authors(
-    model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str, author: Hashable, n: int = 10
+    model: TopicModel,
+    documents: AnyDocuments | ScoredCorpus,
+    by: str,
+    author: Hashable,
+    n: int = 10,
+    *,
+    level: LevelName = "topic",
 ) -> pd.DataFrame:
     """Find the authors who write about the same topics as one author.
 
     Args:
-        model, documents, by: As for `interests`.
+        model, documents, by, level: As for `interests`.
         author: The author to compare the others with.
         n: The most authors to list.
 
@@ -93,7 +104,7 @@ def similar_authors(
         >>> sorted(table["author"])
         ['customer 2', 'customer 3', 'customer 4']
     """
-    authors = _Authors.of(ScoredCorpus.of(model, documents), by)
+    authors = _Authors.of(ScoredCorpus.of(model, documents), by, Level.of(model, level))
     means = pd.DataFrame(authors.interests.means, authors.names.rename("author"))
     top, similarities = most_similar(means, by, author, n)
     return authors.table(np.array(top), similarity=similarities)
@@ -129,7 +140,7 @@ def likely_authors(
     asked = model.corpus_of([text]).word_totals
     words = np.flatnonzero(asked)
     checks.require(len(words), "The model knows no word of this text. Give a longer one.")
-    authors = _Authors.of(scored, by)
+    authors = _Authors.of(scored, by, Level.of(model))
 
     by_topics = authors.interests.means @ scored.topic_word[:, words]
     if model.background_ is not None:
@@ -168,17 +179,17 @@ class _Authors:
     interests: _Beta  # Authors x topics.
 
     @classmethod
-    def of(cls, scored: ScoredCorpus, by: str) -> Self:
+    def of(cls, scored: ScoredCorpus, by: str, level: Level) -> Self:
         corpus = scored.corpus
         members = Members.of(column_of(corpus.metadata, by).where(scored.usable))
         checks.require(len(members.names) > 1, f"{by!r} needs two or more authors whose documents have words.")
-        n_bytes = 120.0 * members.matrix.nnz * scored.model.n_topics_
+        n_bytes = 120.0 * members.matrix.nnz * len(level)
         checks.enough_memory(n_bytes, "Finding these authors' interests", "Give a sample of the documents.")
         credits = sparse.diags(1 / np.maximum(members.matrix.getnnz(axis=1), 1)) @ members.matrix
 
         # Passages are not independent, so the unit is the source document.
         shares = unshrunk_shares(scored) if scored.model.is_probabilistic else scored.shares
-        shares = SourceDocuments.of(corpus, shares).shares
+        shares = SourceDocuments.of(corpus, level.sums(shares)).shares
         credited = np.flatnonzero(credits.getnnz(axis=1))
         sources, firsts = np.unique(corpus.source_numbers[credited], return_index=True)
         of_sources = credits[credited[firsts]]

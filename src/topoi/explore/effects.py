@@ -9,6 +9,7 @@ from topoi import checks
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import model_id
 from topoi.evaluation.stability import Stability
+from topoi.explore.levels import Level, LevelName
 from topoi.explore.regression.observations import Observations, warn_of_missing
 from topoi.explore.regression.reference_grid import ReferenceGrid, Varied, label_of, spelled
 from topoi.explore.regression.share_regression import ShareRegression
@@ -32,6 +33,7 @@ def effects(
     cluster: str | None = None,
     weights: str | None = None,
     stability: Stability | None = None,
+    level: LevelName = "topic",
 ) -> pd.DataFrame:
     """Regress each topic's share on metadata, and test the coefficients.
 
@@ -46,7 +48,8 @@ def effects(
         cluster: A column, such as the author, whose documents are not independent of each other.
         weights: A column of weights, such as a survey's. Their scale does not matter.
         stability: The result of `topoi.stability` for this model. It adds the column `unstable`, which is true for
-            the topics that under 60% of the other fits find.
+            the topics that under 60% of the other fits find. A theme takes the mean of its topics, by their shares.
+        level: "topic", or "theme" for the summed shares of each theme's topics. The column `topic` is then `theme`.
 
     Returns:
         A row for each `topic` and `term`, with the topic's `name`, the `estimate`, `low` and `high` for its 95%
@@ -65,11 +68,11 @@ def effects(
         >>> table[(table["topic"] == delivery) & (table["q_value"] < 0.05)]["term"].tolist()
         ['shop[south]']
     """
-    regression = _regression(model, documents, formula, cluster, weights)
+    regression = _regression(model, documents, formula, cluster, weights, level)
     terms = regression.formula.terms
     columns = regression.coefficients()
     warn_of_missing(terms, columns["estimate"], columns["low"], NO_ESTIMATE)
-    return _marked(regression.observed.table(pd.DataFrame({"term": terms}), columns), model, stability)
+    return _marked(regression.observed.table(pd.DataFrame({"term": terms}), columns), model, stability, level)
 
 
 def predicted_shares(
@@ -82,6 +85,7 @@ def predicted_shares(
     weights: str | None = None,
     n_points: int = 50,
     stability: Stability | None = None,
+    level: LevelName = "topic",
 ) -> pd.DataFrame:
     """Predict each topic's share as some columns of a formula vary.
 
@@ -93,7 +97,7 @@ def predicted_shares(
         over: The column or columns to vary, by default the formula's first, or a dict of the values to give each.
             A column of groups takes each of its values. The first column of numbers or dates takes `n_points` even
             steps, and any other takes its 10th, 50th and 90th percentile.
-        cluster, weights, stability: As for `effects`.
+        cluster, weights, stability, level: As for `effects`.
         n_points: The number of those steps. A column with no more values than this takes its own.
 
     Returns:
@@ -109,13 +113,13 @@ def predicted_shares(
         >>> november > february
         True
     """
-    regression = _regression(model, documents, formula, cluster, weights)
+    regression = _regression(model, documents, formula, cluster, weights, level)
     over = regression.formula.columns[:1] if over is None else over
     reference = ReferenceGrid(regression.formula, regression.observed.metadata)
     points = reference.points(over, checks.whole_number("n_points", n_points, 2))
     columns = regression.predictions(points)
     warn_of_missing(list(map(label_of, points)), columns["share"], columns["low"], NO_ESTIMATE)
-    return _marked(regression.observed.table(pd.DataFrame(points), columns), model, stability)
+    return _marked(regression.observed.table(pd.DataFrame(points), columns), model, stability, level)
 
 
 def contrasts(
@@ -129,6 +133,7 @@ def contrasts(
     cluster: str | None = None,
     weights: str | None = None,
     stability: Stability | None = None,
+    level: LevelName = "topic",
 ) -> pd.DataFrame:
     """Compare the shares that a formula predicts for different values of one column, with tests.
 
@@ -139,7 +144,7 @@ def contrasts(
             and the 90th percentile of numbers or dates.
         within: Other columns of the formula, or a dict of their values, at each of which to compare. Numbers and
             dates take their 10th, 50th and 90th percentile.
-        cluster, weights, stability: As for `effects`.
+        cluster, weights, stability, level: As for `effects`.
 
     Returns:
         A row for each `topic`, each combination of the values of `within`, and each `comparison`. It has the topic's
@@ -154,7 +159,7 @@ def contrasts(
         >>> table[(table["topic"] == delivery) & (table["high"] < 0)][["rating", "comparison"]].to_numpy().tolist()
         [[2, 'south vs north'], [4, 'south vs north']]
     """
-    regression = _regression(model, documents, formula, cluster, weights)
+    regression = _regression(model, documents, formula, cluster, weights, level)
     reference = ReferenceGrid(regression.formula, regression.observed.metadata)
     by = reference.column(by)
     compared = reference.checked(by, values) if values is not None else reference.ends_of(by)
@@ -165,14 +170,19 @@ def contrasts(
     labels = pd.DataFrame([{**point, "comparison": name} for point in points for name in names])
     columns = regression.tested(regression.differences(points, by, compared))
     warn_of_missing(names * len(points), columns["estimate"], columns["p_value"], NO_ESTIMATE)
-    return _marked(regression.observed.table(labels, columns), model, stability)
+    return _marked(regression.observed.table(labels, columns), model, stability, level)
 
 
 def _regression(
-    model: TopicModel, documents: AnyDocuments | ScoredCorpus, text: str, cluster: str | None, weights: str | None
+    model: TopicModel,
+    documents: AnyDocuments | ScoredCorpus,
+    text: str,
+    cluster: str | None,
+    weights: str | None,
+    level: LevelName,
 ) -> ShareRegression:
     scored = ScoredCorpus.of(model, documents)
-    observed = Observations.of(scored, columns_in(text, scored.corpus.metadata), cluster, weights)
+    observed = Observations.of(scored, columns_in(text, scored.corpus.metadata), cluster, weights, level=level)
     formula = Formula.learned(text, observed.metadata)
     checks.require(
         len(formula.terms) <= min(MOST_TERMS, len(observed.shares)),
@@ -185,12 +195,12 @@ def _regression(
     return ShareRegression(observed, formula)
 
 
-def _marked(table: pd.DataFrame, model: TopicModel, stability: Stability | None) -> pd.DataFrame:
+def _marked(table: pd.DataFrame, model: TopicModel, stability: Stability | None, level: LevelName) -> pd.DataFrame:
     if stability is None:
         return table
     checks.require(
         isinstance(stability, Stability) and stability.model_id == model_id(model),
         "stability must be the result of topoi.stability for this model.",
     )
-    found = stability.topics["stability"].to_numpy()
-    return table.assign(unstable=found[table["topic"]] < LEAST_STABILITY)
+    found = Level.of(model, level).means(stability.topics["stability"].to_numpy())
+    return table.assign(unstable=found[table[level]] < LEAST_STABILITY)

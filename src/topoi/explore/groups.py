@@ -11,6 +11,7 @@ from scipy import sparse
 
 from topoi import checks
 from topoi.core.inputs import AnyDocuments
+from topoi.explore.levels import LevelName
 from topoi.explore.regression.adjustment import adjusted_formula, lack_overlap
 from topoi.explore.regression.observations import LEVEL, Observations, warn_of_missing
 from topoi.explore.regression.reference_grid import ReferenceGrid, spelled
@@ -30,7 +31,9 @@ _CONFOUNDED = (
 _NO_OVERLAP = "no difference, since the groups do not overlap in what is held fixed"
 
 
-def profiles(model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str) -> pd.DataFrame:
+def profiles(
+    model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str, *, level: LevelName = "topic"
+) -> pd.DataFrame:
     """Give each group's mean share of each topic.
 
     Each document counts once, however long it is. Documents with no words or no group are left out. To test whether
@@ -40,6 +43,7 @@ def profiles(model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str)
         model: A fitted model.
         documents: A `Corpus` or a data frame, with the column `by`.
         by: The column of groups.
+        level: "topic", or "theme" for the summed shares of each theme's topics. The column `topic` is then `theme`.
 
     Returns:
         A row for each `group` and `topic`, with the topic's `name`, its mean `share`, `low` and `high` for the 95%
@@ -53,7 +57,7 @@ def profiles(model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str)
         >>> table[table["topic"] == delivery].sort_values("share")[["group", "n_documents"]].to_numpy().tolist()
         [['south', 68], ['north', 52]]
     """
-    observed = Observations.of(ScoredCorpus.of(model, documents), [by], is_unshrunk=False)
+    observed = Observations.of(ScoredCorpus.of(model, documents), [by], level=level, is_unshrunk=False)
     groups = observed.metadata[by].rename("group")
     if groups.dtype == object:  # A list is a group of its own.
         groups = groups.map(lambda cell: cell if pd.api.types.is_scalar(cell) else "; ".join(values_of(cell)))
@@ -61,12 +65,18 @@ def profiles(model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str)
 
 
 def similar_groups(
-    model: TopicModel, documents: AnyDocuments | ScoredCorpus, by: str, group: Hashable, n: int = 10
+    model: TopicModel,
+    documents: AnyDocuments | ScoredCorpus,
+    by: str,
+    group: Hashable,
+    n: int = 10,
+    *,
+    level: LevelName = "topic",
 ) -> pd.DataFrame:
     """Find the groups whose mean shares of the topics are most like those of one group.
 
     Args:
-        model, documents, by: As for `profiles`.
+        model, documents, by, level: As for `profiles`.
         group: The group to compare the others with.
         n: The most groups to list.
 
@@ -81,7 +91,7 @@ def similar_groups(
         >>> sorted(table["group"])
         ['customer 2', 'customer 3', 'customer 4']
     """
-    means = profiles(model, documents, by).pivot(index="group", columns="topic", values="share")
+    means = profiles(model, documents, by, level=level).pivot(index="group", columns=level, values="share")
     top, similarities = most_similar(means, by, group, n)
     return pd.DataFrame({"group": means.index[top], "similarity": similarities[top]})
 
@@ -98,7 +108,14 @@ def most_similar(shares: pd.DataFrame, by: str, name: Hashable, n: int) -> tuple
     return top, similarities
 
 
-def trends(model: TopicModel, documents: AnyDocuments | ScoredCorpus, time: str, n_periods: int = 25) -> pd.DataFrame:
+def trends(
+    model: TopicModel,
+    documents: AnyDocuments | ScoredCorpus,
+    time: str,
+    n_periods: int = 25,
+    *,
+    level: LevelName = "topic",
+) -> pd.DataFrame:
     """Give each topic's mean share in each period of time.
 
     Periods are round, such as months, quarters or decades. Documents count as in `profiles`.
@@ -108,6 +125,7 @@ def trends(model: TopicModel, documents: AnyDocuments | ScoredCorpus, time: str,
         documents: A `Corpus` or a data frame, with the column `time`.
         time: A column of dates, years or other numbers.
         n_periods: About how many periods to make at most.
+        level: "topic", or "theme" for the summed shares of each theme's topics. The column `topic` is then `theme`.
 
     Returns:
         A row for each `period`, given by its start, and each `topic`. It has the topic's `name`, its mean `share`,
@@ -121,7 +139,7 @@ def trends(model: TopicModel, documents: AnyDocuments | ScoredCorpus, time: str,
         >>> table[table["topic"] == battery].set_index("period")["share"].idxmax()
         Timestamp('2024-10-01 00:00:00')
     """
-    observed = Observations.of(ScoredCorpus.of(model, documents), [time], is_unshrunk=False)
+    observed = Observations.of(ScoredCorpus.of(model, documents), [time], level=level, is_unshrunk=False)
     times = observed.metadata[time]
     n_periods = checks.whole_number("n_periods", n_periods, 1)
     checks.require(is_quantity(times), f"{time!r} must hold years, numbers or dates such as 2024-12-31.")
@@ -136,6 +154,7 @@ def differences(
     holding: str | Sequence[str] = (),
     cluster: str | None = None,
     baseline: Hashable = None,
+    level: LevelName = "topic",
 ) -> pd.DataFrame:
     """Test how each topic's share differs between groups, or along a column of numbers or dates.
 
@@ -151,6 +170,7 @@ def differences(
         holding: A column or columns to hold fixed. Numbers and dates are held as smooth curves.
         cluster: A column, such as the author, whose documents are not independent of each other.
         baseline: The group to compare the others with, by default the largest. Giving one makes numbers into groups.
+        level: "topic", or "theme" for the summed shares of each theme's topics. The column `topic` is then `theme`.
 
     Returns:
         A row for each `topic` and `comparison`, with the topic's `name`, the `difference` in share, `low` and `high`
@@ -165,7 +185,7 @@ def differences(
         ['north vs south']
     """
     held = [holding] if isinstance(holding, str) else list(holding)
-    observed = Observations.of(ScoredCorpus.of(model, documents), [by, *held], cluster)
+    observed = Observations.of(ScoredCorpus.of(model, documents), [by, *held], cluster, level=level)
     checks.require(by not in held, _CONFOUNDED.format(by))
     formula = adjusted_formula(observed, by, held, baseline)
     values = ReferenceGrid(formula, observed.metadata).ends_of(by)
@@ -200,4 +220,4 @@ def _means(observed: Observations, groups: pd.Series) -> pd.DataFrame:
     columns = {"share": estimates.values, "low": low, "high": high, "n_documents": sizes}
     table = observed.table(pd.DataFrame({groups.name: names}), columns)
     by_group = np.arange(len(table)).reshape(-1, len(names)).T.ravel()
-    return table.iloc[by_group][[groups.name, "topic", "name", *columns]].reset_index(drop=True)
+    return table.iloc[by_group][[groups.name, observed.level.unit, "name", *columns]].reset_index(drop=True)

@@ -1,22 +1,30 @@
 """The user's own rows with their topics, and a summary of each topic."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from topoi.core import inference, tables, topic_names
+from topoi.core import inference, tables
 from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.estimator import require_model
+from topoi.core.fit import Fit
 from topoi.core.inputs import AnyDocuments
 from topoi.core.shares import Scored
 from topoi.corpus.corpus import Corpus
+from topoi.explore.levels import Level, LevelName
 from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.regression.trend_tests import trend_directions
 from topoi.metadata.column_types import holds_identifiers, typed
 from topoi.metadata.time_columns import time_columns
 from topoi.models.base import TopicModel
+from topoi.naming import word_ranking
+
+N_WORDS = 10
+
+Summaries = Callable[[], dict[LevelName, pd.DataFrame]]  # Called once all the documents have been seen.
 
 
 def coded(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
@@ -30,7 +38,7 @@ def coded(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
         A row for each document, under the index of any data frame that was given. Its columns are:
 
         - `id`, `status`, `n_words`, `topic`, `name`, `share`, `runner_up`, `runner_up_name`, `runner_up_share`,
-          `n_unknown`, `novelty` and any `is_coded`, as in `model.documents`;
+          `theme`, `theme_name`, `n_unknown`, `novelty` and any `is_coded`, as in `model.documents`;
         - the text, under the name of its column or else as `text`, and the metadata. A name that is taken gets the
           ending `_input`;
         - `topic_0`, `topic_1` and so on, the document's share of each topic.
@@ -71,16 +79,19 @@ def with_own_columns(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> p
     return pd.concat([table.iloc[:, :-n_topics], own.set_axis(table.index), table.iloc[:, -n_topics:]], axis=1)
 
 
-def summary(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
-    """Summarise each topic's documents, as `summary.csv` does.
+def summary(model: TopicModel, documents: AnyDocuments, *, level: LevelName = "topic") -> pd.DataFrame:
+    """Summarise each topic's documents, as `summary.csv` does, or each theme's, as `theme-summary.csv` does.
 
     Args:
         model: A fitted model.
         documents: A `Corpus`, a data frame or raw strings.
+        level: "topic", or "theme" for a row for each `theme`. It then has its `name`, the list of its `topics`, and the
+            columns from `n_documents` on. A theme's documents are those of its topics.
 
     Returns:
         A row for each `topic`, with its `name` and these columns:
 
+        - `theme` and `theme_name`, if the model has a second level;
         - `named_by` and `description`, if a language model named any topic;
         - `parent`, the topics that it was split from, if any topic was split;
         - `n_documents`, the number of documents that have it as their topic;
@@ -98,9 +109,8 @@ def summary(model: TopicModel, documents: AnyDocuments) -> pd.DataFrame:
         >>> int(table["n_documents"].sum())
         120
     """
-    require_model(model)
-    corpus = model.corpus_of(documents)
-    return SummaryStatistics.of(model, corpus, inference.recalled(model, corpus)).summary(model)
+    units = Level.of(model, level)
+    return SummaryStatistics.of(model, model.corpus_of(documents)).summary(units)
 
 
 @dataclass(frozen=True)
@@ -112,7 +122,8 @@ class SummaryStatistics:
     n_words: np.ndarray  # Each topic's, outside any background.
 
     @classmethod
-    def of(cls, model: TopicModel, corpus: Corpus, scored: Scored) -> Self:
+    def of(cls, model: TopicModel, corpus: Corpus, scored: Scored | None = None) -> Self:
+        scored = scored or inference.recalled(model, corpus)
         topics = tables.leading_topics(tables.by_source(scored), model.fit_.notes)[0][:, 0]
         lengths = scored.lengths * (1 if scored.background_shares is None else 1 - scored.background_shares)
         # The fit itself has counted the words of its training documents.
@@ -133,25 +144,45 @@ class SummaryStatistics:
         topics = np.concatenate([part.topics for part in parts])
         return cls(sources, topics, np.sum([part.n_words for part in parts], axis=0))
 
-    def summary(self, model: TopicModel) -> pd.DataFrame:
-        numbers = pd.RangeIndex(model.n_topics_)
-        found = pd.DataFrame({"topic": numbers, "name": model.topic_names_})
-        if proposals := topic_names.proposals(model):
-            found["named_by"] = [proposals[topic].author if topic in proposals else "" for topic in numbers]
-            found["description"] = [proposals[topic].sentence if topic in proposals else "" for topic in numbers]
-        if any(model.parents_):
-            found["parent"] = [" > ".join(parents) for parents in model.parents_]
-        found["n_documents"] = np.bincount(self.topics[self.topics != NO_TOPIC], minlength=len(numbers))
-        found["share_of_words"] = self.n_words / max(self.n_words.sum(), 1e-300)
+    def summaries(self, model: TopicModel) -> dict[LevelName, pd.DataFrame]:
+        """At each level that the model has."""
+        levels: list[LevelName] = ["topic"] if model.fit_.themes is None else ["topic", "theme"]
+        return {level: self.summary(Level.of(model, level)) for level in levels}
+
+    def summary(self, level: Level) -> pd.DataFrame:
+        found = _topic_labels(level.fit) if level.unit == "topic" else _theme_labels(level.fit)
+        units = level.units_of(self.topics)
+        found["n_documents"] = np.bincount(units[units != NO_TOPIC], minlength=len(level))
+        found["share_of_words"] = level.sums(self.n_words) / max(self.n_words.sum(), 1e-300)
 
         times = time_columns(self.sources.metadata)
         for name, column in self.sources.metadata.items():
             if column.dtype.kind in "iufb" and name not in times and not holds_identifiers(column):
                 values = pd.Series(column.to_numpy(float, na_value=np.nan))
-                found[f"mean_{name}"] = values.groupby(self.topics).mean().reindex(numbers)
-        if (trends := trend_directions(self.sources)) is not None:
+                found[f"mean_{name}"] = values.groupby(units).mean().reindex(found.index)
+        trends = trend_directions(replace(self.sources, shares=level.sums(self.sources.shares)))
+        if trends is not None:
             found["trend"] = trends
-        return found.assign(top_words=model.topics()["top_words"])
+        words = word_ranking.top_words(level.words, level.fit.vocabulary, N_WORDS)
+        return found.assign(top_words=[", ".join(row) for row in words])
+
+
+def _topic_labels(fit: Fit) -> pd.DataFrame:
+    """What each topic is called, and where it belongs."""
+    found = pd.DataFrame({"topic": range(len(fit.topics)), "name": fit.names})
+    if fit.themes is not None:
+        found["theme"] = fit.themes.numbers
+        found["theme_name"] = [fit.theme_names[theme] for theme in fit.themes.numbers]
+    if any(note.name.origin == "language model" for note in fit.notes):
+        found["named_by"] = [note.name.author for note in fit.notes]
+        found["description"] = [note.name.sentence for note in fit.notes]
+    if any(note.parents for note in fit.notes):
+        found["parent"] = [" > ".join(map(str, note.parents)) for note in fit.notes]
+    return found
+
+
+def _theme_labels(fit: Fit) -> pd.DataFrame:
+    return pd.DataFrame(tables.themes(fit)[["theme", "name", "topics"]])
 
 
 def _free(name: str, taken: set[str]) -> str:

@@ -9,6 +9,7 @@ from topoi.core.embedder import language_numbers
 from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import topic_number
+from topoi.explore.levels import Level, LevelName
 from topoi.explore.scored_corpus import ScoredCorpus, word_column
 from topoi.metrics.ranking import as_distributions, largest
 from topoi.models.base import TopicModel
@@ -69,7 +70,9 @@ def top_words(
     return pd.DataFrame({"word": words, "score": scores[top], "probability": own[top], "lift": (own / overall)[top]})
 
 
-def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -> pd.DataFrame:
+def words_by_language(
+    model: TopicModel, documents: AnyDocuments, n: int = 10, *, level: LevelName = "topic"
+) -> pd.DataFrame:
     """List each topic's words in each language, for a model whose topics span several languages.
 
     A word is listed if the topic's documents use it more than the other documents of the same language do.
@@ -78,6 +81,7 @@ def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -
         model: A fitted model. The languages are those of its `recipe_`.
         documents: A `Corpus`, a data frame or raw strings.
         n: The number of words for each topic and language.
+        level: "topic", or "theme" for a row for each theme.
 
     Returns:
         Topics x languages, with columns such as `en` and `de`. A cell is one string, of words separated by commas. It
@@ -91,23 +95,26 @@ def words_by_language(model: TopicModel, documents: AnyDocuments, n: int = 10) -
         '...battery...'
     """
     scored = ScoredCorpus.of(model, documents)
+    units = Level.of(model, level)
     languages = scored.recipe.languages
     own = language_numbers(scored.corpus, languages)
     table = {}
     for number, language in enumerate(languages):
-        counts = ((scored.corpus.counts[own == number] > 0).T @ scored.shares[own == number]).T + 1e-12
+        shares = units.sums(scored.shares[own == number])
+        counts = ((scored.corpus.counts[own == number] > 0).T @ shares).T + 1e-12
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
         marks = counts * np.log(counts / expected)
         lists = word_ranking.top_words(marks, model.vocabulary_, checks.whole_number("n", n, 1))
         table[language] = [", ".join(words) if (own == number).any() else "" for words in lists]
-    return pd.DataFrame(table).rename_axis("topic")
+    return pd.DataFrame(table).rename_axis(level)
 
 
-def word_topics(model: TopicModel) -> pd.DataFrame:
+def word_topics(model: TopicModel, *, level: LevelName = "topic") -> pd.DataFrame:
     """Give the probability of each topic for each word, when nothing else is known of the document.
 
     Args:
         model: A fitted model.
+        level: "topic", or "theme" for the columns `theme_0`, `theme_1` and so on, which add up their topics.
 
     Returns:
         A row for each word of the vocabulary, with the word as its index. The columns `topic_0`, `topic_1` and so on
@@ -118,10 +125,11 @@ def word_topics(model: TopicModel) -> pd.DataFrame:
         >>> table.loc["parcel"].idxmax() == table.loc["courier"].idxmax()
         True
     """
-    require_model(model)
-    joint = _joint_probabilities(model)
+    units = Level.of(model, level)
+    joint = units.sums(_joint_probabilities(model))
+    columns = [f"{level}_{number}" for number in range(len(units))]
     index = pd.Index(model.vocabulary_, name="word")
-    return pd.DataFrame(joint / joint.sum(axis=1, keepdims=True), index, model.get_feature_names_out())
+    return pd.DataFrame(joint / joint.sum(axis=1, keepdims=True), index, columns)
 
 
 def related_words(model: TopicModel, word: str, n: int = 10) -> pd.DataFrame:

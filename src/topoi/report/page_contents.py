@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,8 +30,8 @@ from topoi.report import charts
 from topoi.report.catalogue import Catalogue, catalogue_of
 from topoi.report.fit_summary import summarise_fit
 from topoi.report.metadata_charts import breakdowns
-from topoi.report.page_data import ByTopic, PageData, Topic, Vocabulary, largest_of
-from topoi.report.shown_words import FEWEST_DOCUMENTS, ShownWords
+from topoi.report.page_data import ByTopic, PageData, Theme, Topic, Vocabulary, largest_of
+from topoi.report.shown_words import FEWEST_DOCUMENTS, ShownWords, theme_names_from
 
 N_WORDS = 15
 N_TOP_WORDS = 10
@@ -97,6 +98,7 @@ def _of_model(view: ScoredCorpus, description: str, with_text: bool) -> PageData
         "cleaning": model.fit_.cleaning if with_text else wordless,
         "background": _background(model, shown),
         "topics": _topics(view, scores, shown),
+        "themes": _themes(model, shown),
         "tree": _tree(model),
         "measures": [],
         "vocabulary": _vocabulary(view, shown),
@@ -139,6 +141,14 @@ def _topics(view: ScoredCorpus, scores: pd.DataFrame, shown: ShownWords) -> list
     ]
 
 
+def _themes(model: TopicModel, shown: ShownWords) -> list[Theme]:
+    if model.fit_.themes is None:
+        return []
+    table = model.themes()
+    rows = zip(theme_names_from(shown.names, model.fit_), table["share"].tolist(), table["topics"], strict=True)
+    return [{"name": name, "share": share, "topics": topics, "means": [], "trend": ""} for name, share, topics in rows]
+
+
 def _add_documents(
     data: PageData, view: ScoredCorpus, own_topics: np.ndarray, tally: SummaryStatistics, facets: Facets
 ) -> None:
@@ -147,16 +157,23 @@ def _add_documents(
     for number, proposal in proposals(model).items():
         data["topics"][number].update({"named_by": proposal.author, "description": proposal.sentence})
     n_rows = np.bincount(own_topics[own_topics != NO_TOPIC], minlength=model.n_topics_)
-    summary = tally.summary(model)
-    data["measures"] = _measures(summary, tally.sources.metadata)
-    means = summary[[f"mean_{name}" for name in data["measures"]]].to_numpy(float)
+    summaries = tally.summaries(model)
+    data["measures"] = _measures(summaries["topic"], tally.sources.metadata)
+    _add_summary(data["topics"], summaries["topic"], data["measures"])
+    if "theme" in summaries:
+        _add_summary(data["themes"], summaries["theme"], data["measures"])
     by_metadata = breakdowns(view, facets)
     for number, topic in enumerate(data["topics"]):
         topic["n_rows"] = int(n_rows[number])
-        topic["means"] = [mean if np.isfinite(mean) else None for mean in means[number].tolist()]
-        topic["trend"] = str(summary["trend"][number]) if "trend" in summary else ""
         topic["typical"] = passages.typical_rows(view, number, N_TYPICAL).tolist()
         topic["charts"] = [chart_of(number) for chart_of in by_metadata]
+
+
+def _add_summary(rows: Sequence[Topic | Theme], summary: pd.DataFrame, measures: list[str]) -> None:
+    means = summary[[f"mean_{name}" for name in measures]].to_numpy(float)
+    for number, row in enumerate(rows):
+        row["means"] = [mean if np.isfinite(mean) else None for mean in means[number].tolist()]
+        row["trend"] = str(summary["trend"][number]) if "trend" in summary else ""
 
 
 def _measures(summary: pd.DataFrame, metadata: pd.DataFrame) -> list[str]:

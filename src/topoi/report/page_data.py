@@ -10,6 +10,7 @@ import numpy as np
 from topoi.core.topic_names import model_id
 from topoi.models.base import TopicModel
 from topoi.report.charts import Chart
+from topoi.report.shown_words import theme_names_from
 
 _ELEMENT = re.compile(rb'<script id="data" type="application/json">([^<]*)</script>')
 _SOME_DOCUMENTS = re.compile(rb'"documents":\[[^\]]')
@@ -46,6 +47,15 @@ class Topic(TypedDict):
     charts: list[Chart]
 
 
+class Theme(TypedDict):
+    name: str
+    share: float
+    topics: list[int]
+    # What follows is empty on a page without documents.
+    means: list[float | None]
+    trend: str
+
+
 class Vocabulary(TypedDict):
     words: list[str]
     topics: Largest  # p(z | w).
@@ -76,6 +86,7 @@ class PageData(TypedDict):
     cleaning: str
     background: tuple[float, str] | None  # Its share and its words.
     topics: list[Topic]
+    themes: list[Theme]  # Empty if there is no second level.
     tree: list[tuple[int, int, float]]  # Each join's two nodes and their distance. Joins are numbered after topics.
     measures: list[str]
     vocabulary: Vocabulary
@@ -100,7 +111,7 @@ def renamed(page: bytes, model: TopicModel, names: dict[int, str]) -> bytes | No
     data: PageData = json.loads(found[1])
     if data.get("model") != model_id(model):
         return None
-    rename(data, names)
+    rename(data, model, names)
     encoded = encode(data).encode(errors="replace")
     return page[: found.start(1)] + encoded + page[found.end(1) :]
 
@@ -110,10 +121,15 @@ def has_documents(page: bytes) -> bool:
     return found is not None and _SOME_DOCUMENTS.search(found[1]) is not None
 
 
-def rename(data: PageData, names: Mapping[int, str]) -> None:
+def rename(data: PageData, model: TopicModel, names: Mapping[int, str]) -> None:
+    """The topics get these names, and the themes follow."""
     for topic, name in names.items():
         if name != data["topics"][topic]["name"]:
             data["topics"][topic].update({"name": name, "named_by": "", "description": ""})
+    themes = data.get("themes", [])  # A page of 0.3.0 has none.
+    if [theme["topics"] for theme in themes] == model.themes()["topics"].tolist():
+        shown = theme_names_from([topic["name"] for topic in data["topics"]], model.fit_)
+        data["themes"] = [{**theme, "name": name} for theme, name in zip(themes, shown, strict=True)]
 
 
 def largest_of(shares: np.ndarray, n_each: int) -> Largest:

@@ -9,6 +9,7 @@ from topoi.report.page_data import PageData
 # Words reach these fields only through `ShownWords`.
 OF_PAGE = ("model", "corpus", "cleaning", "background", "tree", "prior", "holds")
 OF_TOPIC = ("share", "flags", "npmi", "exclusivity", "similar", "together", "place", "name", "top_words", "words")
+OF_THEME = ("name", "share", "topics")
 OF_VOCABULARY = ("words", "topics", "language")
 OF_FIT = ("ending", "scores", "priors", "charts", "choice", "choice_charts", "edits", "settings")
 # The settings whose text is one of a few choices. Any other may name a column, a file or a person.
@@ -25,12 +26,14 @@ _BLANK_TOPIC: dict[str, object] = {
     "typical": [],
     "charts": [],
 }
+_BLANK_THEME: dict[str, object] = {"means": [], "trend": ""}
 _BLANK_VOCABULARY: dict[str, object] = {"background": [], "forms": ""}
 
 
 def page(data: PageData) -> PageData:
     parts = {
         "topics": [_only(topic, OF_TOPIC) | _BLANK_TOPIC for topic in data["topics"]],
+        "themes": [_only(theme, OF_THEME) | _BLANK_THEME for theme in data["themes"]],
         "vocabulary": _only(data["vocabulary"], OF_VOCABULARY) | _BLANK_VOCABULARY,
         "fit": _only(data["fit"], OF_FIT),
     }

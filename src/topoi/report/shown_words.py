@@ -9,10 +9,11 @@ import pandas as pd
 from scipy import sparse
 
 from topoi.core.decisions.notes import Name
+from topoi.core.fit import Fit
 from topoi.engine import matrices
 from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.models.base import TopicModel
-from topoi.naming import word_ranking
+from topoi.naming import theme_names, word_ranking
 from topoi.naming.key_phrases import BETWEEN_PHRASES
 from topoi.text.recipe import tokenize_all
 from topoi.text.vocabulary.lookup import holding_any
@@ -51,6 +52,14 @@ class ShownWords:
             may_be_shown = _may_be_shown(note.name, common, rare)
             names.append(str(note.name if may_be_shown else Name(substitute, "suggested", note.name.within)))
         return cls(columns, words, names)
+
+
+def theme_names_from(topic_names: list[str], fit: Fit) -> list[str]:
+    """A person's name is shown as typed. Any other is made of the names that the page shows for the topics."""
+    return [
+        name or theme_names.suggested(topic_names, fit.topics.shares, fit.grouping.topics_in(theme))
+        for theme, name in enumerate(fit.grouping.names)
+    ]
 
 
 def _may_be_shown(name: Name, common: set[str], rare: set[str]) -> bool:

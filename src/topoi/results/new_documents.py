@@ -13,6 +13,7 @@ from topoi.core import inference, tables
 from topoi.core.estimator import with_fit
 from topoi.core.inputs import AnyDocuments
 from topoi.engine.tasks import run_all
+from topoi.explore.levels import LevelName
 from topoi.explore.summary_table import SummaryStatistics, own_columns
 from topoi.models.base import TopicModel
 from topoi.results import outputs
@@ -45,8 +46,8 @@ class NewDocuments:
             columns = own.columns if columns is None else columns
             yield outputs.documents_table(table, own.reindex(columns=columns), model.n_topics_)
 
-    def summary(self) -> pd.DataFrame:
-        return SummaryStatistics.joined(self.tallies).summary(self.model)
+    def summaries(self) -> dict[LevelName, pd.DataFrame]:
+        return SummaryStatistics.joined(self.tallies).summaries(self.model)
 
 
 def _score(

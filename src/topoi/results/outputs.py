@@ -1,6 +1,6 @@
 """The files that the commands write. Each goes into the record of its folder."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from topoi.storage.atomic import Writer, put_in_place, staged
 from topoi.storage.output_record import Kind
 
 DOCUMENTS_AT_ONCE = 50_000
+SUMMARY_FILES = {"topic": overwrite_rules.SUMMARY, "theme": overwrite_rules.THEME_SUMMARY}
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,10 @@ def write(outputs: Mapping[Path, Output], stale: Collection[Path] = ()) -> None:
 
 
 def write_table(
-    parts: Iterable[pd.DataFrame], path: Path, quotes: bool = False, summary: Callable[[], pd.DataFrame] | None = None
+    parts: Iterable[pd.DataFrame], path: Path, quotes: bool = False, summaries: summary_table.Summaries | None = None
 ) -> None:
     overwrite_rules.check(path, "table")  # Again, since it may have changed during the work.
-    write({path: Output("table", table_files.writer(parts, path, summary), quotes)})
+    write({path: Output("table", table_files.writer(parts, path, summaries), quotes)})
 
 
 def write_report(model: TopicModel, corpus: Corpus, path: Path, excerpts: bool) -> None:
@@ -80,11 +81,13 @@ def write_fit(
         ),
         overwrite_rules.REPORT: of_bytes(page.render(model, corpus, in_report), "report"),
     }
+    if model.fit_.themes is not None:
+        outputs[overwrite_rules.THEMES] = fit_table(model.themes())
     if excerpts:
-        summary = summary_table.summary(model, corpus)
-        outputs[overwrite_rules.SUMMARY] = fit_table(summary)
+        summaries = summary_table.SummaryStatistics.of(model, corpus).summaries(model)
+        outputs |= {SUMMARY_FILES[level]: fit_table(summary) for level, summary in summaries.items()}
         if with_workbook:
-            outputs[overwrite_rules.WORKBOOK] = Output("fit", workbook(model, corpus, summary), quotes=True)
+            outputs[overwrite_rules.WORKBOOK] = Output("fit", workbook(model, corpus, lambda: summaries), quotes=True)
     if model.changes_ is not None:
         outputs["changes.csv"] = fit_table(model.changes_.assign(name=model.topic_names_))
     if model.sources_ is not None:
@@ -96,9 +99,9 @@ def write_fit(
     return list(outputs)
 
 
-def workbook(model: TopicModel, corpus: Corpus, summary: pd.DataFrame) -> Writer:
+def workbook(model: TopicModel, corpus: Corpus, summaries: summary_table.Summaries) -> Writer:
     parts = _documents(model, corpus, excerpts=True)
-    return table_files.writer(parts, Path(overwrite_rules.WORKBOOK), lambda: summary)
+    return table_files.writer(parts, Path(overwrite_rules.WORKBOOK), summaries)
 
 
 def documents_table(table: pd.DataFrame, own: pd.DataFrame, n_topics: int) -> pd.DataFrame:

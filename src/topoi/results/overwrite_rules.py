@@ -1,7 +1,5 @@
 """What a command may write over: only topoi's own earlier output of the same kind, unchanged and not now read."""
 
-import csv
-import io
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,15 +10,17 @@ from topoi.io.files.folders import STORE_HEADER
 from topoi.model_file import current_version
 from topoi.models import registry
 from topoi.report import page_data
-from topoi.results import table_files
+from topoi.results import name_tables, table_files
 from topoi.storage import output_record
 from topoi.storage.atomic import require_closed
 from topoi.storage.output_record import Kind, Record
 
 MODEL = "model.topoi"
 TOPICS = "topics.csv"
+THEMES = "themes.csv"
 DOCUMENTS = "documents.csv"
 SUMMARY = "summary.csv"
+THEME_SUMMARY = "theme-summary.csv"
 WORKBOOK = "documents.xlsx"
 REPORT = "report.html"
 STORE = "corpus"
@@ -28,14 +28,17 @@ WORKBENCH = "workbench"
 FIT_FILES: dict[str, Kind] = {
     MODEL: "fit",
     TOPICS: "fit",
+    THEMES: "fit",
     DOCUMENTS: "fit",
     SUMMARY: "fit",
+    THEME_SUMMARY: "fit",
     WORKBOOK: "fit",
     "changes.csv": "fit",
     REPORT: "report",
     "passages.csv": "fit",
     "choice.csv": "fit",
 }
+_NAME_TABLES = {TOPICS: name_tables.has_only_topics_of, THEMES: name_tables.has_only_themes_of}
 _SUFFIXES = {"table": table_files.SUFFIXES, "report": (".html", ".htm")}
 _CALLED = {"fit": "one of the results of a fit", "names": "a file of names", "export": "from write_report"}
 
@@ -81,8 +84,14 @@ def kind_of(path: Path) -> Kind | None:
     if not (output_record.is_listed(path) and is_of_fit(path.with_name(MODEL))):
         return None
     # A model may have been saved again in Python. Whatever replaces it first takes over its work.
-    loses_nothing = path.name == MODEL or (path.name == TOPICS and _adds_nothing_to_model(path))
+    loses_nothing = path.name == MODEL or (path.name in _NAME_TABLES and _adds_nothing_to_model(path))
     return "fit" if loses_nothing else None
+
+
+def typed_in(folder: Path) -> list[Path]:
+    """The tables of topics and themes that hold changes which the model beside them lacks."""
+    tables = [folder / name for name in _NAME_TABLES]
+    return [table for table in tables if output_record.is_listed(table) and kind_of(table) is None]
 
 
 def is_of_fit(model: Path) -> bool:
@@ -113,10 +122,11 @@ def _check_replaceable(target: Path, kind: Kind, inputs: Inputs) -> None:
     if any(map(target.samefile, _files_read(inputs))):
         raise InputError(f"Writing {target} would replace the input. Choose another --out.")
     found = kind_of(target)
-    if found is None and target.name == TOPICS and output_record.is_listed(target):
+    if found is None and target.name in _NAME_TABLES and output_record.is_listed(target):
+        options = " ".join(f"--names {table}" for table in typed_in(target.parent))
         raise FileError(
             f"{target} was changed after topoi wrote it, so it is not replaced. If you typed names in it, put them "
-            f"in the model: topoi edit {target.with_name(MODEL)} --names {target}. Otherwise move it."
+            f"in the model: topoi edit {target.with_name(MODEL)} {options}. Otherwise move it."
         )
     if found is None:
         raise FileError(
@@ -145,20 +155,6 @@ def _files_read(inputs: Inputs) -> list[Path]:
     return [file for file in (*files, *labels, *vocabularies) if file and os.path.isfile(file)]
 
 
-def _adds_nothing_to_model(topics: Path) -> bool:
-    """Whether all that a table of topics says is in the model beside it."""
-    model = registry.load(topics.with_name(MODEL))
-    table = model.topics()
-    header, _, body = topics.read_bytes().decode("utf-8-sig", "replace").partition("\n")
-    if header.strip() != ",".join(table.columns):
-        return False
-    rows = list(csv.reader(io.StringIO(body, newline="")))
-    if len(rows) != len(table):
-        return False
-    for row, topic, note in zip(rows, table.itertuples(), model.fit_.notes, strict=True):
-        names = {topic.name, *note.offered, *model.fit_.topics.seeded}
-        if row[3:] != [table_files.as_text(topic.top_words), topic.flags]:
-            return False
-        if row[1] not in {*names, *map(table_files.as_text, names)}:
-            return False
-    return True
+def _adds_nothing_to_model(table: Path) -> bool:
+    """Whether all that a table of topics or themes says is in the model beside it."""
+    return _NAME_TABLES[table.name](table, registry.load(table.with_name(MODEL)))

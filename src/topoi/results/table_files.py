@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from topoi import checks
+from topoi.explore.summary_table import Summaries
 from topoi.metadata.column_types import as_strings
 from topoi.storage.atomic import Writer
 
@@ -20,13 +21,13 @@ CELLS_AT_ONCE = 1_000_000
 _FORMULA = re.compile(r"(?!-[0-9.]+\Z)\s*[=+@-]")
 
 
-def writer(parts: Iterable[pd.DataFrame], path: Path, summary: Callable[[], pd.DataFrame] | None = None) -> Writer:
-    """For a table that comes in parts, in the format that the name asks for. A workbook also has the summary."""
+def writer(parts: Iterable[pd.DataFrame], path: Path, summaries: Summaries | None = None) -> Writer:
+    """For a table that comes in parts, in the format that the name asks for. A workbook also has the summaries."""
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
         from topoi.results import workbooks
 
-        return partial(workbooks.write, parts, summary=summary)
+        return partial(workbooks.write, parts, summaries=summaries)
     if suffix == ".parquet":
         return partial(_as_parquet, parts)
     return partial(as_csv, parts, separator="\t" if suffix == ".tsv" else ",")

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
@@ -12,20 +12,22 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
 from topoi.errors import TooLargeError
+from topoi.explore.summary_table import Summaries
 
+SHEETS = {"topic": "Topics", "theme": "Themes"}
 LONGEST_CELL = 32_767
 CUT = " [cut: too long for a cell]"
 LARGEST_EXACT = 10**15  # Excel keeps 15 digits of a number.
 
 
-def write(parts: Iterable[pd.DataFrame], file: BinaryIO, summary: Callable[[], pd.DataFrame] | None) -> None:
+def write(parts: Iterable[pd.DataFrame], file: BinaryIO, summaries: Summaries | None) -> None:
     options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd", "use_zip64": True}
     try:
         # The rows wait in files, which must not outlive a failure.
         with TemporaryDirectory() as waiting, xlsxwriter.Workbook(file, options | {"tmpdir": waiting}) as book:
-            _fill(book.add_worksheet("Documents" if summary else None), parts)
-            if summary:
-                _fill(book.add_worksheet("Topics"), [summary()])
+            _fill(book.add_worksheet("Documents" if summaries else None), parts)
+            for level, summary in (summaries() if summaries else {}).items():
+                _fill(book.add_worksheet(SHEETS[level]), [summary])
     except FileCreateError as error:
         raise OSError(str(error)) from error
 

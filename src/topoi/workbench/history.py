@@ -110,4 +110,7 @@ def state_of(model: TopicModel) -> str:
     codes = [] if training.codes is None else training.codes.tolist()
     coded = [(id, topic) for id, topic in zip(training.ids, codes, strict=False) if topic != NO_TOPIC]
     work = [model_id(model), model.topic_names_, model.edits_, coded]
+    themes = model.fit_.grouping
+    if themes.holds_work:  # Otherwise the digest is that of a history from before there were themes.
+        work += [themes.numbers.tolist(), themes.names]
     return hashlib.sha256(as_json(work).encode()).hexdigest()[:16]

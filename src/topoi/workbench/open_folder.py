@@ -16,7 +16,7 @@ from topoi.corpus import disk_reader
 from topoi.corpus.corpus import Corpus
 from topoi.engine.job import Progress, silent
 from topoi.errors import InputError
-from topoi.explore.summary_table import summary
+from topoi.explore.summary_table import SummaryStatistics
 from topoi.io.source import Source
 from topoi.model_file import current_version
 from topoi.models import registry
@@ -125,7 +125,8 @@ class OpenFolder:
         if name == overwrite_rules.MODEL:
             current_version.write(self.model, content)
         else:
-            outputs.workbook(self.model, corpus, summary(self.model, corpus))(content)
+            summaries = partial(SummaryStatistics.of(self.model, corpus).summaries, self.model)
+            outputs.workbook(self.model, corpus, summaries)(content)
         return content.getvalue()
 
     def _commit(self, after: History, model: TopicModel, served: ServedData) -> None:
@@ -181,7 +182,7 @@ class OpenFolder:
     def _renamed(self, model: TopicModel) -> ServedData:
         data = self.served.data.copy()
         data["topics"] = [topic.copy() for topic in data["topics"]]
-        page_data.rename(data, dict(enumerate(model.topic_names_)))
+        page_data.rename(data, model, dict(enumerate(model.topic_names_)))
         return self.served._replace(data=data)
 
     def _documents(self, model: TopicModel, source: Source | None, is_table_known: bool) -> Corpus:

@@ -12,6 +12,7 @@ import pandas as pd
 from topoi import checks
 from topoi.core import inference
 from topoi.core.merges_and_splits import Merge
+from topoi.explore.levels import Level, LevelName
 from topoi.explore.regression.source_documents import SourceDocuments
 from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.metadata.column_types import column_of
@@ -24,8 +25,8 @@ LEVEL = 0.95
 
 @dataclass(frozen=True)
 class Observations:
-    names: list[str]  # Of the topics.
-    shares: np.ndarray
+    level: Level
+    shares: np.ndarray  # Of the level's topics or themes.
     bounds: tuple[float, float]  # The least and the most that a true share can be.
     metadata: pd.DataFrame  # Under the names by which the columns were asked for.
     clusters: np.ndarray
@@ -39,11 +40,13 @@ class Observations:
         cluster: str | None = None,
         weights: str | None = None,
         *,
+        level: LevelName = "topic",
         is_unshrunk: bool = True,
     ) -> Self:
         """The documents that have words and all those values. Only a model of probabilities has unshrunk shares."""
+        units = Level.of(scored.model, level)
         shares = unshrunk_shares(scored) if is_unshrunk and scored.model.is_probabilistic else scored.doc_topic
-        sources = SourceDocuments.of(scored.corpus, shares)
+        sources = SourceDocuments.of(scored.corpus, units.sums(shares))
         cells = {name: column_of(sources.metadata, name) for name in [*columns, *filter(None, [cluster, weights])]}
         metadata = pd.DataFrame(cells, sources.metadata.index)
         rows = _complete(metadata, sources.lengths)
@@ -56,7 +59,7 @@ class Observations:
         clusters = metadata[cluster].astype(str).to_numpy() if cluster else sources.copies(compared)
         are_shares = scored.doc_topic.min() >= 0 and scored.doc_topic.max() <= 1 + 1e-6  # LSA's coordinates are not.
         return cls(
-            scored.model.topic_names_,
+            units,
             sources.shares[rows],
             (0, 1) if are_shares else (-np.inf, np.inf),
             metadata[rows].reset_index(drop=True),
@@ -73,12 +76,13 @@ class Observations:
         return self.bounds == (0, 1) and np.allclose(self.shares.sum(axis=1), 1, atol=1e-3)
 
     def table(self, labels: pd.DataFrame, columns: dict[str, np.ndarray]) -> pd.DataFrame:
-        """A row for each topic and row of `labels`, from columns that are labels x topics."""
-        topics = np.repeat(np.arange(len(self.names)), len(labels))
-        own = {"topic": topics, "name": [self.names[topic] for topic in topics]}
+        """A row for each topic or theme and each row of `labels`, from columns that are labels x those."""
+        level = self.level
+        numbers = np.repeat(np.arange(len(level)), len(labels))
+        own = {level.unit: numbers, "name": [level.names[number] for number in numbers]}
         # A column of metadata may itself be called "name" or "share".
         labels = labels.rename(columns=lambda name: f"{name}_" if name in own or name in columns else name)
-        repeated = labels.iloc[np.tile(np.arange(len(labels)), len(self.names))].reset_index(drop=True)
+        repeated = labels.iloc[np.tile(np.arange(len(labels)), len(level))].reset_index(drop=True)
         return pd.DataFrame({**own, **repeated, **{name: column.T.ravel() for name, column in columns.items()}})
 
 

@@ -57,7 +57,7 @@ function fitForm() {
   const count = make("input", { id: "n-topics", type: "number", min: 1, max: 65535 });
   const fit = () => change("Fitting", "fit", { options: options(), n_topics: Number(count.value) || null });
   const controls = form(fit, field("Number of topics", count), submit("Find the topics", "fit"));
-  return box("panel", box("controls", controls, note("Left blank, it suits the amount of text.")));
+  return box("panel", box("controls", controls, note("Left blank, topoi finds as many as the documents support.")));
 }
 
 function inspection({ facts, samples }) {
