@@ -84,7 +84,7 @@ def test_codes_off_the_scale_are_missing_in_every_later_step(run):
 
 def test_the_log_has_the_number_of_topics_that_is_fitted(run):
     FRAME.assign(label=np.where(np.arange(900) < 300, np.arange(900) % 19, np.nan)).to_csv("in.csv", index=False)
-    assert re.findall(r"Using (\d+) topics", run(*FIT, "--labels", "label").err) == ["19"]
+    assert re.findall(r"Chose (\d+) topics", run(*FIT, "--labels", "label").err) == ["19"]
 
 
 def test_a_refit_does_not_claim_to_have_converged(run):

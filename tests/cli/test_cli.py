@@ -25,9 +25,9 @@ def contents(folder):
 def test_fit_needs_only_its_input_and_apply_repeats_its_table(run, table):
     fit = run("fit", table)
     assert fit.code == 0
-    assert "Using 4 topics" in fit.err and "Removed" in fit.err and "column 'text'" in fit.err
-    assert len(fit.out.splitlines()) == 5 and "telescope" in fit.out
-    assert sorted(contents("topoi-out")) == WRITTEN
+    assert "Chose 3 topics" in fit.err and "Removed" in fit.err and "column 'text'" in fit.err
+    assert len(fit.out.splitlines()) == 4 and "telescope" in fit.out
+    assert sorted(contents("topoi-out")) == sorted([*WRITTEN, "choice.csv"])
     written = contents("topoi-out")["documents.csv"]
     assert run("apply", "topoi-out/model.topoi", table).out.encode() == written
     assert run("apply", "topoi-out/model.topoi", table, "--out", "new/shares.csv").code == 0
@@ -121,7 +121,7 @@ def test_the_demo_finds_the_subjects_of_scipy(run):
     result = run("demo", "--out", "demo")
     assert result.code == 0
     assert all(word in result.out for word in ("filter", "distribution", "matrix"))
-    assert sorted(contents("demo")) == WRITTEN
+    assert sorted(contents("demo")) == sorted([*WRITTEN, "themes.csv", "theme-summary.csv"])
 
 
 def test_inspect_shows_what_the_lists_did(run, table):

@@ -104,7 +104,7 @@ def test_explore_and_apply_give_themes(run, grouped):
     applied = pd.read_csv(io.StringIO(run("apply", MODEL, "in.csv").out.lstrip("\ufeff")))
     assert (applied["theme_name"] == "Both").equals(applied["topic"] > 0)
     assert run("apply", MODEL, "in.csv", "--out", "new.xlsx").code == 0
-    assert pd.read_excel("new.xlsx", "Themes")["n_documents"].tolist() == [20, 40]
+    assert pd.read_excel("new.xlsx", "Themes", engine="openpyxl")["n_documents"].tolist() == [20, 40]
 
 
 def test_edit_chooses_the_number_and_moves_topics_and_a_second_fit_keeps_them(run, grouped):

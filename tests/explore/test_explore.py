@@ -60,7 +60,8 @@ def test_a_long_document_is_shown_by_its_telling_passage(model):
 
 def test_the_senses_of_a_word_come_apart():
     texts = [f"{text} scale scales" if number % 3 else text for number, text in enumerate(TEXTS)]
-    model = LDA(3).fit(Corpus.from_texts(texts, recipe=topoi.Recipe(phrases=False, strip_boilerplate=False)))
+    corpus = Corpus.from_texts(texts, recipe=topoi.Recipe(phrases=False, strip_boilerplate=False))
+    model = LDA(3, background=False).fit(corpus)  # A background would take a word that most documents have.
     table = explore.senses(model, texts, "scale", 2)
     assert set(table["topic"]) == {topic_of(model, "comet"), topic_of(model, "piano")}
     assert (

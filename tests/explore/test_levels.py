@@ -78,6 +78,7 @@ def test_relations_and_words_are_those_of_the_merged_model(grouped, merged):
         assert summary[column].tolist() == explore.summary(merged, CORPUS)[column][order].tolist()
 
 
+@pytest.mark.filterwarnings("ignore:The fit reached max_iter")
 @pytest.mark.parametrize(
     "model",
     [topoi.NMF(6), topoi.PLSA(6), topoi.CTM(6), topoi.STM(6, content="ward"), topoi.DynamicTopics(6, time="year")],

@@ -11,6 +11,7 @@ import pytest
 from browsing import CORPUS, MARKUP, fitted, number_of, saved, settled, visit
 from playwright.sync_api import expect, sync_playwright
 
+import topoi
 from topoi import explore
 
 MODES = {"chromium": "report", "firefox": "report", "served": "workbench"}
@@ -53,6 +54,21 @@ def test_the_overview_counts_trends_and_rates_each_topic(page):
     expect(page.locator("tbody a").first).to_contain_text(MARKUP)
     row.get_by_role("link", name=str(count), exact=True).click()
     expect(page.locator("h1")).to_have_text(f"{count} passages")
+
+
+def test_the_overview_lists_topics_under_their_themes(opened, tmp_path):
+    model = topoi.group_topics(fitted(), {f"Arts {MARKUP}": ["Sky", MARKUP]})
+    arts = explore.summary(model, CORPUS, level="theme").set_index("name").loc[f"Arts {MARKUP}"]
+    count = (model.passages()["theme"] == arts["theme"]).sum()
+    topoi.write_report(model, CORPUS, tmp_path / "themes.html")
+    with browsing.watched(opened[0], (tmp_path / "themes.html").as_uri()) as page:
+        expect(page.locator("h1")).to_have_text("3 topics in 2 themes")
+        page.get_by_role("link", name="Mean rating").click()
+        rows = page.locator("tbody").first.locator("tr")
+        expect(rows).to_contain_text([f"Theme {arts['theme']} Arts {MARKUP}", MARKUP, "Sky"])
+        cells = [f"{arts['share_of_words']:.0%}", str(count), "4.00", re.compile("Highest in 1")]
+        expect(rows.first.locator("td")).to_have_text(cells)
+        assert browsing.serious_faults(page) == []
 
 
 def test_filters_and_orders_give_the_rows_of_the_table(page):

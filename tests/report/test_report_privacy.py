@@ -10,6 +10,9 @@ from browsing import data_of, unpacked
 
 import topoi
 from topoi import LDA, Corpus, Recipe
+from topoi.core import topic_names
+from topoi.core.decisions.notes import Name
+from topoi.core.estimator import with_fit
 from topoi.report import page_contents
 from topoi.results import outputs
 
@@ -155,3 +158,26 @@ def test_renaming_in_place_does_not_bring_a_rare_word_into_the_page(run, tmp_pat
     (tmp_path / "names").write_text(f"{[MARKER in name.lower() for name in model.topic_names_].index(False)} = Mine")
     assert run("edit", "o/model.topoi", "--names", "names").code == 0
     assert found_in(safe := (tmp_path / "o/report.html").read_text("utf-8")) == [] and '"name":"All: ' in safe
+
+
+def test_a_themes_name_is_shown_as_a_topics_would_be(run, tmp_path):
+    corpus = planted(30, Recipe(strip_boilerplate=False, phrases=False))
+    model = LDA(4, random_state=0).fit(corpus)
+    marked, other, *rest = np.argsort(-model.topic_word_[:, model.vocabulary_.index(MARKER)], kind="stable").tolist()
+    model = topoi.group_topics(model, {"Mine": [marked, other], "As typed": rest})
+    outputs.write_fit(model, corpus, tmp_path / "o", excerpts=False)
+    assert run("edit", "o/model.topoi", "--name-theme", "Mine=").code == 0
+    model = topoi.load("o/model.topoi")
+    assert MARKER in str(model.fit_.theme_names).lower()
+    outputs.write_fit(model, corpus, tmp_path / "again", excerpts=False)
+    safe = (tmp_path / "o/report.html").read_text("utf-8")
+    assert found_in(safe) == [] and safe == (tmp_path / "again/report.html").read_text("utf-8")
+    themes = data_of(safe)["themes"]
+    assert "As typed" in [theme["name"] for theme in themes] and not any(theme["means"] for theme in themes)
+
+
+@pytest.mark.parametrize("n_themes", [1, 3])
+def test_a_language_models_name_does_not_reach_the_page_through_a_theme(page, model, n_themes):
+    quoted = {topic: Name(f"Oven{' moon' * topic} violin", "language model", author="it") for topic in range(3)}
+    named = topoi.group_topics(with_fit(model, topic_names.renamed(model.fit_, quoted)), n_themes)
+    assert found_in(page(named, samples.texts()), [name.text.lower() for name in quoted.values()]) == []

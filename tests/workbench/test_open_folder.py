@@ -1,6 +1,7 @@
 """The workbench's folder: its documents, its history, crashes, and other programs."""
 
 import gc
+import io
 import json
 import os
 import shutil
@@ -12,6 +13,8 @@ from itertools import count
 from pathlib import Path
 
 import browsing
+import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import samples
@@ -214,3 +217,35 @@ def test_it_opens_again_after_an_edit_though_no_mapped_file_can_be_renamed(run, 
     assert run("edit", "o/model.topoi", table, "--set-aside", 1).code == 0
     monkeypatch.setattr(Path, "rename", rename_as_windows)
     assert descriptions(OpenFolder(Path("o")))[-1] == "Took in changes made elsewhere."
+
+
+def theme_of_each(model):
+    return dict(zip(model.topic_names_, np.array(model.fit_.theme_names)[model.topics()["theme"]], strict=True))
+
+
+def test_themes_stay_through_steps_undo_and_the_script(tmp_path, monkeypatch):
+    model = topoi.group_topics(fitted(), {"Arts": ["Sky", browsing.MARKUP]})
+    opened = OpenFolder(folder := browsing.write_results(tmp_path / "results", model))
+    opened.take(Step("rename", browsing.number_of("Baking"), text="Food"), silent)
+    assert {theme["name"] for theme in opened.served.data["themes"]} == {"Arts", "Food"}
+    for step in Step("split", browsing.number_of("Sky"), 2), Step("drop", text="comet"):
+        opened.take(step, silent)
+        assert sorted(theme_of_each(opened.model).values()) == ["Arts", "Arts", "Arts", "Food"]
+    opened.write_results()
+    assert set(pd.read_csv(folder / "themes.csv")["name"]) == {"Arts", "Food"}
+    assert "Themes" in openpyxl.load_workbook(io.BytesIO(opened.download("documents.xlsx"))).sheetnames
+
+    monkeypatch.chdir(tmp_path)
+    exec(opened.download("steps.py"), {})
+    assert theme_of_each(topoi.load("repeated.topoi")) == theme_of_each(opened.model)
+    opened.move_to(0)
+    assert theme_of_each(opened.model) == theme_of_each(model)
+
+
+def test_a_theme_that_another_program_names_becomes_a_step_and_outlasts_an_undo(folder, run):
+    opened = OpenFolder(folder)
+    assert run("edit", folder / "model.topoi", "--name-theme", "1=Theirs").code == 0
+    assert opened.notice_other_programs()
+    opened.take(RENAME, silent)
+    opened.move_to(1)
+    assert topoi.load(folder / "model.topoi").fit_.theme_names[1] == "Theirs"

@@ -8,7 +8,6 @@ from cyclopts import Parameter
 import topoi
 from topoi.cli import terminal
 from topoi.cli.options import AT_HOME, Count, ModelFile, Reading, as_topic
-from topoi.core.estimator import with_fit
 from topoi.errors import InputError
 
 if TYPE_CHECKING:
@@ -60,6 +59,7 @@ def edit(
         out: The model file to write. By default, and but for a merge, MODEL itself and the results beside it change.
     """
     from topoi.cli import common, topic_listing
+    from topoi.core.estimator import with_fit
     from topoi.core.topic_names import given_names
     from topoi.naming.language_model import LanguageModelClient
     from topoi.results import locking, model_backup, outputs, overwrite_rules, refreshing
@@ -163,7 +163,7 @@ def _has_any(given: list[Path], tables: list[Path]) -> bool:
 
 
 def _as_it_is_now(path: Path, asked_of: "TopicModel", has_theme_numbers: bool) -> "TopicModel":
-    """Another run may have changed the file meanwhile. The user's numbers must still mean the same topics and themes."""
+    """Another run may have changed the file meanwhile. The user's numbers must still mean the same."""
     from topoi.core.decisions.edit_log import FitAfresh, MergeTopics
     from topoi.core.topic_names import model_id
 

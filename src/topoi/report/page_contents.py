@@ -31,7 +31,7 @@ from topoi.report.catalogue import Catalogue, catalogue_of
 from topoi.report.fit_summary import summarise_fit
 from topoi.report.metadata_charts import breakdowns
 from topoi.report.page_data import ByTopic, PageData, Theme, Topic, Vocabulary, largest_of
-from topoi.report.shown_words import FEWEST_DOCUMENTS, ShownWords, theme_names_from
+from topoi.report.shown_words import FEWEST_DOCUMENTS, ShownWords
 
 N_WORDS = 15
 N_TOP_WORDS = 10
@@ -145,7 +145,7 @@ def _themes(model: TopicModel, shown: ShownWords) -> list[Theme]:
     if model.fit_.themes is None:
         return []
     table = model.themes()
-    rows = zip(theme_names_from(shown.names, model.fit_), table["share"].tolist(), table["topics"], strict=True)
+    rows = zip(shown.theme_names, table["share"].tolist(), table["topics"], strict=True)
     return [{"name": name, "share": share, "topics": topics, "means": [], "trend": ""} for name, share, topics in rows]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from topoi.core.topic_names import model_id
 from topoi.models.base import TopicModel
 from topoi.report.charts import Chart
-from topoi.report.shown_words import theme_names_from
+from topoi.report.shown_words import ShownWords
 
 _ELEMENT = re.compile(rb'<script id="data" type="application/json">([^<]*)</script>')
 _SOME_DOCUMENTS = re.compile(rb'"documents":\[[^\]]')
@@ -111,7 +111,10 @@ def renamed(page: bytes, model: TopicModel, names: dict[int, str]) -> bytes | No
     data: PageData = json.loads(found[1])
     if data.get("model") != model_id(model):
         return None
-    rename(data, model, names)
+    rename(data, names)
+    # A page of 0.3.0 has no themes, and one that was written before they were regrouped has others.
+    if [theme["topics"] for theme in data.get("themes", [])] == model.themes()["topics"].tolist():
+        rename_themes(data, _shown_in(data, model).theme_names)
     encoded = encode(data).encode(errors="replace")
     return page[: found.start(1)] + encoded + page[found.end(1) :]
 
@@ -121,15 +124,22 @@ def has_documents(page: bytes) -> bool:
     return found is not None and _SOME_DOCUMENTS.search(found[1]) is not None
 
 
-def rename(data: PageData, model: TopicModel, names: Mapping[int, str]) -> None:
-    """The topics get these names, and the themes follow."""
+def rename(data: PageData, names: Mapping[int, str]) -> None:
     for topic, name in names.items():
         if name != data["topics"][topic]["name"]:
             data["topics"][topic].update({"name": name, "named_by": "", "description": ""})
-    themes = data.get("themes", [])  # A page of 0.3.0 has none.
-    if [theme["topics"] for theme in themes] == model.themes()["topics"].tolist():
-        shown = theme_names_from([topic["name"] for topic in data["topics"]], model.fit_)
-        data["themes"] = [{**theme, "name": name} for theme, name in zip(themes, shown, strict=True)]
+
+
+def rename_themes(data: PageData, names: list[str]) -> None:
+    data["themes"] = [{**theme, "name": names[number]} for number, theme in enumerate(data["themes"])]
+
+
+def _shown_in(data: PageData, model: TopicModel) -> ShownWords:
+    """A page without documents gains no word that it did not have."""
+    if data["documents"]:
+        return ShownWords.in_full(model)
+    words = set(data["vocabulary"]["words"])
+    return ShownWords.only(model, np.flatnonzero([word in words for word in model.vocabulary_]))
 
 
 def largest_of(shares: np.ndarray, n_each: int) -> Largest:

@@ -1,7 +1,9 @@
-"""The words and topic names that a page may show."""
+"""The words, and the names of topics and themes, that a page may show."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -11,9 +13,10 @@ from scipy import sparse
 from topoi.core.decisions.notes import Name
 from topoi.core.fit import Fit
 from topoi.engine import matrices
+from topoi.explore.levels import Level
 from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.models.base import TopicModel
-from topoi.naming import theme_names, word_ranking
+from topoi.naming import word_ranking
 from topoi.naming.key_phrases import BETWEEN_PHRASES
 from topoi.text.recipe import tokenize_all
 from topoi.text.vocabulary.lookup import holding_any
@@ -30,36 +33,52 @@ class ShownWords:
     columns: np.ndarray  # Of the model's vocabulary.
     words: list[str]  # Those in these columns.
     names: list[str]
+    theme_names: list[str]
 
     @classmethod
     def in_full(cls, model: TopicModel) -> "ShownWords":
-        return cls(np.arange(len(model.vocabulary_)), model.vocabulary_, model.topic_names_)
+        return cls(np.arange(len(model.vocabulary_)), model.vocabulary_, model.topic_names_, model.fit_.theme_names)
 
     @classmethod
     def without_rare_words(cls, view: ScoredCorpus) -> "ShownWords":
         model = view.model
         # A model of 0.2.0 may have a dropped word within a phrase.
         is_dropped = holding_any(model.vocabulary_, model.fit_.dropped_forms, model.recipe_)
-        columns = np.flatnonzero((_document_counts(view) >= FEWEST_DOCUMENTS) & ~is_dropped)
+        return cls.only(model, np.flatnonzero((_document_counts(view) >= FEWEST_DOCUMENTS) & ~is_dropped))
+
+    @classmethod
+    def only(cls, model: TopicModel, columns: np.ndarray) -> "ShownWords":
         words = [model.vocabulary_[column] for column in columns]
         rare = {word.casefold() for word in set(model.vocabulary_) - set(words)}
-        substitutes = ["unnamed"] * model.n_topics_
-        if words:
-            substitutes = word_ranking.names(model.topic_word_[:, columns], model.topic_shares_, words)
+        substitutes = _by_words(Level.of(model), columns, words)
         common = {piece for word in words for piece in word.casefold().split()}
         names = []
         for note, substitute in zip(model.fit_.notes, substitutes, strict=True):
             may_be_shown = _may_be_shown(note.name, common, rare)
             names.append(str(note.name if may_be_shown else Name(substitute, "suggested", note.name.within)))
-        return cls(columns, words, names)
+        is_safe = partial(_may_be_shown, common=common, rare=rare)
+        for_themes = enumerate(_by_words(Level.of(model, "theme"), columns, words))
+        theme_names = [_theme_name(model.fit_, theme, names, is_safe, substitute) for theme, substitute in for_themes]
+        return cls(columns, words, names, theme_names)
 
 
-def theme_names_from(topic_names: list[str], fit: Fit) -> list[str]:
-    """A person's name is shown as typed. Any other is made of the names that the page shows for the topics."""
-    return [
-        name or theme_names.suggested(topic_names, fit.topics.shares, fit.grouping.topics_in(theme))
-        for theme, name in enumerate(fit.grouping.names)
-    ]
+def _theme_name(fit: Fit, theme: int, topic_names: list[str], is_safe: Callable[[Name], bool], substitute: str) -> str:
+    """By the rule for topics. A theme that is called after one of its topics takes the name that is shown for that."""
+    name = fit.theme_names[theme]
+    if fit.grouping.names[theme]:
+        return name
+    topics = fit.grouping.topics_in(theme)
+    if namesakes := [topic for topic in topics if fit.names[topic] == name]:
+        return topic_names[namesakes[0]]
+    quotes_hidden_name = any(fit.names[topic] in name and fit.names[topic] != topic_names[topic] for topic in topics)
+    return name if is_safe(Name(name, "suggested")) and not quotes_hidden_name else substitute
+
+
+def _by_words(level: Level, columns: np.ndarray, words: list[str]) -> list[str]:
+    """Names of three of these words."""
+    if not words:
+        return ["unnamed"] * len(level)
+    return word_ranking.names(level.words[:, columns], level.sums(level.fit.topics.shares), words)
 
 
 def _may_be_shown(name: Name, common: set[str], rare: set[str]) -> bool:

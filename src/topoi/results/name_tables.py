@@ -3,12 +3,14 @@
 import csv
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from topoi.core.decisions.notes import Name
+from topoi.core.decisions.themes import Themes
 from topoi.models.base import TopicModel
-from topoi.naming import theme_names
 from topoi.results.table_files import as_text
 
 _BEFORE_THEMES = ["topic", "name", "share", "top_words", "flags"]  # The columns that 0.3.0 wrote.
@@ -30,12 +32,10 @@ def has_only_themes_of(path: Path, model: TopicModel, *others: TopicModel) -> bo
 def known_theme_names(model: TopicModel) -> list[set[str]]:
     """Each theme's name, and those that were suggested before it or its topics were named. A table may be that old."""
     fit = model.fit_
-    before_naming = [note.offered[-1] if note.offered else str(note.name) for note in fit.notes]
-    known = [{name} for name in fit.theme_names]
-    for topic_names in fit.names, before_naming:
-        for theme, names in enumerate(known):
-            names.add(theme_names.suggested(topic_names, fit.topics.shares, fit.grouping.topics_in(theme)))
-    return known
+    unnamed = replace(fit, themes=Themes.of(fit.grouping.numbers))
+    notes = [replace(note, name=Name(note.offered[-1], "suggested")) if note.offered else note for note in fit.notes]
+    fits = fit, unnamed, replace(unnamed, notes=notes)
+    return list(map(set, zip(*(own.theme_names for own in fits), strict=True)))
 
 
 def _agrees(path: Path, table: pd.DataFrame, names: Sequence[set[str]]) -> bool:

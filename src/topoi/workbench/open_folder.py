@@ -182,7 +182,8 @@ class OpenFolder:
     def _renamed(self, model: TopicModel) -> ServedData:
         data = self.served.data.copy()
         data["topics"] = [topic.copy() for topic in data["topics"]]
-        page_data.rename(data, model, dict(enumerate(model.topic_names_)))
+        page_data.rename(data, dict(enumerate(model.topic_names_)))
+        page_data.rename_themes(data, model.fit_.theme_names)
         return self.served._replace(data=data)
 
     def _documents(self, model: TopicModel, source: Source | None, is_table_known: bool) -> Corpus:
