@@ -86,6 +86,14 @@ def test_auto_is_the_default(run, table):
     assert Path("plain/choice.csv").read_bytes() == Path("auto/choice.csv").read_bytes()
 
 
+def test_the_report_says_why_that_many_topics_and_gives_the_priors_weight(run, table):
+    assert run("fit", table, "--prior-weight", 2.5, "--no-excerpts", "--out", "o").code == 0
+    model = topoi.load(MODEL)
+    fit = data_of(Path("o/report.html").read_text("utf-8"))["fit"]
+    assert fit["choice"] == [f"Why {model.n_topics_} topics", model.choice_["reason"]]
+    assert dict(fit["priors"])["Weight of each document's own prior"] == "2.5"
+
+
 def test_explore_and_apply_give_themes(run, grouped):
     for command in (
         ["summary"],

@@ -42,8 +42,7 @@ def edit(
 
     Args:
         input: The documents that it was fitted on. With them, all the results beside the model are written again.
-        names: The file that the report saves, a topics.csv or themes.csv with names typed in, or a file with lines
-            such as: 3 = Space. Repeat it for more.
+        names: The report's file, a topics.csv or themes.csv with names typed in, or lines such as: 3 = Space
         name_theme: A theme's new name, as in 2=Staff. Repeat it for more.
         themes: A number of themes to group the topics into.
         move: Topics to move into a theme, as in 3,7=Staff. A name that no theme has makes a new one.

@@ -13,7 +13,7 @@ OF_THEME = ("name", "share", "topics")
 OF_VOCABULARY = ("words", "topics", "language")
 OF_FIT = ("ending", "scores", "priors", "charts", "choice", "choice_charts", "edits", "settings")
 # The settings whose text is one of a few choices. Any other may name a column, a file or a person.
-CHOICES = ("method", "init", "background", "learn_priors", "tol", "weighting", "language")
+CHOICES = ("method", "init", "background", "learn_priors", "prior_weight", "tol", "weighting", "language")
 
 # The page's script reads these too.
 _BLANK_PAGE: dict[str, object] = {"measures": [], "catalogue": None, "documents": []}

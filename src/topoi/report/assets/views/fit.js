@@ -9,13 +9,14 @@ export function fit() {
   const { ending, scores, priors, charts, choice, choice_charts, edits, settings } = study.data.fit;
   const drawn = (specs) => specs.map((spec) => chart(spec.has_topics ? named(spec) : spec));
   const asItem = (edit) => make("li", {}, edit);
+  const reason = choice && [subheading(choice[0]), make("p", {}, choice[1]), drawn(choice_charts)];
   const facts = [
     subheading("Scores"),
     note("Means over topics, for their ten commonest words in these documents. Higher is better."),
     definitions(scores),
     priors.length > 0 && [
       subheading("Priors"),
-      note("As the fit left them: learned, unless the settings fix them."),
+      note("In pseudo-counts. Alpha and beta are learned, unless the settings fix them."),
       definitions(priors),
     ],
     edits.length > 0 && [subheading("Edits"), make("ol", {}, edits.map(asItem))],
@@ -25,8 +26,7 @@ export function fit() {
   return [
     heading("Fit"),
     make("p", {}, ending),
-    box("columns", charts.length > 0 && box("", drawn(charts)), box("", facts)),
-    choice && [subheading(choice[0]), make("p", {}, choice[1]), box("columns thirds", drawn(choice_charts))],
+    box("columns", (choice || charts.length > 0) && box("", reason, drawn(charts)), box("", facts)),
   ];
 }
 
