@@ -86,7 +86,8 @@ def test_charts_say_what_they_leave_out_and_which_way_is_better(fitted):
     corpus = Corpus.from_texts(TEXTS, metadata={"author": np.arange(60) % 15})
     data = data_of(render(fitted, corpus, True).decode())
     assert data["topics"][0]["charts"][0]["title"] == "By author: the top 12 of 15"
-    assert ["Lower is better" in chart["note"] for chart in data["fit"]["choice_charts"]] == [True, False, False]
+    falling = {chart["measure"]: "Lower is better" in chart["note"] for chart in data["fit"]["choice_charts"]}
+    assert falling == {"modularity": False, "perplexity": True, "npmi": False, "stability": False}
     assert sorted(data["fit"]["charts"][-1]["series"][0]["values"]) == pytest.approx(sorted(fitted.alpha_), rel=1e-3)
 
 

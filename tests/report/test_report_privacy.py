@@ -13,6 +13,7 @@ from topoi import LDA, Corpus, Recipe
 from topoi.core import topic_names
 from topoi.core.decisions.notes import Name
 from topoi.core.estimator import with_fit
+from topoi.core.fit import Fit
 from topoi.report import page_contents
 from topoi.results import outputs
 
@@ -25,7 +26,7 @@ def split(text, secret):
 
 
 def planted(n_documents, recipe=None):
-    """The marker fills four texts, so that it leads a topic, and is in every id and value."""
+    """The marker fills four texts, so that it may lead a topic, and is in every id and value."""
     texts = samples.texts(n_documents, length=40)
     for number in 0, 3, 6, 9:
         texts[number] = f"{MARKER.title()} bread {MARKER.upper()} flour. " * (150 + number) + texts[number]
@@ -36,6 +37,12 @@ def planted(n_documents, recipe=None):
         "admitted": pd.to_datetime(["1871-03-04", "1871-03-05"] * (n_documents // 2)),
     }
     return Corpus.from_texts(texts, [f"{MARKER}{number}" for number in range(n_documents)], metadata, recipe)
+
+
+def suggesting_marker(model):
+    """With the marker in a suggested name, whether or not the fit gave it a topic."""
+    name = Name(f"{MARKER.title()} bread", "suggested")
+    return with_fit(model, topic_names.renamed(model.fit_, {0: name}))
 
 
 @pytest.fixture
@@ -59,8 +66,7 @@ def found_in(page, secrets=(MARKER, str(SECRET_NUMBER), "1871-03")):
 @pytest.mark.parametrize("n_documents", [18, 600])
 def test_a_marker_in_text_ids_and_metadata_is_in_no_byte(page, n_documents, passage_words):
     corpus = planted(n_documents, Recipe(passage_words=passage_words, strip_boilerplate=False, phrases=False))
-    model = LDA(4, random_state=0).fit(corpus)
-    assert MARKER in " ".join(model.topic_names_).lower()
+    model = suggesting_marker(LDA(4, random_state=0).fit(corpus))
     assert len(found_in(page(model, corpus, excerpts=True))) == 3
     safe = page(model, corpus)
     assert found_in(safe) == []
@@ -160,11 +166,18 @@ def test_renaming_in_place_does_not_bring_a_rare_word_into_the_page(run, tmp_pat
     assert found_in(safe := (tmp_path / "o/report.html").read_text("utf-8")) == [] and '"name":"All: ' in safe
 
 
-def test_a_themes_name_is_shown_as_a_topics_would_be(run, tmp_path):
+@pytest.mark.parametrize("topics", [[0], [0, 1]])
+def test_a_themes_name_is_shown_as_a_topics_would_be(run, tmp_path, topics, monkeypatch):
+    names_of = Fit.theme_names.func
+
+    def with_marker(fit):
+        """A theme of several topics may be named by any phrase of theirs."""
+        is_suggested = [not name and len(fit.grouping.topics_in(n)) > 1 for n, name in enumerate(fit.grouping.names)]
+        return [f"{MARKER} flour" if own else name for own, name in zip(is_suggested, names_of(fit), strict=True)]
+
+    monkeypatch.setattr(Fit, "theme_names", property(with_marker))
     corpus = planted(30, Recipe(strip_boilerplate=False, phrases=False))
-    model = LDA(4, random_state=0).fit(corpus)
-    marked, other, *rest = np.argsort(-model.topic_word_[:, model.vocabulary_.index(MARKER)], kind="stable").tolist()
-    model = topoi.group_topics(model, {"Mine": [marked, other], "As typed": rest})
+    model = topoi.group_topics(suggesting_marker(LDA(4).fit(corpus)), {"Mine": topics, "As typed": [2, 3]})
     outputs.write_fit(model, corpus, tmp_path / "o", excerpts=False)
     assert run("edit", "o/model.topoi", "--name-theme", "Mine=").code == 0
     model = topoi.load("o/model.topoi")
