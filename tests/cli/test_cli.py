@@ -10,7 +10,7 @@ import pytest
 import samples
 
 import topoi
-from topoi.cli import topic_listing
+from topoi.cli import topic_overview
 from topoi.models.registry import by_name
 from topoi.results import outputs, table_files
 from topoi.storage.output_record import RECORD
@@ -106,7 +106,7 @@ def test_formulas_stay_text_and_other_ids_stay_as_typed():
 def test_markup_and_escape_codes_stay_text_in_the_terminal(capsys, model, has_themes):
     text = "[red]a[/], \x1b[2J, :smile:"
     named = topoi.name_topics(model, {0: text})
-    topic_listing.print_model(topoi.group_topics(named, {text: [0, 1]}) if has_themes else named)
+    topic_overview.print_model(topoi.group_topics(named, {text: [0, 1]}) if has_themes else named)
     assert capsys.readouterr().out.count(r"[red]a[/], \x1b[2J, :smile:") == 1 + has_themes
 
 

@@ -11,7 +11,7 @@ from browsing import data_of
 from rich.console import Console
 
 import topoi
-from topoi.cli import terminal, topic_listing
+from topoi.cli import terminal, topic_overview
 from topoi.storage import output_record
 
 MODEL = "o/model.topoi"
@@ -73,10 +73,10 @@ def test_a_fit_of_many_topics_prints_them_under_their_themes_and_writes_both_lev
 def test_the_topics_fit_on_the_screen(twelve, height, monkeypatch, capsys):
     monkeypatch.setattr(terminal, "results", Console(force_terminal=True, width=60, height=height))
     model = topoi.name_topics(twelve, {topic: f"主题 {topic}." for topic in range(12)})
-    topic_listing.print_model(topoi.group_topics(model, {"One": range(6), "Two": range(6, 12)}))
+    topic_overview.print_model(topoi.group_topics(model, {"One": range(6), "Two": range(6, 12)}))
     printed = capsys.readouterr().out
     lines = printed.splitlines()
-    assert len(lines) <= height - topic_listing.LINES_AFTER and max(map(topic_listing.cell_len, lines)) <= 60
+    assert len(lines) <= height - topic_overview.LINES_AFTER and max(map(topic_overview.cell_len, lines)) <= 60
     assert all(name in printed for name in model.topic_names_)
     assert (model.topics()["top_words"][0][:10] in printed) == (height == 40)
 

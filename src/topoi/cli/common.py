@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 import topoi
-from topoi.cli import terminal, topic_listing
+from topoi.cli import terminal, topic_overview
 from topoi.core import training
 from topoi.core.inputs import AnyDocuments
 from topoi.corpus.corpus import Corpus, read_corpus
@@ -93,7 +93,7 @@ def finish(model: TopicModel, corpus: Corpus, out: Path, excerpts: bool, workboo
     report_statuses(Counter(model.statuses_))
     with terminal.progress_bar("Writing"):
         names = outputs.write_fit(model, corpus, out, excerpts, workbook)
-    topic_listing.print_model(model)
+    topic_overview.print_model(model)
     if model.fit_.embedder is not None and len(model.fit_.embedder.languages) > 1:
         terminal.print_frame(topoi.explore.words_by_language(model, corpus, 5).reset_index())
     if model.background_ is not None and model.background_share_ >= 0.005:

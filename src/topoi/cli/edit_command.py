@@ -57,7 +57,7 @@ def edit(
         namer_model: The language model that the server is to use.
         out: The model file to write. By default, and but for a merge, MODEL itself and the results beside it change.
     """
-    from topoi.cli import common, topic_listing
+    from topoi.cli import common, topic_overview
     from topoi.core.estimator import with_fit
     from topoi.core.topic_names import given_names
     from topoi.naming.language_model import LanguageModelClient
@@ -123,7 +123,7 @@ def edit(
     for name in original.fit_.grouping.names:
         if in_place and name and not any(name in own for own in edited.fit_.grouping.names):
             terminal.say(f"No theme is called {name!r} any more.")
-    topic_listing.print_model(edited)
+    topic_overview.print_model(edited)
     terminal.say(f"Wrote {', '.join(map(str, files))}")
 
 
