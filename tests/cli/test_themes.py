@@ -47,6 +47,12 @@ def type_in(table, old, new):
     path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
 
 
+def type_name(topic, name):
+    table = pd.read_csv("o/topics.csv")
+    table.loc[topic, "name"] = name
+    table.to_csv("o/topics.csv", index=False)
+
+
 def assert_results_are_those_of_the_model(run):
     before = {name: Path("o", name).read_bytes() for name in RESULTS}
     assert run(*FIT).code == 0
@@ -148,7 +154,7 @@ def test_names_typed_in_both_tables_are_kept_from_a_fit_until_the_model_has_them
     type_in("themes.csv", "Both", "Café")
     assert "--names o/themes.csv" in run(*FIT).err.replace("\\", "/")
     assert run("edit", MODEL, "--name-theme", "0=Other").code == 1
-    type_in("topics.csv", f"0,{grouped.topic_names_[0]},", "0,First,")
+    type_name(0, "First")
     options = ["--names", str(Path("o/topics.csv")), "--names", str(Path("o/themes.csv"))]
     assert " ".join(options) in run(*FIT).err
     assert run("edit", MODEL, *documents, *options).code == 0
@@ -188,7 +194,7 @@ def test_tables_from_before_there_were_themes_are_still_ours(run, table):
     for name, old in old_tables.items():
         old.to_csv(Path("o", name), index=False)
         output_record.note(Path("o", name), "fit", quotes=False)
-    type_in("topics.csv", f"1,{topoi.load(MODEL).topic_names_[1]},", "1,Mine,")
+    type_name(1, "Mine")
     assert "--names" in run(*FIT).err
     assert run("edit", MODEL, "--names", "o/topics.csv").code == 0
     assert set(pd.read_csv("o/documents.csv")["theme_name"]) == {"the user's own"}

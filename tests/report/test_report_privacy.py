@@ -158,10 +158,9 @@ def test_a_field_that_the_page_gains_is_left_out_until_it_is_listed(page, model,
 def test_renaming_in_place_does_not_bring_a_rare_word_into_the_page(run, tmp_path):
     corpus = planted(30, Recipe(strip_boilerplate=False, phrases=False))
     model = topoi.name_topics(LDA(1).fit(corpus), {0: "All"})
-    model = topoi.split_topic(model, corpus, 0, 4)
-    assert MARKER in str(model.topic_names_).lower()
+    model = suggesting_marker(topoi.split_topic(model, corpus, 0, 4))
     outputs.write_fit(model, corpus, tmp_path / "o", excerpts=False)
-    (tmp_path / "names").write_text(f"{[MARKER in name.lower() for name in model.topic_names_].index(False)} = Mine")
+    (tmp_path / "names").write_text("1 = Mine")
     assert run("edit", "o/model.topoi", "--names", "names").code == 0
     assert found_in(safe := (tmp_path / "o/report.html").read_text("utf-8")) == [] and '"name":"All: ' in safe
 
