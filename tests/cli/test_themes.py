@@ -50,7 +50,7 @@ def type_in(table, old, new):
 def type_name(topic, name):
     table = pd.read_csv("o/topics.csv")
     table.loc[topic, "name"] = name
-    table.to_csv("o/topics.csv", index=False)
+    table.to_csv("o/topics.csv", index=False, encoding="utf-8-sig", lineterminator="\r\n")
 
 
 def assert_results_are_those_of_the_model(run):

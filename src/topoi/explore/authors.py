@@ -68,7 +68,7 @@ def interests(
     columns = {
         "author": authors.names.repeat(len(units)),
         level: numbers,
-        "name": [units.names[number] for number in numbers],
+        "name": list(units.names) * len(authors.names),
         "share": authors.interests.means.ravel(),
         "low": low.ravel(),
         "high": high.ravel(),

@@ -20,21 +20,27 @@ LevelName = Literal["topic", "theme"]
 class Level:
     """Takes whatever is known of each topic to the level's units. At the level of topics, it changes nothing."""
 
-    fit: Fit
+    model: TopicModel
     unit: LevelName  # Also the heading of the units' numbers in a table.
 
     @classmethod
     def of(cls, model: TopicModel, level: LevelName = "topic") -> Self:
         require_model(model)
-        checks.one_of("level", level, ("topic", "theme"))
-        return cls(model.fit_, level)
+        return cls(model, level)
+
+    def __post_init__(self) -> None:
+        checks.one_of("level", self.unit, ("topic", "theme"))
+
+    @property
+    def fit(self) -> Fit:
+        return self.model.fit_
 
     def __len__(self) -> int:
         return len(self.names)
 
     @property
     def names(self) -> list[str]:
-        return self.fit.names if self.unit == "topic" else self.fit.theme_names
+        return self.model.topic_names_ if self.unit == "topic" else self.fit.theme_names
 
     @property
     def words(self) -> np.ndarray:

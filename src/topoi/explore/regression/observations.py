@@ -44,7 +44,7 @@ class Observations:
         is_unshrunk: bool = True,
     ) -> Self:
         """The documents that have words and all those values. Only a model of probabilities has unshrunk shares."""
-        units = Level.of(scored.model, level)
+        units = Level(scored.model, level)
         shares = unshrunk_shares(scored) if is_unshrunk and scored.model.is_probabilistic else scored.doc_topic
         sources = SourceDocuments.of(scored.corpus, units.sums(shares))
         cells = {name: column_of(sources.metadata, name) for name in [*columns, *filter(None, [cluster, weights])]}
@@ -79,7 +79,7 @@ class Observations:
         """A row for each topic or theme and each row of `labels`, from columns that are labels x those."""
         level = self.level
         numbers = np.repeat(np.arange(len(level)), len(labels))
-        own = {level.unit: numbers, "name": [level.names[number] for number in numbers]}
+        own = {level.unit: numbers, "name": [name for name in level.names for _ in range(len(labels))]}
         # A column of metadata may itself be called "name" or "share".
         labels = labels.rename(columns=lambda name: f"{name}_" if name in own or name in columns else name)
         repeated = labels.iloc[np.tile(np.arange(len(labels)), len(level))].reset_index(drop=True)
