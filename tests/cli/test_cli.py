@@ -10,7 +10,7 @@ import pytest
 import samples
 
 import topoi
-from topoi.cli import terminal
+from topoi.cli import topic_overview
 from topoi.models.registry import by_name
 from topoi.results import outputs, table_files
 from topoi.storage.output_record import RECORD
@@ -25,9 +25,9 @@ def contents(folder):
 def test_fit_needs_only_its_input_and_apply_repeats_its_table(run, table):
     fit = run("fit", table)
     assert fit.code == 0
-    assert "Using 4 topics" in fit.err and "Removed" in fit.err and "column 'text'" in fit.err
-    assert len(fit.out.splitlines()) == 5 and "telescope" in fit.out
-    assert sorted(contents("topoi-out")) == WRITTEN
+    assert "Chose 3 topics" in fit.err and "Removed" in fit.err and "column 'text'" in fit.err
+    assert len(fit.out.splitlines()) == 4 and "telescope" in fit.out
+    assert sorted(contents("topoi-out")) == sorted([*WRITTEN, "choice.csv"])
     written = contents("topoi-out")["documents.csv"]
     assert run("apply", "topoi-out/model.topoi", table).out.encode() == written
     assert run("apply", "topoi-out/model.topoi", table, "--out", "new/shares.csv").code == 0
@@ -102,13 +102,12 @@ def test_formulas_stay_text_and_other_ids_stay_as_typed():
     assert cells == ["id", *(f"'{cell}" for cell in risky), *plain]
 
 
-def test_markup_and_escape_codes_stay_text_in_the_terminal(capsys):
-    terminal.print_topics(
-        pd.DataFrame(
-            {"topic": [0], "share": [1], "name": ["[b]"], "top_words": ["[red]a[/], \x1b[2J, :smile:"], "flags": [""]}
-        )
-    )
-    assert r"[red]a[/], \x1b[2J, :smile:" in capsys.readouterr().out
+@pytest.mark.parametrize("has_themes", [False, True])
+def test_markup_and_escape_codes_stay_text_in_the_terminal(capsys, model, has_themes):
+    text = "[red]a[/], \x1b[2J, :smile:"
+    named = topoi.name_topics(model, {0: text})
+    topic_overview.print_model(topoi.group_topics(named, {text: [0, 1]}) if has_themes else named)
+    assert capsys.readouterr().out.count(r"[red]a[/], \x1b[2J, :smile:") == 1 + has_themes
 
 
 def test_help_imports_nothing_heavy():
@@ -122,7 +121,7 @@ def test_the_demo_finds_the_subjects_of_scipy(run):
     result = run("demo", "--out", "demo")
     assert result.code == 0
     assert all(word in result.out for word in ("filter", "distribution", "matrix"))
-    assert sorted(contents("demo")) == WRITTEN
+    assert sorted(contents("demo")) == sorted([*WRITTEN, "themes.csv", "theme-summary.csv"])
 
 
 def test_inspect_shows_what_the_lists_did(run, table):

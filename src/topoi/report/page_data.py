@@ -10,6 +10,7 @@ import numpy as np
 from topoi.core.topic_names import model_id
 from topoi.models.base import TopicModel
 from topoi.report.charts import Chart
+from topoi.report.shown_words import ShownWords
 
 _ELEMENT = re.compile(rb'<script id="data" type="application/json">([^<]*)</script>')
 _SOME_DOCUMENTS = re.compile(rb'"documents":\[[^\]]')
@@ -46,6 +47,15 @@ class Topic(TypedDict):
     charts: list[Chart]
 
 
+class Theme(TypedDict):
+    name: str
+    share: float
+    topics: list[int]
+    # What follows is empty on a page without documents.
+    means: list[float | None]
+    trend: str
+
+
 class Vocabulary(TypedDict):
     words: list[str]
     topics: Largest  # p(z | w).
@@ -76,6 +86,7 @@ class PageData(TypedDict):
     cleaning: str
     background: tuple[float, str] | None  # Its share and its words.
     topics: list[Topic]
+    themes: list[Theme]  # Empty if there is no second level.
     tree: list[tuple[int, int, float]]  # Each join's two nodes and their distance. Joins are numbered after topics.
     measures: list[str]
     vocabulary: Vocabulary
@@ -101,6 +112,9 @@ def renamed(page: bytes, model: TopicModel, names: dict[int, str]) -> bytes | No
     if data.get("model") != model_id(model):
         return None
     rename(data, names)
+    # A page of 0.3.0 has no themes, and one that was written before they were regrouped has others.
+    if [theme["topics"] for theme in data.get("themes", [])] == model.themes()["topics"].tolist():
+        rename_themes(data, _shown_in(data, model).theme_names)
     encoded = encode(data).encode(errors="replace")
     return page[: found.start(1)] + encoded + page[found.end(1) :]
 
@@ -114,6 +128,18 @@ def rename(data: PageData, names: Mapping[int, str]) -> None:
     for topic, name in names.items():
         if name != data["topics"][topic]["name"]:
             data["topics"][topic].update({"name": name, "named_by": "", "description": ""})
+
+
+def rename_themes(data: PageData, names: list[str]) -> None:
+    data["themes"] = [{**theme, "name": names[number]} for number, theme in enumerate(data["themes"])]
+
+
+def _shown_in(data: PageData, model: TopicModel) -> ShownWords:
+    """A page without documents gains no word that it did not have."""
+    if data["documents"]:
+        return ShownWords.in_full(model)
+    words = set(data["vocabulary"]["words"])
+    return ShownWords.only(model, np.flatnonzero([word in words for word in model.vocabulary_]))
 
 
 def largest_of(shares: np.ndarray, n_each: int) -> Largest:
