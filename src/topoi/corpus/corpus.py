@@ -71,6 +71,10 @@ class Corpus:
         reading: How a file or frame was read. For example, `reading.text` lists the columns that held the text.
         embeddings: The vector of each row, once a model has been given your own vectors for this corpus.
         ordered: The cleaned words as numbers, in their order. None if the input was counts.
+        source_numbers: For each row, the number of the document that it is, or that it is a passage of.
+        fingerprint: A digest of all the counts.
+        document_hashes: A number for each row, which rows with the same counts share.
+        digests: A number for each row's text, which no cleaning changes.
         first_digests: Its `digests` as it was read, if its words have been changed since. Otherwise None.
 
     Example:
