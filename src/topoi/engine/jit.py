@@ -1,6 +1,7 @@
 """How every kernel is compiled: without the GIL, once, and cached on disk where possible."""
 
 import hashlib
+import inspect
 import logging
 import re
 from collections.abc import Callable
@@ -41,7 +42,7 @@ class _Cache(caching.FunctionCache):
 
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
-        stamp = _digest()
+        stamp = _digest(Path(inspect.getfile(function)).parent, "*.py") + _digest(Path(__file__).parents[1], "**/*.py")
         # In the name too: Numba unpickles an index before it checks the stamp, and an old one may name lost modules.
         name = f"{self._impl.filename_base}.{stamp}"
         self._cache_file = caching.IndexDataCacheFile(self.cache_path, name, stamp)
@@ -55,9 +56,9 @@ class _Cache(caching.FunctionCache):
 
 
 @cache
-def _digest() -> str:
-    """Of all our files that hold compiled code."""
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+def _digest(folder: Path, pattern: str) -> str:
+    """Of those of these files that hold compiled code."""
+    sources = (path.read_bytes() for path in sorted(folder.glob(pattern)))
     return hashlib.sha256(b"".join(filter(_COMPILED_CODE.search, sources))).hexdigest()[:8]
 
 
