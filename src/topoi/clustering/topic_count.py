@@ -9,7 +9,8 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 from scipy import sparse
 
-from topoi.clustering import k_means, rank
+from topoi.clustering import k_means
+from topoi.clustering.exact_rank import exact_rank
 from topoi.clustering.graph import FEWEST_EACH, SampleGraph
 from topoi.engine.executors import Threads
 
@@ -74,7 +75,7 @@ def chosen(graph: SampleGraph, lengths: np.ndarray, most: int = MOST_TOPICS) -> 
 
     readable = max(n_documents // DOCUMENTS_EACH, int(lengths.sum()) // WORDS_EACH, rule_of_thumb(lengths))
     n_topics = _peak(scores)
-    if (exact := rank.exact_rank(graph.sample, trees[0].cut(2 * n_topics))) and exact <= most:
+    if (exact := exact_rank(graph.sample, trees[0].cut(2 * n_topics))) and exact <= most:
         reason = f"The way that words occur together has {exact} dimensions, and nothing beyond them but noise."
         return Curves(n_topics=exact, range=[exact, exact], reason=reason, table=table)
     reason = "Around that number, clusters of similar documents are most clearly apart."
