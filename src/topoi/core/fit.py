@@ -25,6 +25,7 @@ from topoi.engine.batch import Batch
 from topoi.io.options import Reading
 from topoi.metrics import novelty
 from topoi.naming import theme_names
+from topoi.naming.name_choice import NameChooser
 from topoi.storage.values import storable
 from topoi.text.recipe import Recipe
 
@@ -122,10 +123,14 @@ class Fit:
 
     @cached_property
     def theme_names(self) -> list[str]:
-        return [
-            name or theme_names.suggested(self.names, self.topics.shares, self.grouping.topics_in(theme))
-            for theme, name in enumerate(self.grouping.names)
-        ]
+        in_use = [not note.is_set_aside for note in self.notes]
+        themes = [self.grouping.topics_in(theme) for theme in range(len(self.grouping))]
+        return theme_names.completed(self.grouping.names, themes, self.names, in_use, self.name_chooser)
+
+    @property
+    def name_chooser(self) -> NameChooser:
+        phrases = [note.phrases for note in self.notes]
+        return NameChooser(self.topics.topic_word, self.topics.shares, self.vocabulary, phrases, self.recipe is not None)
 
     @property
     def by_chance(self) -> list[int]:

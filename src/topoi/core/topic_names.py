@@ -1,4 +1,4 @@
-"""The names of a model's topics: those suggested at first, changes to them, and which are a person's work."""
+"""The names of a model's topics: changes to them, and which are a person's work."""
 
 import hashlib
 import json
@@ -14,40 +14,21 @@ from topoi.core.decisions.notes import Name, Note
 from topoi.core.estimator import AnyEstimator, Estimator, with_fit
 from topoi.core.fit import Fit
 from topoi.core.topics import Topics
-from topoi.corpus.corpus import Corpus
 from topoi.errors import InputError
-from topoi.naming import key_phrases, word_ranking
 
 Topic = TypeVar("Topic", bound=int | str)
 
 
-def suggestions(topics: Topics, corpus: Corpus, in_use: Iterable[str]) -> list[str]:
-    """By key phrases or, with no text, by three words."""
-    if corpus.texts is None or corpus.ordered is None:
-        return word_ranking.names(topics.topic_word, topics.shares, corpus.vocabulary)
-    return key_phrases.names(topics.topic_word, topics.shares, corpus.ordered, corpus.texts, in_use)
-
-
-def completed(notes: Sequence[Note | None], topics: Topics, corpus: Corpus) -> list[Note]:
-    """A note for every topic. One with no name takes its label, its name in a codebook, or a suggestion."""
+def completed(notes: Sequence[Note | None], topics: Topics) -> list[Note]:
+    """A note for every topic. One with no name takes its label or its name in a codebook, or waits for a suggestion."""
     given = {topic: Note.of(Name(name, "person")) for name, topic in topics.seeded.items()}
     given |= {topic: note for topic, note in enumerate(notes) if note is not None}
-    unnamed = [topic for topic in range(len(topics)) if topic not in given or _is_pending(given[topic].name)]
-    in_use = [note.name.text for topic, note in given.items() if topic not in unnamed]
-    suggested = suggestions(topics, corpus, in_use) if unnamed else []
-    for topic in unnamed:
-        note = given.get(topic, Note(Name("", "suggested")))
-        given[topic] = note.named(replace(note.name, text=suggested[topic]))
-    return [given[topic] for topic in range(len(topics))]
+    return [given.get(topic, Note(Name("", "suggested"))) for topic in range(len(topics))]
 
 
 def pending(note: Note) -> Note:
-    """The note without the part of its name that no person wrote, for `completed` to suggest again."""
+    """The note without the part of its name that no person wrote, for `suggested_names` to suggest again."""
     return replace(note, name=Name("", "suggested", note.name.within))
-
-
-def _is_pending(name: Name) -> bool:
-    return name.origin == "suggested" and not name.text
 
 
 def renamed(fit: Fit, names: Mapping[int, Name]) -> Fit:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import coo_matrix, csgraph
 
 from topoi import checks
+from topoi.core import suggested_names
 from topoi.core.decisions.codes import renumbered
 from topoi.core.decisions.edit_log import MergeTopics
 from topoi.core.decisions.notes import merged
@@ -21,7 +22,8 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
     """Merge topics that are about the same thing. Nothing is fitted again.
 
     A document's share of a merged topic is the sum of its shares of the parts. The merged topic has the names that you
-    gave its parts, or else the name of the largest. It is set aside only if all its parts were.
+    gave its parts, or else a language model's name for the largest, or else a new suggested name. It is set aside only
+    if all its parts were.
 
     Args:
         model: A fitted model of any kind but LSA. It is not changed.
@@ -59,11 +61,13 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
     training = replace(fit.training, shares=fit.training.shares @ members.T)
 
     parts = [np.flatnonzero(row).tolist() for row in members]
+    chooser = fit.name_chooser
     notes = []
     for group in parts:
         largest_first = sorted(group, key=lambda part: -fit.topics.shares[part])
         others = (note for topic, note in enumerate(fit.notes) if topic not in group)
-        notes.append(merged([fit.notes[part] for part in largest_first], others))
+        note = merged([fit.notes[part] for part in largest_first], others)
+        notes.append(replace(note, phrases=chooser.pooled(largest_first)) if len(group) > 1 else note)
     into = [number for number, group in enumerate(parts) if len(group) > 1]
     fit = replace(
         fit,
@@ -75,6 +79,7 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
         changes=None,
         themes=fit.themes and fit.themes.following(weights.argmax(axis=1)),  # That of its largest part.
     )
+    fit = suggested_names.completed(fit)
     return with_fit(model, fit.with_codes(renumbered(fit.codes, numbers)))
 
 

@@ -9,7 +9,7 @@ from topoi import checks
 from topoi.clustering import k_means
 from topoi.clustering.document_prior import TopicRegression, WordWeights
 from topoi.clustering.graph import Neighbourhoods, sample_rows
-from topoi.core import inference, topic_names, training
+from topoi.core import inference, suggested_names, training
 from topoi.core.decisions.codes import Code
 from topoi.core.decisions.edit_log import SplitTopic
 from topoi.core.estimator import threads_of, with_fit
@@ -62,8 +62,10 @@ def split_topic(model: Model, documents: AnyDocuments, topic: int | str, n: int 
     checks.whole_number("n", n, 2)
     corpus = model.corpus_of(documents)
     batch = training.batch_of(corpus, None, inference.embeddings_of(model, corpus))
+    rows_in_corpus = np.arange(len(corpus))
     if not fit.is_of(corpus):
-        batch = batch[_training_rows(fit, corpus)]
+        rows_in_corpus = _training_rows(fit, corpus)
+        batch = batch[rows_in_corpus]
     with threads_of(model) as threads:
         split = _split(fit, batch, number, n, threads)
 
@@ -85,12 +87,14 @@ def split_topic(model: Model, documents: AnyDocuments, topic: int | str, n: int 
         fit,
         topics=topics,
         edited=fit.after(split),
-        notes=topic_names.completed(notes, topics, corpus),
+        notes=notes,
         training=replace(fit.training, shares=shares),
         record=[*fit.record, SplitTopic(number, int(n), parts)],
         changes=None,
         themes=fit.themes and fit.themes.following(np.array([*range(len(fit.topics)), *[number] * (n - 1)])),
     )
+    with threads_of(model) as threads:
+        after = suggested_names.renewed(after, corpus, batch.embeddings, threads, parts, rows_in_corpus)
     return with_fit(model, after.with_codes(_codes(after, parts)))
 
 

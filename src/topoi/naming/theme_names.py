@@ -1,12 +1,29 @@
-"""Names for groups of topics."""
+"""Names for themes, which are groups of topics."""
 
-import numpy as np
+from itertools import chain, count
 
-N_LISTED = 2
+from topoi.naming.name_choice import NameChooser
 
 
-def suggested(topic_names: list[str], shares: np.ndarray, members: list[int]) -> str:
-    """The names of a theme's largest topics."""
-    largest = sorted(members, key=lambda topic: -shares[topic])
-    listed = "; ".join(topic_names[topic] for topic in largest[:N_LISTED])
-    return listed if len(members) <= N_LISTED else f"{listed}; and more"
+def completed(
+    given: list[str], themes: list[list[int]], topic_names: list[str], in_use: list[bool], chooser: NameChooser
+) -> list[str]:
+    """A distinct name for each theme: the one given, or that of its only topic, or one that covers its topics.
+
+    A topic that is not `in_use` has no say, unless its theme has no other.
+    """
+    names = {theme: name for theme, name in enumerate(given) if name}
+    speaking = [[topic for topic in topics if in_use[topic]] or topics for topics in themes]
+    for theme, topics in enumerate(speaking):
+        if len(topics) == 1 and theme not in names:
+            names[theme] = _unlike(topic_names[topics[0]], set(names.values()))
+    unnamed = [theme for theme in range(len(themes)) if theme not in names]
+    suggested = chooser.names([speaking[theme] for theme in unnamed], list(names.values()))
+    names |= zip(unnamed, suggested, strict=True)
+    return [names[theme] for theme in range(len(themes))]
+
+
+def _unlike(name: str, taken: set[str]) -> str:
+    """A person may give two topics one name."""
+    numbered = (f"{name} ({number})" for number in count(2))
+    return next(own for own in chain([name], numbered) if own not in taken)

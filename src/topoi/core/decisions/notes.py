@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Literal, Self
 
+from topoi.naming.key_phrases import Phrase
 from topoi.storage.values import storable
 
 Origin = Literal["suggested", "person", "language model"]
@@ -23,6 +24,11 @@ class Name:
         return f"{self.within}: {self.text}" if self.within else self.text
 
     @property
+    def is_pending(self) -> bool:
+        """Whether it is yet to be suggested."""
+        return self.origin == "suggested" and not self.text
+
+    @property
     def by_a_person(self) -> str:
         """The part that a person wrote, if any."""
         return self.text if self.origin == "person" else self.within
@@ -38,6 +44,7 @@ class Note:
     is_set_aside: bool = False
     is_reshaped: bool = False  # By a merge or a split.
     n_absent: float = 0.0  # The tokens that stood in for its documents, if the last fit had too few of them.
+    phrases: list[Phrase] = field(default_factory=list)  # For suggesting names when there is no corpus at hand.
 
     @classmethod
     def of(cls, name: Name) -> Self:
@@ -49,8 +56,8 @@ class Note:
         return bool(self.name.by_a_person or self.seed_words or self.is_set_aside)
 
     def named(self, name: Name) -> Self:
-        offered = self.offered if name.origin == "person" else [*self.offered, str(name)]
-        return replace(self, name=name, offered=offered)
+        is_new_offer = name.origin != "person" and bool(name.text) and str(name) not in self.offered
+        return replace(self, name=name, offered=[*self.offered, str(name)] if is_new_offer else self.offered)
 
     def part(self, number: int, n_parts: int) -> "Note":
         """For one part of a split, whose name is yet to be suggested. The first part keeps the seed words."""
@@ -65,7 +72,7 @@ class Note:
 
 
 def merged(parts: list[Note], others: Iterable[Note]) -> Note:
-    """The note of a topic made of these, the largest first."""
+    """The note of a topic made of these, the largest first. Its name may be pending."""
     if len(parts) == 1:
         return parts[0]
     generations = zip(*(part.parents for part in parts), strict=False)
@@ -90,6 +97,8 @@ def _merged_name(names: list[Name]) -> Name:
     persons = " + ".join(dict.fromkeys(name.by_a_person for name in names if name.by_a_person))
     if any(name.origin == "person" for name in names):
         return Name(persons, "person")
-    # The largest part's name may stay, but its sentence would not be true of the whole.
     named = next((name for name in names if name.within), names[0])
+    if named.origin == "suggested":
+        return Name("", "suggested", within=persons)
+    # A language model's name stays, but its sentence would not be true of the whole.
     return replace(named, within=persons, sentence="")

@@ -1,0 +1,165 @@
+"""Choosing names from phrases: one phrase if it stands out, or else a short list. No two names are the same."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, combinations, count, product
+from os.path import commonprefix
+
+import numpy as np
+
+from topoi.metrics.ranking import largest
+from topoi.naming import spelling, word_ranking
+from topoi.naming.key_phrases import N_KEPT, Phrase, credit
+from topoi.naming.occurrences import is_blank
+
+BETWEEN_ITEMS = ", "
+MOST_ITEMS = 3
+LONGEST_LIST = 40  # Characters.
+LEAST_RIVAL = 0.7  # Of the score of a topic's first phrase, the part that another needs to be listed with it.
+LEAST_GAIN = 0.15  # Of a group of topics, the part that one more phrase must cover to be listed.
+WORTH_UNSEEN = 0.3  # Of a word in no phrase. Its documents may write it otherwise.
+SHORTEST_ROOT = 4  # Letters. Words that begin with the same ones may say the same, as do "Iraq" and "Iraqi".
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The phrases for a group of topics."""
+
+    phrases: list[Phrase]
+    scores: np.ndarray  # Phrases x topics.
+    sizes: np.ndarray  # The topics' shares.
+
+    @cached_property
+    def cover(self) -> np.ndarray:
+        """How well each phrase describes each topic, where the topic's best has 1."""
+        return self.scores / self.scores.max(axis=0)
+
+    @cached_property
+    def order(self) -> list[int]:
+        return largest(self.cover @ self.sizes, len(self.phrases)).tolist()
+
+    def names(self, used: set[frozenset[str]]) -> Iterator[str]:
+        """The best first. The phrases that other names have `used` come last."""
+        is_free = np.array([_key(phrase.text) not in used for phrase in self.phrases])
+        if is_free.any():
+            yield _listed(self._covering(is_free))
+        ranked = [self.phrases[place] for place in self.order]
+        yield from (_listed([phrase]) for phrase in ranked)
+        yield from (_listed(pair) for pair in combinations(ranked, 2) if not _overlap(*pair))
+
+    def _covering(self, is_free: np.ndarray) -> list[Phrase]:
+        """A group takes phrases for the topics that are not covered yet. One topic takes those that rival its first."""
+        is_group = len(self.sizes) > 1
+        weights = self.sizes / self.sizes.sum()
+        least = LEAST_GAIN if is_group else LEAST_RIVAL * self.cover[is_free].max()
+        covered = np.zeros(len(weights))
+        chosen: list[Phrase] = []
+        while is_free.any() and len(chosen) < MOST_ITEMS:
+            gains = np.maximum(self.cover - covered, 0) @ weights
+            best = int(np.where(is_free, gains, -1).argmax())
+            longer = [*chosen, self.phrases[best]]
+            if chosen and (gains[best] < least or len(_listed(longer)) > LONGEST_LIST):
+                break
+            chosen = longer
+            is_free = is_free & [not _overlap(chosen[-1], other) for other in self.phrases]
+            if is_group:
+                covered = np.maximum(covered, self.cover[best])
+        return chosen
+
+
+@dataclass(frozen=True, eq=False)
+class NameChooser:
+    """A model's topics with their phrases, which is all that naming needs once the corpus is gone."""
+
+    topic_word: np.ndarray
+    shares: np.ndarray
+    vocabulary: list[str]
+    phrases: Sequence[Sequence[Phrase]]
+    has_text: bool
+
+    def names(self, groups: Sequence[list[int]], in_use: Iterable[str]) -> list[str]:
+        """For each group of topics, a name that covers them and is not in use."""
+        taken = {_key(name) for name in in_use}
+        used = {_key(item) for name in in_use for item in name.split(BETWEEN_ITEMS)}
+        candidates = [self._candidates(topics) for topics in groups]
+        # The group that has most of its best phrase chooses first.
+        claims = np.array([own.scores[own.order[0]] @ own.sizes for own in candidates])
+        found = {}
+        for group in largest(claims, len(groups)).tolist():
+            choices = candidates[group].names(used) if self.has_text else self._triples(groups[group])
+            best = next(choices)
+            numbered = (f"{best} ({number})" for number in count(2))
+            found[group] = next(name for name in chain([best], choices, numbered) if _key(name) not in taken)
+            taken.add(_key(found[group]))
+            used.update(map(_key, found[group].split(BETWEEN_ITEMS)))
+        return [found[group] for group in range(len(groups))]
+
+    def pooled(self, topics: list[int]) -> list[Phrase]:
+        """The phrases of a topic that is made of these, the best first."""
+        candidates = self._candidates(topics)
+        return [candidates.phrases[place] for place in candidates.order[: 2 * N_KEPT]]
+
+    def _triples(self, topics: list[int]) -> Iterator[str]:
+        relevance = (self.shares[topics] + 1e-12) @ self.topic_word[topics] * self._rarity
+        words = [self.vocabulary[column] for column in largest(relevance, N_KEPT)]
+        return map(word_ranking.BETWEEN_WORDS.join, combinations(words, min(3, len(words))))
+
+    def _candidates(self, topics: list[int]) -> Candidates:
+        sizes = self.shares[topics] + 1e-12
+        by_wording: dict[tuple[str, ...], dict[int, Phrase]] = defaultdict(dict)
+        for place, topic in enumerate(topics):
+            for phrase in self._phrases_of(topic):
+                by_wording[phrase.text.casefold(), *phrase.words].setdefault(place, phrase)
+        pooled = []
+        scores = np.zeros((len(by_wording), len(topics)))
+        for row, versions in zip(scores, by_wording.values(), strict=True):
+            phrase = next(iter(versions.values()))
+            columns = [self._columns[word] for word in phrase.words]
+            probabilities = np.maximum(self.topic_word[np.ix_(topics, columns)], 1e-12)
+            parts = np.zeros(probabilities.shape)
+            if len(columns) == 1:  # A topic has a word even if that is not among its best.
+                parts[:] = min(own.parts[0] for own in versions.values())
+            parts[list(versions)] = [own.parts for own in versions.values()]
+            worths = np.full(len(topics), min(own.worth for own in versions.values()))
+            worths[list(versions)] = [own.worth for own in versions.values()]
+            row[:] = worths * (probabilities * self._rarity[columns] * credit(parts)).sum(axis=1)
+            pooled_parts = sizes @ (probabilities * parts) / (sizes @ probabilities)
+            worth = float(sizes @ worths / sizes.sum())
+            pooled.append(Phrase(phrase.text, phrase.words, pooled_parts.tolist(), worth))
+        return Candidates(pooled, scores, sizes)
+
+    def _phrases_of(self, topic: int) -> list[Phrase]:
+        """A topic's words stand in for phrases that it lacks, as in a file of an earlier version."""
+        phrases = [own for own in self.phrases[topic] if all(word in self._columns for word in own.words)]
+        known = {word for own in phrases for word in own.words}
+        top_words = [self.vocabulary[column] for column in largest(self.topic_word[topic] * self._rarity, N_KEPT)]
+        words = [word for word in top_words if not is_blank(word)] or top_words
+        return [*phrases, *(Phrase(word, [word], [1.0], WORTH_UNSEEN) for word in words if word not in known)]
+
+    @cached_property
+    def _rarity(self) -> np.ndarray:
+        return word_ranking.rarity(self.topic_word, self.shares)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {word: column for column, word in enumerate(self.vocabulary)}
+
+
+def _overlap(one: Phrase, other: Phrase) -> bool:
+    """Whether a list of both would repeat a word, or much of one."""
+    pieces = (" ".join(phrase.words).split(" ") for phrase in (one, other))
+    return any(
+        first in second or second in first or len(commonprefix([first, second])) >= SHORTEST_ROOT
+        for first, second in product(*pieces)
+    )
+
+
+def _listed(phrases: Sequence[Phrase]) -> str:
+    return BETWEEN_ITEMS.join([spelling.capitalized(phrases[0].text), *(phrase.text for phrase in phrases[1:])])
+
+
+def _key(name: str) -> frozenset[str]:
+    """Names that differ only in capitals or in the order of their words are the same."""
+    return frozenset(name.casefold().replace(BETWEEN_ITEMS, " ").replace("-", " ").split())
