@@ -18,9 +18,9 @@ N_LEADING = 3  # A document's phrases are shared out among so many of its topics
 N_KEPT = 8  # For each topic: so many single terms, and so many longer phrases.
 N_SPELLINGS = 8  # The uses from which a phrase's capitals are learned.
 LEAST_BOUNDED = 0.15  # Small words end a phrase only if a clause ends there so often: "set up", but not "listen to".
-WORTH = np.array([0, 1, 1.6, 1.3])  # By a phrase's number of terms. Two say more than one, and three are long.
+WORTH = np.array([0, 1, 1.8, 1.5])  # By a phrase's number of terms. Two say more than one, and three are long.
 WORTH_OF_COMPOUND = 1.6  # A term of several words, such as "alarm clock".
-HALF_TYPICAL = 0.05  # A phrase in this part of its topic's documents has half its worth.
+HALF_TYPICAL = 0.08  # A phrase in this part of its topic's documents has half its worth.
 HALF_PART = 0.2  # See `credit`.
 
 
@@ -97,7 +97,7 @@ def _meanings(uses: pd.DataFrame, sample: TextSample, clauses: Clauses, topic_wo
     parts = is_term * n_uses / np.maximum(n_with_word, n_uses)
 
     # A run that another word mostly follows is a fragment, as is "order a new".
-    wholeness = np.sqrt(1 - meanings["n_cut"] / (meanings["n_uses"] + 1))
+    wholeness = (1 - meanings["n_cut"] / (meanings["n_uses"] + 1)) ** np.where(is_single, 0.5, 1)
     n_terms = is_term.sum(axis=1)
     is_compound = np.array([" " in word for word in clauses.terms.words])[columns[:, 0]]
     is_compound &= ~clauses.is_negated[places[:, 0]]

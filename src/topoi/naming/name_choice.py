@@ -16,9 +16,11 @@ from topoi.naming.occurrences import is_blank
 
 BETWEEN_ITEMS = ", "
 MOST_ITEMS = 3
-LONGEST_LIST = 40  # Characters.
+LONGEST_LIST = 45  # Characters.
 LEAST_RIVAL = 0.7  # Of the score of a topic's first phrase, the part that another needs to be listed with it.
-LEAST_GAIN = 0.15  # Of a group of topics, the part that one more phrase must cover to be listed.
+LEAST_FULLER = 0.6  # The same for a phrase to take the place of one of its words.
+ENOUGH_COVER = 0.75  # Of a group of topics.
+LEAST_GAIN = 0.08  # In that, for one more phrase to be listed.
 WORTH_UNSEEN = 0.3  # Of a word in no phrase. Its documents may write it otherwise.
 SHORTEST_ROOT = 4  # Letters. Words that begin with the same ones may say the same, as do "Iraq" and "Iraqi".
 
@@ -30,6 +32,7 @@ class Candidates:
     phrases: list[Phrase]
     scores: np.ndarray  # Phrases x topics.
     sizes: np.ndarray  # The topics' shares.
+    exclusivity: np.ndarray  # For each phrase, the largest part of a word's uses that is in these topics.
 
     @cached_property
     def cover(self) -> np.ndarray:
@@ -44,28 +47,37 @@ class Candidates:
         """The best first. The phrases that other names have `used` come last."""
         is_free = np.array([_key(phrase.text) not in used for phrase in self.phrases])
         if is_free.any():
-            yield _listed(self._covering(is_free))
+            yield _listed(self._for_group(is_free) if len(self.sizes) > 1 else self._for_topic(is_free))
         ranked = [self.phrases[place] for place in self.order]
         yield from (_listed([phrase]) for phrase in ranked)
         yield from (_listed(pair) for pair in combinations(ranked, 2) if not _overlap(*pair))
 
-    def _covering(self, is_free: np.ndarray) -> list[Phrase]:
-        """A group takes phrases for the topics that are not covered yet. One topic takes those that rival its first."""
-        is_group = len(self.sizes) > 1
+    def _for_topic(self, is_free: np.ndarray) -> list[Phrase]:
+        """The best phrase, with any that rival it. A word that would stand alone gives way to a usual phrase with it."""
+        ranked = [(self.phrases[place], self.scores[place, 0]) for place in self.order if is_free[place]]
+        (first, best), *others = ranked
+        chosen = [first]
+        for phrase, score in others:
+            if score >= LEAST_RIVAL * best and _may_follow(chosen, phrase):
+                chosen.append(phrase)
+        if len(chosen) > 1 or " " in first.text:
+            return chosen
+        fuller = (own for own, score in others if score >= LEAST_FULLER * best and set(first.words) < set(own.words))
+        return [next(fuller, first)]
+
+    def _for_group(self, is_free: np.ndarray) -> list[Phrase]:
+        """Each phrase in turn is the one that adds most to how well the topics are covered."""
         weights = self.sizes / self.sizes.sum()
-        least = LEAST_GAIN if is_group else LEAST_RIVAL * self.cover[is_free].max()
         covered = np.zeros(len(weights))
         chosen: list[Phrase] = []
-        while is_free.any() and len(chosen) < MOST_ITEMS:
+        while is_free.any() and covered @ weights < ENOUGH_COVER:
             gains = np.maximum(self.cover - covered, 0) @ weights
-            best = int(np.where(is_free, gains, -1).argmax())
-            longer = [*chosen, self.phrases[best]]
-            if chosen and (gains[best] < least or len(_listed(longer)) > LONGEST_LIST):
+            best = int(np.where(is_free, gains * np.sqrt(self.exclusivity), -1).argmax())
+            if chosen and gains[best] < LEAST_GAIN:
                 break
-            chosen = longer
-            is_free = is_free & [not _overlap(chosen[-1], other) for other in self.phrases]
-            if is_group:
-                covered = np.maximum(covered, self.cover[best])
+            chosen.append(self.phrases[best])
+            covered = np.maximum(covered, self.cover[best])
+            is_free = is_free & [_may_follow(chosen, phrase) for phrase in self.phrases]
         return chosen
 
 
@@ -113,6 +125,7 @@ class NameChooser:
             for phrase in self._phrases_of(topic):
                 by_wording[phrase.text.casefold(), *phrase.words].setdefault(place, phrase)
         pooled = []
+        exclusivity = []
         scores = np.zeros((len(by_wording), len(topics)))
         for row, versions in zip(scores, by_wording.values(), strict=True):
             phrase = next(iter(versions.values()))
@@ -125,10 +138,11 @@ class NameChooser:
             worths = np.full(len(topics), min(own.worth for own in versions.values()))
             worths[list(versions)] = [own.worth for own in versions.values()]
             row[:] = worths * (probabilities * self._rarity[columns] * credit(parts)).sum(axis=1)
+            exclusivity.append((sizes @ probabilities / self._overall[columns]).max())
             pooled_parts = sizes @ (probabilities * parts) / (sizes @ probabilities)
             worth = float(sizes @ worths / sizes.sum())
             pooled.append(Phrase(phrase.text, phrase.words, pooled_parts.tolist(), worth))
-        return Candidates(pooled, scores, sizes)
+        return Candidates(pooled, scores, sizes, np.array(exclusivity))
 
     def _phrases_of(self, topic: int) -> list[Phrase]:
         """A topic's words stand in for phrases that it lacks, as in a file of an earlier version."""
@@ -143,8 +157,17 @@ class NameChooser:
         return word_ranking.rarity(self.topic_word, self.shares)
 
     @cached_property
+    def _overall(self) -> np.ndarray:
+        return np.maximum(self.shares.astype(self.topic_word.dtype) @ self.topic_word, 1e-12)
+
+    @cached_property
     def _columns(self) -> dict[str, int]:
         return {word: column for column, word in enumerate(self.vocabulary)}
+
+
+def _may_follow(chosen: list[Phrase], phrase: Phrase) -> bool:
+    has_room = len(chosen) < MOST_ITEMS and len(_listed([*chosen, phrase])) <= LONGEST_LIST
+    return has_room and not any(_overlap(earlier, phrase) for earlier in chosen)
 
 
 def _overlap(one: Phrase, other: Phrase) -> bool:
