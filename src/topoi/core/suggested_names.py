@@ -11,6 +11,7 @@ from topoi.corpus.corpus import Corpus
 from topoi.engine.executors import Threads
 from topoi.naming import key_phrases, reranking
 from topoi.naming.key_phrases import Phrase
+from topoi.naming.name_choice import NameChooser
 from topoi.naming.occurrences import Clauses
 from topoi.naming.text_sample import TextSample
 
@@ -39,15 +40,16 @@ def renewed(
             continue
         note = replace(note, phrases=phrases[topic])
         notes[topic] = topic_names.pending(note) if note.name.origin == "suggested" else note
-    return completed(replace(fit, notes=notes))
+    fit = replace(fit, notes=notes)
+    return completed(fit, fit.name_chooser, [[topic] for topic in range(len(notes))])
 
 
-def completed(fit: Fit) -> Fit:
-    """With a suggestion for each name that is pending, from the phrases that the fit has."""
+def completed(fit: Fit, chooser: NameChooser, members: list[list[int]]) -> Fit:
+    """With a suggestion for each name that is pending. `members` lists the chooser's topics that are in each."""
     unnamed = [topic for topic, note in enumerate(fit.notes) if note.name.is_pending]
     in_use = [note.name.text for note in fit.notes if not note.name.is_pending]
     notes = list(fit.notes)
-    for topic, text in zip(unnamed, fit.name_chooser.names([[topic] for topic in unnamed], in_use), strict=True):
+    for topic, text in zip(unnamed, chooser.names([members[topic] for topic in unnamed], in_use), strict=True):
         notes[topic] = notes[topic].named(replace(notes[topic].name, text=text))
     return replace(fit, notes=notes)
 

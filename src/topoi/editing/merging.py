@@ -79,7 +79,7 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
         changes=None,
         themes=fit.themes and fit.themes.following(weights.argmax(axis=1)),  # That of its largest part.
     )
-    fit = suggested_names.completed(fit)
+    fit = suggested_names.completed(fit, chooser, parts)
     return with_fit(model, fit.with_codes(renumbered(fit.codes, numbers)))
 
 

@@ -1,18 +1,16 @@
 """Choosing names from phrases: one phrase if it stands out, or else a short list. No two names are the same."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, count, product
-from os.path import commonprefix
 
 import numpy as np
 
 from topoi.metrics.ranking import largest
 from topoi.naming import spelling, word_ranking
 from topoi.naming.key_phrases import N_KEPT, Phrase, credit
-from topoi.naming.occurrences import is_blank
+from topoi.naming.occurrences import MOST_TERMS, is_blank
 
 BETWEEN_ITEMS = ", "
 MOST_ITEMS = 3
@@ -32,7 +30,7 @@ class Candidates:
     phrases: list[Phrase]
     scores: np.ndarray  # Phrases x topics.
     sizes: np.ndarray  # The topics' shares.
-    exclusivity: np.ndarray  # For each phrase, the largest part of a word's uses that is in these topics.
+    exclusivity: np.ndarray  # For each phrase, the largest part of any of its words' uses that is in these topics.
 
     @cached_property
     def cover(self) -> np.ndarray:
@@ -53,7 +51,7 @@ class Candidates:
         yield from (_listed(pair) for pair in combinations(ranked, 2) if not _overlap(*pair))
 
     def _for_topic(self, is_free: np.ndarray) -> list[Phrase]:
-        """The best phrase, with any that rival it. A word that would stand alone gives way to a usual phrase with it."""
+        """The best phrase, with any that rival it. A lone word gives way to a usual phrase that has it."""
         ranked = [(self.phrases[place], self.scores[place, 0]) for place in self.order if is_free[place]]
         (first, best), *others = ranked
         chosen = [first]
@@ -91,7 +89,7 @@ class NameChooser:
     phrases: Sequence[Sequence[Phrase]]
     has_text: bool
 
-    def names(self, groups: Sequence[list[int]], in_use: Iterable[str]) -> list[str]:
+    def names(self, groups: Sequence[list[int]], in_use: Sequence[str]) -> list[str]:
         """For each group of topics, a name that covers them and is not in use."""
         taken = {_key(name) for name in in_use}
         used = {_key(item) for name in in_use for item in name.split(BETWEEN_ITEMS)}
@@ -119,30 +117,39 @@ class NameChooser:
         return map(word_ranking.BETWEEN_WORDS.join, combinations(words, min(3, len(words))))
 
     def _candidates(self, topics: list[int]) -> Candidates:
+        listed = [(place, phrase) for place, topic in enumerate(topics) for phrase in self._phrases_of(topic)]
+        distinct = {_identity(phrase): phrase for _, phrase in reversed(listed)}
+        rows = {identity: row for row, identity in enumerate(distinct)}
+        columns = np.zeros((len(rows), MOST_TERMS), int)
+        parts = np.zeros((len(rows), len(topics), MOST_TERMS))
+        worths = np.zeros((len(rows), len(topics)))
+        for place, phrase in listed:
+            row = rows[_identity(phrase)]
+            columns[row, : len(phrase.words)] = [self._columns[word] for word in phrase.words]
+            parts[row, place, : len(phrase.words)] = phrase.parts
+            worths[row, place] = phrase.worth
+
+        # A topic has a word even if that is not among its best. If it is only in its phrases, it may be negated there.
+        words_in = {(place, word) for place, phrase in listed for word in phrase.words}
+        for row, phrase in enumerate(distinct.values()):
+            if len(phrase.words) == 1:
+                others = [place for place in range(len(topics)) if (place, phrase.words[0]) not in words_in]
+                owner = worths[row].argmax()
+                parts[row, others], worths[row, others] = parts[row, owner], worths[row, owner]
+
         sizes = self.shares[topics] + 1e-12
-        by_wording: dict[tuple[str, ...], dict[int, Phrase]] = defaultdict(dict)
-        for place, topic in enumerate(topics):
-            for phrase in self._phrases_of(topic):
-                by_wording[phrase.text.casefold(), *phrase.words].setdefault(place, phrase)
-        pooled = []
-        exclusivity = []
-        scores = np.zeros((len(by_wording), len(topics)))
-        for row, versions in zip(scores, by_wording.values(), strict=True):
-            phrase = next(iter(versions.values()))
-            columns = [self._columns[word] for word in phrase.words]
-            probabilities = np.maximum(self.topic_word[np.ix_(topics, columns)], 1e-12)
-            parts = np.zeros(probabilities.shape)
-            if len(columns) == 1:  # A topic has a word even if that is not among its best.
-                parts[:] = min(own.parts[0] for own in versions.values())
-            parts[list(versions)] = [own.parts for own in versions.values()]
-            worths = np.full(len(topics), min(own.worth for own in versions.values()))
-            worths[list(versions)] = [own.worth for own in versions.values()]
-            row[:] = worths * (probabilities * self._rarity[columns] * credit(parts)).sum(axis=1)
-            exclusivity.append((sizes @ probabilities / self._overall[columns]).max())
-            pooled_parts = sizes @ (probabilities * parts) / (sizes @ probabilities)
-            worth = float(sizes @ worths / sizes.sum())
-            pooled.append(Phrase(phrase.text, phrase.words, pooled_parts.tolist(), worth))
-        return Candidates(pooled, scores, sizes, np.array(exclusivity))
+        probabilities = np.maximum(self.topic_word[np.array(topics)[:, None], columns[:, None]], 1e-12)
+        scores = worths * (probabilities * self._rarity[columns[:, None]] * credit(parts)).sum(axis=2)
+        uses = sizes[:, None] * probabilities
+        exclusivity = (uses.sum(axis=1) / self._overall[columns] * parts.any(axis=1)).max(axis=1)
+        pooled_parts = (uses * parts).sum(axis=1) / uses.sum(axis=1)
+        pooled = [
+            Phrase(phrase.text, phrase.words, own_parts[: len(phrase.words)], worth)
+            for phrase, own_parts, worth in zip(
+                distinct.values(), pooled_parts.tolist(), worths.max(axis=1).tolist(), strict=True
+            )
+        ]
+        return Candidates(pooled, scores + 1e-300, sizes, exclusivity)
 
     def _phrases_of(self, topic: int) -> list[Phrase]:
         """A topic's words stand in for phrases that it lacks, as in a file of an earlier version."""
@@ -165,6 +172,10 @@ class NameChooser:
         return {word: column for column, word in enumerate(self.vocabulary)}
 
 
+def _identity(phrase: Phrase) -> tuple[str, ...]:
+    return phrase.text.casefold(), *phrase.words
+
+
 def _may_follow(chosen: list[Phrase], phrase: Phrase) -> bool:
     has_room = len(chosen) < MOST_ITEMS and len(_listed([*chosen, phrase])) <= LONGEST_LIST
     return has_room and not any(_overlap(earlier, phrase) for earlier in chosen)
@@ -174,7 +185,7 @@ def _overlap(one: Phrase, other: Phrase) -> bool:
     """Whether a list of both would repeat a word, or much of one."""
     pieces = (" ".join(phrase.words).split(" ") for phrase in (one, other))
     return any(
-        first in second or second in first or len(commonprefix([first, second])) >= SHORTEST_ROOT
+        first in second or second in first or first[:SHORTEST_ROOT] == second[:SHORTEST_ROOT]
         for first, second in product(*pieces)
     )
 

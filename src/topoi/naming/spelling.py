@@ -13,7 +13,7 @@ _SENTENCE_ENDS = ("", ".", "!", "?", ":", '"')
 
 
 def as_written(tokens: list[str], texts: Sequence[str]) -> str | None:
-    """The usual spelling within a sentence. None if most texts have something between the tokens, such as an address."""
+    """The usual spelling within a sentence. None if most texts have more between the tokens, such as an address."""
     uses = [use for text in texts if (use := next(_uses(tokens, text), None))]
     if 2 * len(uses) < len(texts):
         return None

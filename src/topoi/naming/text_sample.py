@@ -8,9 +8,9 @@ import numpy as np
 from topoi.corpus.corpus import Corpus
 
 MOST_ROWS = 50_000  # That the sample is drawn from.
-ROWS_FOR_TOPIC = 200
+ROWS_FOR_TOPIC = 150
 FEWEST_ROWS = 2000  # A few topics get more rows each.
-WORDS_FOR_TOPIC = 3000  # Of those that the model counts.
+WORDS_FOR_TOPIC = 2000  # Of those that the model counts.
 FEWEST_WORDS = 30_000
 MOST_WORDS = 300_000
 WINDOW = 600  # Characters. A long text gives evenly spaced windows.

@@ -28,4 +28,6 @@ def rarity(topic_word: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 def names(topic_word: np.ndarray, shares: np.ndarray, vocabulary: list[str]) -> list[str]:
     """Each topic's three most relevant words."""
-    return [BETWEEN_WORDS.join(vocabulary[column] for column in largest(row, 3)) for row in relevance(topic_word, shares)]
+    return [
+        BETWEEN_WORDS.join(vocabulary[column] for column in largest(row, 3)) for row in relevance(topic_word, shares)
+    ]
