@@ -130,7 +130,7 @@ class Fit:
     @property
     def name_chooser(self) -> NameChooser:
         phrases = [note.phrases for note in self.notes]
-        return NameChooser(self.topics.topic_word, self.topics.shares, self.vocabulary, phrases, self.recipe is not None)
+        return NameChooser(self.topics.topic_word, self.topics.shares, self.vocabulary, phrases, self.recipe)
 
     @property
     def by_chance(self) -> list[int]:

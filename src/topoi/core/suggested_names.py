@@ -31,17 +31,19 @@ def renewed(
     topics = list(range(len(fit.topics))) if topics is None else topics
     rows = np.arange(len(corpus)) if rows is None else rows
     phrases = _phrases(fit, corpus, rows, embeddings, threads, topics)
+    known = set(fit.vocabulary)
     notes = list(fit.notes)
     for topic in topics:
-        note = notes[topic]
-        if note.n_absent and not note.name.is_pending:  # These documents are not about it.
-            known = set(fit.vocabulary)
-            notes[topic] = replace(note, phrases=[own for own in note.phrases if known.issuperset(own.words)])
-            continue
-        note = replace(note, phrases=phrases[topic])
-        notes[topic] = topic_names.pending(note) if note.name.origin == "suggested" else note
-    fit = replace(fit, notes=notes)
-    return completed(fit, fit.name_chooser, [[topic] for topic in range(len(notes))])
+        # These documents say nothing of a topic that is absent from them.
+        own = notes[topic].phrases if notes[topic].n_absent else phrases[topic]
+        notes[topic] = replace(notes[topic], phrases=[phrase for phrase in own if known.issuperset(phrase.words)])
+    chooser = replace(fit, notes=notes).name_chooser
+    for topic in topics:
+        name = notes[topic].name
+        may_be_stale = name.origin == "suggested" and not name.is_pending and not notes[topic].n_absent
+        if may_be_stale and not chooser.still_fits(name.text, topic):
+            notes[topic] = topic_names.pending(notes[topic])
+    return completed(replace(fit, notes=notes), chooser, [[topic] for topic in range(len(notes))])
 
 
 def completed(fit: Fit, chooser: NameChooser, members: list[list[int]]) -> Fit:

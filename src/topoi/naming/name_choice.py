@@ -1,5 +1,6 @@
 """Choosing names from phrases: one phrase if it stands out, or else a short list. No two names are the same."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,16 +12,21 @@ from topoi.metrics.ranking import largest
 from topoi.naming import spelling, word_ranking
 from topoi.naming.key_phrases import N_KEPT, Phrase, credit
 from topoi.naming.occurrences import MOST_TERMS, is_blank
+from topoi.text.recipe import Recipe
+from topoi.text.vocabulary.lookup import keys_of
 
-BETWEEN_ITEMS = ", "
+BETWEEN_ITEMS = re.compile(", |、")
 MOST_ITEMS = 3
 LONGEST_LIST = 45  # Characters.
 LEAST_RIVAL = 0.7  # Of the score of a topic's first phrase, the part that another needs to be listed with it.
 LEAST_FULLER = 0.6  # The same for a phrase to take the place of one of its words.
+LEAST_TO_STAY = 0.5  # The same for a name to outlast a refit, which would else change names for no good reason.
 ENOUGH_COVER = 0.75  # Of a group of topics.
 LEAST_GAIN = 0.08  # In that, for one more phrase to be listed.
 WORTH_UNSEEN = 0.3  # Of a word in no phrase. Its documents may write it otherwise.
 SHORTEST_ROOT = 4  # Letters. Words that begin with the same ones may say the same, as do "Iraq" and "Iraqi".
+
+_UNSPACED = re.compile("[\u3041-\u30ff\u4e00-\u9fff]")  # Chinese and Japanese, which have a comma for lists.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +47,8 @@ class Candidates:
     def order(self) -> list[int]:
         return largest(self.cover @ self.sizes, len(self.phrases)).tolist()
 
-    def names(self, used: set[frozenset[str]]) -> Iterator[str]:
-        """The best first. The phrases that other names have `used` come last."""
-        is_free = np.array([_key(phrase.text) not in used for phrase in self.phrases])
+    def names(self, is_free: np.ndarray) -> Iterator[str]:
+        """The best first. The phrases that are not free, since other names have them, come last."""
         if is_free.any():
             yield _listed(self._for_group(is_free) if len(self.sizes) > 1 else self._for_topic(is_free))
         ranked = [self.phrases[place] for place in self.order]
@@ -87,29 +92,43 @@ class NameChooser:
     shares: np.ndarray
     vocabulary: list[str]
     phrases: Sequence[Sequence[Phrase]]
-    has_text: bool
+    recipe: Recipe | None  # With none, there was no text, and a name is three words.
 
     def names(self, groups: Sequence[list[int]], in_use: Sequence[str]) -> list[str]:
         """For each group of topics, a name that covers them and is not in use."""
-        taken = {_key(name) for name in in_use}
-        used = {_key(item) for name in in_use for item in name.split(BETWEEN_ITEMS)}
+        taken = {self._key(name) for name in in_use}
+        used = {self._key(item) for name in in_use for item in BETWEEN_ITEMS.split(name)}
         candidates = [self._candidates(topics) for topics in groups]
         # The group that has most of its best phrase chooses first.
         claims = np.array([own.scores[own.order[0]] @ own.sizes for own in candidates])
         found = {}
         for group in largest(claims, len(groups)).tolist():
-            choices = candidates[group].names(used) if self.has_text else self._triples(groups[group])
+            is_free = np.array([self._key(phrase.text) not in used for phrase in candidates[group].phrases])
+            choices = candidates[group].names(is_free) if self.recipe else self._triples(groups[group])
             best = next(choices)
             numbered = (f"{best} ({number})" for number in count(2))
-            found[group] = next(name for name in chain([best], choices, numbered) if _key(name) not in taken)
-            taken.add(_key(found[group]))
-            used.update(map(_key, found[group].split(BETWEEN_ITEMS)))
+            found[group] = next(name for name in chain([best], choices, numbered) if self._key(name) not in taken)
+            taken.add(self._key(found[group]))
+            used.update(map(self._key, BETWEEN_ITEMS.split(found[group])))
         return [found[group] for group in range(len(groups))]
+
+    def still_fits(self, name: str, topic: int) -> bool:
+        """Whether an earlier name has a word of the topic's best phrase, and all its items are good phrases still."""
+        candidates = self._candidates([topic])
+        covers = zip(candidates.phrases, candidates.cover[:, 0], strict=True)
+        good = {phrase.text.casefold(): phrase for phrase, cover in covers if cover >= LEAST_TO_STAY}
+        items = re.split(BETWEEN_ITEMS if self.recipe else word_ranking.BETWEEN_WORDS, name.casefold())
+        best = candidates.phrases[candidates.order[0]]
+        return all(item in good for item in items) and any(set(good[item].words) & set(best.words) for item in items)
 
     def pooled(self, topics: list[int]) -> list[Phrase]:
         """The phrases of a topic that is made of these, the best first."""
         candidates = self._candidates(topics)
         return [candidates.phrases[place] for place in candidates.order[: 2 * N_KEPT]]
+
+    def _key(self, name: str) -> frozenset[str]:
+        """Names that differ only in capitals, or in the order or the forms of their words, are the same."""
+        return frozenset(keys_of(BETWEEN_ITEMS.sub(" ", name.casefold()).replace("-", " ").split(), self.recipe))
 
     def _triples(self, topics: list[int]) -> Iterator[str]:
         relevance = (self.shares[topics] + 1e-12) @ self.topic_word[topics] * self._rarity
@@ -155,6 +174,7 @@ class NameChooser:
         """A topic's words stand in for phrases that it lacks, as in a file of an earlier version."""
         phrases = [own for own in self.phrases[topic] if all(word in self._columns for word in own.words)]
         known = {word for own in phrases for word in own.words}
+        known |= {word.partition(" ")[2] for word in known}  # "Work" may be left out for "not work".
         top_words = [self.vocabulary[column] for column in largest(self.topic_word[topic] * self._rarity, N_KEPT)]
         words = [word for word in top_words if not is_blank(word)] or top_words
         return [*phrases, *(Phrase(word, [word], [1.0], WORTH_UNSEEN) for word in words if word not in known)]
@@ -191,9 +211,5 @@ def _overlap(one: Phrase, other: Phrase) -> bool:
 
 
 def _listed(phrases: Sequence[Phrase]) -> str:
-    return BETWEEN_ITEMS.join([spelling.capitalized(phrases[0].text), *(phrase.text for phrase in phrases[1:])])
-
-
-def _key(name: str) -> frozenset[str]:
-    """Names that differ only in capitals or in the order of their words are the same."""
-    return frozenset(name.casefold().replace(BETWEEN_ITEMS, " ").replace("-", " ").split())
+    comma = "、" if _UNSPACED.search(phrases[0].text) else ", "
+    return comma.join([spelling.capitalized(phrases[0].text), *(phrase.text for phrase in phrases[1:])])

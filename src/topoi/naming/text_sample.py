@@ -13,6 +13,7 @@ FEWEST_ROWS = 2000  # A few topics get more rows each.
 WORDS_FOR_TOPIC = 2000  # Of those that the model counts.
 FEWEST_WORDS = 30_000
 MOST_WORDS = 300_000
+TOPICS_AT_ONCE = 64
 WINDOW = 600  # Characters. A long text gives evenly spaced windows.
 
 
@@ -30,7 +31,7 @@ class TextSample:
         # In the order of their hashes, rows are shuffled in a way that does not depend on the order of the input.
         _, originals = np.unique(corpus.document_hashes[rows], return_index=True)
         pool = originals[corpus.lengths[rows[originals]] > 0][:MOST_ROWS]
-        places = pool[_drawn(shares[np.ix_(pool, topics)], max(ROWS_FOR_TOPIC, FEWEST_ROWS // len(topics)))]
+        places = pool[_drawn(shares, pool, topics, max(ROWS_FOR_TOPIC, FEWEST_ROWS // len(topics)))]
         rows = rows[places]
         lengths = corpus.lengths[rows]
         budget = int(np.clip(WORDS_FOR_TOPIC * len(topics), FEWEST_WORDS, MOST_WORDS))
@@ -39,14 +40,15 @@ class TextSample:
         return cls(excerpts, corpus.source_numbers[rows], np.maximum(shares[places], 0), places)
 
 
-def _drawn(shares: np.ndarray, n_rows: int) -> np.ndarray:
-    """A mask of so many rows for each topic, drawn with the square of its share as their weight."""
-    if len(shares) <= n_rows:
-        return np.ones(len(shares), bool)
-    waits = np.random.default_rng(0).exponential(size=len(shares))
-    is_drawn = np.zeros(len(shares), bool)
-    for own in shares.T:
-        is_drawn[np.argpartition(-(np.maximum(own, 0) ** 2) / waits, n_rows)[:n_rows]] = True
+def _drawn(shares: np.ndarray, pool: np.ndarray, topics: list[int], n_rows: int) -> np.ndarray:
+    """A mask of so many of the pool's rows for each topic, drawn with the square of its share as their weight."""
+    if len(pool) <= n_rows:
+        return np.ones(len(pool), bool)
+    waits = np.random.default_rng(0).exponential(size=len(pool))
+    is_drawn = np.zeros(len(pool), bool)
+    for first in range(0, len(topics), TOPICS_AT_ONCE):
+        for own in shares[pool[:, None], topics[first : first + TOPICS_AT_ONCE]].T:
+            is_drawn[np.argpartition(-(np.maximum(own, 0) ** 2) / waits, n_rows)[:n_rows]] = True
     return is_drawn
 
 

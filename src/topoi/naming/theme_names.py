@@ -14,9 +14,11 @@ def completed(
     """
     names = {theme: name for theme, name in enumerate(given) if name}
     speaking = [[topic for topic in topics if in_use[topic]] or topics for topics in themes]
+    taken = set(names.values())
     for theme, topics in enumerate(speaking):
         if len(topics) == 1 and theme not in names:
-            names[theme] = _unlike(topic_names[topics[0]], set(names.values()))
+            names[theme] = _unlike(topic_names[topics[0]], taken)
+            taken.add(names[theme])
     unnamed = [theme for theme in range(len(themes)) if theme not in names]
     suggested = chooser.names([speaking[theme] for theme in unnamed], list(names.values()))
     names |= zip(unnamed, suggested, strict=True)
