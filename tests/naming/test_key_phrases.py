@@ -108,6 +108,7 @@ def test_words_in_no_order_make_next_to_no_phrases():
         (["prise", "de", "eau"], ["La prise de l’eau"], "prise de l'eau"),
         (["president", "budget"], ["the President's budget"], "President's budget"),
         (["top", "up"], ["a top-up", "Top-up failed", "my TOP-UP", "the top-up"], "top-up"),
+        (["gas", "prices"], ["HIGH GAS PRICES"], "gas prices"),
         (["房地产", "市场"], ["中国房地产市场很大"], "房地产市场"),
         (["art", "show"], ["the smart shows"], None),
         (["write", "today"], ["write ann@example.org today"], None),

@@ -37,6 +37,7 @@ def _uses(tokens: list[str], text: str) -> Iterator[tuple[str, bool]]:
     """Each spelling in the text, and whether it opens a sentence."""
     text = text.replace("’", "'")
     lowered = text.replace("İ", "i").lower()  # The one letter that `lower` would lengthen.
+    text = lowered if text.isupper() else text  # A text that is all capitals says nothing of them.
     start = -1
     while (start := lowered.find(tokens[0], start + 1)) >= 0:
         stop = _end_of(tokens, lowered, start)
