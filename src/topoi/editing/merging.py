@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_matrix, csgraph
 
 from topoi import checks
-from topoi.core import suggested_names
+from topoi.core import topic_names
 from topoi.core.decisions.codes import renumbered
 from topoi.core.decisions.edit_log import MergeTopics
 from topoi.core.decisions.notes import merged
@@ -79,7 +79,7 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
         changes=None,
         themes=fit.themes and fit.themes.following(weights.argmax(axis=1)),  # That of its largest part.
     )
-    fit = suggested_names.completed(fit, chooser, parts)
+    fit = topic_names.with_suggestions(fit, chooser, parts)
     return with_fit(model, fit.with_codes(renumbered(fit.codes, numbers)))
 
 

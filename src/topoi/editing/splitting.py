@@ -9,7 +9,7 @@ from topoi import checks
 from topoi.clustering import k_means
 from topoi.clustering.document_prior import TopicRegression, WordWeights
 from topoi.clustering.graph import Neighbourhoods, sample_rows
-from topoi.core import inference, suggested_names, training
+from topoi.core import inference, topic_names, training
 from topoi.core.decisions.codes import Code
 from topoi.core.decisions.edit_log import SplitTopic
 from topoi.core.estimator import threads_of, with_fit
@@ -94,7 +94,7 @@ def split_topic(model: Model, documents: AnyDocuments, topic: int | str, n: int 
         themes=fit.themes and fit.themes.following(np.array([*range(len(fit.topics)), *[number] * (n - 1)])),
     )
     with threads_of(model) as threads:
-        after = suggested_names.renewed(after, corpus, batch.embeddings, threads, parts, rows_in_corpus)
+        after = topic_names.renewed(after, corpus, batch.embeddings, threads, parts, rows_in_corpus)
     return with_fit(model, after.with_codes(_codes(after, parts)))
 
 

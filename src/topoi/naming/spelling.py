@@ -30,7 +30,7 @@ def capitalized(phrase: str) -> str:
 
 
 def _in_sentence(phrase: str) -> str:
-    return phrase[0].lower() + phrase[1:] if phrase[1:].islower() else phrase
+    return phrase[:1].lower() + phrase[1:] if phrase[1:].islower() else phrase
 
 
 def _uses(tokens: list[str], text: str) -> Iterator[tuple[str, bool]]:
@@ -44,7 +44,8 @@ def _uses(tokens: list[str], text: str) -> Iterator[tuple[str, bool]]:
         # Only scripts with capitals are sure to have spaces between their words.
         if stop and not (lowered[start - 1 : start].islower() or lowered[stop : stop + 1].islower()):
             before = text[max(start - 4, 0) : start].rstrip(" ")[-1:].strip()
-            yield " ".join(text[start:stop].split()), before in _SENTENCE_ENDS
+            spelling = " ".join(text[start:stop].split()).rstrip(",;:")  # A user's tokenizer may keep those.
+            yield spelling, before in _SENTENCE_ENDS
 
 
 def _end_of(tokens: list[str], text: str, start: int) -> int | None:
