@@ -1,137 +1,212 @@
-"""Names such as "Exchange rate": the words, and pairs of neighbouring words, that best stand for each topic."""
+"""The phrases that each topic's documents write, such as "easy to set up", from which its name is chosen."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, permutations
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from topoi.metrics.ranking import largest
-from topoi.naming import word_ranking
-from topoi.text.sequences import Sequences
+from topoi.naming import spelling, word_ranking
+from topoi.naming.occurrences import MOST_TERMS, NO_WORD, Clauses, Runs, combined
+from topoi.naming.text_sample import TextSample
+from topoi.storage.values import storable
 
-BETWEEN_PHRASES = " & "
-N_CANDIDATES = 12  # Of each topic's words.
-MOST_TOKENS = 200_000  # Pairs are counted in so many, from all over the corpus.
-N_RUNS = 50
-FEWEST_DOCUMENTS = 5  # That have a pair.
-LEAST_ORDER = 3  # Standard errors by which "a b" must outnumber "b a".
-LEAST_TOGETHER = 0.15  # Of the uses of a pair's rarer word, the part that are in the pair.
-MOST_WORDS = 3  # In a phrase. A word of the vocabulary may be several.
-N_TEXTS = 1000  # Capitals are learned from the start of so many.
-N_CHARACTERS = 300
-LEAST_PARTNER = 0.2  # Of the score of a pair's better word, the part that the other must have.
-ENOUGH = 2.2  # A phrase stands alone if it scores so many times the next.
+BETWEEN_PHRASES = " & "  # In the names that earlier versions suggested.
+FEWEST_DOCUMENTS = 5  # That write a phrase in just that way. One in fewer could point to a person.
+N_WORDS = 25  # A phrase has one of so many of a topic's most relevant words.
+N_LEADING = 3  # A document's phrases are shared out among so many of its topics.
+N_KEPT = 8  # For each topic: so many single terms, and so many longer phrases.
+N_SPELLINGS = 8  # The uses from which a phrase's capitals are learned.
+LEAST_BOUNDED = 0.15  # Small words end a phrase only if a clause ends there so often: "set up", but not "listen to".
+WORTH = np.array([0, 1, 1.7, 1.25])  # By a phrase's number of terms. Two say more than one, and three are long.
+WORTH_OF_COMPOUND = 1.6  # One term of several words, such as "alarm clock" or "not working".
+COST_OF_CUT = 0.4  # Of its worth, for a phrase that never ends before punctuation or a small word.
+HALF_TYPICAL = 0.08  # A phrase in this part of its topic's documents has half its worth.
+HALF_CREDIT = 0.2  # A phrase with about this part of a word's uses has half the credit for it.
 
 
+@storable
 @dataclass(frozen=True)
 class Phrase:
-    text: str
-    score: float
+    """Its score in a topic is its worth, times the sum over its words of their relevance times their `credit`."""
 
-    @property
-    def words(self) -> set[str]:
-        return set(self.text.casefold().split())
-
-
-def names(
-    topic_word: np.ndarray, shares: np.ndarray, words: Sequences, texts: Sequence[str], in_use: Iterable[str]
-) -> list[str]:
-    """One or two phrases for each topic. No two topics get the same name, nor one that is in use."""
-    top_words = [_top_words(row) for row in word_ranking.relevance(topic_word, shares)]
-    pairs = _pairs(words, [column for scores in top_words for column in scores])
-    written = _written(texts)
-    candidates = [_phrases(scores, pairs, words.words, written) for scores in top_words]
-    found: dict[int, str] = {}
-    leading: set[str] = set()
-    taken = {name.casefold() for name in in_use}
-    # A phrase leads the name of the topic that has most of it.
-    claims = shares * [phrases[0].score for phrases in candidates]
-    for topic in largest(claims, len(claims)).tolist():
-        phrases = candidates[topic]
-        first = next((phrase for phrase in phrases if phrase.text not in leading), phrases[0])
-        leading.add(first.text)
-        found[topic] = next(name for name in _names_from(first, phrases) if name.casefold() not in taken)
-        taken.add(found[topic].casefold())
-    return [found[topic] for topic in range(len(found))]
+    text: str  # As it is written within a sentence.
+    words: list[str]  # Those of the vocabulary that it has.
+    parts: list[float]  # For each of them, the part of its uses in the topic that are in this phrase.
+    worth: float
 
 
-def _names_from(first: Phrase, phrases: list[Phrase]) -> Iterator[str]:
-    """Without end, the best first."""
-    others = [phrase for phrase in phrases if not phrase.words & first.words]
-    head = first.text[:1].title() + first.text[1:]
-    if not others or (len(first.words) > 1 and first.score >= ENOUGH * others[0].score):
-        yield head
-    for other in others:
-        yield f"{head}{BETWEEN_PHRASES}{other.text}"
-    yield from (f"{head} ({number})" for number in count(2))
+def credit(parts: np.ndarray) -> np.ndarray:
+    """How far a phrase stands for a word, from its part of the word's uses. A usual phrase need not have them all."""
+    return parts * (1 + HALF_CREDIT) / (parts + HALF_CREDIT)
 
 
-def _top_words(relevance: np.ndarray) -> dict[int, float]:
-    return {column: float(relevance[column]) for column in largest(relevance, N_CANDIDATES).tolist()}
+class Groups(NamedTuple):
+    """Of the runs that have the same key."""
+
+    numbers: np.ndarray  # Each run's group.
+    firsts: np.ndarray  # Each group's first run.
+
+    @classmethod
+    def by(cls, keys: np.ndarray) -> Self:
+        numbers, _ = pd.factorize(keys)
+        is_first = np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0
+        return cls(numbers, np.flatnonzero(is_first))
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.numbers, values, len(self.firsts))
 
 
-def _pairs(words: Sequences, columns: list[int]) -> dict[tuple[int, int], float]:
-    """Those of these words that follow each other once stop words are gone, more often than the other way round.
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """The candidates. Each is a run of terms, in whichever wording, within one topic."""
 
-    Each pair has the part of its rarer word's uses that are in it.
-    """
-    n_words = len(words.words)
-    positions = _sample(len(words.tokens))
-    tokens = words.tokens[positions]
-    is_wanted = np.isin(tokens, columns, kind="table")
-    starts = np.flatnonzero(is_wanted[:-1] & is_wanted[1:])
-    documents = words.documents_at(positions[starts])
-    are_neighbours = (np.diff(positions)[starts] == 1) & (positions[starts + 1] < words.starts[documents + 1])
-    codes = tokens[starts].astype(np.int64) * n_words + tokens[starts + 1]
-    uses = pd.DataFrame({"pair": codes, "document": documents})[are_neighbours].drop_duplicates()
-    n_documents = uses["pair"].value_counts()
-    frequent = n_documents[n_documents >= FEWEST_DOCUMENTS]
-    first, second = np.divmod(frequent.index.to_numpy(), n_words)
-    forwards = frequent.to_numpy()
-    backwards = n_documents.reindex(second * n_words + first, fill_value=0).to_numpy()
-    single = np.bincount(tokens, minlength=n_words)
-    together = forwards / np.minimum(single[first], single[second])
-    kept = (forwards - backwards >= LEAST_ORDER * np.sqrt(forwards + backwards)) & (together >= LEAST_TOGETHER)
-    return {(int(first[pair]), int(second[pair])): float(together[pair]) for pair in np.flatnonzero(kept)}
+    runs: Runs
+    groups: Groups
+    topics: np.ndarray
+    columns: np.ndarray  # Candidates x MOST_TERMS, like the next two.
+    is_term: np.ndarray  # False beyond a candidate's last.
+    is_negated: np.ndarray
+
+    @classmethod
+    def of(cls, runs: Runs, run_topics: np.ndarray, clauses: Clauses) -> Self:
+        groups = Groups.by(combined(runs.meanings, run_topics))
+        places = runs.firsts[groups.firsts, None] + np.arange(MOST_TERMS)
+        is_term = places <= runs.lasts[groups.firsts, None]
+        columns = clauses.terms.tokens.take(places, mode="clip")
+        is_negated = clauses.is_negated.take(places, mode="clip")
+        return cls(runs, groups, run_topics[groups.firsts], columns, is_term, is_negated)
+
+    @cached_property
+    def is_counted(self) -> np.ndarray:
+        """A mask of the runs. A document counts once, however often it repeats itself."""
+        is_first = _are_first(combined(self.runs.meanings, self.groups.numbers), self.runs.documents)
+        return is_first & (self.runs.n_added == 0)
+
+    @cached_property
+    def n_uses(self) -> np.ndarray:
+        return self.groups.sums(self.is_counted)
+
+    @cached_property
+    def is_single(self) -> np.ndarray:
+        return ~self.is_term[:, 1]
+
+    def parts(self) -> np.ndarray:
+        """Each candidate's part of its terms' uses in its topic."""
+        n_uses = self.n_uses[:, None]
+        return self.is_term * n_uses / np.maximum(self._n_with(self.columns, self.is_single), n_uses)
+
+    def worths(self, n_documents: np.ndarray, clauses: Clauses) -> np.ndarray:
+        """A candidate is worth more if it is full, typical of its topic, whole, and not contradicted there."""
+        is_compound = (
+            np.array([" " in word for word in clauses.terms.words])[self.columns[:, 0]] | self.is_negated[:, 0]
+        )
+        fullness = np.where(self.is_single & is_compound, WORTH_OF_COMPOUND, WORTH[self.is_term.sum(axis=1)])
+        typicality = self.n_uses / (self.n_uses + HALF_TYPICAL * n_documents[self.topics])
+        return fullness * typicality * self._wholeness() * self._agreement(clauses.affirmed[self.columns])
+
+    def _agreement(self, words: np.ndarray) -> np.ndarray:
+        """Low for "works fine" where many say "does not work", and for that where few do."""
+        n_affirmed = self._n_with(words, self.is_single & ~self.is_negated[:, 0])
+        n_negated = self._n_with(words, self.is_single & self.is_negated[:, 0])
+        denial = np.minimum(n_negated / np.maximum(n_affirmed, 1), 1)
+        return np.where(self.is_negated, denial, 1 - denial).min(axis=1, where=self.is_term, initial=1)
+
+    def _n_with(self, columns: np.ndarray, is_summed: np.ndarray) -> np.ndarray:
+        """For each column, the uses of those candidates in its row's topic that begin with it."""
+        keys = columns * np.int64(self.topics.max(initial=0) + 1) + self.topics[:, None]
+        numbers = pd.factorize(keys.ravel())[0].reshape(keys.shape)
+        return np.bincount(numbers[:, 0], self.n_uses * is_summed, numbers.size)[numbers]
+
+    def _wholeness(self) -> np.ndarray:
+        """A run that other words follow may be a fragment, and is one if the same word does: "order a new"."""
+        runs = self.runs
+        is_cut = self.is_counted & (runs.next_words != NO_WORD)
+        longer = Groups.by(combined(combined(runs.meanings, self.groups.numbers), runs.next_words))
+        n_commonest = np.zeros(len(self.topics))
+        np.maximum.at(n_commonest, self.groups.numbers[longer.firsts], longer.sums(is_cut))
+        n_cut = self.groups.sums(is_cut)
+        return (1 - n_commonest / (self.n_uses + 1)) * (1 - COST_OF_CUT * n_cut / (self.n_uses + 1))
 
 
-def _sample(n_tokens: int) -> np.ndarray:
-    """Positions, in evenly spaced runs."""
-    if n_tokens <= MOST_TOKENS:
-        return np.arange(n_tokens)
-    starts = np.arange(N_RUNS) * (n_tokens // N_RUNS)
-    return np.add.outer(starts, np.arange(MOST_TOKENS // N_RUNS)).ravel()
+def found(sample: TextSample, clauses: Clauses, topic_word: np.ndarray, shares: np.ndarray) -> list[list[Phrase]]:
+    """For each topic, the best first."""
+    vocabulary = clauses.terms.words
+    is_relevant = np.zeros(len(vocabulary), bool)
+    for row in word_ranking.relevance(topic_word, shares):
+        is_relevant[largest(row, N_WORDS)] = True
+    runs = clauses.runs(is_relevant[clauses.terms.tokens])
+    tally = Tally.of(runs, _likeliest_topics(runs, sample, clauses, topic_word), clauses)
+    parts = tally.parts()
+    worths = tally.worths(sample.shares.sum(axis=0), clauses)
+    relevance = (
+        topic_word[tally.topics[:, None], tally.columns] * word_ranking.rarity(topic_word, shares)[tally.columns]
+    )
+    scores = worths * (relevance * credit(parts)).sum(axis=1)
+
+    is_usual = _in_usual_wording(runs, tally.groups, sample, clauses)
+    ranked = np.flatnonzero((tally.groups.sums(is_usual) > 0) & (scores > 0))
+    ranked = ranked[np.argsort(-scores[ranked], kind="stable")]
+    ranked = ranked[_ranks(2 * tally.topics[ranked] + tally.is_single[ranked]) < N_KEPT]
+    examples = np.flatnonzero(is_usual & np.isin(tally.groups.numbers, ranked))
+    examples_of = pd.Series(examples).groupby(tally.groups.numbers[examples]).indices
+    phrases: list[list[Phrase]] = [[] for _ in topic_word]
+    for own in ranked.tolist():
+        words = [vocabulary[column] for column in tally.columns[own, tally.is_term[own]]]
+        text = _as_written(examples[examples_of[own]], runs, sample, clauses)
+        if text and len(set(words)) == len(words):
+            own_parts = parts[own, : len(words)].round(4).tolist()
+            phrases[tally.topics[own]].append(Phrase(text, words, own_parts, round(float(worths[own]), 4)))
+    return phrases
 
 
-def _written(texts: Sequence[str]) -> Counter[str]:
-    """How often each word is written in just that way, in texts from all over the corpus."""
-    rows = range(0, len(texts), len(texts) // N_TEXTS + 1)
-    return Counter(" ".join(texts[row][:N_CHARACTERS] for row in rows).split())
+def _likeliest_topics(runs: Runs, sample: TextSample, clauses: Clauses, topic_word: np.ndarray) -> np.ndarray:
+    """For each run, that of its document's leading topics which is likeliest to have given its terms."""
+    leading = np.argsort(-sample.shares, axis=1, kind="stable")[:, :N_LEADING]
+    topics = np.repeat(leading, clauses.terms.lengths, axis=0)
+    priors = np.repeat(np.take_along_axis(sample.shares, leading, axis=1), clauses.terms.lengths, axis=0)
+    joint = priors * topic_word[topics, clauses.terms.tokens[:, None]]
+    totals = np.cumsum(np.pad(joint, [(1, 0), (0, 0)]), axis=0, dtype=float)
+    return topics[runs.firsts, (totals[runs.lasts + 1] - totals[runs.firsts]).argmax(axis=1)]
 
 
-def _with_capitals(phrase: str, written: Counter[str]) -> str:
-    """`NASA` and `Iraq` are seldom without theirs, while other words have them only to start a sentence."""
+def _in_usual_wording(runs: Runs, candidates: Groups, sample: TextSample, clauses: Clauses) -> np.ndarray:
+    """A mask of the runs that have their candidate's commonest wording, of those that may be shown."""
+    anywhere = Groups.by(runs.wordings)
+    n_sources = anywhere.sums(_are_first(runs.wordings, sample.sources[runs.documents]))
+    # A word just as the vocabulary has it gives nothing more away.
+    may_be_shown = (n_sources >= FEWEST_DOCUMENTS) | np.isin(
+        runs.wordings[anywhere.firsts], clauses.wordings_of_terms()
+    )
 
-    def usual(word: str) -> str:
-        form = max(word.upper(), word.capitalize(), key=written.__getitem__)
-        return form if written[form] > 2 * written[word] + 1 and form.lower() == word else word
+    wordings = Groups.by(combined(runs.wordings, candidates.numbers))
+    n_uses = np.bincount(wordings.numbers)
+    is_whole = wordings.sums(runs.is_bounded) >= LEAST_BOUNDED * n_uses
+    allowed = np.flatnonzero(
+        is_whole & runs.is_ordered[wordings.firsts] & may_be_shown[anywhere.numbers[wordings.firsts]]
+    )
+    weights = n_uses * (1 + runs.n_added[wordings.firsts])  # Else "set" would always beat "set up".
+    ranked = allowed[np.argsort(-weights[allowed], kind="stable")]
+    usual = ranked[Groups.by(candidates.numbers[wordings.firsts[ranked]]).firsts]
+    return np.isin(wordings.numbers, usual, kind="table")
 
-    return " ".join(map(usual, phrase.split(" ")))
+
+def _as_written(uses: np.ndarray, runs: Runs, sample: TextSample, clauses: Clauses) -> str | None:
+    tokens = clauses.tokens.tokens[runs.starts[uses[0]] : runs.stops[uses[0]]]
+    documents = np.unique(runs.documents[uses])[:N_SPELLINGS]
+    return spelling.as_written([clauses.tokens.words[token] for token in tokens], [sample.texts[d] for d in documents])
 
 
-def _phrases(
-    scores: dict[int, float], pairs: dict[tuple[int, int], float], vocabulary: list[str], written: Counter[str]
-) -> list[Phrase]:
-    """Best first. A pair scores as both its words, less the more they are used apart."""
-    words = {column: Phrase(_with_capitals(vocabulary[column], written), score) for column, score in scores.items()}
-    found = list(words.values())
-    for columns in filter(pairs.__contains__, permutations(words, 2)):
-        first, second = words[columns[0]], words[columns[1]]
-        lower, higher = sorted([first.score, second.score])
-        pair = Phrase(f"{first.text} {second.text}", higher * pairs[columns] ** 0.25 + lower * pairs[columns] ** 0.5)
-        if lower >= LEAST_PARTNER * higher and len(pair.words) <= MOST_WORDS and not first.words & second.words:
-            found.append(pair)
-    return sorted(found, key=lambda phrase: (-phrase.score, phrase.text))
+def _are_first(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """A mask of the first entry with each pair."""
+    return ~pd.Index(combined(hashes, values)).duplicated()
+
+
+def _ranks(keys: np.ndarray) -> np.ndarray:
+    """For each entry, the number of earlier ones with its key."""
+    order = np.argsort(keys, kind="stable")
+    ranks = np.empty(len(keys), int)
+    ranks[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return ranks
