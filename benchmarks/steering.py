@@ -61,7 +61,7 @@ def codebooks(peers: tuple[str, ...] = ()) -> None:
         seeds = {subject: words.split() for subject, words in lines.items()}
         hits = np.column_stack(
             [
-                codebook.hints({"": [word]}, [""], corpus, corpus.counts) > 0
+                codebook.hints({"": [word]}, [""], corpus, corpus.counts).strengths > 0
                 for words in seeds.values()
                 for word in words
             ]

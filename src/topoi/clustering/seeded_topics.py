@@ -1,16 +1,22 @@
 """Subjects that a user has named, by seed words or by coding some documents.
 
 Evidence for a subject is spread over the neighbourhoods. The subject reaches as far as that stays dense, so it has its
-own size, however small. The documents that no subject reaches are grouped into the free topics.
+own size, however small. Where other subjects share a seed, `seed_subjects` leaves them out. The documents that no
+subject reaches are grouped into the free topics.
 """
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import numpy as np
+from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from topoi.clustering import k_means
 from topoi.clustering.document_prior import TopicRegression
 from topoi.clustering.graph import Neighbourhoods, SampleGraph
 from topoi.clustering.initial_topics import Clusters
+from topoi.clustering.seed_subjects import spoken_for
 from topoi.engine.job import Job
 
 OWN_WEIGHT = 0.05  # Of a document's own hints, beside its neighbourhood's.
@@ -20,17 +26,21 @@ REACH_OF_EXAMPLES = 0.4  # Of the density of coded documents about those documen
 VOTING_STEPS = 2
 
 
-def guided(graph: SampleGraph, hints: np.ndarray, coded: np.ndarray, job: Job) -> Clusters:
-    """The named subjects are the first. Both arrays are documents x those clusters.
+class Hints(NamedTuple):
+    strengths: np.ndarray  # Documents x named subjects: how strongly a document speaks for each.
+    seed_counts: Mapping[int, sparse.csr_matrix]  # For each subject whose hints come from words: documents x seeds.
+
+
+def guided(graph: SampleGraph, hints: Hints, coded: np.ndarray, job: Job) -> Clusters:
+    """The named subjects are the first.
 
     Args:
-        hints: How strongly a document's words speak for each.
-        coded: A person's own coding, in rows that sum to one or are zero.
+        coded: Documents x named subjects: a person's own coding, in rows that sum to one or are zero.
     """
     job.progress("Finding neighbours", 1)
     sample = graph.sample
     around = graph.neighbourhoods(job.n_topics)
-    by_hints = density_of_hints(around, hints)
+    by_hints = _density_in_own_subjects(graph, hints, job)
     is_coded = coded.sum(axis=1) > 0
     n_named = coded.shape[1]
     n_free = job.n_topics - n_named
@@ -51,6 +61,17 @@ def guided(graph: SampleGraph, hints: np.ndarray, coded: np.ndarray, job: Job) -
         free = k_means.memberships(around.points()[~is_reached], n_free, job.threads)
         memberships[~is_reached, n_named : n_named + free.shape[1]] = free
     return Clusters(sample, normalize(memberships + 1e-12, "l1"))
+
+
+def _density_in_own_subjects(graph: SampleGraph, hints: Hints, job: Job) -> np.ndarray:
+    around = graph.neighbourhoods(job.n_topics)
+    densities = density_of_hints(around, hints.strengths)
+    if not hints.seed_counts or (unseeded := Clusters.find(graph, job)) is None:
+        return densities
+    clusters = unseeded.memberships.argmax(axis=1)
+    for topic, counts in hints.seed_counts.items():
+        densities[:, topic] *= spoken_for(around, clusters, densities[:, topic] > 1, counts, graph.sample.lengths)
+    return densities
 
 
 def density_of_hints(around: Neighbourhoods, hints: np.ndarray) -> np.ndarray:

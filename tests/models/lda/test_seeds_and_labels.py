@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import samples
+from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import topoi
@@ -22,6 +23,67 @@ def test_a_seeded_topic_keeps_its_true_size_however_small():
     model = LDA(3, seed_words={"Small": ["w20", "w21"]}).fit(corpus_of(rows))
     is_small = (model.documents()["name"] == "Small").to_numpy()
     assert (is_small != (SUBJECTS[rows] == 0)).sum() <= 2
+
+
+@pytest.mark.parametrize("random_state", range(4))
+def test_one_seed_word_takes_one_planted_topic(random_state):
+    """Under three of these states, a second planted topic uses the word too."""
+    truth = topoi.simulate(6, 300, 600, random_state=random_state)
+    word = truth.corpus.vocabulary[truth.topic_word[0].argmax()]
+    model = LDA(6, seed_words={"Mine": [word]}).fit(truth.corpus)
+    shares = model.doc_topic_[:, model.topic_names_.index("Mine")]
+    assert shares.mean() == pytest.approx(truth.doc_topic[:, 0].mean(), rel=0.15)
+    assert np.corrcoef(shares, truth.doc_topic[:, 0])[0, 1] > 0.9
+
+
+def with_shared_word(subjects):
+    """Every document of these subjects has the word "card"."""
+    has_it = np.isin(SUBJECTS, subjects).astype(int)
+    return Corpus.from_counts(sparse.hstack([COUNTS, has_it[:, None]], "csr"), [*WORDS, "card"])
+
+
+def subjects_in(model, name):
+    """Those that have more than a tenth of their documents in the topic."""
+    is_in = model.documents()["name"] == name
+    return np.flatnonzero(np.bincount(SUBJECTS, is_in) > 10).tolist()
+
+
+@pytest.mark.parametrize("n_topics", [6, None])
+def test_a_seed_that_many_subjects_share_brings_none_of_the_others(n_topics):
+    model = LDA(n_topics, seed_words={"Mine": ["w119", "card"]}).fit(with_shared_word([0, 1, 2]))
+    assert subjects_in(model, "Mine") == [1]
+    assert np.mean(model.documents()["name"][SUBJECTS == 1] == "Mine") > 0.95
+
+
+def test_a_topic_takes_each_subject_that_has_a_seed_of_its_own():
+    model = LDA(6, seed_words={"Both": ["w20", "w80"]}).fit(corpus_of())
+    assert subjects_in(model, "Both") == [0, 1]
+
+
+def test_a_broad_topic_takes_the_subjects_that_share_most_of_its_seeds():
+    has_them = (SUBJECTS[:, None] < 3) & (np.random.default_rng(0).random((600, 3)) < 0.3)
+    seeds = ["game", "team", "win"]
+    corpus = Corpus.from_counts(sparse.hstack([COUNTS, has_them.astype(int)], "csr"), [*WORDS, *seeds])
+    assert subjects_in(LDA(6, seed_words={"Sport": seeds}).fit(corpus), "Sport") == [0, 1, 2]
+
+
+@pytest.mark.parametrize("sharing", [[0, 1], [0, 1, 2, 3], [2, 3, 4]])
+def test_an_added_seed_that_other_subjects_share_leaves_them_their_documents(sharing):
+    corpus = with_shared_word(sharing)
+    model = LDA(6).fit(corpus)
+    topic = int(model.documents()["topic"][SUBJECTS == 1].mode()[0])
+    seeded = topoi.add_seed_words(topoi.name_topics(model, {topic: "Mine"}), corpus, "Mine", ["w80", "card"])
+    for later in seeded, topoi.refit(seeded, corpus):
+        assert subjects_in(later, "Mine") == [1]
+        assert later.doc_topic_[:, topic].mean() == pytest.approx(model.doc_topic_[:, topic].mean(), rel=0.15)
+
+
+def test_an_added_seed_brings_the_few_documents_that_have_it():
+    has_it = np.arange(600) < 6  # One of each subject.
+    corpus = Corpus.from_counts(sparse.hstack([COUNTS, has_it[:, None].astype(int)], "csr"), [*WORDS, "okafor"])
+    seeded = topoi.add_seed_words(LDA(6).fit(corpus), corpus, 0, ["okafor"])
+    assert seeded.topic_word_[:, -1].argmax() == 0
+    assert seeded.doc_topic_[has_it, 0].min() > 2 * np.median(seeded.doc_topic_[:, 0])
 
 
 def test_a_topic_with_no_support_is_said_to_have_none():

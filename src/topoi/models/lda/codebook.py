@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from topoi import checks
+from topoi.clustering.seeded_topics import Hints
 from topoi.corpus.corpus import Corpus
 from topoi.errors import InputTypeError
 from topoi.text.vocabulary.lookup import keys_of
@@ -32,25 +33,29 @@ def by_name(seed_words: object) -> dict[str, list[str]]:
     return {str(name): list(map(str, checks.as_list(f"The seed words of {name!r}", words))) for name, words in named}
 
 
-def hints(codebook: Mapping[str, list[str]], names: list[str], corpus: Corpus, counts: sparse.csr_matrix) -> np.ndarray:
-    """Rows of `counts` x names. A seed counts by its rarity, and several together count for more than their sum."""
+def hints(codebook: Mapping[str, list[str]], names: list[str], corpus: Corpus, counts: sparse.csr_matrix) -> Hints:
+    """For the rows of `counts`. A seed counts by its rarity, and several together count for more than their sum."""
     finder = _Finder(corpus)
     by_word = counts.tocsc()
     scores = np.zeros((counts.shape[0], len(names)), np.float32)
+    seed_counts = {}
     missing = []
     for topic, name in enumerate(names):
+        found = []
         for seed in codebook.get(name, []):
-            parts = [by_word[:, columns].getnnz(axis=1) > 0 for columns in finder.columns(seed)]
-            has_it = np.all(parts, axis=0)
-            if has_it.any():
-                scores[:, topic] += has_it * np.log1p(len(has_it) / has_it.sum())
+            uses = np.min([by_word[:, columns].sum(axis=1).A1 for columns in finder.columns(seed)], axis=0)
+            if uses.any():
+                scores[:, topic] += (uses > 0) * np.log1p(len(uses) / np.count_nonzero(uses))
+                found.append(sparse.csr_matrix(uses))
             else:
                 missing.append(seed)
-        if name in codebook and not scores[:, topic].any():
+        if found:
+            seed_counts[topic] = sparse.vstack(found).T.tocsr()
+        elif name in codebook:
             warnings.warn(f"The topic {name!r} has no support: no document has any of its seed words.", stacklevel=7)
     if missing:
         warnings.warn(f"The corpus lacks these seed words, after cleaning: {', '.join(missing)}.", stacklevel=7)
-    return scores**2
+    return Hints(scores**2, seed_counts)
 
 
 def descriptions(codebook: Mapping[str, list[str]], names: list[str]) -> list[str]:
@@ -58,10 +63,10 @@ def descriptions(codebook: Mapping[str, list[str]], names: list[str]) -> list[st
     return [_PATTERN.sub("", ", ".join(codebook.get(name) or [name])).replace("_", " ") for name in names]
 
 
-def hints_by_embedding(embeddings: np.ndarray, described: np.ndarray) -> np.ndarray:
+def hints_by_embedding(embeddings: np.ndarray, described: np.ndarray, has_seeds: np.ndarray) -> Hints:
     """A document speaks for the topics that it is nearest to, and more the nearer it is."""
     cosines = embeddings @ described.T
-    return softmax(SHARPNESS * cosines, axis=1) * np.maximum(cosines, 0) ** POWER
+    return Hints(softmax(SHARPNESS * cosines, axis=1) * np.maximum(cosines, 0) ** POWER * has_seeds, {})
 
 
 class _Finder:
