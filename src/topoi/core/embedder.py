@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from topoi.clustering import k_means
+from topoi.clustering import k_means, language_offsets
 from topoi.clustering.graph import MOST_DOCUMENTS
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.identity import NOT_FOUND, keys_of, positions
@@ -19,7 +19,6 @@ from topoi.storage.values import storable
 from topoi.text.languages import detection
 
 TEXTS_AT_ONCE = 20_000
-FEWEST_IN_LANGUAGE = 30  # The mean of fewer would be their subject, not their language.
 DOCUMENTS_AT_LANDMARK = 50
 MOST_LANDMARKS = 200
 
@@ -27,11 +26,11 @@ MOST_LANDMARKS = 200
 @storable
 @dataclass(frozen=True, eq=False)
 class Embedder:
-    """Each language's mean is taken off, so that texts on one subject lie together whatever their language."""
+    """Vectors are centred, and lose their language's offset, so that texts on one subject lie together."""
 
     encoder: Encoder | None  # None if the user gave the training documents' vectors.
     languages: list[str]
-    means: np.ndarray  # A row for each language.
+    means: np.ndarray  # A row for each language: the mean that it would have with the whole corpus's subjects.
     landmarks: np.ndarray  # The centres of small groups of training documents.
     given: np.ndarray | None  # With no encoder, the embeddings of all the documents that it has been fitted on,
     keys: np.ndarray | None = None  # and the `keys_of` those. A file of version 2 has none.
@@ -51,8 +50,7 @@ class Embedder:
         own = language_numbers(corpus, languages)
         usable = np.flatnonzero(corpus.lengths)
         sample = usable[:: len(usable) // MOST_DOCUMENTS + 1]
-        in_language = (sample[own[sample] == number] for number in range(len(languages)))
-        means = np.array([vectors[rows if len(rows) >= FEWEST_IN_LANGUAGE else sample].mean(0) for rows in in_language])
+        means = _means(vectors[sample], own[sample], len(languages), threads)
         _centre(vectors, means, own)
         n_landmarks = int(np.clip(len(sample) // DOCUMENTS_AT_LANDMARK, 1, MOST_LANDMARKS))
         landmarks = normalize(k_means.small_groups(vectors[sample], n_landmarks, threads).centres)
@@ -142,6 +140,12 @@ def language_numbers(corpus: Corpus, languages: list[str]) -> np.ndarray:
     if len(languages) == 1 or corpus.texts is None:
         return np.zeros(len(corpus), int)
     return np.array([languages.index(detection.of_document(text, languages)) for text in corpus.texts])
+
+
+def _means(vectors: np.ndarray, languages: np.ndarray, n_languages: int, threads: Threads) -> np.ndarray:
+    has_vector = vectors.any(axis=1)
+    offsets = language_offsets.offsets(vectors[has_vector], languages[has_vector], n_languages, threads)
+    return offsets + np.mean(vectors - offsets[languages], axis=0)
 
 
 def _centre(vectors: np.ndarray, means: np.ndarray, languages: np.ndarray) -> np.ndarray:
