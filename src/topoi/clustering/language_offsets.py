@@ -17,11 +17,18 @@ from topoi.engine.executors import Threads
 
 FEWEST_DOCUMENTS = 10  # In a language. The offset of fewer would be mostly noise.
 N_ROUNDS = 3  # Of matching, each with the offset of the last.
+LEAST_ALIKE = 0.25  # Of a language's documents, without its plain mean. If that held their subject, next to none are.
 
 
 class _Match(NamedTuple):
     n_documents: int  # In the groups that were paired.
     offset: np.ndarray
+
+
+class _Counterparts(NamedTuple):
+    nearest: np.ndarray  # For each of a language's groups, a placed group.
+    is_alike: np.ndarray  # Whether that is nearer than the placed groups' mean, which has no subject.
+    is_mutual: np.ndarray
 
 
 def offsets(vectors: np.ndarray, languages: np.ndarray, n_languages: int, threads: Threads) -> np.ndarray:
@@ -45,20 +52,44 @@ def offsets(vectors: np.ndarray, languages: np.ndarray, n_languages: int, thread
 
 
 def _matched(groups: Groups, placed: Groups) -> _Match:
-    """Two groups are a pair if each is the other's nearest, and the placed one is clearly nearer than their mean is."""
-    mean = np.average(placed.centres, axis=0, weights=placed.sizes)
-    # The best of many groups is somewhat nearer by chance, the more so in few dimensions.
-    margin = len(placed.centres) ** (1 / len(mean))
-    match = _Match(0, np.zeros_like(mean))
+    """Two groups are a pair if each is the other's nearest, and they are alike."""
+    offset = np.zeros(groups.centres.shape[1])
+    differences, sizes = groups.centres[:0], groups.sizes[:0]
     for _ in range(N_ROUNDS):
-        centres = groups.centres - match.offset
-        distances = cdist(centres, placed.centres, "sqeuclidean")
-        nearest = distances.argmin(axis=1)
-        is_mutual = distances.argmin(axis=0)[nearest] == np.arange(len(centres))
-        is_paired = is_mutual & (margin * distances.min(axis=1) < np.sum((centres - mean) ** 2, axis=1))
+        nearest, is_alike, is_mutual = _counterparts(groups.centres - offset, placed)
+        is_paired = is_alike & is_mutual
         if not is_paired.any():
             break
         differences = groups.centres[is_paired] - placed.centres[nearest[is_paired]]
         sizes = groups.sizes[is_paired]
-        match = _Match(int(sizes.sum()), np.average(differences, axis=0, weights=sizes))
-    return match
+        offset = np.average(differences, axis=0, weights=sizes)
+
+    of_means = _mean(groups) - _mean(placed)
+    is_alike = _counterparts(groups.centres - of_means, placed).is_alike
+    if len(sizes) > 1 and np.average(is_alike, weights=groups.sizes) > LEAST_ALIKE:
+        offset = _shrunk(differences, sizes, of_means)
+    return _Match(int(sizes.sum()), offset)
+
+
+def _counterparts(centres: np.ndarray, placed: Groups) -> _Counterparts:
+    distances = cdist(centres, placed.centres, "sqeuclidean")
+    nearest = distances.argmin(axis=1)
+    # The best of many groups is somewhat nearer by chance, the more so in few dimensions.
+    margin = len(placed.centres) ** (1 / centres.shape[1])
+    is_alike = margin * distances.min(axis=1) < np.sum((centres - _mean(placed)) ** 2, axis=1)
+    return _Counterparts(nearest, is_alike, distances.argmin(axis=0)[nearest] == np.arange(len(centres)))
+
+
+def _mean(groups: Groups) -> np.ndarray:
+    return np.average(groups.centres, axis=0, weights=groups.sizes)
+
+
+def _shrunk(differences: np.ndarray, sizes: np.ndarray, of_means: np.ndarray) -> np.ndarray:
+    """The pairs' mean difference, moved towards that of the plain means as far as its noise explains the gap.
+
+    Where languages have the same subjects, the plain means are right and less noisy. This is James and Stein's rule.
+    """
+    of_pairs = np.average(differences, axis=0, weights=sizes)
+    variance = np.average(np.sum((differences - of_pairs) ** 2, axis=1), weights=sizes) / (len(sizes) - 1)
+    gap = of_means - of_pairs
+    return of_pairs + min(variance / max(gap @ gap, 1e-12), 1) * gap
