@@ -47,7 +47,8 @@ def offsets(vectors: np.ndarray, languages: np.ndarray, n_languages: int, thread
         best = max(matches, key=lambda own: matches[own].n_documents)
         found[best] = matches[best].offset
         groups = waiting.pop(best)
-        placed = Groups(np.vstack([placed.centres, groups.centres - found[best]]), np.append(placed.sizes, groups.sizes))
+        centres = np.vstack([placed.centres, groups.centres - found[best]])
+        placed = Groups(centres, np.append(placed.sizes, groups.sizes))
     return found
 
 

@@ -1,7 +1,7 @@
 """Which subjects a topic's seed words speak for, when several subjects use them.
 
-A topic takes the subject that its seeds mark best. It takes another only on the word of several seeds, or of a seed
-that belongs there and not to the first. So "card" names one subject at a bank, and "hockey, baseball" names two.
+A topic takes the subject that its seeds mark best. It takes another only if that shares most of the seeds, or has one
+that the first seldom uses. So "card" names one subject at a bank, and "hockey, baseball" names two.
 """
 
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from scipy.special import rel_entr
 
 from topoi.clustering.graph import Neighbourhoods
 from topoi.clustering.topic_count import RESOLUTION
+
+LEAST_RATE = 1 / 3  # At which a further subject uses the seeds, against the first.
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,11 @@ class SeedUses:
         """For each group, its terms in the seeds' divergences from chance. A common seed counts as a rare one does."""
         return rel_entr(self.of_seeds, self.of_text).sum(axis=1)
 
-    def have_most_seeds(self) -> np.ndarray:
-        """A mask of the groups that use most of the seeds, and more than one, oftener than the corpus does."""
-        n_frequent = np.sum(self.of_seeds > self.of_text, axis=1)
-        return n_frequent > max(self.of_seeds.shape[1] / 2, 1)
+    def share_most_seeds(self, home: int) -> np.ndarray:
+        """A mask of the groups that use most of the seeds, and more than one, nearly as `home` does."""
+        lifts = self.of_seeds / np.maximum(self.of_text, 1e-12)
+        has_most = np.sum(lifts > 1, axis=1) > max(lifts.shape[1] / 2, 1)
+        return has_most & (lifts.sum(axis=1) >= LEAST_RATE * lifts[home].sum())
 
     def belong_elsewhere(self, home: int, among: np.ndarray) -> np.ndarray:
         """Groups x seeds: whether `home` seldom uses the seed, and this group has most of its uses `among` those."""
@@ -65,7 +68,7 @@ def spoken_for(
     uses = SeedUses.by_group(counts, lengths, subjects, n_parts + 1)
     is_subject = np.isin(np.arange(n_parts + 1), subjects[is_dense])
     home = int(np.argmax(np.where(is_subject, uses.marks(), -np.inf)))
-    is_taken = uses.have_most_seeds() | uses.belong_elsewhere(home, is_subject).any(axis=1)
+    is_taken = uses.share_most_seeds(home) | uses.belong_elsewhere(home, is_subject).any(axis=1)
     is_taken[home] = True
     return is_dense & is_taken[subjects]
 
