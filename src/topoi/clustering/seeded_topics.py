@@ -24,6 +24,7 @@ DAMPING = 0.75  # Densities have a long tail.
 REACH = 0.7  # Of the density that best parts the documents in two.
 REACH_OF_EXAMPLES = 0.4  # Of the density of coded documents about those documents.
 VOTING_STEPS = 2
+OUTLYING = 0.1  # So many documents may be far from any example, though their subjects have some.
 
 
 class Hints(NamedTuple):
@@ -97,6 +98,15 @@ def among_examples(around: Neighbourhoods, is_coded: np.ndarray) -> np.ndarray:
         return is_coded
     density = around.smoothed(is_coded.astype(np.float32))
     return density > REACH_OF_EXAMPLES * np.median(density[is_coded])
+
+
+def uncovered_share(graph: SampleGraph) -> float:
+    """The part of the documents whose subjects nobody has coded, where the sample's features are labels."""
+    if graph.sample.features is None or not graph.has_room_for(1):
+        return 1.0
+    is_coded = graph.sample.features.sum(axis=1) > 0
+    share = float(np.mean(~(is_coded | among_examples(graph.neighbourhoods(1), is_coded))))
+    return share if share > OUTLYING else 0.0
 
 
 def _largest(scores: np.ndarray) -> np.ndarray:

@@ -125,6 +125,13 @@ def test_free_topics_take_the_subjects_that_were_not_coded():
     assert adjusted_rand_score(SUBJECTS, table["topic"]) > 0.95 and set(table["name"][:2]) == {"0", "1"}
 
 
+@pytest.mark.parametrize(("n_coded", "n_topics"), [(6, 2), (2, 6)])
+def test_with_no_number_given_there_are_free_topics_only_for_uncoded_subjects(n_coded, n_topics):
+    """Two labels cover either all six subjects, or two of them."""
+    codes = [f"s{subject % 2}" if subject < n_coded and row < 120 else None for row, subject in enumerate(SUBJECTS)]
+    assert LDA(labels="code").fit(corpus_of(code=codes)).n_topics_ == n_topics
+
+
 def test_a_persons_coding_stands_and_may_have_several_labels():
     codes = [f"s{subject}" for subject in SUBJECTS]
     codes[:2] = "s3", "s4; s5"
