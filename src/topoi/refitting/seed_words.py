@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from topoi.clustering.initial_topics import Clusters
 from topoi.clustering.seed_subjects import SeedUses
 from topoi.corpus.corpus import Corpus
 from topoi.engine.batch import Batch
 from topoi.text.sequences import DROP
-from topoi.text.vocabulary.lookup import columns_of
+from topoi.text.vocabulary.lookup import columns_of, holding_any
 
 MOST_TAKEN = 0.99  # Of any other word.
 PULL = 30  # Words. Each use of a seed speaks for so many of the others in its document.
@@ -21,12 +22,18 @@ ROOM = 0.1  # Of a topic's size: the most that a seed brings from subjects that 
 class Seeds:
     topic: int
     columns: np.ndarray
+    entries: sparse.csr_matrix  # Words x seeds: each seed's own column, and those of the phrases that hold it.
 
     @classmethod
     def of(cls, topic: int, words: list[str], corpus: Corpus) -> Self:
         """Those of the words that the corpus has."""
         columns = columns_of(words, corpus.vocabulary, corpus.recipe)
-        return cls(topic, columns[columns != DROP])
+        columns = columns[columns != DROP]
+        entries = np.zeros((len(corpus.vocabulary), len(columns)), bool)
+        for seed, column in enumerate(columns):
+            entries[:, seed] = holding_any(corpus.vocabulary, [corpus.vocabulary[column]], corpus.recipe)
+            entries[column, seed] = True
+        return cls(topic, columns, sparse.csr_matrix(entries))
 
     def in_shares(self, shares: np.ndarray, batch: Batch) -> np.ndarray:
         """Documents move to the topic, the further the more of their words are seeds."""
@@ -64,7 +71,7 @@ class Seeds:
         """
         topics = shares.argmax(axis=1)
         n_topics = shares.shape[1]
-        uses = SeedUses.by_group(batch.counts[:, self.columns], batch.lengths, topics, n_topics)
+        uses = SeedUses.by_group(batch.counts @ self.entries, batch.lengths, topics, n_topics)
         is_own = uses.belong_elsewhere(self.topic, among=np.ones(n_topics, bool))
         is_own[self.topic] = True
         n_others = np.sum(self._pulls(batch) * ~is_own[topics], axis=0)

@@ -78,6 +78,14 @@ def test_an_added_seed_that_other_subjects_share_leaves_them_their_documents(sha
         assert later.doc_topic_[:, topic].mean() == pytest.approx(model.doc_topic_[:, topic].mean(), rel=0.15)
 
 
+def test_an_added_seed_that_the_topic_uses_within_a_phrase_is_no_other_subjects_own():
+    has_them = (SUBJECTS[:, None] == [0, 1]).astype(int)
+    corpus = Corpus.from_counts(sparse.hstack([COUNTS, has_them], "csr"), [*WORDS, "exchange", "exchange rate"])
+    model = LDA(6).fit(corpus)
+    model = topoi.name_topics(model, {int(model.documents()["topic"][SUBJECTS == 1].mode()[0]): "Rates"})
+    assert subjects_in(topoi.add_seed_words(model, corpus, "Rates", ["exchange"]), "Rates") == [1]
+
+
 def test_an_added_seed_brings_the_few_documents_that_have_it():
     has_it = np.arange(600) < 6  # One of each subject.
     corpus = Corpus.from_counts(sparse.hstack([COUNTS, has_it[:, None].astype(int)], "csr"), [*WORDS, "okafor"])
