@@ -11,7 +11,6 @@ from .editing.setting_aside import bring_back as bring_back
 from .editing.setting_aside import set_aside as set_aside
 from .editing.splitting import split_topic as split_topic
 from .errors import TopoiError as TopoiError
-from .evaluation.consensus import consensus as consensus
 from .evaluation.model_comparison import compare as compare
 from .evaluation.number_of_topics import choose_k as choose_k
 from .evaluation.scores import coherence as coherence
@@ -34,6 +33,7 @@ from .models.stm import STM as STM
 from .models.tfidf import TfIdf as TfIdf
 from .models.unigram import Unigram as Unigram
 from .naming.language_model import LanguageModelClient as LanguageModelClient
+from .refitting.consensus_fit import consensus as consensus
 from .refitting.fresh_fit import fit_afresh as fit_afresh
 from .refitting.warm_start import add_seed_words as add_seed_words
 from .refitting.warm_start import drop_words as drop_words

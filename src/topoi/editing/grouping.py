@@ -9,7 +9,8 @@ from topoi import checks
 from topoi.core import theme_level
 from topoi.core.decisions.edit_log import GroupTopics, NameThemes
 from topoi.core.decisions.themes import Themes
-from topoi.core.estimator import require_model, with_fit
+from topoi.core.estimator import with_fit
+from topoi.core.fit import Fit
 from topoi.core.topic_names import Topic, topic_number
 from topoi.editing.merging import require_additive
 from topoi.models.base import Model, TopicModel
@@ -19,7 +20,7 @@ def group_topics(model: Model, themes: int | Mapping[Topic, Iterable[int | str]]
     """Choose how many themes there are, or move topics into a theme. The topics themselves do not change.
 
     Args:
-        model: A fitted model. It is not changed.
+        model: A fitted model of any kind but LSA. It is not changed.
         themes: A number of themes, into which all topics are grouped anew. A name that you gave a theme goes to the new
             one that has most of it. Or a mapping from themes to the topics, by number or name, that move into each. A
             theme is given by its number or name, and a name that no theme has makes a new one. Other topics stay where
@@ -40,16 +41,19 @@ def group_topics(model: Model, themes: int | Mapping[Topic, Iterable[int | str]]
     require_additive(model, "Group")
     fit = model.fit_
     if isinstance(themes, Mapping):
-        moves = {theme: _topic_numbers(model, topics) for theme, topics in themes.items()}
-        checks.distinct("topic", [topic for topics in moves.values() for topic in topics])
-        keys: list[int | str] = [key if isinstance(key, str) else theme_level.theme_number(fit, key) for key in moves]
-        edit = GroupTopics(None, keys, list(moves.values()))
-        grouped = _moved(model, edit)
+        if not themes:
+            return with_fit(model, fit)
+        keys = [_name(key) if isinstance(key, str) else theme_level.theme_number(fit, key) for key in themes]
+        groups = [_topic_numbers(model, topics) for topics in themes.values()]
+        checks.distinct("theme", keys)
+        checks.distinct("topic", [topic for topics in groups for topic in topics])
+        edit = GroupTopics(None, keys, groups)
+        grouped = _moved(fit, edit)
     else:
         n_themes = checks.whole_number("themes, if not a mapping from themes to topics,", themes, 1)
         checks.require(n_themes <= len(fit.topics), f"There are only {len(fit.topics)} topics. Ask for fewer themes.")
         edit = GroupTopics(n_themes)
-        grouped = _regrouped(model, n_themes)
+        grouped = _regrouped(fit, n_themes)
     return with_fit(model, replace(fit, themes=replace(grouped, is_chosen=True), record=[*fit.record, edit]))
 
 
@@ -57,7 +61,7 @@ def name_themes(model: Model, names: Mapping[Topic, str]) -> Model:
     """Give themes your own names.
 
     Args:
-        model: A fitted model. It is not changed.
+        model: A fitted model of any kind but LSA. It is not changed.
         names: New names, by each theme's number or present name. An empty name brings back the suggested one.
 
     Returns:
@@ -68,10 +72,10 @@ def name_themes(model: Model, names: Mapping[Topic, str]) -> Model:
         >>> topoi.name_themes(model, {0: "Main concerns"}).themes()["name"][0]
         'Main concerns'
     """
-    require_model(model)
+    require_additive(model, "Group")
     fit = model.fit_
     checks.require(isinstance(names, Mapping), 'names must be a mapping from themes to names, such as {0: "Staff"}.')
-    given = {theme_level.theme_number(fit, theme): str(name).strip() for theme, name in names.items()}
+    given = {theme_level.theme_number(fit, theme): _name(name) for theme, name in names.items()}
     if not given:
         return with_fit(model, fit)
     renamed = [given.get(theme, name) for theme, name in enumerate(fit.grouping.names)]
@@ -86,29 +90,31 @@ def _topic_numbers(model: TopicModel, topics: Iterable[int | str]) -> list[int]:
     return numbers
 
 
-def _moved(model: TopicModel, edit: GroupTopics) -> Themes:
-    before = model.fit_.grouping
-    numbers = before.numbers.copy()
-    names = list(before.names)
-    shown = model.fit_.theme_names
+def _name(name: object) -> str:
+    checks.require(isinstance(name, str), f"A theme's name must be text; got {name!r}.")
+    return str(name).strip()
+
+
+def _moved(fit: Fit, edit: GroupTopics) -> Themes:
+    checks.require("" not in edit.themes, "A theme's name cannot be empty. Give a name, or the theme's number.")
+    before = fit.grouping
+    known = [key for key in edit.themes if isinstance(key, int) or key in fit.theme_names]
+    targets = {key: theme_level.theme_number(fit, key) for key in known}
     moved = {topic for topics in edit.groups for topic in topics}
-    taken = {shown.index(theme) if theme in shown else theme for theme in edit.themes}
-    for theme, topics in zip(edit.themes, edit.groups, strict=True):
-        if isinstance(theme, int):
-            numbers[topics] = theme
-            continue
-        checks.require(theme.strip(), "A theme's name cannot be empty. Give a name, or the theme's number.")
-        # A new theme takes the place of one that it empties, so that the others keep their numbers.
-        emptied = [own for own in before.numbers[topics].tolist() if moved >= set(before.topics_in(own))]
-        number = shown.index(theme) if theme in shown else min(set(emptied) - taken, default=len(names))
-        taken.add(number)
-        names[number : number + 1] = [theme]
-        numbers[topics] = number
-    return replace(before, names=names).having(numbers)
+    numbers = before.numbers.copy()
+    names = dict(enumerate(before.names))
+    for key, topics in zip(edit.themes, edit.groups, strict=True):
+        if key not in targets:
+            # A new theme takes the place of one that it empties, so that the others keep their numbers.
+            emptied = {theme for theme in before.numbers[topics].tolist() if moved >= set(before.topics_in(theme))}
+            targets[key] = min(emptied - set(targets.values()), default=len(names))
+        if isinstance(key, str):
+            names[targets[key]] = key
+        numbers[topics] = targets[key]
+    return replace(before, names=list(names.values())).having(numbers)
 
 
-def _regrouped(model: TopicModel, n_themes: int) -> Themes:
-    fit = model.fit_
+def _regrouped(fit: Fit, n_themes: int) -> Themes:
     numbers = theme_level.found(fit, n_themes)
     names: list[list[str]] = [[] for _ in range(n_themes)]
     for theme, name in enumerate(fit.grouping.names):

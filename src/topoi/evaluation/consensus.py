@@ -10,10 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from topoi import checks
 from topoi.core import inputs, training
-from topoi.core.estimator import require_model, with_fit
+from topoi.core.estimator import with_fit
 from topoi.core.fit import Procedure
 from topoi.core.inputs import AnyDocuments
-from topoi.engine.job import Progress, silent
+from topoi.engine.job import Progress
 from topoi.evaluation.resampling import refits, require_choice
 from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
@@ -27,69 +27,47 @@ N_GROUPINGS = 30
 DIMENSIONS_PER_TOPIC = 6
 
 
-def consensus(
-    model: TopicModel,
-    documents: AnyDocuments,
-    n_runs: int = 20,
-    *,
-    progress: Progress = silent,
-    client: "Client | None" = None,
+def agreed_fit(
+    model: TopicModel, documents: AnyDocuments, n_runs: int, *, progress: Progress, client: "Client | None" = None
 ) -> TopicModel:
-    """Fit a model from the topics that many quick fits agree on, so that it depends less on the seed.
-
-    Each quick fit has four fifths of the documents. Their topics are clustered, and one ordinary fit starts from the
-    clusters' means. It helps most where topics are of very unequal size, or the model's start is random.
-
-    Args:
-        model: A model whose kind and settings to use. It need not be fitted, and is not changed. It must be one that
-            takes `n_topics`, other than LSA, with no seed words or labels.
-        documents: Any that `fit` takes.
-        n_runs: The number of quick fits, two or more.
-        progress: As for `fit`.
-        client: A Dask client, whose workers then do the work.
-
-    Returns:
-        A new model of the same kind, fitted to all the documents.
-
-    Example:
-        >>> model = topoi.consensus(topoi.LDA(3), topoi.example_corpus(), n_runs=3)
-        >>> sum("battery" in words for words in model.topics()["top_words"])
-        1
-    """
-    require_model(model)
+    """A new model with the same settings. `topoi.consensus` also takes over a person's work."""
     require_choice(model, "A consensus fit")
     checks.require(
         not (model.seed_words or model.labels),
         "Seed words and labels choose the start, as a consensus does. Use one.",
     )
-    corpus, n_runs = inputs.as_corpus(documents), checks.whole_number("n_runs", n_runs, 2)
+    corpus = inputs.as_corpus(documents)
+    n_runs = checks.whole_number("n_runs", n_runs, 2)
     training.check_options(model)
     earlier = model.fit_.procedure if hasattr(model, "fit_") else Procedure()
-    choice = earlier.choice
-    if (n_topics := training.given_n_topics(model)) is None:
+    n_topics = training.given_n_topics(model)
+    if n_topics is None:  # It is chosen once, from all the documents, so that every run has as many.
         choice = training.choice_for(model, corpus, progress)
         n_topics = choice["n_topics"]
+        earlier = Procedure(choice=choice)
+    elif earlier.choice is not None and earlier.choice["n_topics"] != n_topics:
+        earlier = Procedure()
     training.require_room(model, corpus, n_topics)
     result = clone(model).set_params(n_topics=n_topics)
-    n_pooled = n_runs * checks.whole_number("n_topics", result.n_topics, 1)
+    n_pooled = n_runs * n_topics
     checks.enough_memory(
         n_pooled * (16.0 * len(corpus.vocabulary) + 32.0 * n_pooled), "This consensus", "Use fewer runs."
     )
-    quick = PLSA(result.n_topics, max_iter=PASSES, tol=None, random_state=model.random_state, n_jobs=model.n_jobs)
+    quick = PLSA(n_topics, max_iter=PASSES, tol=None, random_state=model.random_state, n_jobs=model.n_jobs)
     fits = refits(quick, corpus, n_runs, progress, client)
     runs = [(fit.topic_word_.astype(np.float32), fit.topic_shares_) for fit in fits]
     pool = np.concatenate([topic_word for topic_word, _ in runs])
     marks = np.concatenate([topic_similarity.marks(*run).astype(np.float32) for run in runs])
     result.fit(
         corpus,
-        start=_group_means(pool, marks, result.n_topics),
+        start=_group_means(pool, marks, n_topics),
         progress=progress,
         client=client if result.is_distributable else None,
     )
     description = f"consensus(n_runs={n_runs}), or --consensus"
     if earlier.description and not earlier.consensus_runs:
         description = f"{earlier.description}; then {description}"
-    return with_fit(result, replace(result.fit_, procedure=Procedure(description, choice, n_runs)))
+    return with_fit(result, replace(result.fit_, procedure=Procedure(description, earlier.choice, n_runs)))
 
 
 def _group_means(pool: np.ndarray, marks: np.ndarray, n_topics: int) -> np.ndarray:

@@ -14,6 +14,7 @@ from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
 from topoi import checks
+from topoi.clustering import topic_count
 from topoi.core import inputs, training
 from topoi.core.estimator import threads_of, with_fit
 from topoi.core.fit import Procedure
@@ -76,7 +77,7 @@ def choose_k(
     documents: AnyDocuments,
     model: TopicModel | None = None,
     *,
-    max_topics: int = 100,
+    max_topics: int = topic_count.MOST_TOPICS,
     progress: Progress = silent,
     client: "Client | None" = None,
 ) -> Choice:
@@ -106,7 +107,7 @@ def choose_k(
     model, corpus = clone(LDA() if model is None else model), inputs.as_corpus(documents)
     require_choice(model, "Choosing the number of topics")
     if model.seed_words or model.labels:
-        raise InputError("With seed words or labels the number of topics is not searched for. Give a number.")
+        raise InputError("choose_k takes no seed words or labels. Leave them out, or fit the model with no number.")
     training.check_options(model)
     curves = training.choice_for(model, corpus, progress, checks.whole_number("max_topics", max_topics, 2))
     n_topics = curves["n_topics"]

@@ -15,7 +15,7 @@ from topoi.core.estimator import require_model
 from topoi.core.inputs import AnyDocuments
 from topoi.core.topic_names import model_id
 from topoi.engine.job import Progress, silent
-from topoi.evaluation.consensus import consensus
+from topoi.evaluation.consensus import agreed_fit
 from topoi.evaluation.resampling import plain_fit, refits
 from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
@@ -99,7 +99,7 @@ def stability(
     if model.fit_.embedder and model.fit_.embedder.given is not None:
         unfitted.set_params(embeddings=inference.embeddings_of(model, corpus))
     consensus_runs = model.fit_.procedure.consensus_runs
-    fit = partial(consensus, n_runs=consensus_runs) if consensus_runs else plain_fit
+    fit = partial(agreed_fit, n_runs=consensus_runs) if consensus_runs else plain_fit
     others = refits(unfitted, corpus, checks.whole_number("n_runs", n_runs, 1), progress, client, fit)
     rows, similarities = [], []
     for other in chain([model], others):

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
 from topoi import checks
 from topoi.clustering import k_means
 from topoi.clustering.graph import Neighbourhoods, sample_rows
-from topoi.core import inputs
+from topoi.core import inference, inputs, training
 from topoi.core.decisions.edit_log import FitAfresh
 from topoi.core.decisions.labels import Labels
-from topoi.core.estimator import require_model, threads_of, with_fit
+from topoi.core.estimator import NTopics, is_automatic, require_model, threads_of, with_fit
 from topoi.core.fit import Fit
 from topoi.core.inputs import AnyDocuments
 from topoi.core.start import NEW
@@ -38,7 +39,7 @@ LEAST_SIZE = 0.5  # Of the topics that are found again, against an even share of
 def fit_afresh(
     model: Model,
     documents: AnyDocuments,
-    n_topics: int,
+    n_topics: NTopics = None,
     *,
     embeddings: ArrayLike | None = None,
     progress: Progress = silent,
@@ -46,13 +47,14 @@ def fit_afresh(
     """Fit another number of topics, with the same settings and cleaning, and keep the topics that you have worked on.
 
     Topics that are named, coded, seeded or set aside start the new fit, and only the others are found again. A kept
-    topic has the same number, unless there are no longer so many. Topics that you merged or split are kept too, if
-    there is room.
+    topic has the same number, unless there are no longer so many. Topics that you merged, split or grouped are
+    kept too, if there is room. A theme that you named always stays, with at least its largest topic.
 
     Args:
         model: A fitted model that takes `n_topics`. It is not changed.
         documents, embeddings: As for `refit`.
-        n_topics: The new number of topics. Fewer than those that hold your work is an error.
+        n_topics: The new number of topics. Fewer than those that hold your work is an error. `None` or `"auto"` finds
+            how many the documents support, and takes more if that leaves no room for all that you have worked on.
         progress: As for `fit`.
 
     Returns:
@@ -68,12 +70,29 @@ def fit_afresh(
     require_model(model)
     fit = model.fit_
     checks.require(model.has_n_topics, f"{type(model).__name__} has no number of topics to change.")
-    fresh = successor(model).set_params(n_topics=checks.whole_number("n_topics", n_topics, 1))
-    _require_room(fit, n_topics)
+    if not is_automatic(n_topics):
+        _require_room(fit, checks.whole_number('n_topics, if not "auto",', n_topics, 1))
+    fresh = successor(model).set_params(n_topics=n_topics)
     corpus = inputs.with_embeddings(inputs.cleaned_like(documents, fit), embeddings, fit)
+    if is_automatic(n_topics):
+        fresh.set_params(n_topics=number_for(model, fresh, corpus, progress))
     if model.is_additive:
         return from_kept_topics(model, fresh, corpus, progress)
     return _on_the_same_axes(model, fresh, corpus, progress)
+
+
+def number_for(earlier: TopicModel, model: TopicModel, corpus: Corpus, progress: Progress) -> int:
+    """With none given to `model`: as many topics as the corpus supports, or as the work on the earlier one needs."""
+    before = earlier.fit_
+    if model.embeddings is None and before.embedder is not None and before.embedder.given is not None:
+        known = inputs.as_known_to(before, corpus)
+        model = clone(model).set_params(embeddings=inference.embeddings_of(earlier, known))
+    choice = training.choice_for(model, inputs.without_words(corpus, before.dropped_forms), progress)
+    shaped = user_work.topics_shaped_by_hand(before)
+    n_needed = len(shaped) if model.is_additive else max(shaped, default=0) + 1  # LSA's axes cannot be renumbered.
+    if n_needed > choice["n_topics"]:
+        logger.info("Fitting %s, to keep all that you have worked on.", counted(n_needed, "topic"))
+    return max(choice["n_topics"], n_needed)
 
 
 def _require_room(fit: Fit, n_topics: int, n_new_labels: int = 0) -> None:
@@ -81,8 +100,8 @@ def _require_room(fit: Fit, n_topics: int, n_new_labels: int = 0) -> None:
     if len(held) + n_new_labels > n_topics:
         labels = f"The new labels need {n_new_labels} more. " if n_new_labels else ""
         raise InputError(
-            f"{counted(len(held), 'topic')} hold your work, as a name, a code, a seed word or being set aside: "
-            f"{some([repr(fit.names[topic]) for topic in held], 20)}. {labels}"
+            f"{counted(len(held), 'topic')} hold your work, as a name, a code, a seed word, a named theme or being set "
+            f"aside: {some([repr(fit.names[topic]) for topic in held], 20)}. {labels}"
             f"Ask for {len(held) + n_new_labels} topics or more, or merge some of these first."
         )
 
@@ -107,19 +126,22 @@ def from_kept_topics(
 
 
 def _kept(fit: Fit, room: int) -> list[int]:
-    held = user_work.topics_with_work(fit)
-    reshaped = [topic for topic, note in enumerate(fit.notes) if note.is_reshaped and topic not in held]
-    themes = fit.grouping
-    grouped = [topic for topic, theme in enumerate(themes.numbers) if themes.is_chosen or themes.names[theme]]
-    if len(whole := sorted({*held, *reshaped, *grouped})) <= room:
+    if len(whole := user_work.topics_shaped_by_hand(fit)) <= room:
         return whole
-    if grouped:
-        logger.warning("There is no room to keep all the topics of your themes. Check the themes afterwards.")
-    if len(held) + len(reshaped) <= room:
-        return sorted([*held, *reshaped])
-    names = some([repr(fit.names[topic]) for topic in reshaped], 20)
-    logger.warning("There is no room to keep the unnamed topics that you merged or split: %s.", names)
-    return held
+    kept = user_work.topics_with_work(fit)
+    reshaped = [topic for topic, note in enumerate(fit.notes) if note.is_reshaped and topic not in kept]
+    if len(kept) + len(reshaped) <= room:
+        kept += reshaped
+    else:
+        names = some([repr(fit.names[topic]) for topic in reshaped], 20)
+        logger.warning("There is no room to keep the unnamed topics that you merged or split: %s.", names)
+    kept += user_work.theme_holders(fit, kept)[: room - len(kept)]
+    if np.delete(fit.grouping.are_decided[fit.grouping.numbers], kept).any():
+        logger.warning(
+            "There is no room to keep every topic of your themes. A topic that is found again goes to the theme that "
+            "had most of its documents, so check themes()."
+        )
+    return sorted(kept)
 
 
 def _layout(handover: Handover[Model], kept: list[int], n_topics: int, progress: Progress) -> Layout:

@@ -14,11 +14,13 @@ from sklearn.preprocessing import normalize
 from topoi.clustering.graph import Neighbourhoods, sample_rows
 from topoi.clustering.initial_topics import Clusters
 from topoi.clustering.seeded_topics import among_examples
+from topoi.clustering.theme_grouping import FREE
 from topoi.core import inference, inputs, topic_names, training
 from topoi.core.decisions import edit_log
 from topoi.core.decisions.codes import NO_TOPIC, Code, Placed, renumbered
 from topoi.core.decisions.labels import Labels
 from topoi.core.decisions.notes import Name, Note
+from topoi.core.decisions.themes import Themes
 from topoi.core.embedder import Embedder
 from topoi.core.estimator import threads_of, with_fit
 from topoi.core.fit import Features, Fit
@@ -212,11 +214,21 @@ class Handover(Generic[Model]):
         earlier = Earlier(
             self.before, layout.sources, clusters, background, seeded, self.is_alike, is_steered, layout.is_regrouped
         )
-        themes = self.before.themes
-        keeps_themes = themes is not None and (themes.holds_work or not layout.is_regrouped)
-        work = Work(notes, codes, record, themes.following(layout.sources) if themes and keeps_themes else None)
+        work = Work(notes, codes, record, self._themes(layout))
         absent = numbers[np.unique(stand_ins.topics)].tolist()
         return corpus, Start(len(notes), batch, self.features, self.embedder, topics, earlier, work, absent)
+
+    def _themes(self, layout: Layout) -> Themes | None:
+        """A topic that is found again joins the theme that had most of its documents, if a person decided on that."""
+        themes = self.before.themes
+        if themes is None or (layout.is_regrouped and not themes.holds_work):
+            return None
+        numbers = np.where(layout.sources == NEW, FREE, themes.numbers[layout.sources])
+        if layout.is_regrouped:
+            theme_shares = self.scored.shares[layout.rows] @ np.eye(len(themes))[themes.numbers]
+            nearest = (layout.memberships.T @ theme_shares).argmax(axis=1)
+            numbers = np.where((numbers == FREE) & themes.are_decided[nearest], nearest, numbers)
+        return themes.having(numbers)
 
     def _notes(
         self, layout: Layout, stand_ins: StandIns, edit: edit_log.Edit | edit_log.Described

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from topoi.core import inference, inputs
-from topoi.core.estimator import with_fit
+from topoi.core.estimator import is_automatic, with_fit
 from topoi.core.fit import Fit
 from topoi.corpus.corpus import Corpus
 from topoi.corpus.identity import Roster
 from topoi.engine.job import Progress
 from topoi.models.base import TopicModel
-from topoi.refitting.fresh_fit import from_kept_topics
+from topoi.refitting.fresh_fit import from_kept_topics, number_for
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -42,6 +42,8 @@ def repeat(
     fit = earlier.fit_
     if model.is_seedable:
         model.set_params(seed_words=earlier.seed_words)
+    if is_automatic(model.n_topics):
+        model.set_params(n_topics=number_for(earlier, model, corpus, progress))
     is_alike = type(model) is type(earlier) and _settings(model) == _settings(earlier)
     is_same_run = (model.n_topics, model.random_state, model.max_iter) == (len(fit.topics), fit.seed, earlier.max_iter)
     if is_alike and is_same_run and corpus.vocabulary == fit.vocabulary and fit.is_of(corpus):

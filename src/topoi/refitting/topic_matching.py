@@ -55,8 +55,20 @@ def carry(old: TopicModel, new: Model) -> tuple[Model, list[str]]:
         sources = np.full(len(fit.topics), NO_TOPIC)
         sources[numbers[numbers != NO_TOPIC]] = np.flatnonzero(numbers != NO_TOPIC)
         fit = theme_level.with_themes(fit, before.grouping.following(sources))
-    lost += [f"the theme {name!r}" for name in before.grouping.names if name and name not in fit.grouping.names]
-    return with_fit(new, fit.with_codes(codes)), lost
+    return with_fit(new, fit.with_codes(codes)), [*lost, *_lost_themes(before, fit, numbers)]
+
+
+def _lost_themes(before: Fit, fit: Fit, numbers: np.ndarray) -> list[str]:
+    """The names that are gone, and the themes that a person chose whose topics are no longer all together."""
+    lost = []
+    for theme, name in enumerate(before.grouping.names):
+        partners = numbers[before.grouping.topics_in(theme)]
+        is_whole = NO_TOPIC not in partners and len(set(fit.grouping.numbers[partners])) == 1
+        if name and name not in fit.grouping.names:
+            lost.append(f"the theme {name!r}")
+        elif before.grouping.is_chosen and not (is_whole and fit.grouping.is_chosen):
+            lost.append(f"the grouping of {before.theme_names[theme]!r}")
+    return lost
 
 
 def _partners(old: TopicModel, new: TopicModel) -> np.ndarray:

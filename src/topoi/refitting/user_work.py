@@ -1,5 +1,7 @@
 """Which parts of a model are a person's work."""
 
+import numpy as np
+
 from topoi.core.decisions.codes import NO_TOPIC
 from topoi.core.fit import Fit
 from topoi.core.topic_names import given_names
@@ -10,9 +12,26 @@ from topoi.models.base import TopicModel
 def topics_with_work(fit: Fit) -> list[int]:
     """Those that are named, coded, seeded or set aside, and the largest of each theme that a person has named."""
     held = {code.topic for code in fit.codes} | set(fit.topics.seeded.values())
-    named = (fit.grouping.topics_in(theme) for theme, name in enumerate(fit.grouping.names) if name)
-    held |= {max(topics, key=fit.topics.shares.__getitem__) for topics in named}
+    held |= {_largest_in(fit, theme) for theme, name in enumerate(fit.grouping.names) if name}
     return [topic for topic, note in enumerate(fit.notes) if topic in held or note.is_decided]
+
+
+def topics_shaped_by_hand(fit: Fit) -> list[int]:
+    """Those with work, and those that a person merged, split or has in a theme of theirs."""
+    reshaped = [topic for topic, note in enumerate(fit.notes) if note.is_reshaped]
+    grouped = np.flatnonzero(fit.grouping.are_decided[fit.grouping.numbers]).tolist()
+    return sorted({*topics_with_work(fit), *reshaped, *grouped})
+
+
+def theme_holders(fit: Fit, kept: list[int]) -> list[int]:
+    """For each theme of a person's that has none of the topics `kept`, its largest. The largest themes come first."""
+    themes = np.setdiff1d(np.flatnonzero(fit.grouping.are_decided), fit.grouping.numbers[kept])
+    shares = np.bincount(fit.grouping.numbers, fit.topics.shares)
+    return [_largest_in(fit, theme) for theme in sorted(themes, key=lambda theme: -shares[theme])]
+
+
+def _largest_in(fit: Fit, theme: int) -> int:
+    return max(fit.grouping.topics_in(theme), key=lambda topic: fit.topics.shares[topic])
 
 
 def described(model: TopicModel) -> str:

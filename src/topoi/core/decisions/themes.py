@@ -26,7 +26,12 @@ class Themes:
 
     @property
     def holds_work(self) -> bool:
-        return self.is_chosen or any(self.names)
+        return bool(self.are_decided.any())
+
+    @property
+    def are_decided(self) -> np.ndarray:
+        """A mask of the themes that a person has named or chosen."""
+        return np.array([self.is_chosen or bool(name) for name in self.names])
 
     def topics_in(self, theme: int) -> list[int]:
         return np.flatnonzero(self.numbers == theme).tolist()
@@ -40,6 +45,22 @@ class Themes:
     def following(self, sources: np.ndarray) -> Self:
         """For topics that each continue the one of `sources`, or none where that is negative."""
         return self.having(np.where(sources < 0, FREE, self.numbers[sources]))
+
+    def merged(self, weights: np.ndarray) -> Self:
+        """For merged topics, given as their weights on the present ones. Each is in the theme of its largest part.
+
+        A named theme that this would leave empty takes the topic that has most of it, so that no name is lost.
+        """
+        numbers = self.numbers[weights.argmax(axis=1)]
+        names = list(self.names)
+        for theme in np.setdiff1d(np.flatnonzero(list(map(bool, names))), numbers):
+            topic = weights[:, self.numbers == theme].sum(axis=1).argmax()
+            host = numbers[topic]
+            if names[host] and np.count_nonzero(numbers == host) == 1:
+                names[host] += f" + {names[theme]}"
+            else:
+                numbers[topic] = theme
+        return replace(self, names=names).having(numbers)
 
 
 @storable
