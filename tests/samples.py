@@ -74,6 +74,17 @@ def assert_same_fit(first, second):
     _assert_same(first.fit_, second.fit_, "fit_")
 
 
+def assert_themes_add_up(model):
+    """Every topic is in one theme, whose share is the sum of its topics'."""
+    themes, topics, documents = model.themes(), model.topics(), model.documents().dropna(subset="topic")
+    by_theme = topics.groupby("theme")
+    assert themes["theme"].tolist() == list(by_theme.groups) == list(range(len(themes)))
+    assert themes["topics"].tolist() == by_theme["topic"].agg(list).tolist()
+    assert themes["share"].tolist() == pytest.approx(by_theme["share"].sum().tolist())
+    assert documents["theme"].tolist() == topics["theme"][documents["topic"]].tolist()
+    assert documents["theme_name"].tolist() == themes["name"][documents["theme"]].tolist()
+
+
 def _assert_same(first, second, path):
     if dataclasses.is_dataclass(first):
         assert type(first) is type(second)

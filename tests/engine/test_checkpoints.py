@@ -9,7 +9,7 @@ from samples import DATA, assert_same_fit
 from scale_samples import GROUPED, QUICK, RESUMABLE, stop_at
 from sklearn.base import clone
 
-from topoi import LDA, Corpus, TopoiError
+from topoi import LDA, PLSA, Corpus, TopoiError
 from topoi.engine import tiles
 
 pytestmark = pytest.mark.usefixtures("small_parts")
@@ -20,7 +20,7 @@ def corpus(long_file):
     return Corpus.read(long_file)
 
 
-@pytest.mark.parametrize("model", RESUMABLE, ids=repr)
+@pytest.mark.parametrize("model", [*RESUMABLE, LDA(**QUICK), PLSA("auto", **QUICK)], ids=repr)
 def test_a_fit_stopped_again_and_again_ends_as_an_unbroken_one(model, corpus, tmp_path):
     for n_stops in range(30):
         try:

@@ -1,8 +1,11 @@
 """Stability, consensus, choosing K, comparing and steering."""
 
+import corpora
 import numpy as np
 import pytest
 import samples
+from sklearn.base import clone
+from sklearn.metrics import normalized_mutual_info_score
 
 import topoi
 from topoi import LDA, Corpus, TopoiError
@@ -19,6 +22,41 @@ def test_the_planted_number_of_topics_is_chosen(n_topics, seed):
     assert choice.range[0] <= choice.n_topics == choice.model.n_topics_ <= choice.range[1]
     assert np.median(samples.match(choice.model.topic_word_, truth.topic_word)[1]) < 0.15
     assert choice.table.set_index("n_topics")["perplexity"][:n_topics].is_monotonic_decreasing
+
+
+def test_choosing_agrees_with_a_fit_that_is_given_no_number_and_heeds_the_most():
+    counts = samples.natural(8, 400)[0]
+    quick = LDA(max_iter=10, tol=None)
+    assert np.array_equal(topoi.choose_k(counts, quick).model.topic_word_, clone(quick).fit(counts).topic_word_)
+    fewer = topoi.choose_k(counts, quick, max_topics=5)
+    assert 1 < fewer.n_topics <= fewer.range[1] <= fewer.table["n_topics"].max() <= 5
+
+
+@pytest.mark.parametrize("n_topics", [None, "auto"])
+def test_the_number_is_chosen_once_and_not_in_each_run(n_topics):
+    stages = []
+    model = LDA(n_topics, max_iter=10, tol=None)
+    agreed = topoi.consensus(model, TEXTS, 2, progress=lambda stage, n: stages.append(stage))
+    for fitted in agreed, model.fit(TEXTS):
+        topoi.stability(fitted, TEXTS, 2, progress=lambda stage, n: stages.append(stage))
+    assert sum("choosing" in stage.lower() for stage in stages) == 1
+    assert agreed.n_topics_ == model.n_topics_ == topoi.compare(TEXTS, {"lda": model})["n_topics"][0] == 3
+
+
+def test_a_consensus_keeps_the_work_on_a_fitted_model(model):
+    named = topoi.drop_words(topoi.name_topics(model, {int(model.predict(["comet"])[0]): "Sky"}), TEXTS, ["moon"])
+    agreed = topoi.consensus(named, TEXTS, 2)
+    assert agreed.documents(["comet"])["name"][0] == "Sky" and agreed.documents(["moon"])["n_words"][0] == 0
+
+
+@samples.needs_data
+def test_a_consensus_finds_the_subjects_of_short_texts_as_well_as_a_plain_fit():
+    records = corpora.records("short")[::5]
+    corpus = Corpus.from_texts([record["text"] for record in records])
+    labels = [record["label"] for record in records]
+    fits = LDA(20).fit(corpus), topoi.consensus(LDA(20), corpus, 4)
+    plain, agreed = (normalized_mutual_info_score(labels, fit.predict(corpus)) for fit in fits)
+    assert agreed > plain - 0.04
 
 
 def test_choosing_works_on_five_sentences():

@@ -48,6 +48,22 @@ def test_a_store_and_a_checkpoint_of_version_2_open(tmp_path, caplog):
     assert "after pass 6" in caplog.text and model.topic_shares_ == pytest.approx([1 / 3] * 3, abs=0.05)
 
 
+@pytest.mark.parametrize(
+    "path",
+    [*sorted((DATA / "models-version-1").glob("*.topoi")), *sorted((DATA / "models-version-2").glob("*.topoi"))],
+    ids=lambda path: f"{path.parent.name} {path.stem}",
+)
+def test_an_older_model_with_many_topics_gets_themes_that_a_refit_keeps(path, monkeypatch):
+    monkeypatch.setattr("topoi.core.theme_level.MOST_UNGROUPED", 1)
+    monkeypatch.setattr("topoi.clustering.theme_grouping.USUAL", (2, 2))
+    model = topoi.load(path)
+    samples.assert_themes_add_up(model)
+    if model.is_additive and model.has_n_topics:
+        assert len(model.themes()) == 2
+        refitted = topoi.refit(topoi.name_themes(model, {1: "Mine"}), pd.read_csv(DOCUMENTS), 0)
+        assert refitted.themes()["topics"].equals(model.themes()["topics"]) and refitted.themes()["name"][1] == "Mine"
+
+
 def coded_texts(model, documents):
     return explore.coded(model, documents).query("is_coded").set_index("text")["name"].to_dict()
 

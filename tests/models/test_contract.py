@@ -29,6 +29,8 @@ FACTS = [
     "runner_up",
     "runner_up_name",
     "runner_up_share",
+    "theme",
+    "theme_name",
     "n_unknown",
     "novelty",
 ]
@@ -71,6 +73,23 @@ def test_tables_agree_with_the_arrays(fitted):
     assert len(set(", ".join(topics["top_words"]).split(", "))) == 24
     for text, topic in zip(TEXTS, documents["topic"], strict=True):
         assert text.split()[0] in topics["top_words"][topic]
+
+
+def test_few_topics_are_each_their_own_theme(fitted):
+    samples.assert_themes_add_up(fitted)
+    assert fitted.themes()["name"].tolist() == fitted.topic_names_
+
+
+@pytest.mark.parametrize("prototype", [model for model in PROTOTYPES if model.is_additive], ids=repr, indirect=True)
+def test_themes_can_be_chosen_named_and_saved(fitted, tmp_path):
+    last = fitted.n_topics_ - 1
+    moved = topoi.group_topics(topoi.group_topics(fitted, fitted.n_topics_), {"Ends": {0, last}})
+    topoi.name_themes(moved, {"Ends": "Mine"}).save(tmp_path / "m")
+    model = topoi.load(tmp_path / "m")
+    samples.assert_themes_add_up(model)
+    table = model.documents(TEXTS[:3])
+    assert (table["theme_name"] == "Mine").tolist() == table["topic"].isin([0, last]).tolist()
+    assert topoi.group_topics(model, 1).themes()["name"].tolist() == ["Mine"]
 
 
 @pytest.mark.parametrize("middle", ["", None, np.nan, "the of and"])
@@ -214,6 +233,7 @@ def test_one_topic_and_more_topics_than_documents_work(unfitted, n_topics):
     model = quick(unfitted).set_params(n_topics=n_topics).fit(samples.FIVE_SENTENCES)
     assert np.isfinite(model.topic_word_).all() and np.isfinite(model.doc_topic_).all()
     assert len(model.topics()) == n_topics
+    samples.assert_themes_add_up(model)
 
 
 @pytest.mark.parametrize("unfitted", [model for model in PROTOTYPES if model.is_probabilistic], ids=repr)

@@ -30,6 +30,7 @@ class Ledger:
     aside: set[int] = field(default_factory=set)
     codes: dict[int, set[int]] = field(default_factory=dict)  # After a split, any part will do until it is seen.
     dropped: set[str] = field(default_factory=set)
+    themes: dict[str, set[int]] = field(default_factory=dict)  # By a person's name, the topics that must be in it.
 
     def topics(self):
         return {*self.names, *self.aside, *(topic for topics in self.codes.values() for topic in topics)}
@@ -60,7 +61,10 @@ class Walk:
         if kind == "lda with labels":
             self.ledger.names = {self.model.topic_names_.index("Label"): {"Label"}}
         self.edits = [self.name, self.code, self.set_aside]
+        if model.is_additive:
+            self.edits += [self.group, self.name_theme]
         if self.has_topics and model.is_additive:
+            self.edits += [self.regroup]
             self.edits += [self.code, self.merge, self.split, self.drop, self.seed, self.refit, self.refit, self.afresh]
 
     def frame(self, rows):
@@ -107,6 +111,30 @@ class Walk:
         self.model = (topoi.bring_back if topic in self.ledger.aside else topoi.set_aside)(self.model, [topic])
         self.ledger.aside ^= {topic}
 
+    def group(self, number):
+        moved = {self.topic(), self.topic()}
+        emptied = [name for name, own in self.model.themes()[["name", "topics"]].to_numpy() if moved >= set(own)]
+        self.model = topoi.group_topics(self.model, {f"Theme{number}.": moved})
+        self.forget_themes(emptied)
+        self.ledger.themes = {name: own - moved for name, own in self.ledger.themes.items()}
+        self.ledger.themes[f"Theme{number}."] = moved
+
+    def name_theme(self, number):
+        theme = self.model.themes().loc[self.model.topics()["theme"][self.topic()]]
+        self.model = topoi.name_themes(self.model, {theme["theme"]: f"Theme{number}."})
+        self.forget_themes([theme["name"]])
+        self.ledger.themes[f"Theme{number}."] = set(theme["topics"])
+
+    def regroup(self, number):
+        n_themes = int(self.random.integers(2, self.model.n_topics_ + 1))
+        self.model = topoi.group_topics(self.model, n_themes)
+        assert len(self.model.themes()) == n_themes
+        self.ledger.themes = {name: set() for name in self.ledger.themes}
+
+    def forget_themes(self, shown_names):
+        for name in " ".join(shown_names).split():
+            self.ledger.themes.pop(name, None)
+
     def merge(self, number):
         if self.model.n_topics_ <= 4:
             return self.split(number)
@@ -117,6 +145,8 @@ class Walk:
         numbers = [int(np.abs(merged.doc_topic_ - column[:, None]).sum(axis=0).argmin()) for column in expected.T]
         if not self.ledger.aside >= set(pair):
             self.ledger.aside -= set(pair)
+        for name, own in self.ledger.themes.items():  # A merge across themes may end in either.
+            self.ledger.themes[name] = {numbers[topic] for topic in (own if own >= set(pair) else own - set(pair))}
         self.ledger.renumber(numbers)
         self.model = merged
         return numbers
@@ -128,7 +158,7 @@ class Walk:
             self.ledger.names[new] = set(self.ledger.names[topic])
         if topic in self.ledger.aside:
             self.ledger.aside.add(new)
-        for own in self.ledger.codes.values():
+        for own in [*self.ledger.codes.values(), *self.ledger.themes.values()]:
             own |= {new} if topic in own else set()
         return [None if own == topic else own for own in range(new)]
 
@@ -151,13 +181,14 @@ class Walk:
         self.model = topoi.refit(self.model, self.frame(self.rows), **vectors)
 
     def afresh(self, number):
-        n_topics = self.model.n_topics_ + int(self.random.choice([-2, -1, 1]))
+        n_topics = max(self.model.n_topics_ + int(self.random.choice([-2, -1, 1])), 3)
+        is_given = self.random.random() < 0.75
         held = sorted(self.ledger.topics())
         fitted_rows = self.fitted_rows
         try:
-            fresh = topoi.fit_afresh(self.model, self.documents(), max(n_topics, 3))
+            fresh = topoi.fit_afresh(self.model, self.documents(), n_topics if is_given else None)
         except TopoiError as error:
-            assert "hold your work" in str(error) and len(held) > n_topics
+            assert "hold your work" in str(error) and is_given and len(held) + len(self.ledger.themes) > n_topics
             self.fitted_rows = fitted_rows
             return None
         # Those whose numbers are gone are found by their words.
@@ -165,6 +196,8 @@ class Walk:
         cosines = cosine_similarity(words[0], words[1].reindex(columns=self.model.vocabulary_, fill_value=0))
         cosines[:, [topic for topic in held if topic < fresh.n_topics_]] = 0
         numbers = [own if own < fresh.n_topics_ else int(row.argmax()) for own, row in enumerate(cosines)]
+        has_room = fresh.n_topics_ >= self.model.n_topics_
+        self.ledger.themes = {name: own if has_room else set() for name, own in self.ledger.themes.items()}
         numbers = [own if topic in held else None for topic, own in enumerate(numbers)]
         self.ledger.renumber(numbers)
         self.model = fresh
@@ -177,6 +210,13 @@ class Walk:
             assert given == ledger.names.get(topic, set())
         assert set(np.flatnonzero(model.topics()["flags"] == "set aside")) == ledger.aside
         assert ledger.dropped.isdisjoint(" ".join([*model.vocabulary_, *model.topic_names_]).lower().split())
+
+        samples.assert_themes_add_up(model)
+        themes = {
+            piece: set(own) for name, own in model.themes()[["name", "topics"]].to_numpy() for piece in name.split()
+        }
+        assert {piece for piece in themes if piece.startswith("Theme")} == ledger.themes.keys()
+        assert all(own <= themes[name] for name, own in ledger.themes.items())
 
         for rows, table in [(self.fitted_rows, model.documents()), (self.rows, None), (np.arange(720), None)]:
             table = explore.coded(model, self.frame(rows)) if table is None else table

@@ -17,6 +17,7 @@ from topoi.core.topic_names import model_id
 from topoi.engine.job import Progress, silent
 from topoi.evaluation.consensus import agreed_fit
 from topoi.evaluation.resampling import plain_fit, refits
+from topoi.messages import counted
 from topoi.metrics import topic_similarity
 from topoi.models.base import TopicModel
 from topoi.text.sequences import DROP
@@ -71,7 +72,8 @@ def stability(
 
     Each run fits the model again, to a random four fifths of the documents and under another seed. Its topics are
     paired with the model's, as by `align`. A topic counts as found if its partner has a similarity of 0.7 or more.
-    The runs do not repeat your merges and splits.
+    One that is flagged `like chance` never counts, since a single frequent word can hold such a topic in place. The
+    runs do not repeat your merges and splits.
 
     Args:
         model: A fitted model. It is not changed.
@@ -110,11 +112,14 @@ def stability(
             {"seed": other.seed_, "n_iter": other.n_iter_, "converged": other.converged_, "objective": objective}
         )
     found = np.array(similarities[1:]) >= topic_similarity.SAME_TOPIC
+    by_chance = model.fit_.by_chance
+    found[:, by_chance] = False  # Even in shuffled text, each frequent word gathers a lasting cluster.
     runs = pd.DataFrame(rows).assign(shared_topics=[1, *found.mean(axis=1)])
     topics = model.topics()[["topic", "name"]].assign(
         stability=found.mean(axis=0), similarity=np.mean(similarities[1:], 0)
     )
-    return Stability(topics, runs, bool(runs["converged"].all()), _verdict(runs, found.mean()), model_id(model))
+    verdict = _verdict(runs, found.mean(), len(by_chance))
+    return Stability(topics, runs, bool(runs["converged"].all()), verdict, model_id(model))
 
 
 def align(first: TopicModel, second: TopicModel) -> pd.DataFrame:
@@ -153,9 +158,11 @@ def _similarities(first: TopicModel, second: TopicModel) -> np.ndarray:
     return own[:, columns[shared]] @ other[:, shared].T
 
 
-def _verdict(runs: pd.DataFrame, shared: float) -> str:
+def _verdict(runs: pd.DataFrame, shared: float, n_by_chance: int) -> str:
     topics = f"Fits to other samples of the documents share {shared:.0%} of the topics"
     topics += "." if shared >= MOST_TOPICS else ": use fewer topics or more documents."
+    if n_by_chance:
+        topics += f" That does not count {counted(n_by_chance, 'topic')} flagged 'like chance'."
     if n_unfinished := (~runs["converged"]).sum():
         return f"Not converged: {n_unfinished} of {len(runs)} runs never levelled off. Raise max_iter. {topics}"
     return f"Converged: all {len(runs)} runs levelled off. {topics}"
