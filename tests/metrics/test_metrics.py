@@ -31,7 +31,8 @@ def test_left_to_right_matches_enumeration():
 
 
 def test_completion_matches_enumeration():
-    model = LDA(2, alpha=0.5, beta=0.5).fit(topoi.simulate(2, 5, 30, 20, beta=1).corpus)
+    textbook = LDA(2, alpha=0.5, beta=0.5, prior_weight=0, background=False)
+    model = textbook.fit(topoi.simulate(2, 5, 30, 20, beta=1).corpus)
     test, exact = topoi.generate(model, 40, 5).corpus, 0.0
     for shown, hidden in zip(*held_out.halve(test.counts), strict=True):
         shares = reference.exact_shares(reference.tokens_of(shown.astype(int))[1], model.topic_word_, model.alpha_)
