@@ -363,3 +363,9 @@ def test_a_code_does_not_go_to_a_topic_that_cannot_take_its_name(run):
     topoi.code_documents(topoi.name_topics(model, {topic_of(model, 0): "Mine"}), {599: "Mine"}).save("o/model.topoi")
     result = run("fit", "in.csv", "-k", 6, "--labels", "label", "--out", "o")
     assert "the name 'Mine', 1 code" in result.err and not topoi.load("o/model.topoi").fit_.codes
+
+
+def test_a_refit_of_praise_can_take_back_the_words_of_an_absent_topic():
+    texts = [f"{text} great" if row % 2 else text for row, text in enumerate(samples.texts())]
+    model = LDA(3).fit(texts)
+    assert "comet" in topoi.refit(model, [text for row, text in enumerate(texts) if row % 3 != 1], 0).vocabulary_

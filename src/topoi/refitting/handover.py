@@ -188,7 +188,9 @@ class Handover(Generic[Model]):
             self.before, self.corpus, self.scored, layout.kept, layout.staying(self.scored.shares)
         )
         corpus = stand_ins.with_their_words(self.corpus, self.dropped)
-        batch = self.batch if corpus is self.corpus else replace(self.batch, counts=corpus.counts)
+        batch = self.batch
+        if corpus is not self.corpus:  # What the batch knows of each word must follow the vocabulary.
+            batch = replace(training.batch_of(corpus, None, self.embeddings), features=batch.features)
         notes = self._notes(layout, stand_ins, record[-1])
         seeded = {name: int(numbers[topic]) for name, topic in self.seeded.items()} | layout.labels
         seeds = [
