@@ -15,6 +15,7 @@ from topoi.core.topic_names import topic_number
 from topoi.errors import InputError
 from topoi.models.base import TopicModel
 from topoi.naming.key_phrases import BETWEEN_PHRASES
+from topoi.naming.name_choice import BETWEEN_ITEMS
 from topoi.results.name_tables import known_theme_names
 from topoi.results.table_files import as_typed
 
@@ -101,10 +102,12 @@ def _changed(listed: dict[str, str], model: TopicModel, path: Path) -> dict[int,
     changed = {topic: name for topic, name in names.items() if name not in suggested[topic]}
     n_agreeing = len(names) - len(changed)
     new = {topic: name for topic, name in changed.items() if name != model.topic_names_[topic]}
+    offered = set().union(*(note.offered for note in model.fit_.notes))
     strange = [topic for topic, name in new.items() if _looks_suggested(name)]
     # A person may well write "Food & drink", but hardly for most topics and in none but the model's words.
     words = {piece for word in model.vocabulary_ for piece in word.casefold().split()}
     phrased = [topic for topic, name in new.items() if _looks_like_key_phrases(name, words)]
+    phrased += [topic for topic, name in new.items() if name in offered and topic not in phrased]  # To another topic.
     if len(phrased) > max(model.n_topics_ / 2, 1):
         strange += phrased
     if (
@@ -122,8 +125,8 @@ def _looks_suggested(name: str) -> bool:
 
 
 def _looks_like_key_phrases(name: str, words: set[str]) -> bool:
-    phrases = name.casefold().split(BETWEEN_PHRASES)
-    return len(phrases) == 2 and words.issuperset(" ".join(phrases).split())
+    phrases = re.split(f"{BETWEEN_PHRASES}|{BETWEEN_ITEMS.pattern}", name.casefold())
+    return len(phrases) > 1 and words.issuperset(" ".join(phrases).split())
 
 
 def _has_other_words(rows: list[dict[str, str]], model: TopicModel) -> bool:

@@ -96,8 +96,8 @@ class Estimator(BaseEstimator):
         """For a model whose documents are not mixtures of its topics. See `inference.predict_words`."""
         return None
 
-    def _n_topics(self, supported: int, features: Features | None) -> int:
-        """With no number given: its own, from the number that the corpus supports."""
+    def _n_topics(self, supported: int, features: Features | None, uncovered: float = 1.0) -> int:
+        """With no number given: its own, from the number that the corpus supports and the part that no label covers."""
         return supported
 
     def _check_settings(self) -> None:

@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
 from topoi import checks
-from topoi.clustering import topic_count
+from topoi.clustering import seeded_topics, topic_count
 from topoi.clustering.graph import SampleGraph
 from topoi.clustering.topic_count import Curves
 from topoi.core import inference, inputs, theme_level, topic_names
@@ -102,7 +102,8 @@ def _choice(
 ) -> Curves:
     progress("Choosing the number of topics", 1)
     choice = topic_count.chosen(graph, batch.lengths, most)
-    n_topics = model._n_topics(choice["n_topics"], features)
+    uncovered = seeded_topics.uncovered_share(graph) if isinstance(features, Labels) else 1.0
+    n_topics = model._n_topics(choice["n_topics"], features, uncovered)
     if n_topics != choice["n_topics"]:
         reason = f"The documents alone would support {choice['n_topics']}, and the topics that you named count too."
         choice = Curves(n_topics=n_topics, range=[n_topics, n_topics], reason=reason, table=choice["table"])
@@ -195,7 +196,7 @@ def keep(
     fit = Fit(
         topics=topics,
         edited=None,
-        notes=topic_names.completed(start.work.notes, topics, corpus),
+        notes=topic_names.completed(start.work.notes, topics),
         reading=corpus.reading,
         recipe=corpus.recipe,
         vocabulary=list(corpus.vocabulary),
@@ -225,6 +226,8 @@ def keep(
             with_fit(model, fit), corpus.counts, corpus.metadata, corpus.folder, embeddings, True
         )
     fit = replace(fit.trained_on(corpus, shares), links=_links(model, start, graph, shares))
+    with threads_of(model) as threads:
+        fit = topic_names.renewed(fit, corpus, embeddings, threads)
     model.fit_ = theme_level.with_themes(fit, start.work.themes) if model.is_additive else fit
 
 

@@ -77,7 +77,7 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
         training=training,
         record=[*fit.record, MergeTopics([parts[number] for number in into], into)],
         changes=None,
-        themes=fit.themes and fit.themes.following(weights.argmax(axis=1)),  # That of its largest part.
+        themes=fit.themes and fit.themes.merged(weights),
     )
     fit = topic_names.with_suggestions(fit, chooser, parts)
     return with_fit(model, fit.with_codes(renumbered(fit.codes, numbers)))

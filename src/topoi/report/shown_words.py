@@ -18,12 +18,13 @@ from topoi.explore.scored_corpus import ScoredCorpus
 from topoi.models.base import TopicModel
 from topoi.naming import word_ranking
 from topoi.naming.key_phrases import BETWEEN_PHRASES
+from topoi.naming.name_choice import BETWEEN_ITEMS
 from topoi.text.recipe import tokenize_all
 from topoi.text.vocabulary.lookup import holding_any
 
 FEWEST_DOCUMENTS = 5  # A word in fewer could point to the person that they are about.
 BETWEEN_WORDS = " / "  # In a suggested name.
-_BETWEEN = re.compile(rf"{BETWEEN_WORDS}|{BETWEEN_PHRASES}|: | \(\d+\)")
+_BETWEEN = re.compile(rf"{BETWEEN_WORDS}|{BETWEEN_PHRASES}|{BETWEEN_ITEMS.pattern}|: | \(\d+\)")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,9 @@ class ShownWords:
         rare = {word.casefold() for word in set(model.vocabulary_) - set(words)}
         substitutes = _by_words(Level.of(model), columns, words)
         common = {piece for word in words for piece in word.casefold().split()}
+        # Enough documents wrote each of these as it stands, with its small words.
+        phrases = (phrase for note in model.fit_.notes for phrase in note.phrases)
+        common |= {phrase.text.casefold() for phrase in phrases if rare.isdisjoint(map(str.casefold, phrase.words))}
         names = []
         for note, substitute in zip(model.fit_.notes, substitutes, strict=True):
             may_be_shown = _may_be_shown(note.name, common, rare)
@@ -90,10 +94,10 @@ def _may_be_shown(name: Name, common: set[str], rare: set[str]) -> bool:
 
 
 def _is_common(phrase: str, common: set[str], rare: set[str]) -> bool:
-    """Whether each of its words may be shown, and no run of them is a rare phrase."""
+    """Whether it or each of its words may be shown, and no run of them is a rare phrase."""
     words = phrase.casefold().split()
     runs = (" ".join(words[start:stop]) for start, stop in combinations(range(len(words) + 1), 2))
-    return common.issuperset(words) and rare.isdisjoint(runs)
+    return (phrase.casefold() in common or common.issuperset(words)) and rare.isdisjoint(runs)
 
 
 def _document_counts(view: ScoredCorpus) -> np.ndarray:

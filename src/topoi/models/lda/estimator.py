@@ -222,11 +222,11 @@ class LDA(TopicModel):
     def _stopping(self) -> tuple[int, float | None]:
         return self.max_iter, self._method.tol if self.tol == "auto" else self.tol
 
-    def _n_topics(self, supported: int, features: Features | None) -> int:
+    def _n_topics(self, supported: int, features: Features | None, uncovered: float = 1.0) -> int:
         n_named = len(self._named(features))
         if self.seed_words:  # A codebook seldom covers everything.
             return max(supported, n_named + supported // 2)
-        return n_named if 2 * n_named >= supported else supported
+        return n_named if 2 * n_named >= supported else min(supported, n_named + round(uncovered * supported))
 
     def _features(self, corpus: Corpus) -> Labels | None:
         return None if self.labels is None else Labels.found_in(corpus.metadata, str(self.labels))
@@ -329,7 +329,7 @@ class LDA(TopicModel):
         if described is None or sample.embeddings is None:
             hints = codebook.hints(seeds, names, corpus, sample.counts)
         else:
-            hints = codebook.hints_by_embedding(sample.embeddings, described) * np.isin(names, list(seeds))
+            hints = codebook.hints_by_embedding(sample.embeddings, described, np.isin(names, list(seeds)))
         return guided(job.graph, hints, coded, job)
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
