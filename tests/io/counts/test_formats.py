@@ -127,7 +127,7 @@ def test_a_state_is_exported_from_any_form_of_the_training_documents_that_has_th
         topoi.export_state(model, texts[::-1], tmp_path / "other.gz")
     with pytest.raises(TopoiError, match="no word order"):
         topoi.export_state(
-            model, Corpus.from_counts(corpus.counts, corpus.vocabulary, corpus.ids), tmp_path / "other.gz"
+            model, Corpus.from_counts(corpus.counts, corpus.vocabulary, ids=corpus.ids), tmp_path / "other.gz"
         )
 
 
