@@ -3,13 +3,13 @@ from .corpus.corpus import Corpus as Corpus
 from .corpus.demo import demo_corpus as demo_corpus
 from .corpus.demo import example_corpus as example_corpus
 from .editing.document_codes import code_documents as code_documents
-from .editing.grouping import group_topics as group_topics
-from .editing.grouping import name_themes as name_themes
 from .editing.merging import merge_topics as merge_topics
 from .editing.renaming import name_topics as name_topics
 from .editing.setting_aside import bring_back as bring_back
 from .editing.setting_aside import set_aside as set_aside
 from .editing.splitting import split_topic as split_topic
+from .editing.theme_edits import group_topics as group_topics
+from .editing.theme_edits import name_themes as name_themes
 from .errors import TopoiError as TopoiError
 from .evaluation.model_comparison import compare as compare
 from .evaluation.number_of_topics import choose_k as choose_k

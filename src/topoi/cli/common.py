@@ -8,7 +8,6 @@ import pandas as pd
 
 import topoi
 from topoi.cli import terminal, topic_overview
-from topoi.core import training
 from topoi.core.inputs import AnyDocuments
 from topoi.corpus.corpus import Corpus, read_corpus
 from topoi.io.source import Source
@@ -83,9 +82,6 @@ def repeat(
     terminal.say(f"Corpus: {corpus.describe()}.")
     terminal.say(f"Going on from your work in this folder: {user_work.described(earlier)}.")
     with terminal.progress_bar("Starting") as progress:
-        if training.given_n_topics(model) is None:
-            n_chosen = training.choice_for(model, corpus, progress)["n_topics"]
-            model.set_params(n_topics=max(n_chosen, len(user_work.topics_with_work(earlier.fit_))))
         return repeat_fit.repeat(earlier, model, corpus, progress, checkpoint if model.is_resumable else None, client)
 
 

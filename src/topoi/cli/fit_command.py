@@ -184,7 +184,7 @@ def demo(*, out: Target = Path("topoi-demo")) -> None:
         corpus = topoi.demo_corpus()
     with output_folder.claim(out), locking.changing(out):
         path = out / overwrite_rules.MODEL
-        model = model_backup.with_work_of(model_backup.model_with_work(path), common.fit(topoi.LDA(12), corpus), path)
+        model = model_backup.with_work_of(model_backup.model_with_work(path), common.fit(topoi.LDA(), corpus), path)
         common.finish(model, corpus, out, excerpts=True)
 
 

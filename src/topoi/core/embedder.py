@@ -19,6 +19,7 @@ from topoi.storage.values import storable
 from topoi.text.languages import detection
 
 TEXTS_AT_ONCE = 20_000
+FEWEST_FOR_MEAN = 30
 DOCUMENTS_AT_LANDMARK = 50
 MOST_LANDMARKS = 200
 
@@ -36,8 +37,10 @@ class Embedder:
     keys: np.ndarray | None = None  # and the `keys_of` those. A file of version 2 has none.
 
     @classmethod
-    def learned(cls, setting: object, corpus: Corpus, threads: Threads, progress: Progress) -> tuple[Self, np.ndarray]:
-        """Also returns the corpus's embeddings."""
+    def learned(
+        cls, setting: object, corpus: Corpus, threads: Threads, progress: Progress, by_plain_means: bool = False
+    ) -> tuple[Self, np.ndarray]:
+        """Also returns the corpus's embeddings. A checkpoint of version 2 needs each language's plain mean."""
         languages = corpus.recipe.languages if corpus.recipe else ["none"]
         if hasattr(setting, "__array__") or isinstance(setting, list):
             encoder = None
@@ -50,7 +53,10 @@ class Embedder:
         own = language_numbers(corpus, languages)
         usable = np.flatnonzero(corpus.lengths)
         sample = usable[:: len(usable) // MOST_DOCUMENTS + 1]
-        means = _means(vectors[sample], own[sample], len(languages), threads)
+        if by_plain_means:
+            means = _plain_means(vectors[sample], own[sample], len(languages))
+        else:
+            means = _means(vectors[sample], own[sample], len(languages), threads)
         _centre(vectors, means, own)
         n_landmarks = int(np.clip(len(sample) // DOCUMENTS_AT_LANDMARK, 1, MOST_LANDMARKS))
         landmarks = normalize(k_means.small_groups(vectors[sample], n_landmarks, threads).centres)
@@ -146,6 +152,11 @@ def _means(vectors: np.ndarray, languages: np.ndarray, n_languages: int, threads
     has_vector = vectors.any(axis=1)
     offsets = language_offsets.offsets(vectors[has_vector], languages[has_vector], n_languages, threads)
     return offsets + np.mean(vectors - offsets[languages], axis=0)
+
+
+def _plain_means(vectors: np.ndarray, languages: np.ndarray, n_languages: int) -> np.ndarray:
+    parts = (vectors[languages == number] for number in range(n_languages))
+    return np.array([(part if len(part) >= FEWEST_FOR_MEAN else vectors).mean(axis=0) for part in parts])
 
 
 def _centre(vectors: np.ndarray, means: np.ndarray, languages: np.ndarray) -> np.ndarray:

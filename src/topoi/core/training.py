@@ -29,7 +29,7 @@ from topoi.core.start import NEW, FitJob, Start, Work
 from topoi.core.topics import Topics
 from topoi.corpus.corpus import Corpus, put_in_text_order
 from topoi.corpus.count_matrix import require_whole
-from topoi.engine import matrices
+from topoi.engine import checkpoints, matrices
 from topoi.engine.batch import Batch
 from topoi.engine.checkpoints import Checkpoint
 from topoi.engine.executors import Threads
@@ -115,12 +115,15 @@ def features_for(model: Estimator, corpus: Corpus, earlier: Features | None = No
     return model._features(corpus) if earlier is None else model._renewed_features(corpus, earlier)
 
 
-def embedder_for(model: Estimator, corpus: Corpus, progress: Progress) -> tuple[Embedder | None, np.ndarray | None]:
+def embedder_for(
+    model: Estimator, corpus: Corpus, progress: Progress, checkpoint: str | PathLike[str] | None = None
+) -> tuple[Embedder | None, np.ndarray | None]:
     """The one that its settings ask for, with the corpus's embeddings."""
     if model.embeddings is None or model.embeddings is False:
         return None, None
+    is_of_version_2 = checkpoint is not None and checkpoints.lacks(Path(checkpoint).expanduser(), "chooses_by_graph")
     with threads_of(model) as threads:
-        return Embedder.learned(model.embeddings, corpus, threads, progress)
+        return Embedder.learned(model.embeddings, corpus, threads, progress, by_plain_means=is_of_version_2)
 
 
 def fit_from(

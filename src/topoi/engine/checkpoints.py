@@ -77,3 +77,12 @@ class Checkpoint:
         now = self._settings
         if changes := [f"{name} was {then.get(name)!r:.40}" for name in now if then.get(name, now[name]) != now[name]]:
             raise InputError(f"{self.path} is from a fit with other settings: {', '.join(changes)}. {_REMEDY}")
+
+
+def lacks(path: Path, setting: str) -> bool:
+    """Whether there is a checkpoint here of a fit that began before there was such a setting."""
+    if not path.exists():
+        return False
+    header, _ = FORMAT.read(path)
+    with FORMAT.reading(path):
+        return setting not in header["settings"]

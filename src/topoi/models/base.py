@@ -173,7 +173,7 @@ class TopicModel(TransformerMixin, Estimator):
         features = self._features(corpus)
         topics = inputs.as_topics(start, n_topics, len(corpus.vocabulary))
         n_topics = n_topics if topics is None else len(topics)
-        embedder, embeddings = training.embedder_for(self, corpus, progress)
+        embedder, embeddings = training.embedder_for(self, corpus, progress, checkpoint)
         batch = training.batch_of(corpus, features, embeddings)
         beginning = Start(n_topics, batch, features, embedder, topics)
         training.fit_from(self, beginning, corpus, progress, checkpoint, client)

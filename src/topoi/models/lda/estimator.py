@@ -330,6 +330,8 @@ class LDA(TopicModel):
             hints = codebook.hints(seeds, names, corpus, sample.counts)
         else:
             hints = codebook.hints_by_embedding(sample.embeddings, described, np.isin(names, list(seeds)))
+        if not job.checkpoint.knows("prior_weight"):  # Version 2 did not tell apart the subjects that share a seed.
+            hints = hints._replace(seed_counts={})
         return guided(job.graph, hints, coded, job)
 
     def _inference(self, topics: Topics, threads: Threads) -> Inference:
