@@ -36,7 +36,7 @@ def test_the_number_of_planted_topics_is_found(n_topics):
     assert chosen(samples.planted(n_topics, 1000, 800, 60, alpha=0.1)[0])["n_topics"] == n_topics
 
 
-@pytest.mark.parametrize("n_subjects", [4, 6, 12])
+@pytest.mark.parametrize("n_subjects", [3, 4, 6, 12])
 def test_subjects_with_bursts_of_words_are_counted_even_if_their_rows_alternate(n_subjects):
     assert chosen(samples.natural(n_subjects)[0])["n_topics"] == n_subjects
 
@@ -59,7 +59,7 @@ def test_two_hundred_answers_get_a_handful_of_topics_and_no_second_level(name):
 
 @samples.needs_data
 def test_half_a_percent_of_a_large_corpus_gets_its_own_topic(monkeypatch):
-    monkeypatch.setattr(topic_count, "LARGE_CORPUS", (1000, 10_000))  # So that these stand for 200,000.
+    monkeypatch.setattr(topic_count, "SIZES", (10, 50, 1000, 10_000))  # So that these stand for 200,000.
     titles = [record["text"] for record in corpora.records("bills")]
     rare = [record["text"] for record in corpora.records("short") if "magento" in record["text"].lower()][:48]
     topics = topoi.LDA(max_iter=30, tol=None).fit(titles + rare).doc_topic_.argmax(axis=1)

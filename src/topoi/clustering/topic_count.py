@@ -17,7 +17,8 @@ from topoi.engine.executors import Threads
 MOST_TOPICS = 200
 RESOLUTION = 1.8
 RESOLUTION_BY_EMBEDDING = 3  # Such neighbours are surer, so finer topics hold.
-LARGE_CORPUS = (20_000, 200_000)  # Documents. Beyond these, the sample could show no finer topics.
+SIZES = (200, 1000, 20_000, 200_000)  # Of corpora, in documents,
+FACTORS = (0.55, 1, 1, 3.2)  # and what the resolution is multiplied by for each.
 N_TREES = 4
 N_LEAVES = 400  # Of a tree.
 DOCUMENTS_FOR_TREE = 4000  # The others only join its leaves.
@@ -90,9 +91,9 @@ def chosen(graph: SampleGraph, lengths: np.ndarray, most: int = MOST_TOPICS) -> 
 
 
 def _resolution(n_documents: int, has_embeddings: bool) -> float:
-    """It rises in a large corpus, where a subject with a small share still has many documents."""
+    """A few documents would be divided by their noise, while of many a small share is still a subject."""
     usual = RESOLUTION_BY_EMBEDDING if has_embeddings else RESOLUTION
-    return usual * float(np.clip(n_documents, *LARGE_CORPUS) / LARGE_CORPUS[0]) ** 0.5
+    return usual * float(np.interp(np.log(n_documents), np.log(SIZES), FACTORS))
 
 
 def _tree(points: np.ndarray, number: int, threads: Threads) -> _Tree:
