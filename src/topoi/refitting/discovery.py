@@ -66,7 +66,9 @@ def new_subjects(batch: Batch, surprise: np.ndarray, n_old: int, threads: Thread
     memberships = k_means.memberships(points, int(min(len(points) // fewest + 2, MOST_NEW)), threads)
     centres = normalize(memberships.T @ points)
     _, subjects = csgraph.connected_components(centres @ centres.T >= SAME_SUBJECT)
-    return _by_size(rows[is_new], subjects[memberships.argmax(axis=1)], fewest)
+    groups = _by_size(np.flatnonzero(is_new), subjects[memberships.argmax(axis=1)], fewest)
+    # A stray word, such as the name of a month, is a little denser somewhere, but marks no subject.
+    return [rows[group] for group in groups if np.mean(hints[group] > 0) > 0.5]
 
 
 def misfit(fit: Fit, scored: Scored, corpus: Corpus) -> np.ndarray:
