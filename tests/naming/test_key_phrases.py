@@ -258,6 +258,6 @@ def test_a_rare_word_in_a_name_is_not_passed_on(tmp_path):
     documents = [*texts(RATES, UNION), *(f"Zqxjkv; {word}." for word in ("aardvark", "aardwolf", "abacus"))]
     corpus = topoi.Corpus.from_texts([*documents, *documents[-3:] * 20], recipe=replace(RECIPE, min_documents=1))
     model = topoi.NMF(3).fit(corpus)
-    assert "Zqxjkv" in model.topic_names_
+    assert "Zqxjkv" in " ".join(model.topic_names_)
     assert {"Exchange rate", "State of the Union"} < set(shown_names(model, corpus, tmp_path / "r.html"))
     assert "zqxjkv" not in (tmp_path / "r.html").read_text("utf-8").lower()

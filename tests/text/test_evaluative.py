@@ -11,6 +11,7 @@ from topoi.text.evaluative import polarities
 def test_negation_turns_praise_round_and_a_phrase_with_a_subject_is_neither():
     words = ["love", "not happy", "terrible", "no complaints", "works great", "great lakes", "public works", "slow"]
     assert polarities(words, ["en"]).tolist() == [1, -1, -1, 1, 1, 0, 0, 0]
+    assert polarities(["not better"], ["en"])[0] == 1
     assert [polarities(["gut"], [language])[0] for language in ("de", "en", "none")] == [1, 0, 0]
 
 

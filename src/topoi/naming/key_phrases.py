@@ -176,10 +176,9 @@ def _in_usual_wording(runs: Runs, candidates: Groups, sample: TextSample, clause
     """A mask of the runs that have their candidate's commonest wording, of those that may be shown."""
     anywhere = Groups.by(runs.wordings)
     n_sources = anywhere.sums(_are_first(runs.wordings, sample.sources[runs.documents]))
-    # A word just as the vocabulary has it gives nothing more away.
-    may_be_shown = (n_sources >= FEWEST_DOCUMENTS) | np.isin(
-        runs.wordings[anywhere.firsts], clauses.wordings_of_terms()
-    )
+    # A word just as the vocabulary has it gives nothing more away. But "not better" is seldom how its uses are written.
+    is_term = np.isin(runs.wordings[anywhere.firsts], clauses.wordings_of_terms())
+    may_be_shown = (n_sources >= FEWEST_DOCUMENTS) | (is_term & ~clauses.is_negated[runs.firsts[anywhere.firsts]])
 
     wordings = Groups.by(combined(runs.wordings, candidates.numbers))
     n_uses = np.bincount(wordings.numbers)

@@ -20,6 +20,7 @@ MOST_ITEMS = 3
 LONGEST_LIST = 45  # Characters.
 LEAST_RIVAL = 0.7  # Of the score of a topic's first phrase, the part that another needs to be listed with it.
 LEAST_FULLER = 0.6  # The same for a phrase to take the place of one of its words.
+LEAST_BESIDE_WORD = 0.35  # The same to be listed with a lone word, which says little.
 LEAST_TO_STAY = 0.5  # The same for a name to outlast a refit, which would else change names for no good reason.
 ENOUGH_COVER = 0.75  # Of a group of topics.
 LEAST_GAIN = 0.08  # In that, for one more phrase to be listed.
@@ -56,17 +57,16 @@ class Candidates:
         yield from (_listed(pair) for pair in combinations(ranked, 2) if not _overlap(*pair))
 
     def _for_topic(self, is_free: np.ndarray) -> list[Phrase]:
-        """The best phrase, with any that rival it. A lone word gives way to a usual phrase that has it."""
+        """The best phrase, with any that rival it. A lone word gives way to a usual phrase, or gets more company."""
         ranked = [(self.phrases[place], self.scores[place, 0]) for place in self.order if is_free[place]]
         (first, best), *others = ranked
-        chosen = [first]
-        for phrase, score in others:
-            if score >= LEAST_RIVAL * best and _may_follow(chosen, phrase):
-                chosen.append(phrase)
+        chosen = _with_rivals(first, [phrase for phrase, score in others if score >= LEAST_RIVAL * best])
         if len(chosen) > 1 or " " in first.text:
             return chosen
-        fuller = (own for own, score in others if score >= LEAST_FULLER * best and set(first.words) < set(own.words))
-        return [next(fuller, first)]
+        for phrase, score in others:
+            if score >= LEAST_FULLER * best and set(first.words) < set(phrase.words):
+                return [phrase]
+        return _with_rivals(first, [phrase for phrase, score in others if score >= LEAST_BESIDE_WORD * best])
 
     def _for_group(self, is_free: np.ndarray) -> list[Phrase]:
         """Each phrase in turn is the one that adds most to how well the topics are covered."""
@@ -194,6 +194,14 @@ class NameChooser:
 
 def _identity(phrase: Phrase) -> tuple[str, ...]:
     return phrase.text.casefold(), *phrase.words
+
+
+def _with_rivals(first: Phrase, rivals: list[Phrase]) -> list[Phrase]:
+    chosen = [first]
+    for phrase in rivals:
+        if _may_follow(chosen, phrase):
+            chosen.append(phrase)
+    return chosen
 
 
 def _may_follow(chosen: list[Phrase], phrase: Phrase) -> bool:

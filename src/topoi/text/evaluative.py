@@ -53,6 +53,7 @@ _WORDS = {
     ),
     "zh": ("不错 喜欢 好 好评 完美 很好 很棒 挺好 满意 谢谢 赞 非常好", "不好 不满 失望 太差 差 差评 很差 糟糕"),
 }
+_PRAISE_IF_NEGATED = ("better", "thank")  # "Could not be better", "cannot thank you enough".
 
 
 def polarities(vocabulary: Sequence[str], languages: Sequence[str]) -> np.ndarray:
@@ -65,7 +66,9 @@ def polarities(vocabulary: Sequence[str], languages: Sequence[str]) -> np.ndarra
         if not all(word in listed for word in others):  # "Great Lakes" has a subject.
             return 0
         polarity = listed[others[-1]]
-        return -polarity if first in negations else polarity * (first in listed)
+        if first in negations:
+            return PRAISE if others[-1] in _PRAISE_IF_NEGATED else -polarity
+        return polarity if first in listed else 0
 
     return np.array([of_phrase(word) if " " in word else listed.get(word, 0) for word in vocabulary], np.int8)
 
