@@ -121,7 +121,7 @@ def test_the_demo_finds_the_subjects_of_scipy(run):
     result = run("demo", "--out", "demo")
     assert result.code == 0
     assert all(word in result.out for word in ("filter", "distribution", "matrix"))
-    assert sorted(contents("demo")) == sorted([*WRITTEN, "themes.csv", "theme-summary.csv"])
+    assert sorted(contents("demo")) == sorted([*WRITTEN, "themes.csv", "theme-summary.csv", "choice.csv"])
 
 
 def test_inspect_shows_what_the_lists_did(run, table):

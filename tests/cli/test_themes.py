@@ -215,3 +215,14 @@ def test_mistakes_are_explained_and_change_nothing(run, grouped):
         result = run("edit", MODEL, "in.csv", option, value)
         assert result.code == 1 and advice in result.err
     assert Path(MODEL).read_bytes() == before
+
+
+def test_a_move_typed_in_the_table_of_topics_is_made_as_the_message_says(run, grouped):
+    table = pd.read_csv("o/topics.csv")
+    table.loc[1, "theme"] = 0
+    table.to_csv("o/topics.csv", index=False, encoding="utf-8-sig")
+    assert "--move" in run(*FIT).err
+    result = run("edit", MODEL, "in.csv", "--names", "o/topics.csv", "--move", "1=0")
+    assert result.code == 0, result.err
+    assert topoi.load(MODEL).themes()["topics"].tolist() == [[0, 1], [2]]
+    assert_results_are_those_of_the_model(run)

@@ -236,3 +236,38 @@ def test_the_record_replays_them_and_its_sentences_have_no_names(plain, tmp_path
         "Moved topic 0 into a theme.",
         "Moved topics 3, 4 into a theme.",
     ]
+
+
+def test_moved_topics_are_kept_before_those_of_themes_that_were_left_alone(plain):
+    topics = topics_of(plain)[[10, 11]].tolist()
+    fewer = topoi.fit_afresh(topoi.group_topics(plain, {"Mine": topics}), CORPUS, 5)
+    mine = fewer.themes().set_index("name")["topics"]["Mine"]
+    assert sorted(topics_of(fewer)[[10, 11]]) == mine
+
+
+def test_one_move_does_not_hold_the_number_of_topics():
+    many = topoi.group_topics(topoi.NMF(20, max_iter=20, tol=None).fit(CORPUS), {"Mine": [1, 2]})
+    assert topoi.fit_afresh(many, CORPUS).n_topics_ == N_SUBJECTS
+
+
+def test_new_topics_do_not_pile_into_a_named_theme():
+    few = topoi.LDA(3).fit(CORPUS)
+    more = topoi.fit_afresh(topoi.name_themes(few, {0: "A", 1: "B", 2: "C"}), CORPUS, N_SUBJECTS)
+    assert {"A", "B", "C"} < set(more.themes()["name"])
+
+
+def test_a_new_subject_that_is_like_no_theme_starts_its_own(grouped):
+    refitted = topoi.refit(grouped, ALL_TEXTS, 1)
+    assert refitted.themes()["topics"].iloc[-1] == [N_SUBJECTS]
+
+
+def test_a_theme_whose_topics_a_person_named_takes_their_names(plain):
+    theme = max(plain.themes().itertuples(), key=lambda row: len(row.topics))
+    named = topoi.name_topics(plain, {topic: f"Mine {topic}" for topic in theme.topics})
+    assert set(named.themes()["name"][theme.theme].split(", ")) <= {f"Mine {topic}" for topic in theme.topics}
+
+
+def test_a_themes_summary_says_how_much_of_it_is_set_aside(plain):
+    table = topoi.explore.summary(topoi.set_aside(plain, [3]), CORPUS, level="theme")
+    expected = np.where(table["theme"] == plain.topics()["theme"][3], plain.topic_shares_[3], 0)
+    assert table["share_set_aside"].to_numpy() == pytest.approx(expected)

@@ -64,7 +64,7 @@ def test_an_older_model_with_many_topics_gets_themes_that_a_refit_keeps(path, mo
 
 
 def coded_texts(model, documents):
-    return explore.coded(model, documents).query("is_coded").set_index("text")["name"].to_dict()
+    return explore.coded(model, documents).query("is_coded").set_index("text")["topic"].to_dict()
 
 
 @pytest.mark.parametrize("name", ["lda", "ctm", "nmf", "stm", "edited", "afresh"])

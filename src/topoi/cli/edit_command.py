@@ -61,7 +61,7 @@ def edit(
     from topoi.core.estimator import with_fit
     from topoi.core.topic_names import given_names
     from topoi.naming.language_model import LanguageModelClient
-    from topoi.results import locking, model_backup, outputs, overwrite_rules, refreshing
+    from topoi.results import locking, model_backup, name_tables, outputs, overwrite_rules, refreshing
 
     if namer_model and not namer:
         raise InputError("--namer-model needs the address of its server. Give that with --namer.")
@@ -97,13 +97,13 @@ def edit(
         if corpus is not None and original.fit_.is_of(corpus):
             original = with_fit(original, original.fit_.knowing(corpus))
         named = _named(original, names, name_theme or [])
-        edited = _grouped(named, themes, move or [])
-        edited = topoi.set_aside(edited, list(map(as_topic, set_aside or [])))
+        grouped = _grouped(named, themes, move or [])
+        edited = topoi.set_aside(grouped, list(map(as_topic, set_aside or [])))
         edited = topoi.bring_back(edited, list(map(as_topic, bring_back or [])))
         if corpus is not None:
             edited, corpus = _reshaped(edited, corpus, split or [], parts, drop_word or [])
         if merge:
-            edited = topoi.merge_topics(edited, [list(map(as_topic, group.split(","))) for group in merge])
+            edited = topoi.merge_topics(edited, [_topics_in(group, edited) for group in merge])
         if client and corpus is not None:
             edited = _named_by(client, edited, corpus, must_succeed=not has_own_edits)
 
@@ -113,7 +113,8 @@ def edit(
             files = [out]
         elif has_results and corpus is not None:
             if has_typed_tables:  # They may be replaced only once the model has their names.
-                refreshing.save_renamed(named, original, model, names)
+                has_moves = name_tables.has_only_topics_of(model.with_name(overwrite_rules.TOPICS), grouped)
+                refreshing.save_renamed(grouped if has_moves else named, original, model, names)
             files = refreshing.save_with_results(edited, corpus, model.parent, input)
         else:
             files = refreshing.save_renamed(edited, original, model, names)
@@ -143,8 +144,17 @@ def _grouped(model: "TopicModel", n_themes: int | None, moves: list[str]) -> "To
         model = topoi.group_topics(model, n_themes)
     moved: dict[int | str, list[int | str]] = {}
     for topics, theme in _pairs(moves, "--move 3,7=Staff"):
-        moved.setdefault(as_topic(theme), []).extend(as_topic(topic.strip()) for topic in topics.split(","))
+        moved.setdefault(as_topic(theme), []).extend(_topics_in(topics, model))
     return topoi.group_topics(model, moved) if moved else model
+
+
+def _topics_in(listed: str, model: "TopicModel") -> list[int | str]:
+    """A name may have commas of its own."""
+    return (
+        [listed]
+        if "," in listed and listed in model.topic_names_
+        else [as_topic(own.strip()) for own in listed.split(",")]
+    )
 
 
 def _pairs(values: list[str], example: str) -> list[tuple[str, str]]:

@@ -67,7 +67,9 @@ def _topic_names(text: str, model: TopicModel, path: Path) -> dict[int, str]:
         if _has_other_words(rows, model):
             raise _of_another_model(path)
         if _has_other_themes(rows, model):
-            logger.warning("%s has other themes than the model. Only its names are read; --move moves topics.", path)
+            logger.warning(
+                "%s has other themes than the model. Only its names are read. Make the same moves with --move.", path
+            )
         return _changed({row["topic"]: row["name"] for row in rows if row["topic"]}, model, path)
     if not text.startswith("{"):
         return _by_number(read_pairs(path, "=", "3 = Space"), model)

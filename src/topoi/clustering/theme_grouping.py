@@ -11,8 +11,10 @@ from sklearn.preprocessing import normalize
 
 from topoi.metrics import topic_similarity
 
-N_STEPS = 4
-MOST_STAYING = 2  # The odds that a step stays in its topic, or topics that are sharply apart would never be grouped.
+N_STEPS = 5
+MOST_STAYING = (
+    3  # The odds that a step stays in a typical topic, or topics that are all far apart would not be grouped.
+)
 WEIGHT_OF_WORDS = 0.02  # Beside the links. Shared words decide where there are next to none.
 RESOLUTION = 1.15
 FEWEST_THEMES = 4
@@ -47,14 +49,16 @@ def _walks(links: np.ndarray, topic_word: np.ndarray) -> np.ndarray:
     sizes = links.sum(axis=0) + 1e-9
     by_words = np.outer(sizes, sizes) * (marks @ marks.T + 1e-6)
     links = links + WEIGHT_OF_WORDS * by_words / by_words.sum()
-    leaving = links.sum(axis=0) - links.diagonal()
-    np.fill_diagonal(links, np.minimum(links.diagonal(), MOST_STAYING * leaving))
+    staying = links.diagonal()
+    odds = np.median(staying / (links.sum(axis=0) - staying + 1e-30))
+    np.fill_diagonal(links, staying * MOST_STAYING / max(odds, MOST_STAYING))
     return links @ np.linalg.matrix_power(normalize(links, "l1"), N_STEPS - 1) / max(links.sum(), 1e-300)
 
 
 def _merged(walks: np.ndarray, given: np.ndarray, n_themes: int | None) -> np.ndarray:
-    most = n_themes or np.clip(len(walks) // 2, FEWEST_THEMES, MOST_THEMES)
     n_given = given.max() + 1
+    n_new = max(np.count_nonzero(given == FREE) // 2, 1)
+    most = n_themes or np.clip(n_given + n_new, FEWEST_THEMES, MOST_THEMES)
     groups = np.where(given == FREE, n_given - 1 + np.cumsum(given == FREE), given)
     members = np.eye(groups.max() + 1)[groups]
     between = members.T @ walks @ members

@@ -125,7 +125,8 @@ class Fit:
     def theme_names(self) -> list[str]:
         in_use = [not note.is_set_aside for note in self.notes]
         themes = [self.grouping.topics_in(theme) for theme in range(len(self.grouping))]
-        return theme_names.completed(self.grouping.names, themes, self.names, in_use, self.name_chooser)
+        is_persons = [note.name.origin == "person" for note in self.notes]
+        return theme_names.completed(self.grouping.names, themes, self.names, in_use, is_persons, self.name_chooser)
 
     @property
     def name_chooser(self) -> NameChooser:

@@ -235,13 +235,17 @@ def keep(
 
 
 def _links(model: Estimator, start: Start, graph: SampleGraph | None, shares: Shares) -> Links | None:
-    """Only from a graph that the start needed anyway, or from an earlier fit of the same topics."""
-    if (earlier := start.earlier) is not None:
-        if earlier.fit.links is None or (earlier.sources == NEW).any():
-            return None
-        return Links.of(theme_level.links_of(earlier.fit)[earlier.sources][:, earlier.sources])
+    """From an earlier fit of the same topics, or else from the graph if the model starts from one."""
+    earlier = start.earlier
+    if earlier is not None and (earlier.sources != NEW).all():
+        has_links = earlier.fit.links is not None
+        return Links.of(theme_level.links_of(earlier.fit)[earlier.sources][:, earlier.sources]) if has_links else None
     n_topics = shares.topics.shape[1]
-    if graph is None or model.init != "neighbours" or n_topics < 2 or not graph.has_room_for(n_topics):
+    if graph is None or model.init != "neighbours" or n_topics < 2:
+        return None
+    if len(start.batch) > len(shares.topics):  # Stand-ins have no shares.
+        graph = SampleGraph(start.batch[: len(shares.topics)], graph.threads)
+    if not graph.has_room_for(n_topics):
         return None
     with graph.threads:
         return Links.of(graph.neighbourhoods(n_topics).links(shares.topics[graph.rows].argmax(axis=1), n_topics))

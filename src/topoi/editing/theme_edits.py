@@ -43,7 +43,7 @@ def group_topics(model: Model, themes: int | Mapping[Topic, Iterable[int | str]]
     if isinstance(themes, Mapping):
         if not themes:
             return with_fit(model, fit)
-        keys = [_name(key) if isinstance(key, str) else theme_level.theme_number(fit, key) for key in themes]
+        keys = [_as_written(fit, key) if isinstance(key, str) else theme_level.theme_number(fit, key) for key in themes]
         groups = [_topic_numbers(model, topics) for topics in themes.values()]
         checks.distinct("theme", keys)
         checks.distinct("topic", [topic for topics in groups for topic in topics])
@@ -54,7 +54,7 @@ def group_topics(model: Model, themes: int | Mapping[Topic, Iterable[int | str]]
         checks.require(n_themes <= len(fit.topics), f"There are only {len(fit.topics)} topics. Ask for fewer themes.")
         edit = GroupTopics(n_themes)
         grouped = _regrouped(fit, n_themes)
-    return with_fit(model, replace(fit, themes=replace(grouped, is_chosen=True), record=[*fit.record, edit]))
+    return with_fit(model, replace(fit, themes=grouped, record=[*fit.record, edit]))
 
 
 def name_themes(model: Model, names: Mapping[Topic, str]) -> Model:
@@ -95,6 +95,13 @@ def _name(name: object) -> str:
     return str(name).strip()
 
 
+def _as_written(fit: Fit, name: str) -> str:
+    """A theme's name that differs from this only in capitals, if there is one."""
+    name = _name(name)
+    alike = [own for own in fit.theme_names if own.casefold() == name.casefold()]
+    return name if name in alike or not alike else alike[0]
+
+
 def _moved(fit: Fit, edit: GroupTopics) -> Themes:
     checks.require("" not in edit.themes, "A theme's name cannot be empty. Give a name, or the theme's number.")
     before = fit.grouping
@@ -111,7 +118,7 @@ def _moved(fit: Fit, edit: GroupTopics) -> Themes:
         if isinstance(key, str):
             names[targets[key]] = key
         numbers[topics] = targets[key]
-    return replace(before, names=list(names.values())).having(numbers)
+    return replace(before, names=list(names.values()), moved=sorted({*before.moved, *moved})).having(numbers)
 
 
 def _regrouped(fit: Fit, n_themes: int) -> Themes:
@@ -121,4 +128,4 @@ def _regrouped(fit: Fit, n_themes: int) -> Themes:
         if name:
             topics = fit.grouping.topics_in(theme)
             names[np.bincount(numbers[topics], fit.topics.shares[topics] + 1e-12).argmax()].append(name)
-    return Themes(numbers, [" + ".join(own) for own in names])
+    return Themes(numbers, [" + ".join(own) for own in names], is_chosen=True)

@@ -96,6 +96,7 @@ def summary(model: TopicModel, documents: AnyDocuments, *, level: LevelName = "t
         - `parent`, the topics that it was split from, if any topic was split;
         - `n_documents`, the number of documents that have it as their topic;
         - `share_of_words`, its share of the documents' words, without those of the background;
+        - `share_set_aside`, the part of that which is in topics that are set aside, for themes and if any topic is;
         - the mean of each numeric column over its documents, such as `mean_rating`, except for times and identifiers;
         - `trend`, which is "rising", "falling" or "steady", if 20 or more documents have a time, in several periods;
         - `top_words`, its ten most probable words.
@@ -154,6 +155,10 @@ class SummaryStatistics:
         units = level.units_of(self.topics)
         found["n_documents"] = np.bincount(units[units != NO_TOPIC], minlength=len(level))
         found["share_of_words"] = level.sums(self.n_words) / max(self.n_words.sum(), 1e-300)
+
+        is_set_aside = np.array([note.is_set_aside for note in level.fit.notes])
+        if level.unit == "theme" and is_set_aside.any():
+            found["share_set_aside"] = level.sums(self.n_words * is_set_aside) / max(self.n_words.sum(), 1e-300)
 
         times = time_columns(self.sources.metadata)
         for name, column in self.sources.metadata.items():

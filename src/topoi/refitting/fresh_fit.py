@@ -126,7 +126,8 @@ def from_kept_topics(
 
 
 def _kept(fit: Fit, room: int) -> list[int]:
-    if len(whole := user_work.topics_shaped_by_hand(fit)) <= room:
+    grouped = np.flatnonzero(fit.grouping.are_decided[fit.grouping.numbers]).tolist()
+    if len(whole := sorted({*user_work.topics_shaped_by_hand(fit), *grouped})) <= room:
         return whole
     kept = user_work.topics_with_work(fit)
     reshaped = [topic for topic, note in enumerate(fit.notes) if note.is_reshaped and topic not in kept]
@@ -135,8 +136,11 @@ def _kept(fit: Fit, room: int) -> list[int]:
     else:
         names = some([repr(fit.names[topic]) for topic in reshaped], 20)
         logger.warning("There is no room to keep the unnamed topics that you merged or split: %s.", names)
+    moved = [topic for topic in fit.grouping.moved if topic not in kept]
+    if len(kept) + len(moved) <= room:
+        kept += moved
     kept += user_work.theme_holders(fit, kept)[: room - len(kept)]
-    if np.delete(fit.grouping.are_decided[fit.grouping.numbers], kept).any():
+    if not set(grouped) <= set(kept):
         logger.warning(
             "There is no room to keep every topic of your themes. A topic that is found again goes to the theme that "
             "had most of its documents, so check themes()."

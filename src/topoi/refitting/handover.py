@@ -221,16 +221,20 @@ class Handover(Generic[Model]):
         return corpus, Start(len(notes), batch, self.features, self.embedder, topics, earlier, work, absent)
 
     def _themes(self, layout: Layout) -> Themes | None:
-        """A topic that is found again joins the theme that had most of its documents, if a person decided on that."""
+        """When topics are found again, so are the themes that no person decided on.
+
+        Where a person's theme has lost topics, it takes the new ones that have their documents.
+        """
         themes = self.before.themes
-        if themes is None or (layout.is_regrouped and not themes.holds_work):
+        if themes is None or not layout.is_regrouped:
+            return themes and themes.following(layout.sources)
+        if not themes.holds_work:
             return None
-        numbers = np.where(layout.sources == NEW, FREE, themes.numbers[layout.sources])
-        if layout.is_regrouped:
-            theme_shares = self.scored.shares[layout.rows] @ np.eye(len(themes))[themes.numbers]
-            nearest = (layout.memberships.T @ theme_shares).argmax(axis=1)
-            numbers = np.where((numbers == FREE) & themes.are_decided[nearest], nearest, numbers)
-        return themes.having(numbers)
+        lost = np.setdiff1d(np.flatnonzero(themes.are_decided[themes.numbers]), layout.sources)
+        nearest = (layout.memberships.T @ self.scored.shares[layout.rows]).argmax(axis=1)
+        sources = np.where(layout.sources == NEW, nearest, layout.sources)
+        is_placed = np.where(layout.sources == NEW, np.isin(nearest, lost), themes.are_decided[themes.numbers[sources]])
+        return themes.following(layout.sources, np.where(is_placed, themes.numbers[sources], FREE))
 
     def _notes(
         self, layout: Layout, stand_ins: StandIns, edit: edit_log.Edit | edit_log.Described

@@ -64,9 +64,10 @@ def _lost_themes(before: Fit, fit: Fit, numbers: np.ndarray) -> list[str]:
     for theme, name in enumerate(before.grouping.names):
         partners = numbers[before.grouping.topics_in(theme)]
         is_whole = NO_TOPIC not in partners and len(set(fit.grouping.numbers[partners])) == 1
+        is_by_hand = before.grouping.is_chosen or theme in before.grouping.numbers[before.grouping.moved]
         if name and name not in fit.grouping.names:
             lost.append(f"the theme {name!r}")
-        elif before.grouping.is_chosen and not (is_whole and fit.grouping.is_chosen):
+        elif is_by_hand and not (is_whole and fit.grouping.holds_work):
             lost.append(f"the grouping of {before.theme_names[theme]!r}")
     return lost
 

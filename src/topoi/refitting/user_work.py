@@ -17,10 +17,9 @@ def topics_with_work(fit: Fit) -> list[int]:
 
 
 def topics_shaped_by_hand(fit: Fit) -> list[int]:
-    """Those with work, and those that a person merged, split or has in a theme of theirs."""
+    """Those with work, and those that a person merged, split or moved to a theme."""
     reshaped = [topic for topic, note in enumerate(fit.notes) if note.is_reshaped]
-    grouped = np.flatnonzero(fit.grouping.are_decided[fit.grouping.numbers]).tolist()
-    return sorted({*topics_with_work(fit), *reshaped, *grouped})
+    return sorted({*topics_with_work(fit), *reshaped, *fit.grouping.moved})
 
 
 def theme_holders(fit: Fit, kept: list[int]) -> list[int]:
@@ -44,6 +43,6 @@ def described(model: TopicModel) -> str:
         "seed word": sum(len(note.seed_words) for note in fit.notes),
         "set-aside topic": sum(note.is_set_aside for note in fit.notes),
         "merged or split topic": sum(note.is_reshaped for note in fit.notes),
-        "theme": len(fit.grouping) if fit.grouping.is_chosen else sum(map(bool, fit.grouping.names)),
+        "theme": int(fit.grouping.are_decided.sum()),
     }
     return ", ".join(counted(number, kind) for kind, number in numbers.items() if number)

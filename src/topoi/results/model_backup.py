@@ -27,7 +27,8 @@ def announce(earlier: TopicModel, path: Path) -> None:
         return
     logger.warning(
         "%s holds your work (%s), which this fit cannot start from. It goes to the topics that match. "
-        "If any of it finds no place, that model is kept beside the new one. To keep all of it, use --from %s.",
+        "If any of it finds no place, that model is kept beside the new one. "
+        "To keep all of it, use --from %s in place of the settings for a new model.",
         path,
         user_work.described(earlier),
         path,

@@ -126,7 +126,9 @@ def _check_replaceable(target: Path, kind: Kind, inputs: Inputs) -> None:
         options = " ".join(f"--names {table}" for table in typed_in(target.parent))
         raise FileError(
             f"{target} was changed after topoi wrote it, so it is not replaced. If you typed names in it, put them "
-            f"in the model: topoi edit {target.with_name(MODEL)} {options}. Otherwise move it."
+            f"in the model: topoi edit {target.with_name(MODEL)} {options}. "
+            "If you moved topics to other themes in it, also give the INPUT and the same moves with --move. "
+            "Otherwise move the file."
         )
     if found is None:
         raise FileError(

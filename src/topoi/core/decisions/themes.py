@@ -1,6 +1,6 @@
 """Themes, which are groups of topics, and the links between topics that they are found from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -15,7 +15,8 @@ from topoi.storage.values import storable
 class Themes:
     numbers: np.ndarray  # Each topic's theme, or FREE while it has none yet.
     names: list[str]  # For each theme, a person's name for it or "".
-    is_chosen: bool = False  # Whether a person chose the grouping.
+    is_chosen: bool = False  # Whether a person chose their number.
+    moved: list[int] = field(default_factory=list)  # The topics that a person put in their themes.
 
     @classmethod
     def of(cls, numbers: np.ndarray) -> Self:
@@ -30,8 +31,9 @@ class Themes:
 
     @property
     def are_decided(self) -> np.ndarray:
-        """A mask of the themes that a person has named or chosen."""
-        return np.array([self.is_chosen or bool(name) for name in self.names])
+        """A mask of the themes that a person has named, chosen or moved a topic to."""
+        has_moved = np.isin(np.arange(len(self)), self.numbers[self.moved])
+        return has_moved | [self.is_chosen or bool(name) for name in self.names]
 
     def topics_in(self, theme: int) -> list[int]:
         return np.flatnonzero(self.numbers == theme).tolist()
@@ -42,9 +44,13 @@ class Themes:
         names = [self.names[theme] if theme < len(self) else "" for theme in used]
         return replace(self, numbers=np.where(numbers == FREE, FREE, np.searchsorted(used, numbers)), names=names)
 
-    def following(self, sources: np.ndarray) -> Self:
-        """For topics that each continue the one of `sources`, or none where that is negative."""
-        return self.having(np.where(sources < 0, FREE, self.numbers[sources]))
+    def following(self, sources: np.ndarray, numbers: np.ndarray | None = None) -> Self:
+        """For topics that each continue the one of `sources`, or none where that is negative.
+
+        Unless `numbers` says otherwise, each is in the theme of its source.
+        """
+        numbers = np.where(sources < 0, FREE, self.numbers[sources]) if numbers is None else numbers
+        return replace(self, moved=np.flatnonzero(np.isin(sources, self.moved)).tolist()).having(numbers)
 
     def merged(self, weights: np.ndarray) -> Self:
         """For merged topics, given as their weights on the present ones. Each is in the theme of its largest part.
@@ -60,7 +66,8 @@ class Themes:
                 names[host] += f" + {names[theme]}"
             else:
                 numbers[topic] = theme
-        return replace(self, names=names).having(numbers)
+        moved = np.flatnonzero(weights[:, self.moved].any(axis=1)).tolist()
+        return replace(self, names=names, moved=moved).having(numbers)
 
 
 @storable
