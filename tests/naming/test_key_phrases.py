@@ -196,8 +196,11 @@ def test_themes_differ_even_if_a_person_gave_their_topics_one_name(model):
 
 def test_a_model_with_no_stored_phrases_names_by_words(model):
     notes = [replace(note, phrases=[]) for note in model.fit_.notes]
-    merged = topoi.merge_topics(with_fit(model, replace(model.fit_, notes=notes)), [["Exchange rate", "NASA launch"]])
-    items = set(merged.topic_names_[0].lower().split(", "))
+    older = with_fit(model, replace(model.fit_, notes=notes))
+    pair = ["Exchange rate", "NASA launch"]
+    assert topoi.merge_topics(older, [pair]).topic_names_[0] in pair
+    themes = topoi.group_topics(older, {0: pair}).themes()
+    items = set(themes["name"][0].lower().split(", "))
     assert items & {"exchange", "rate", *RATES[1].split()} and items & {"nasa", "launch", *SPACE[1].split()}
 
 

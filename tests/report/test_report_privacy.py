@@ -143,7 +143,7 @@ def test_the_commands_write_the_same_safe_page(run, tmp_path):
 
 
 def test_no_column_or_encoder_is_named(page, monkeypatch):
-    monkeypatch.setattr("topoi.core.embedder.Embedder.learned", lambda *_: (None, None))
+    monkeypatch.setattr("topoi.core.embedder.Embedder.learned", lambda *_, **__: (None, None))
     frame = pd.DataFrame({"text": samples.texts(), MARKER: ["Food", "Sky"] + [""] * 58})
     model = LDA(3, labels=MARKER, embeddings=f"encoders/{MARKER}").fit(frame)
     assert found_in(safe := page(model, frame)) == [] and "method='gibbs'" in safe
