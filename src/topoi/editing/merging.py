@@ -62,7 +62,7 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
 
     parts = [np.flatnonzero(row).tolist() for row in members]
     chooser = fit.name_chooser
-    # A file of version 2 has none. Its merges keep the largest part's name, as those in its history did.
+    # A file of version 2 has none. Its merges keep a part's name, as those in its history did.
     lacks_phrases = fit.recipe is not None and not any(note.phrases for note in fit.notes)
     notes = []
     for group in parts:
@@ -72,7 +72,8 @@ def merge_topics(model: Model, groups: Iterable[Iterable[int | str]]) -> Model:
         if len(group) > 1 and not lacks_phrases:
             note = replace(note, phrases=chooser.pooled(largest_first))
         elif note.name.is_pending:
-            note = note.named(replace(note.name, text=fit.notes[largest_first[0]].name.text))
+            leading = max((fit.notes[part].name for part in largest_first), key=lambda name: bool(name.within))
+            note = note.named(replace(note.name, text=leading.text))
         notes.append(note)
     into = [number for number, group in enumerate(parts) if len(group) > 1]
     fit = replace(
