@@ -19,7 +19,8 @@ def links_within(themes, seed=0):
 
 
 def grouped(links, n_themes=None):
-    return theme_grouping.grouped(links, np.eye(links.shape[0]), np.full(links.shape[0], FREE), n_themes)
+    n_topics = links.shape[0]
+    return theme_grouping.grouped(links, np.eye(n_topics), np.ones(n_topics), np.full(n_topics, FREE), n_themes)
 
 
 @pytest.mark.parametrize("sizes", [(4, 4, 4), (2, 3, 5, 8), (4,) * 10])
@@ -47,10 +48,15 @@ def test_topics_with_no_links_fit_on_one_screen_and_no_theme_swallows_them(n_top
     assert 4 <= themes.max() + 1 <= 15 and np.bincount(themes).max() <= 0.35 * n_topics
 
 
+def test_a_few_outlying_topics_do_not_make_one_theme_of_all_the_others():
+    themes = grouped(links_within(np.array([0] * 14 + [1, 2, 3, 4, 5, 6])) + sparse.diags([0] * 14 + [0.04] * 6))
+    assert np.bincount(themes).max() <= 0.45 * 20
+
+
 def test_given_themes_stay_and_a_new_topic_joins_its_own():
     themes = np.repeat(range(4), 3)
     given = np.append(themes[:-1], FREE)
-    assert np.array_equal(theme_grouping.grouped(links_within(themes), np.eye(12), given), themes)
+    assert np.array_equal(theme_grouping.grouped(links_within(themes), np.eye(12), np.ones(12), given), themes)
 
 
 @pytest.mark.parametrize("kind", [topoi.LDA, topoi.NMF])

@@ -16,7 +16,8 @@ from topoi.engine.executors import Threads
 
 def chosen(counts, n_threads=1, **options):
     batch = Batch(counts)
-    return topic_count.chosen(SampleGraph(batch, Threads(n_threads)), batch.lengths, **options)
+    with Threads(n_threads) as threads:
+        return topic_count.chosen(SampleGraph(batch, threads), batch.lengths, **options)
 
 
 def test_each_cut_has_the_modularity_of_the_definition():

@@ -19,22 +19,25 @@ WEIGHT_OF_WORDS = 0.02  # Beside the links. Shared words decide where there are 
 RESOLUTION = 1.15
 FEWEST_THEMES = 4
 MOST_THEMES = 15
-SELF_CONTAINED = 2  # A ratio that groups can reach only if together they are under half of the corpus.
+MOST_FOR_EACH = 2 / 3  # Themes for each topic. With nearly as many, there would be no second level.
+MOST_SHARE = 0.45  # Of a theme, unless its parts have the next ratio.
+SELF_CONTAINED = 2  # Groups can reach it only if together they are under half of the corpus.
 MOST_MERGED = 400  # Of more topics, the smaller ones only join the themes of these.
 MOST_PASSES = 20
 FREE = -1
 
 
 def grouped(
-    links: sparse.csr_matrix, topic_word: np.ndarray, given: np.ndarray, n_themes: int | None = None
+    links: sparse.csr_matrix, topic_word: np.ndarray, shares: np.ndarray, given: np.ndarray, n_themes: int | None = None
 ) -> np.ndarray:
     """Each topic's theme. One that is `given` stays, and new themes are numbered from the last of those."""
     degrees = np.asarray(links.sum(axis=0)).ravel() + 1e-12
     n_merged = max(MOST_MERGED, n_themes or 0, np.count_nonzero(given != FREE))
     largest = np.sort(np.lexsort([-degrees, given == FREE])[:n_merged])
     walks = _walks(links[largest][:, largest].toarray(), topic_word[largest])
-    found = _merged(walks, given[largest], n_themes)
-    found = _moved(walks, found, given[largest] == FREE)
+    sizes = shares[largest] / shares[largest].sum() / max(MOST_SHARE, 1.5 / (n_themes or MOST_THEMES))
+    found = _merged(walks, sizes, given[largest], n_themes)
+    found = _moved(walks, sizes, found, given[largest] == FREE)
 
     members = sparse.eye(found.max() + 1, format="csr")[found]
     ratios = (links[:, largest] @ members).toarray() / (degrees[largest] @ members + 1e-12)
@@ -55,18 +58,21 @@ def _walks(links: np.ndarray, topic_word: np.ndarray) -> np.ndarray:
     return links @ np.linalg.matrix_power(normalize(links, "l1"), N_STEPS - 1) / max(links.sum(), 1e-300)
 
 
-def _merged(walks: np.ndarray, given: np.ndarray, n_themes: int | None) -> np.ndarray:
+def _merged(walks: np.ndarray, sizes: np.ndarray, given: np.ndarray, n_themes: int | None) -> np.ndarray:
+    """A theme's `sizes` should sum to at most one."""
     n_given = given.max() + 1
-    n_new = max(np.count_nonzero(given == FREE) // 2, 1)
+    n_new = max(int(MOST_FOR_EACH * np.count_nonzero(given == FREE)), 1)
     most = n_themes or np.clip(n_given + n_new, FEWEST_THEMES, MOST_THEMES)
     groups = np.where(given == FREE, n_given - 1 + np.cumsum(given == FREE), given)
     members = np.eye(groups.max() + 1)[groups]
     between = members.T @ walks @ members
     degrees = between.sum(axis=0) + 1e-12
+    sizes = sizes @ members
     is_left = np.ones(len(degrees), bool)
     while is_left.sum() > max(n_themes or 1, n_given):
         ratios = np.triu((between + 1e-30) / np.outer(degrees, degrees), 1) * np.outer(is_left, is_left)
         ratios[:, :n_given] = 0
+        ratios[(sizes[:, None] + sizes > 1) & (ratios < SELF_CONTAINED)] *= 1e-6  # Only as a last resort.
         kept, gone = np.unravel_index(ratios.argmax(), ratios.shape)
         needed = RESOLUTION if is_left.sum() > FEWEST_THEMES else SELF_CONTAINED
         if ratios[kept, gone] < needed and is_left.sum() <= most:
@@ -74,13 +80,14 @@ def _merged(walks: np.ndarray, given: np.ndarray, n_themes: int | None) -> np.nd
         between[kept] += between[gone]
         between[:, kept] += between[:, gone]
         degrees[kept] += degrees[gone]
+        sizes[kept] += sizes[gone]
         groups[groups == gone] = kept
         is_left[gone] = False
     return np.cumsum(is_left)[groups] - 1
 
 
-def _moved(walks: np.ndarray, themes: np.ndarray, may_move: np.ndarray) -> np.ndarray:
-    """No theme is left empty."""
+def _moved(walks: np.ndarray, sizes: np.ndarray, themes: np.ndarray, may_move: np.ndarray) -> np.ndarray:
+    """No theme is left empty, or made too large."""
     degrees = walks.sum(axis=0)
     gains = walks - RESOLUTION * np.outer(degrees, degrees)
     np.fill_diagonal(gains, 0)
@@ -88,7 +95,9 @@ def _moved(walks: np.ndarray, themes: np.ndarray, may_move: np.ndarray) -> np.nd
         before = themes.copy()
         for topic in np.flatnonzero(may_move):
             if np.count_nonzero(themes == themes[topic]) > 1:
-                themes[topic] = np.bincount(themes, gains[topic]).argmax()
+                has_room = np.bincount(themes, sizes) + sizes[topic] <= 1
+                has_room[themes[topic]] = True
+                themes[topic] = np.where(has_room, np.bincount(themes, gains[topic]), -np.inf).argmax()
         if np.array_equal(themes, before):
             break
     return themes

@@ -19,20 +19,20 @@ def with_themes(fit: Fit, earlier: Themes | None = None) -> Fit:
     """Topics keep the themes that they have in `earlier`. The others join those, or make new ones."""
     if earlier is not None and len(earlier):
         is_whole = (earlier.numbers != FREE).all()
-        numbers = (
-            earlier.numbers
-            if is_whole
-            else theme_grouping.grouped(links_of(fit), fit.topics.topic_word, earlier.numbers)
-        )
+        numbers = earlier.numbers if is_whole else _grouped(fit, earlier.numbers)
         return replace(fit, themes=earlier.having(numbers))
     return replace(fit, themes=Themes.of(found(fit))) if len(fit.topics) > MOST_UNGROUPED else fit
 
 
 def found(fit: Fit, n_themes: int | None = None) -> np.ndarray:
     """Each topic's theme, numbered by size."""
-    numbers = theme_grouping.grouped(links_of(fit), fit.topics.topic_word, np.full(len(fit.topics), FREE), n_themes)
+    numbers = _grouped(fit, np.full(len(fit.topics), FREE), n_themes)
     by_size = np.argsort(-np.bincount(numbers, fit.topics.shares), kind="stable")
     return np.argsort(by_size)[numbers]
+
+
+def _grouped(fit: Fit, given: np.ndarray, n_themes: int | None = None) -> np.ndarray:
+    return theme_grouping.grouped(links_of(fit), fit.topics.topic_word, fit.topics.shares, given, n_themes)
 
 
 def links_of(fit: Fit) -> sparse.csr_matrix:
