@@ -50,7 +50,7 @@ def test_topics_with_no_links_fit_on_one_screen_and_no_theme_swallows_them(n_top
 
 def test_a_few_outlying_topics_do_not_make_one_theme_of_all_the_others():
     themes = grouped(links_within(np.array([0] * 14 + [1, 2, 3, 4, 5, 6])) + sparse.diags([0] * 14 + [0.04] * 6))
-    assert np.bincount(themes).max() <= 0.45 * 20
+    assert np.bincount(themes).max() <= 0.4 * 20
 
 
 def test_given_themes_stay_and_a_new_topic_joins_its_own():
