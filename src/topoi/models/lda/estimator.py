@@ -71,7 +71,8 @@ class LDA(TopicModel):
         prior_weight: The pseudo-counts of each document's own prior, which keeps the topics at the clusters that they
             start from. 0 gives the textbook prior. `"auto"` is 5 for Gibbs sampling from those clusters.
         background: Whether one more topic, beside `n_topics`, takes the words that belong to no subject. `"auto"` has
-            one for Gibbs sampling. With `False` and `init="random"` this is the textbook model.
+            one for Gibbs sampling, unless it takes a subject or copies a topic.
+            With `False` and `init="random"` this is the textbook model.
         alpha: The prior on each document's shares: one number, or one for each topic.
         beta: The prior on each topic's words.
         learn_priors: `"auto"` learns the priors that were not given; `True` learns both, starting
