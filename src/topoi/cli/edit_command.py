@@ -150,11 +150,9 @@ def _grouped(model: "TopicModel", n_themes: int | None, moves: list[str]) -> "To
 
 def _topics_in(listed: str, model: "TopicModel") -> list[int | str]:
     """A name may have commas of its own."""
-    return (
-        [listed]
-        if "," in listed and listed in model.topic_names_
-        else [as_topic(own.strip()) for own in listed.split(",")]
-    )
+    if "," in listed and listed in model.topic_names_:
+        return [listed]
+    return [as_topic(own.strip()) for own in listed.split(",")]
 
 
 def _pairs(values: list[str], example: str) -> list[tuple[str, str]]:

@@ -12,9 +12,7 @@ from sklearn.preprocessing import normalize
 from topoi.metrics import topic_similarity
 
 N_STEPS = 5
-MOST_STAYING = (
-    3  # The odds that a step stays in a typical topic, or topics that are all far apart would not be grouped.
-)
+MOST_STAYING = 3  # The odds that a step stays in a typical topic. With more, separate topics would not be grouped.
 WEIGHT_OF_WORDS = 0.02  # Beside the links. Shared words decide where there are next to none.
 RESOLUTION = 1.15
 FEWEST_THEMES = 4

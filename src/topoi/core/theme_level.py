@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 
 from topoi.clustering import theme_grouping
+from topoi.clustering.graph import MOST_DOCUMENTS
 from topoi.clustering.theme_grouping import FREE
 from topoi.core.decisions.themes import Themes
 from topoi.core.fit import Fit
 from topoi.errors import InputError
 
 MOST_UNGROUPED = 10  # So few topics need no second level.
-MOST_DOCUMENTS = 20_000
 
 
 def with_themes(fit: Fit, earlier: Themes | None = None) -> Fit:
@@ -56,8 +56,6 @@ def theme_number(fit: Fit, theme: object) -> int:
     names = fit.theme_names
     if isinstance(theme, int | np.integer) and 0 <= theme < len(names):
         return int(theme)
-    if isinstance(theme, str) and theme in fit.grouping.names and theme:  # A suggestion may equal a person's name.
-        return fit.grouping.names.index(theme)
     if isinstance(theme, str) and theme in names:
         return names.index(theme)
     raise InputError(f"There is no theme {theme!r}. Give a name, or a number from 0 to {len(names) - 1}.")

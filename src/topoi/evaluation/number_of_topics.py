@@ -100,9 +100,9 @@ def choose_k(
     Example:
         >>> choice = topoi.choose_k(topoi.example_corpus())
         >>> print(choice)
-        Chose ... topics ...
-        >>> len(choice.model.topics()) == choice.n_topics
-        True
+        Chose 4 topics ...
+        >>> len(choice.model.topics())
+        4
     """
     model, corpus = clone(LDA() if model is None else model), inputs.as_corpus(documents)
     require_choice(model, "Choosing the number of topics")

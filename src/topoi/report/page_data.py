@@ -112,7 +112,7 @@ def renamed(page: bytes, model: TopicModel, names: dict[int, str]) -> bytes | No
     if data.get("model") != model_id(model):
         return None
     rename(data, names)
-    # A page of 0.3.0 has no themes, and one that was written before they were regrouped has others.
+    # A page of 0.2.0 has no themes, and one that was written before they were regrouped has others.
     if [theme["topics"] for theme in data.get("themes", [])] == model.themes()["topics"].tolist():
         rename_themes(data, _shown_in(data, model).theme_names)
     encoded = encode(data).encode(errors="replace")

@@ -13,7 +13,7 @@ from topoi.core.decisions.themes import Themes
 from topoi.models.base import TopicModel
 from topoi.results.table_files import as_text
 
-_BEFORE_THEMES = ["topic", "name", "share", "top_words", "flags"]  # The columns that 0.3.0 wrote.
+_BEFORE_THEMES = ["topic", "name", "share", "top_words", "flags"]  # The columns that 0.2.0 wrote.
 
 
 def has_only_topics_of(path: Path, model: TopicModel) -> bool:
